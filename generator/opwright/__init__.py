@@ -1,0 +1,1 @@
+"""Generates op libraries from specs. Its interface is the `opwright` command."""

@@ -1,0 +1,235 @@
+"""An attr's definition, and the checks that turn a value into its stored form."""
+
+import numbers
+import reprlib
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import dtypes, tensors
+from .dtypes import Array
+from .errors import InvalidArgumentError
+from .shapes import Shape
+
+REQUIRED: Any = type("Required", (), {"__repr__": lambda self: "REQUIRED"})()
+
+
+class Func:
+    """The value of a `func` attr: a function's name, and attrs to instantiate it."""
+
+    __slots__ = ("_attrs", "_name")
+
+    def __init__(self, name: str, attrs: Mapping[str, object] | None = None) -> None:
+        self._name = name
+        self._attrs = dict(sorted((attrs or {}).items()))
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def attrs(self) -> Mapping[str, object]:
+        return dict(self._attrs)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Func) and value_key(self) == value_key(other)
+
+    def __hash__(self) -> int:
+        return hash(value_key(self))
+
+    def __repr__(self) -> str:
+        return f"Func({self._name!r}{f', {self._attrs!r}' if self._attrs else ''})"
+
+
+class Attr:
+    """One attr of an op.
+
+    `name` is the spec's and the graph file's; `param` is the Python keyword.
+    `minimum` bounds a number, or a list's length. `dtype` names the dtype attr that a
+    tensor attr follows. A default of None makes None a valid value.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        type: str,
+        *,
+        param: str | None = None,
+        default: Any = REQUIRED,
+        choices: Sequence[Any] | None = None,
+        minimum: float | None = None,
+        kernel_dtypes: Sequence[str] | None = None,
+        dtype: str | None = None,
+    ) -> None:
+        self.name = name
+        self.type = type
+        self.param = param or name
+        self.choices = None if choices is None else tuple(choices)
+        self.minimum = minimum
+        self.kernel_dtypes = None if kernel_dtypes is None else tuple(kernel_dtypes)
+        self.dtype = dtype
+        self.is_list = type.startswith("list(")
+        self.item_type = type[5:-1] if self.is_list else type
+        self._convert_item = _CONVERTERS[self.item_type]
+        self.required = default is REQUIRED
+        self.default = default
+        if not self.required and default is not None:
+            self.default = self._convert(default)
+
+    def check(self, value: object) -> Any:
+        """The stored form of `value`; InvalidArgumentError if the attr refuses it."""
+        return value if value is self.default else self._convert(value)
+
+    def _convert(self, value: object) -> Any:
+        if not self.is_list:
+            item = self._check_item(value, self.param)
+            if self.minimum is not None and not item >= self.minimum:
+                raise _refusal(self.param, f"at least {self.minimum}", value)
+            return item
+        items = tuple(
+            self._check_item(item, f"{self.param}[{index}]")
+            for index, item in enumerate(_to_sequence(value, self.param, "a list"))
+        )
+        if self.minimum is not None and len(items) < self.minimum:
+            raise _refusal(self.param, f"a list of {self.minimum} or more", value)
+        return items
+
+    def _check_item(self, value: object, label: str) -> Any:
+        item = self._convert_item(value, label)
+        if self.choices is not None and item not in self.choices:
+            raise _refusal(label, f"one of {', '.join(map(repr, self.choices))}", item)
+        return item
+
+
+def value_key(value: object) -> Hashable:
+    """A key that is equal just for the same stored value, NaN and tensors included."""
+    if isinstance(value, tuple | list):
+        return tuple(map(value_key, value))
+    if isinstance(value, np.ndarray):
+        data = tuple(value.flat) if value.dtype == object else value.tobytes()
+        return value.dtype, value.shape, data
+    if isinstance(value, Func):
+        return value.name, value_key(list(value.attrs.items()))
+    return value.hex() if isinstance(value, float) else value
+
+
+def _refusal(label: str, wanted: str, value: object) -> InvalidArgumentError:
+    return InvalidArgumentError(f"{label} must be {wanted}, got {reprlib.repr(value)}")
+
+
+def _unwrap(value: object) -> object:
+    is_scalar = isinstance(value, np.ndarray | np.generic) and value.ndim == 0
+    return np.asarray(value).item() if is_scalar else value
+
+
+def _to_sequence(value: object, label: str, wanted: str) -> Sequence[object]:
+    if isinstance(value, np.ndarray) and value.ndim:
+        return list(value)
+    if isinstance(value, str | bytes) or not isinstance(value, Sequence):
+        raise _refusal(label, wanted, value)
+    return value
+
+
+def _to_int(value: object, label: str) -> int:
+    if type(value) is not int:
+        value = _unwrap(value)
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise _refusal(label, "an int", value)
+    if not -(2**63) <= value < 2**63:
+        raise InvalidArgumentError(f"{label} must fit in a signed 64-bit int")
+    return int(value)
+
+
+def _to_float(value: object, label: str) -> float:
+    if type(value) is float:
+        return value
+    value = _unwrap(value)
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise _refusal(label, "a float", value)
+    try:
+        return float(value)
+    except OverflowError:
+        raise InvalidArgumentError(f"{label} must fit in a 64-bit float") from None
+
+
+def _to_bool(value: object, label: str) -> bool:
+    if type(value) is not bool:
+        value = _unwrap(value)
+    if not isinstance(value, bool):
+        raise _refusal(label, "True or False", value)
+    return value
+
+
+def _to_string(value: object, label: str) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if not isinstance(value, str):
+        raise _refusal(label, "a string", value)
+    return value if type(value) is str else str.__str__(value)
+
+
+def _to_dtype(value: object, label: str) -> str:
+    name = value
+    if isinstance(value, np.dtype) or (
+        isinstance(value, type) and issubclass(value, np.generic)
+    ):
+        try:
+            dtype = np.dtype(value)
+        except TypeError:  # an abstract class, such as np.floating
+            raise _refusal(label, "a sized dtype", value) from None
+        name = "string" if dtype.kind in "SUT" else dtypes.name_of(dtype)
+    elif value is bool:
+        name = "bool"
+    if not isinstance(name, str) or not dtypes.is_name(name):
+        raise _refusal(label, "a numpy dtype or a sized name such as 'float32'", value)
+    return str(name)
+
+
+def _to_shape(value: object, label: str) -> Shape:
+    if value is None:
+        return None
+    sizes = [
+        -1 if size is None else _to_int(size, f"each size in {label}")
+        for size in _to_sequence(value, label, "a list of sizes, or None")
+    ]
+    if any(size < -1 for size in sizes):
+        raise _refusal(label, "sizes of 0 or more (None or -1 if unknown)", value)
+    return tuple(None if size == -1 else size for size in sizes)
+
+
+def _to_tensor(value: object, label: str) -> Array:
+    return frozen(tensors.to_array(value, None, label))
+
+
+def _to_func(value: object, label: str) -> Func:
+    if isinstance(value, str):
+        return Func(value)
+    if not isinstance(value, Func):
+        raise _refusal(label, "a function's name or a Func", value)
+    return value
+
+
+def frozen(array: Array) -> Array:
+    """A read-only array of the same values that no caller can change afterwards."""
+    owner: object = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if isinstance(owner, bytes) and array.flags.c_contiguous and array.flags.aligned:
+        return array  # a view of immutable bytes, such as a graph file's weights
+    copy = array.copy()
+    copy.flags.writeable = False
+    return copy
+
+
+_CONVERTERS: dict[str, Callable[[object, str], Any]] = {
+    "int": _to_int,
+    "float": _to_float,
+    "bool": _to_bool,
+    "string": _to_string,
+    "dtype": _to_dtype,
+    "shape": _to_shape,
+    "tensor": _to_tensor,
+    "func": _to_func,
+}
+ITEM_TYPES = tuple(_CONVERTERS)

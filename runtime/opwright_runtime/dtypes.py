@@ -1,0 +1,93 @@
+"""Dtype names, and the one numpy dtype that stands for each.
+
+Names that numpy lacks get a one-field structured dtype, so that an array's dtype
+always tells its name: `qint8` wraps an int8, and `resource` wraps any object.
+"""
+
+import re
+from typing import Any, TypeAlias
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["handle_value", "make_handle", "name_of", "to_numpy"]
+
+Array: TypeAlias = NDArray[Any]
+DTypeLike: TypeAlias = str | np.dtype[Any] | type[np.generic]
+
+GROUPS: dict[str, tuple[str, ...]] = {
+    "floats": ("float16", "bfloat16", "float32", "float64"),
+    "ints": ("int8", "int16", "int32", "int64"),
+    "uints": ("uint8", "uint16", "uint32", "uint64"),
+    "complexes": ("complex64", "complex128"),
+    "quantized": ("qint8", "quint8", "qint16", "quint16", "qint32"),
+}
+_NARROW = (
+    *("float8_e4m3fn", "float8_e4m3fnuz", "float8_e4m3b11fnuz", "float8_e5m2"),
+    *("float8_e5m2fnuz", "float8_e8m0fnu", "float6_e2m3fn", "float6_e3m2fn"),
+    *("float4_e2m1fn", "int2", "int4", "uint2", "uint4"),
+)
+_CONTAINER = re.compile(r"(?:seq|optional|sparse)\((.+)\)|map\((\w+), (.+)\)")
+_MAX_CONTAINER_NAME = 200
+
+_BY_NAME: dict[str, np.dtype[Any]] = {
+    "bool": np.dtype(bool),
+    **{
+        name: np.dtype(name)
+        for group in ("floats", "ints", "uints", "complexes")
+        for name in GROUPS[group]
+    },
+    **{name: np.dtype(getattr(ml_dtypes, name)) for name in _NARROW},
+    **{name: np.dtype([(name, name[1:])]) for name in GROUPS["quantized"]},
+    "string": np.dtype(object),
+    "resource": np.dtype([("resource", object)]),
+    "variant": np.dtype([("variant", object)]),
+}
+_BY_DTYPE = {dtype: name for name, dtype in _BY_NAME.items()}
+
+NAMES = tuple(_BY_NAME)
+
+
+def is_name(name: str) -> bool:
+    """Whether `name` is a dtype, or a container of dtypes such as `seq(int64)`."""
+    if name in _BY_NAME:
+        return True
+    match = len(name) <= _MAX_CONTAINER_NAME and _CONTAINER.fullmatch(name)
+    return bool(match and all(is_name(part) for part in match.groups() if part))
+
+
+def to_numpy(name: str) -> np.dtype[Any]:
+    """The numpy dtype of arrays whose dtype has this name."""
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    if not is_name(name):
+        raise ValueError(f"{name!r} is not a dtype")
+    return np.dtype([(name, object)])
+
+
+def name_of(dtype: np.dtype[Any]) -> str:
+    """The name of a numpy dtype; numpy's own spelling if ops don't know it."""
+    if dtype in _BY_DTYPE:
+        return _BY_DTYPE[dtype]
+    if dtype.names and is_name(dtype.names[0]) and to_numpy(dtype.names[0]) == dtype:
+        return dtype.names[0]
+    return str(dtype)
+
+
+def kind_of(name: str) -> str:
+    """One of bool, int, float, complex, string and opaque."""
+    match = re.fullmatch(r"(?:q?u?|b)(bool|int|float|complex|string)\w*", name)
+    return match[1] if match else "opaque"
+
+
+def make_handle(value: object, dtype: str = "resource") -> Array:
+    """A scalar tensor that carries `value`, such as a queue."""
+    handle = np.empty((), to_numpy(dtype))
+    handle[dtype][()] = value
+    return handle
+
+
+def handle_value(handle: Array) -> Any:
+    """The object that a scalar made by `make_handle` carries."""
+    return handle.item()[0]

@@ -1,0 +1,163 @@
+"""Works out an op's inferred attrs and output types from what is known of its inputs.
+
+The same rule checks a direct call, where all is known, and a graph, where little may be.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from . import dtypes
+from .attr_types import Attr
+from .errors import InternalError, InvalidArgumentError
+from .patterns import PatternMatch
+from .shapes import Shape, TensorInfo
+from .signature import Arg, InputItem, Signature
+
+MAX_OUTPUTS = 1_000_000
+
+
+class Inference(NamedTuple):
+    attrs: dict[str, Any]
+    """All attrs by spec name. An inferred dtype is None where it is unknown."""
+    outputs: list[TensorInfo]
+    """One per tensor, with list outputs flattened."""
+    counts: tuple[int | None, ...]
+    """Each list output's length, and None for each single output."""
+
+
+def infer(
+    signature: Signature,
+    inputs: Sequence[Any],
+    attrs: Mapping[str, Any],
+    shape_function: Callable[..., Any] | None = None,
+) -> Inference:
+    """Raises InvalidArgumentError for the first conflict among `TensorInfo` inputs."""
+    items = list(signature.items(inputs))
+    bound = {**attrs, **_bind_lengths(signature, inputs)}
+    _bind_dtypes(signature, items, bound)
+    _check_tensor_attrs(signature, bound)
+    match = PatternMatch(bound)
+    for item in items:
+        if item.arg.shape is not None:
+            match.match(item.label, item.arg.shape, item.tensor.shape)
+
+    counts = signature.output_counts(bound)
+    if sum(count or 0 for count in counts) > MAX_OUTPUTS:
+        raise InvalidArgumentError(f"an op may have at most {MAX_OUTPUTS:,} outputs")
+    outputs = []
+    for arg, count in zip(signature.outputs, counts, strict=True):
+        shape = None if arg.shape is None else match.shape_of(arg.shape)
+        for dtype in _output_dtypes(signature, arg, count, bound):
+            outputs.append(TensorInfo(dtype, shape))
+    if shape_function is not None:
+        shapes = shape_function(*inputs, **signature.keywords(attrs))
+        _refine_shapes(outputs, shapes)
+    return Inference(bound, outputs, counts)
+
+
+def _bind_lengths(signature: Signature, inputs: Sequence[Any]) -> dict[str, Any]:
+    """Each count attr's value, and a list of unknowns for each `list(dtype)` attr."""
+    lengths: dict[str, tuple[int, Arg]] = {}
+    for arg, entry in zip(signature.inputs, inputs, strict=True):
+        if entry is None or not signature.is_list(arg):
+            continue
+        attr = signature.attrs[arg.count or arg.dtype]
+        length, first = lengths.setdefault(attr.name, (len(entry), arg))
+        if len(entry) != length:
+            raise InvalidArgumentError(
+                f"{arg.param} must hold as many tensors as {first.param} ({length}), "
+                f"got {len(entry)}"
+            )
+        if length < (attr.minimum or 0):
+            raise InvalidArgumentError(
+                f"{arg.param} must hold {attr.minimum} or more tensors, got {length}"
+            )
+        if arg.count and attr.choices is not None and length not in attr.choices:
+            wanted = " or ".join(map(str, attr.choices))
+            raise InvalidArgumentError(
+                f"{arg.param} must hold {wanted} tensors, got {length}"
+            )
+    return {
+        name: length if arg.count else [None] * length
+        for name, (length, arg) in lengths.items()
+    }
+
+
+def _bind_dtypes(
+    signature: Signature, items: Sequence[InputItem], bound: dict[str, Any]
+) -> None:
+    sources: dict[tuple[str, int | None], InputItem] = {}
+    for item in items:
+        dtype = item.tensor.dtype
+        attr = signature.attrs.get(item.arg.dtype)
+        if attr is None:
+            if dtype not in (None, item.arg.dtype):
+                raise _wrong_dtype(item, item.arg.dtype)
+            continue
+        if not attr.is_list:
+            bound.setdefault(attr.name, None)
+        if dtype is None:
+            continue
+        position = item.position if attr.is_list else None
+        first = sources.setdefault((attr.name, position), item)
+        if dtype != first.tensor.dtype:
+            raise _wrong_dtype(item, f"{first.tensor.dtype} like {first.label}")
+        if attr.choices is not None and dtype not in attr.choices:
+            raise _wrong_dtype(item, f"one of {', '.join(attr.choices)}")
+        if attr.is_list:
+            bound[attr.name][position] = dtype
+        else:
+            bound[attr.name] = dtype
+    for name in signature.attrs:
+        if name not in bound:
+            bound[name] = _value_without_inputs(signature.attrs[name])
+        elif isinstance(bound[name], list):
+            bound[name] = tuple(bound[name])
+
+
+def _value_without_inputs(attr: Attr) -> object:
+    return None if attr.required else attr.default
+
+
+def _wrong_dtype(item: InputItem, wanted: str) -> InvalidArgumentError:
+    return InvalidArgumentError(
+        f"{item.label} must be {wanted}, got {item.tensor.dtype}"
+    )
+
+
+def _check_tensor_attrs(signature: Signature, bound: Mapping[str, Any]) -> None:
+    for attr in signature.passed:
+        if attr.dtype is None or bound[attr.name] is None:
+            continue
+        dtype = dtypes.name_of(bound[attr.name].dtype)
+        if bound[attr.dtype] not in (None, dtype):
+            raise InvalidArgumentError(
+                f"{attr.param} must be {bound[attr.dtype]}, "
+                f"as {attr.dtype} says, got {dtype}"
+            )
+
+
+def _output_dtypes(
+    signature: Signature, arg: Arg, count: int | None, bound: Mapping[str, Any]
+) -> Sequence[str | None]:
+    attr = signature.attrs.get(arg.dtype)
+    if attr is not None and attr.is_list:
+        return list(bound[attr.name] or ())
+    dtype = arg.dtype if attr is None else bound[attr.name]
+    return [dtype] * (1 if count is None else count)
+
+
+def _refine_shapes(outputs: Sequence[TensorInfo], result: Shape | list[Shape]) -> None:
+    if result is None:
+        return
+    shapes = result if isinstance(result, list) else [result]
+    if len(shapes) != len(outputs) or not all(
+        shape is None or isinstance(shape, tuple) for shape in shapes
+    ):
+        raise InternalError(
+            f"the shape function must return a list of {len(outputs)} shapes, "
+            f"each a tuple or None, got {result!r}"
+        )
+    for output, shape in zip(outputs, shapes, strict=True):
+        if shape is not None:
+            output.shape = tuple(None if n is None else int(n) for n in shape)

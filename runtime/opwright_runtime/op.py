@@ -1,0 +1,222 @@
+"""An op as the runtime sees it: a signature, a shape rule and a kernel."""
+
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from . import dtypes, inference, results
+from .attr_types import Attr, value_key
+from .errors import OpError, ResourceExhaustedError, UnimplementedError
+from .inference import Inference
+from .linking import Kernel, current_overrides, load_function
+from .shapes import TensorInfo
+from .signature import Arg, Signature
+from .state import current_scope
+
+if TYPE_CHECKING:
+    from .dialect import Dialect
+
+_Result = TypeVar("_Result")
+
+_MAX_REMEMBERED_CHECKS = 512
+_NO_ATTRS: dict[str, Any] = {}
+
+
+class Checked(NamedTuple):
+    """The outcome of checking arrays against an op."""
+
+    types: Inference
+    values_read: tuple[int, ...]
+    """The input tensors, counted flat, whose values the check depended on."""
+    unimplemented: str | None
+    """Why the spec's kernel can't take these dtypes, if it can't."""
+    only_dtype: np.dtype[Any] | None
+    """The output's dtype, when there is one plain output."""
+
+
+class Op(Generic[_Result]):
+    """Everything in a spec that running the op needs. `_Result` is what a call gives."""
+
+    node_class: Any
+    """The op's generated class, which sets this when it is defined."""
+
+    def __init__(
+        self,
+        name: str,
+        dialect: "Dialect",
+        *,
+        inputs: Sequence[Arg] = (),
+        outputs: Sequence[Arg] = (),
+        attrs: Sequence[Attr] = (),
+        kernel: str | None = None,
+        shape_function: str | None = None,
+        stateful: bool = False,
+        role: str | None = None,
+        deprecated: str | None = None,
+    ) -> None:
+        self.name = name
+        self.dialect = dialect
+        self.signature = Signature(inputs, outputs, attrs)
+        self.kernel_reference = kernel
+        self.shape_reference = shape_function
+        self.stateful = stateful
+        self.role = role
+        self.deprecated = deprecated
+        self._checks: dict[Hashable, Checked] = {}
+        self._attrs_hash = all(attr.item_type != "tensor" for attr in attrs)
+        self._plain_inputs = not any(map(self.signature.is_list, inputs))
+
+    def __repr__(self) -> str:
+        return f"<op {self.name}>"
+
+    def warn_if_deprecated(self, stacklevel: int) -> None:
+        """`stacklevel` counts from the caller, as in `warnings.warn`."""
+        if self.deprecated is not None:
+            message = f"{self.name} is deprecated. {self.deprecated}".strip()
+            warnings.warn(message, DeprecationWarning, stacklevel=stacklevel + 1)
+
+    def infer(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Inference:
+        """The output types for `TensorInfo` inputs, however little those know."""
+        return inference.infer(self.signature, inputs, attrs, self._shape_function)
+
+    def check(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Checked:
+        """Refuse arrays that the op doesn't take. A kernel runs only after this."""
+        infos = [_info(entry) for entry in inputs]
+        types = self.infer(infos, attrs)
+        values_read = tuple(
+            index
+            for index, item in enumerate(self.signature.items(infos))
+            if item.tensor.value_was_read
+        )
+        only = types.outputs[0].dtype if types.counts == (None,) else None
+        only_dtype = None if only is None else dtypes.to_numpy(only)
+        return Checked(types, values_read, self._missing_dtype(types.attrs), only_dtype)
+
+    def kernel_for(self, checked: Checked) -> Kernel:
+        """The kernel to run: the override in scope, else the spec's."""
+        overrides = current_overrides()
+        if self in overrides:
+            return overrides[self]
+        if checked.unimplemented is not None:
+            raise UnimplementedError(checked.unimplemented)
+        return self._kernel
+
+    def call(self, inputs: Sequence[Any], attr_values: Sequence[Any] = ()) -> _Result:
+        """Run the op on what its function received, both in spec order."""
+        if self.deprecated is not None:
+            self.warn_if_deprecated(stacklevel=4)
+        try:
+            result: _Result = self._call(inputs, attr_values)
+        except OpError as error:
+            error.op = error.op or self.name
+            raise
+        except MemoryError as error:
+            raise ResourceExhaustedError(str(error), op=self.name) from error
+        return result
+
+    # TensorFlow gives inf and NaN without a word, so numpy's warnings stay off.
+    @np.errstate(all="ignore")
+    def _call(self, inputs: Sequence[Any], attr_values: Sequence[Any]) -> Any:
+        signature = self.signature
+        attrs = keywords = _NO_ATTRS
+        if attr_values:
+            attrs = signature.check_attrs(attr_values)
+            keywords = signature.keywords(attrs)
+        key = _plain_key(inputs) if self._plain_inputs else None
+        arrays = inputs
+        if key is None:
+            inputs = signature.convert_inputs(inputs)
+            arrays = [item.tensor for item in signature.items(inputs)]
+            key = [_entry_key(entry) for entry in inputs]
+        checked = self._check_once(key, inputs, attrs)
+        kernel = self.kernel_for(checked)
+        if self.stateful:
+            owner = (self, value_key(list(attrs.values())))
+            result = kernel(current_scope().context_for(owner), *inputs, **keywords)
+        else:
+            result = kernel(*inputs, **keywords)
+        if checked.only_dtype is not None and _is_new_array(result, checked, arrays):
+            return result
+        flat = results.flatten_result(signature, checked.types, result)
+        outputs = results.group(checked.types.counts, results.detach(flat, arrays))
+        if len(outputs) > 1:
+            return self.node_class.Outputs(*outputs)
+        return outputs[0] if outputs else None
+
+    def _check_once(
+        self, input_key: list[Any], inputs: Sequence[Any], attrs: Mapping[str, Any]
+    ) -> Checked:
+        if not self._attrs_hash:
+            return self.check(inputs, attrs)
+        key = (*input_key, *attrs.values())
+        checked = self._checks.get(key)
+        if checked is None:
+            checked = self.check(inputs, attrs)
+            if not checked.values_read:
+                if len(self._checks) >= _MAX_REMEMBERED_CHECKS:
+                    self._checks.clear()
+                self._checks[key] = checked
+        return checked
+
+    def _missing_dtype(self, attrs: Mapping[str, Any]) -> str | None:
+        for attr in self.signature.attrs.values():
+            value = attrs[attr.name]
+            if attr.kernel_dtypes is None or value is None:
+                continue
+            for dtype in value if attr.is_list else (value,):
+                if dtype not in attr.kernel_dtypes:
+                    return (
+                        f"there is no kernel for {attr.name} = {dtype}, "
+                        f"only for {', '.join(attr.kernel_dtypes)}"
+                    )
+        return None
+
+    @cached_property
+    def _kernel(self) -> Kernel:
+        if self.kernel_reference is None:
+            raise UnimplementedError("the op has no kernel")
+        return load_function(self.kernel_reference)
+
+    @cached_property
+    def _shape_function(self) -> Kernel | None:
+        reference = self.shape_reference
+        return None if reference is None else load_function(reference)
+
+
+def _info(entry: Any) -> Any:
+    if isinstance(entry, list | tuple):
+        return [TensorInfo.of(array) for array in entry]
+    return None if entry is None else TensorInfo.of(entry)
+
+
+def _plain_key(inputs: Sequence[Any]) -> list[Any] | None:
+    """The inputs' dtypes and shapes, if all are arrays that need no conversion."""
+    key = []
+    for array in inputs:
+        if type(array) is not np.ndarray or array.dtype not in _PLAIN_DTYPES:
+            return None
+        key.append((array.dtype, array.shape))
+    return key
+
+
+def _entry_key(entry: Any) -> Hashable:
+    if isinstance(entry, list):
+        return tuple([(array.dtype, array.shape) for array in entry])
+    return None if entry is None else (entry.dtype, entry.shape)
+
+
+def _is_new_array(result: Any, checked: Checked, inputs: Sequence[Any]) -> bool:
+    if type(result) is not np.ndarray or result.base is not None:
+        return False
+    for array in inputs:
+        if array is result or array.base is result:
+            return False
+    return bool(result.dtype == checked.only_dtype and result.flags.writeable)
+
+
+_PLAIN_DTYPES = frozenset(
+    dtypes.to_numpy(name) for name in dtypes.NAMES if name != "string"
+)

@@ -1,0 +1,90 @@
+"""Holds a kernel's results to the spec, and makes them safe to hand to a caller."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import dtypes
+from .dtypes import Array
+from .errors import InternalError
+from .inference import Inference
+from .signature import Signature
+
+
+def flatten_result(signature: Signature, types: Inference, result: Any) -> list[Any]:
+    """One array per output tensor (None for an absent one), each of the right dtype."""
+    declared = signature.outputs
+    if len(declared) == 1:
+        result = (result,)
+    elif result is None and not declared:
+        return []
+    elif not isinstance(result, tuple | list) or len(result) != len(declared):
+        wanted = f"a tuple of {len(declared)} outputs" if declared else "nothing"
+        raise InternalError(f"the kernel must return {wanted}, got {_describe(result)}")
+    arrays: list[Any] = []
+    for arg, count, entry in zip(declared, types.counts, result, strict=True):
+        if entry is None and arg.optional:
+            arrays.extend([None] * (1 if count is None else count))
+            continue
+        if count is None:
+            entry = (entry,)
+        elif not isinstance(entry, tuple | list) or len(entry) != count:
+            raise InternalError(
+                f"the kernel must return a list of {count} for {arg.param}, "
+                f"got {_describe(entry)}"
+            )
+        for value in entry:
+            arrays.append(_to_array(value, types.outputs[len(arrays)].dtype, arg.param))
+    return arrays
+
+
+def _to_array(value: object, dtype: str | None, label: str) -> Array:
+    if value is None:
+        raise InternalError(f"the kernel returned None for {label}")
+    # Indexing a string tensor down to one element gives bare bytes.
+    array = np.asarray(value, object if isinstance(value, bytes) else None)
+    if dtype is not None and array.dtype != dtypes.to_numpy(dtype):
+        raise InternalError(
+            f"the kernel must return {dtype} for {label}, "
+            f"got {dtypes.name_of(array.dtype)}"
+        )
+    return array
+
+
+def _describe(value: object) -> str:
+    if isinstance(value, tuple | list):
+        return f"a {type(value).__name__} of {len(value)}"
+    return "None" if value is None else type(value).__name__
+
+
+def group(counts: Sequence[int | None], flat: Sequence[Any]) -> list[Any]:
+    """One entry per declared output, with the items of each list output together."""
+    items = iter(flat)
+    return [
+        next(items) if count is None else [next(items) for _ in range(count)]
+        for count in counts
+    ]
+
+
+def detach(arrays: Sequence[Any], inputs: Sequence[Array]) -> list[Any]:
+    """`arrays`, with a copy for each that is read-only or shares memory with another."""
+    owners = {id(_owner(array)) for array in inputs}
+    detached = []
+    for array in arrays:
+        if array is not None:
+            owner = _owner(array)
+            shared = id(owner) in owners or not isinstance(owner, np.ndarray)
+            if shared or not array.flags.writeable or 0 in array.strides:
+                array = array.copy()
+            else:
+                owners.add(id(owner))
+        detached.append(array)
+    return detached
+
+
+def _owner(array: Array) -> object:
+    owner: object = array
+    while isinstance(owner, np.ndarray) and owner.base is not None:
+        owner = owner.base
+    return owner

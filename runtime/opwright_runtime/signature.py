@@ -1,0 +1,190 @@
+"""What an op takes and gives, and the checks that follow from it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import dtypes, tensors
+from .attr_types import Attr
+from .errors import InvalidArgumentError
+from .patterns import Pattern
+
+
+class Arg:
+    """One input or output.
+
+    `dtype` is a dtype's name, a dtype attr's, or a `list(dtype)` attr's, which makes a
+    list of several dtypes. `count` names an int attr, which makes a list of one dtype.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        dtype: str,
+        *,
+        param: str | None = None,
+        shape: Pattern | None = None,
+        count: str | None = None,
+        optional: bool = False,
+        ref: bool = False,
+    ) -> None:
+        self.name = name
+        self.dtype = dtype
+        self.param = param or name
+        self.shape = shape
+        self.count = count
+        self.optional = optional
+        self.ref = ref
+
+
+class InputItem(NamedTuple):
+    """One tensor among an op's inputs; `position` is None outside a list."""
+
+    arg: Arg
+    position: int | None
+    tensor: Any
+
+    @property
+    def label(self) -> str:
+        index = "" if self.position is None else f"[{self.position}]"
+        return self.arg.param + index
+
+
+class Signature:
+    """An op's inputs, outputs and attrs.
+
+    Inputs travel as one entry per declared input: a tensor, a list of tensors, or None
+    for an absent optional one. Attrs travel as mappings keyed by spec name.
+    """
+
+    def __init__(
+        self, inputs: Sequence[Arg], outputs: Sequence[Arg], attrs: Sequence[Attr]
+    ) -> None:
+        self.inputs = tuple(inputs)
+        self.outputs = tuple(outputs)
+        self.attrs = {attr.name: attr for attr in attrs}
+        self.inferred = frozenset(
+            name for arg in inputs for name in (arg.dtype, arg.count)
+        ).intersection(self.attrs)
+        self.passed = tuple(attr for attr in attrs if attr.name not in self.inferred)
+        """The attrs that callers give and kernels receive, in spec order."""
+        self.optional = tuple(attr for attr in self.passed if not attr.required)
+        self._lists = {
+            arg
+            for arg in (*inputs, *outputs)
+            if arg.count or (arg.dtype in self.attrs and self.attrs[arg.dtype].is_list)
+        }
+        self._typed_tensors = [attr for attr in self.passed if attr.dtype]
+
+    def is_list(self, arg: Arg) -> bool:
+        return arg in self._lists
+
+    def check_attrs(self, values: Sequence[object]) -> dict[str, Any]:
+        """The stored form of the passed attrs, from their values in spec order."""
+        given = {a.name: v for a, v in zip(self.passed, values, strict=True)}
+        for attr in self._typed_tensors:
+            if given[attr.name] is not attr.default:
+                given[attr.name] = self._adopt_attr_dtype(attr, given)
+        return {attr.name: attr.check(given[attr.name]) for attr in self.passed}
+
+    def _adopt_attr_dtype(self, attr: Attr, given: Mapping[str, object]) -> object:
+        tensor = tensors.read(given[attr.name], attr.param)
+        if isinstance(tensor, tensors.Literal) and attr.dtype in given:
+            dtype = self.attrs[attr.dtype].check(given[attr.dtype])
+            return tensors.to_array(tensor.source, dtype, attr.param)
+        return given[attr.name]
+
+    def keywords(self, attrs: Mapping[str, Any]) -> dict[str, Any]:
+        """The keyword arguments for a kernel or a shape function."""
+        return {attr.param: attrs[attr.name] for attr in self.passed}
+
+    def items(self, inputs: Sequence[Any]) -> Iterator[InputItem]:
+        """Each tensor among `inputs`, in order."""
+        for arg, entry in zip(self.inputs, inputs, strict=True):
+            if entry is None:
+                continue
+            if arg not in self._lists:
+                yield InputItem(arg, None, entry)
+                continue
+            for position, tensor in enumerate(entry):
+                yield InputItem(arg, position, tensor)
+
+    def output_counts(self, attrs: Mapping[str, Any]) -> tuple[int | None, ...]:
+        """Each list output's length, and None for each single output."""
+        return tuple(
+            (
+                None
+                if arg not in self._lists
+                else (
+                    max(attrs[arg.count] or 0, 0)
+                    if arg.count
+                    else len(attrs[arg.dtype] or ())
+                )
+            )
+            for arg in self.outputs
+        )
+
+    def convert_inputs(self, inputs: Sequence[Any], known: type = type(None)) -> Any:
+        """`inputs` with every array-like made an array, and literals given a dtype.
+
+        Values of the type `known` stay as they are, and lend their `dtype` name.
+        """
+        entries = [
+            self._read(arg, entry, known)
+            for arg, entry in zip(self.inputs, inputs, strict=True)
+        ]
+        literals: dict[object, list[InputItem]] = {}
+        fixed: dict[object, str] = {}
+        for item in self.items(entries):
+            variable = self._dtype_variable(item)
+            if isinstance(item.tensor, tensors.Literal):
+                literals.setdefault(variable, []).append(item)
+            elif isinstance(item.tensor, np.ndarray):
+                fixed.setdefault(variable, dtypes.name_of(item.tensor.dtype))
+            elif item.tensor.dtype is not None:
+                fixed.setdefault(variable, item.tensor.dtype)
+        for variable, items in literals.items():
+            dtype = self._literal_dtype(items, fixed.get(variable))
+            for item in items:
+                array = item.tensor.to_array(dtype, item.label)
+                index = self.inputs.index(item.arg)
+                if item.position is None:
+                    entries[index] = array
+                else:
+                    entries[index][item.position] = array
+        return entries
+
+    def _read(self, arg: Arg, entry: object, known: type) -> Any:
+        def read(value: object, label: str) -> object:
+            if value is None:
+                raise InvalidArgumentError(f"{label} must be a tensor, got None")
+            return value if isinstance(value, known) else tensors.read(value, label)
+
+        if entry is None and arg.optional:
+            return None
+        if arg not in self._lists:
+            return read(entry, arg.param)
+        if not isinstance(entry, Sequence) or isinstance(entry, str | bytes):
+            raise InvalidArgumentError(
+                f"{arg.param} must be a list of tensors, got {type(entry).__name__}"
+            )
+        return [read(item, f"{arg.param}[{i}]") for i, item in enumerate(entry)]
+
+    def _dtype_variable(self, item: InputItem) -> object:
+        attr = self.attrs.get(item.arg.dtype)
+        return (attr.name, item.position) if attr and attr.is_list else item.arg.dtype
+
+    def _literal_dtype(self, items: Sequence[InputItem], fixed: str | None) -> str:
+        first = items[0]
+        attr = self.attrs.get(first.arg.dtype)
+        if attr is None:
+            return first.arg.dtype
+        if fixed is not None:
+            return fixed
+        default = None if attr.required else attr.default
+        if attr.is_list:
+            default = dict(enumerate(default or ())).get(first.position or 0)
+        literals = [item.tensor for item in items]
+        label = " and ".join(item.label for item in items[:3])
+        return tensors.choose_dtype(literals, label, attr.choices, default)

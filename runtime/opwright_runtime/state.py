@@ -1,0 +1,123 @@
+"""What stateful kernels keep between calls, and how a blocked one is released."""
+
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+from weakref import WeakSet
+
+_T = TypeVar("_T")
+
+
+class Store:
+    """Objects by key, each made once however many threads ask for it."""
+
+    def __init__(self) -> None:
+        self._objects: dict[Hashable, Any] = {}
+
+    def get(self, key: Hashable, create: Callable[[], _T]) -> _T:
+        """The object under `key`. In a race `create` may run twice, but one wins."""
+        found: _T
+        try:
+            found = self._objects[key]
+        except KeyError:
+            found = self._objects.setdefault(key, create())
+        return found
+
+    def find(self, key: Hashable) -> Any | None:
+        """The object under `key`, if there is one."""
+        return self._objects.get(key)
+
+
+class Cancellation:
+    """A one-way switch that wakes the calls waiting on it, as closing a session does."""
+
+    def __init__(self) -> None:
+        self.cancelled = False
+        self._lock = threading.Lock()
+        self._callbacks: list[Callable[[], object]] = []
+        _cancellations.add(self)
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.cancelled = True
+            callbacks = list(self._callbacks)
+        for callback in callbacks:
+            callback()
+
+    @contextmanager
+    def watch(self, wake: Callable[[], object]) -> Iterator[None]:
+        """Call `wake` on a cancel during the block. Check `cancelled` once inside."""
+        with self._lock:
+            self._callbacks.append(wake)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callbacks.remove(wake)
+
+
+class KernelContext:
+    """The first argument of a stateful op's kernel."""
+
+    __slots__ = ("cancellation", "deadline", "in_graph", "resources", "state")
+
+    def __init__(
+        self,
+        state: Store,
+        resources: Store,
+        deadline: float | None = None,
+        cancellation: Cancellation | None = None,
+        in_graph: bool = False,
+    ) -> None:
+        self.state = state
+        """The op's own: per session and node in a graph, per op and attrs outside."""
+        self.resources = resources
+        """Shared by every op and session."""
+        self.deadline = deadline
+        """When to give up waiting, on the clock of `time.monotonic`; None for never."""
+        self.cancellation = cancellation or _NEVER
+        self.in_graph = in_graph
+
+
+class Scope:
+    """The state of direct calls, and the resources that they share with sessions."""
+
+    def __init__(self) -> None:
+        self.contexts = Store()
+        self.resources = Store()
+
+    def context_for(self, key: Hashable) -> KernelContext:
+        return self.contexts.get(key, lambda: KernelContext(Store(), self.resources))
+
+
+_cancellations: WeakSet[Cancellation] = WeakSet()
+_NEVER = Cancellation()
+_PROCESS_SCOPE = Scope()
+_scope = ContextVar("opwright_scope", default=_PROCESS_SCOPE)
+current_scope = _scope.get
+
+
+@contextmanager
+def fresh_state() -> Iterator[None]:
+    """Start from nothing: seeded ops restart, and no shared queue exists yet.
+
+    It holds for the current thread or task, and for sessions created inside it.
+    """
+    token = _scope.set(Scope())
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+
+
+def _renew_locks() -> None:
+    # A thread that held one at the fork does not exist in the child.
+    for cancellation in _cancellations:
+        cancellation._lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_locks)

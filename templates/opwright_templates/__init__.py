@@ -1,0 +1,1 @@
+"""The Jinja templates that opwright renders, one folder per target."""
