@@ -1,0 +1,20 @@
+"""Editable graphs of generated nodes, and the sessions that run them."""
+
+from .builtin import Constant, OpaqueNode, dialect
+from .graph import Graph
+from .node import Node, Output, Source, Use
+from .printing import to_dot
+from .visitor import Visitor
+
+__all__ = [
+    "Constant",
+    "Graph",
+    "Node",
+    "OpaqueNode",
+    "Output",
+    "Source",
+    "Use",
+    "Visitor",
+    "dialect",
+    "to_dot",
+]

@@ -1,0 +1,99 @@
+"""The two nodes that belong to the runtime, whatever libraries a graph uses."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..attr_types import Attr
+from ..attrs import Attrs as AttrsBase
+from ..dialect import Dialect
+from ..dtypes import Array
+from ..errors import InvalidArgumentError
+from ..op import Op
+from ..signature import Arg
+from ..tensors import TensorLike
+from .fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs
+from .node import Node, Output, Source, opnum_of
+
+if TYPE_CHECKING:
+    from .graph import Graph
+
+dialect = Dialect("opwright_runtime.graph", {})
+
+# Neither states its output dtype: static_types.py answers for both.
+_CONSTANT: Op[Any] = Op(
+    "Constant",
+    dialect,
+    outputs=[Arg("output", "?")],
+    attrs=[Attr("value", "tensor")],
+    role="constant",
+)
+_OPAQUE: Op[Any] = Op(
+    "OpaqueNode",
+    dialect,
+    inputs=[Arg("inputs", "T")],
+    outputs=[Arg("outputs", "?", count="output_count")],
+    attrs=[
+        Attr("T", "list(dtype)"),
+        Attr("opcode", "string"),
+        Attr("output_count", "int", minimum=0),
+    ],
+    stateful=True,
+)
+
+
+class _ConstantOutputs(NamedTuple):
+    output: Output
+
+
+class Constant(Node, op=_CONSTANT):
+    """A fixed tensor. An array that is put in a slot becomes one."""
+
+    class Attrs(AttrsBase, op=_CONSTANT):
+        def __init__(self) -> None:
+            self._assign()
+
+    value = AttrSlot[Array, TensorLike]("value")
+    attrs: NodeAttrs[Attrs] = NodeAttrs(Attrs)
+    outputs: NodeOutputs[_ConstantOutputs] = NodeOutputs(_ConstantOutputs)
+
+    def __init__(
+        self, graph: "Graph", value: TensorLike, *, name: str | None = None
+    ) -> None:
+        self._create(graph, name, (), (value,))
+
+
+class _OpaqueOutputs(NamedTuple):
+    outputs: list[Output]
+
+
+class OpaqueNode(Node, op=_OPAQUE):
+    """An op that no library at hand defines.
+
+    Passes treat it as stateful. It can't run, but its outputs can be fed.
+    """
+
+    class Attrs(AttrsBase, op=_OPAQUE):
+        def __init__(self) -> None:
+            self._assign()
+
+    inputs = ListSlot("inputs")
+    output_count = AttrSlot[int, int]("output_count")
+    attrs: NodeAttrs[Attrs] = NodeAttrs(Attrs)
+    outputs: NodeOutputs[_OpaqueOutputs] = NodeOutputs(_OpaqueOutputs)
+
+    def __init__(
+        self,
+        graph: "Graph",
+        opcode: str,
+        inputs: Sequence[Source | None] = (),
+        *,
+        output_count: int = 1,
+        name: str | None = None,
+    ) -> None:
+        if not opcode:
+            raise InvalidArgumentError(f"opcode must be an op's name, got {opcode!r}")
+        self._create(graph, name, (inputs,), (opcode, output_count))
+
+    def _start(self, graph: "Graph", name: str, attrs: dict[str, Any]) -> None:
+        super()._start(graph, name, attrs)
+        vars(self).update(opcode=attrs["opcode"], opnum=opnum_of(attrs["opcode"]))

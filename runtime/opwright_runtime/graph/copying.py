@@ -1,0 +1,75 @@
+"""Flattens a graph into records and builds it again, for copies and pickles.
+
+Nodes refer to each other by number, so neither depth nor cycles matter.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .editing import Counts, resize_outputs
+from .node import Node
+
+if TYPE_CHECKING:
+    from .graph import Graph
+
+
+class Record(NamedTuple):
+    node_class: type[Node]
+    name: str
+    attrs: dict[str, Any]
+    args: list[tuple[int, int] | None]
+    arg_counts: Counts
+    output_counts: Counts
+    declared_dtypes: list[str | None]
+    control_inputs: list[int]
+
+
+def flatten(graph: "Graph") -> list[Record]:
+    numbers = {node: number for number, node in enumerate(graph)}
+    return [
+        Record(
+            type(node),
+            node._name,
+            node._attrs,
+            [arg and (numbers[arg._node], arg._index) for arg in node._args],
+            node._arg_counts,
+            node._output_counts,
+            [output._declared_dtype for output in node._outputs],
+            [numbers[before] for before in node._control_inputs],
+        )
+        for node in numbers
+    ]
+
+
+def rebuild(graph: "Graph", records: Sequence[Record]) -> None:
+    """Fill an empty graph."""
+    nodes = []
+    for record in records:
+        node = object.__new__(record.node_class)
+        node._start(graph, record.name, record.attrs)
+        node._args = [None] * len(record.args)
+        node._arg_counts = record.arg_counts
+        resize_outputs(node, record.output_counts)
+        for output, dtype in zip(node._outputs, record.declared_dtypes, strict=True):
+            output._declared_dtype = dtype
+        graph._insert(node)
+        nodes.append(node)
+    for node, record in zip(nodes, records, strict=True):
+        for position, arg in enumerate(record.args):
+            if arg is not None:
+                node._link(position, nodes[arg[0]]._outputs[arg[1]])
+        for number in record.control_inputs:
+            graph.add_control_edge(nodes[number], node)
+
+
+def unpickle(graph_class: "type[Graph]", rows: Sequence[tuple[Any, ...]]) -> "Graph":
+    graph = graph_class()
+    rebuild(graph, [_revalidated(Record(*row)) for row in rows])
+    return graph
+
+
+def _revalidated(record: Record) -> Record:
+    # This freezes tensors again, and fills in any attr that the op has since gained.
+    signature = record.node_class._op.signature
+    values = [record.attrs.get(attr.name, attr.default) for attr in signature.passed]
+    return record._replace(attrs=signature.check_attrs(values))
