@@ -1,0 +1,9 @@
+name: AddV2
+extends: _elementwise_binary
+summary: Adds two tensors element by element.
+description: "`z = x + y`, with broadcasting. Integers wrap around on overflow."
+kernel: numpy:add
+examples:
+  - doc: A row is added to each row of a matrix.
+    inputs: {x: [[1, 2], [3, 4]], y: [10, 20]}
+    outputs: {z: [[11, 22], [13, 24]]}

@@ -1,0 +1,9 @@
+name: Mul
+extends: _elementwise_binary
+summary: Multiplies two tensors element by element.
+description: "`z = x * y`, with broadcasting. Integers wrap around on overflow."
+kernel: numpy:multiply
+examples:
+  - doc: A column times a row gives every product.
+    inputs: {x: [[2], [3]], y: [1, 4, 5]}
+    outputs: {z: [[2, 8, 10], [3, 12, 15]]}
