@@ -105,3 +105,18 @@ def constant_sizes(tensor: TensorInfo, name: str) -> Shape:
     if any(size < 0 for size in sizes):
         raise InvalidArgumentError(f"{name} must not be negative, got {list(sizes)}")
     return sizes
+
+
+def dims_for_each(tensor: TensorInfo, name: str, **per_axis: TensorInfo) -> Shape:
+    """The tensor's sizes, given inputs that hold one entry for each of its axes."""
+    dims = tensor.shape
+    for label, entries in per_axis.items():
+        length = entries.shape[0] if entries.shape else None
+        if dims is None:
+            dims = unknown_dims(length)
+        elif length not in (None, len(dims)):
+            raise InvalidArgumentError(
+                f"{label} must have an entry for each of the {len(dims)} axes "
+                f"of {name}, got {length}"
+            )
+    return dims
