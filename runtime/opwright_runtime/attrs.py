@@ -24,6 +24,9 @@ class Attrs:
         if op is not None:
             cls._op = op
 
+    def __init__(self) -> None:
+        self._assign()
+
     def _assign(self, *values: object) -> None:
         """Store the optional attrs, given in spec order."""
         attrs = self._op.signature.optional

@@ -70,11 +70,13 @@ def export_ops(dialect: Dialect) -> None:
         exports[node_class] = (module, node_class)
         exports[function] = (module, function)
     _export(dialect.name, dialect, exports)
+    importlib.import_module(f"{dialect.name}.raw_ops")
 
 
 def export_raw_ops(dialect: Dialect) -> None:
     """Make the package's `raw_ops` give each function under its op's name."""
     exports = {cls: (module, name) for module, cls, name in dialect._ops.values()}
+    exports |= {op: (module, name) for op, (module, _, name) in dialect._ops.items()}
     _export(f"{dialect.name}.raw_ops", dialect, exports)
 
 

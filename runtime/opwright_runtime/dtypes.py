@@ -7,14 +7,14 @@ always tells its name: `qint8` wraps an int8, and `resource` wraps any object.
 import re
 from typing import Any, TypeAlias
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
 __all__ = ["handle_value", "make_handle", "name_of", "to_numpy"]
 
 Array: TypeAlias = NDArray[Any]
-DTypeLike: TypeAlias = str | np.dtype[Any] | type[np.generic]
+NumpyDType: TypeAlias = np.dtype[Any] | type[np.generic]
+DTypeLike: TypeAlias = str | NumpyDType
 
 GROUPS: dict[str, tuple[str, ...]] = {
     "floats": ("float16", "bfloat16", "float32", "float64"),
@@ -23,10 +23,11 @@ GROUPS: dict[str, tuple[str, ...]] = {
     "complexes": ("complex64", "complex128"),
     "quantized": ("qint8", "quint8", "qint16", "quint16", "qint32"),
 }
-_NARROW = (
-    *("float8_e4m3fn", "float8_e4m3fnuz", "float8_e4m3b11fnuz", "float8_e5m2"),
-    *("float8_e5m2fnuz", "float8_e8m0fnu", "float6_e2m3fn", "float6_e3m2fn"),
-    *("float4_e2m1fn", "int2", "int4", "uint2", "uint4"),
+# These come from ml_dtypes, which can take ten times as long to import as numpy.
+NARROW = (
+    *("bfloat16", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e4m3b11fnuz"),
+    *("float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu", "float6_e2m3fn"),
+    *("float6_e3m2fn", "float4_e2m1fn", "int2", "int4", "uint2", "uint4"),
 )
 _CONTAINER = re.compile(r"(?:seq|optional|sparse)\((.+)\)|map\((\w+), (.+)\)")
 _MAX_CONTAINER_NAME = 200
@@ -37,8 +38,8 @@ _BY_NAME: dict[str, np.dtype[Any]] = {
         name: np.dtype(name)
         for group in ("floats", "ints", "uints", "complexes")
         for name in GROUPS[group]
+        if name not in NARROW
     },
-    **{name: np.dtype(getattr(ml_dtypes, name)) for name in _NARROW},
     **{name: np.dtype([(name, name[1:])]) for name in GROUPS["quantized"]},
     "string": np.dtype(object),
     "resource": np.dtype([("resource", object)]),
@@ -46,12 +47,14 @@ _BY_NAME: dict[str, np.dtype[Any]] = {
 }
 _BY_DTYPE = {dtype: name for name, dtype in _BY_NAME.items()}
 
-NAMES = tuple(_BY_NAME)
+NAMES = (*_BY_NAME, *NARROW)
+PLAIN = set(_BY_DTYPE) - {np.dtype(object)}
+"""The dtypes met so far whose arrays can be used without a look at their values."""
 
 
 def is_name(name: str) -> bool:
     """Whether `name` is a dtype, or a container of dtypes such as `seq(int64)`."""
-    if name in _BY_NAME:
+    if name in _BY_NAME or name in NARROW:
         return True
     match = len(name) <= _MAX_CONTAINER_NAME and _CONTAINER.fullmatch(name)
     return bool(match and all(is_name(part) for part in match.groups() if part))
@@ -61,6 +64,13 @@ def to_numpy(name: str) -> np.dtype[Any]:
     """The numpy dtype of arrays whose dtype has this name."""
     if name in _BY_NAME:
         return _BY_NAME[name]
+    if name in NARROW:
+        import ml_dtypes
+
+        dtype = np.dtype(getattr(ml_dtypes, name))
+        _BY_DTYPE[dtype] = name
+        PLAIN.add(dtype)
+        return _BY_NAME.setdefault(name, dtype)
     if not is_name(name):
         raise ValueError(f"{name!r} is not a dtype")
     return np.dtype([(name, object)])
@@ -70,8 +80,9 @@ def name_of(dtype: np.dtype[Any]) -> str:
     """The name of a numpy dtype; numpy's own spelling if ops don't know it."""
     if dtype in _BY_DTYPE:
         return _BY_DTYPE[dtype]
-    if dtype.names and is_name(dtype.names[0]) and to_numpy(dtype.names[0]) == dtype:
-        return dtype.names[0]
+    name = dtype.names[0] if dtype.names else dtype.name
+    if is_name(name) and to_numpy(name) == dtype:
+        return name
     return str(dtype)
 
 

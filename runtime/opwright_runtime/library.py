@@ -9,7 +9,7 @@ from math import inf, nan
 from .attr_types import Attr, Func
 from .attrs import Attrs, Field, merges_attrs
 from .dialect import Dialect, export_ops, export_raw_ops
-from .dtypes import Array, DTypeLike
+from .dtypes import Array, DTypeLike, NumpyDType
 from .graph.fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs, Slot
 from .graph.graph import Graph
 from .graph.node import Node, Output, Source
@@ -34,6 +34,7 @@ __all__ = [
     "Node",
     "NodeAttrs",
     "NodeOutputs",
+    "NumpyDType",
     "Op",
     "Output",
     "Shape",

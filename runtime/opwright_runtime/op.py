@@ -91,8 +91,9 @@ class Op(Generic[_Result]):
             for index, item in enumerate(self.signature.items(infos))
             if item.tensor.value_was_read
         )
-        only = types.outputs[0].dtype if types.counts == (None,) else None
-        only_dtype = None if only is None else dtypes.to_numpy(only)
+        # This also teaches numpy any name, such as bfloat16, that the kernel will need.
+        known = [dtypes.to_numpy(info.dtype) for info in types.outputs if info.dtype]
+        only_dtype = known[0] if known and types.counts == (None,) else None
         return Checked(types, values_read, self._missing_dtype(types.attrs), only_dtype)
 
     def kernel_for(self, checked: Checked) -> Kernel:
@@ -100,6 +101,10 @@ class Op(Generic[_Result]):
         overrides = current_overrides()
         if self in overrides:
             return overrides[self]
+        return self.own_kernel(checked)
+
+    def own_kernel(self, checked: Checked) -> Kernel:
+        """The spec's kernel, if it takes the checked dtypes."""
         if checked.unimplemented is not None:
             raise UnimplementedError(checked.unimplemented)
         return self._kernel
@@ -196,7 +201,7 @@ def _plain_key(inputs: Sequence[Any]) -> list[Any] | None:
     """The inputs' dtypes and shapes, if all are arrays that need no conversion."""
     key = []
     for array in inputs:
-        if type(array) is not np.ndarray or array.dtype not in _PLAIN_DTYPES:
+        if type(array) is not np.ndarray or array.dtype not in dtypes.PLAIN:
             return None
         key.append((array.dtype, array.shape))
     return key
@@ -215,8 +220,3 @@ def _is_new_array(result: Any, checked: Checked, inputs: Sequence[Any]) -> bool:
         if array is result or array.base is result:
             return False
     return bool(result.dtype == checked.only_dtype and result.flags.writeable)
-
-
-_PLAIN_DTYPES = frozenset(
-    dtypes.to_numpy(name) for name in dtypes.NAMES if name != "string"
-)

@@ -4,7 +4,6 @@ import reprlib
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -60,8 +59,9 @@ class Literal:
         low, high = int(self.values.min()), int(self.values.max())
         if kind != "int":
             return max(-low, high).bit_length() < 1024
-        limits = ml_dtypes.iinfo(dtype.removeprefix("q"))
-        return bool(limits.min <= low and high <= limits.max)
+        bits = int(dtype.rpartition("int")[2])
+        least = 0 if "uint" in dtype else -(2 ** (bits - 1))
+        return least <= low and high < least + 2**bits
 
     def overflows(self, dtype: str) -> bool:
         """Whether a finite value would become infinite."""

@@ -1,0 +1,48 @@
+"""The `opwright` command line."""
+
+import io
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from .commands import check, generate
+from .diagnostics import UserError
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+)
+app.command()(generate.generate)
+app.command()(check.check)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"opwright {metadata.version('opwright')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Print the version.", callback=_print_version),
+    ] = False,
+) -> None:
+    """Generate typed functions, graph nodes, docs and tests from op specs."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 on success, 1 for a finding or bad input, and 2 for bad usage."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="opwright")
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
+        where = error.filename2 or error.filename or "opwright"
+        print(UserError.at(where, "io", error.strerror or str(error)), file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,46 @@
+"""`opwright check`."""
+
+import sys
+from contextlib import redirect_stdout
+
+import typer
+
+from ..config import Config, load_config
+from ..diagnostics import Diagnostic, UserError
+from ..reporting import Format, counted, format_report
+from .options import FormatOption, SpecsArgument
+
+
+def check(specs: SpecsArgument = None, style: FormatOption = Format.TEXT) -> None:
+    """Validate and lint the specs, and check their kernel links. Writes nothing."""
+    try:
+        count, problems = _find_problems(load_config(specs=specs))
+    except UserError as error:
+        count, problems = 0, error.diagnostics
+    print(format_report(problems, style), end="")
+    errors = sum(problem.severity == "error" for problem in problems)
+    if style is Format.TEXT:
+        warnings = counted(len(problems) - errors, "warning")
+        print(f"{counted(count, 'op')}: {counted(errors, 'error')}, {warnings}")
+    raise typer.Exit(1 if errors else 0)
+
+
+def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
+    from ..resolve.naming import name_ops
+    from ..spec.links import check_links
+    from ..spec.lint import lint
+    from ..spec.loader import read_specs
+
+    specs, problems = read_specs(config.specs)
+    sys.dont_write_bytecode = True
+    folders = (config.root, config.specs.resolve().parent, config.out)
+    sys.path += [str(folder.resolve()) for folder in folders]
+    # What a kernel's module prints must not end up inside the report.
+    with redirect_stdout(sys.stderr):
+        for spec in specs:
+            problems += lint(spec)
+            if not spec.lost_entries:
+                names = name_ops([spec.op])[spec.op.name]
+                inputs, attrs = names.input_params, names.attr_params
+                problems += check_links(spec, [*inputs.values()], [*attrs.values()])
+    return len(specs), sorted(set(problems))

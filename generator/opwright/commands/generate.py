@@ -1,0 +1,64 @@
+"""`opwright generate`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..config import Config, load_config, package_problem
+from ..diagnostics import UserError
+from ..reporting import counted
+from .options import SpecsArgument
+
+
+class Formatter(StrEnum):
+    BLACK = "black"
+    RUFF = "ruff"
+    NONE = "none"
+
+
+def generate(
+    specs: SpecsArgument = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Where to write.", metavar="DIR", show_default="generated"),
+    ] = None,
+    package: Annotated[
+        str | None,
+        typer.Option(help="The package's name.", metavar="NAME", show_default="ops"),
+    ] = None,
+    templates: Annotated[
+        Path | None,
+        typer.Option(help="Templates that override or add targets.", metavar="DIR"),
+    ] = None,
+    formatter: Annotated[
+        Formatter | None,
+        typer.Option(help="What formats the Python files.", show_default="black"),
+    ] = None,
+    check: Annotated[
+        bool,
+        typer.Option(
+            "--check", help="Write nothing; exit 1 if the output is outdated."
+        ),
+    ] = False,
+) -> None:
+    """Write the package, its docs and its tests from the specs."""
+    if package is not None and (problem := package_problem(package)):
+        raise typer.BadParameter(problem, param_hint="--package")
+    config = load_config(
+        specs=specs, out=out, package=package, templates=templates, formatter=formatter
+    )
+    run_once(config, check)
+
+
+def run_once(config: Config, check: bool = False) -> None:
+    from .. import pipeline
+
+    plan = pipeline.generate(config, write=not check)
+    if check and not plan.is_empty:
+        raise UserError(plan.differences())
+    written = len(plan.create) + len(plan.update)
+    changes = f"{written:,} written, {len(plan.remove):,} removed"
+    total = counted(len(plan.wanted), "file")
+    print(f"{config.out}: {total}, {'up to date' if plan.is_empty else changes}")

@@ -1,0 +1,18 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+import typer
+
+from ..reporting import Format
+
+SpecsArgument: TypeAlias = Annotated[
+    Path | None,
+    typer.Argument(
+        help="The folder of specs.", metavar="[SPECS]", show_default="specs"
+    ),
+]
+FormatOption: TypeAlias = Annotated[
+    Format, typer.Option("--format", help="How to print the findings.")
+]

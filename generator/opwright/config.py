@@ -1,0 +1,93 @@
+"""A command's settings: its arguments, over `[tool.opwright]`, over the defaults."""
+
+import keyword
+import os
+import re
+import sys
+import tomllib
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from .diagnostics import Diagnostic, Position, UserError, suggest
+
+FORMATTERS = ("black", "ruff", "none")
+
+_PATHS = ("specs", "out", "templates")
+_TAKEN_PACKAGES = ("docs", "tests", "numpy", "opwright", "opwright_runtime")
+
+
+@dataclass(frozen=True)
+class Config:
+    root: Path
+    """The project's folder, from which its kernels may be imported."""
+    specs: Path = Path("specs")
+    out: Path = Path("generated")
+    package: str = "ops"
+    formatter: str = "black"
+    templates: Path | None = None
+
+
+def load_config(**arguments: Any) -> Config:
+    """The settings for the current folder. An argument of None was not given."""
+    here = Path.cwd()
+    files = (folder / "pyproject.toml" for folder in (here, *here.parents))
+    file = next((Path(os.path.relpath(f)) for f in files if f.is_file()), None)
+    config = Config(Path()) if file is None else _read(file)
+    return replace(config, **{k: v for k, v in arguments.items() if v is not None})
+
+
+def package_problem(name: str) -> str | None:
+    """Why a generated package can't have this name."""
+    if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
+        return f"the package's name must be a Python identifier, got {name!r}"
+    if name.lower() in _TAKEN_PACKAGES or name in sys.stdlib_module_names:
+        return f"the package can't be named {name!r}, which is taken"
+    return None
+
+
+def _read(file: Path) -> Config:
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+        tools = tomllib.loads(text).get("tool")
+    except UnicodeDecodeError:
+        raise UserError.at(file, "encoding", "save the file as UTF-8 text") from None
+    except tomllib.TOMLDecodeError as error:
+        found = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
+        position = Position(str(file), *map(int, found.groups() if found else ()))
+        raise UserError.at(position, "syntax", str(error).split(" (at ")[0]) from None
+    table = tools.get("opwright") if isinstance(tools, dict) else None
+    if table is None:
+        return Config(Path())
+    if not isinstance(table, dict):
+        raise UserError.at(file, "config", "tool.opwright must be a table")
+    problems = [
+        Diagnostic(_position(file, text, key), "config", problem)
+        for key, value in table.items()
+        if (problem := _setting_problem(key, value))
+    ]
+    if problems:
+        raise UserError(problems)
+    settings = {"specs": Config.specs, "out": Config.out, **table}
+    for key in settings.keys() & _PATHS:
+        settings[key] = file.parent / settings[key]
+    return Config(file.parent, **settings)
+
+
+def _setting_problem(key: str, value: object) -> str | None:
+    known = [field.name for field in fields(Config) if field.name != "root"]
+    if key not in known:
+        return f"unknown setting {key!r}{suggest(key, known)}"
+    if not isinstance(value, str) or not value.isprintable():
+        return f"{key} must be a string, got {value!r}"
+    if key == "formatter" and value not in FORMATTERS:
+        return f"formatter must be black, ruff or none{suggest(value, FORMATTERS)}"
+    return package_problem(value) if key == "package" else None
+
+
+def _position(file: Path, text: str, key: str) -> Position:
+    start = max(text.find("[tool.opwright]"), 0)
+    found = re.compile(rf"^[ \t]*{re.escape(key)}\b", re.MULTILINE).search(text, start)
+    return Position(
+        str(file), text.count("\n", 0, found.start() if found else start) + 1
+    )

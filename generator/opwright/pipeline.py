@@ -1,0 +1,35 @@
+"""The generator: load, resolve, render, write."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .config import Config
+from .render.engine import render_library
+from .render.formatters import format_files
+from .resolve.library import resolve_library
+from .spec.loader import load_specs
+from .write.plan import Plan, make_plan
+from .write.writer import write_files
+
+
+def generate(config: Config, *, write: bool = True) -> Plan:
+    """Bring the output folder up to date, or only say what that would take."""
+    with _without_cycle_collection():
+        library = resolve_library(load_specs(config.specs), config.package)
+        files = render_library(library, config.templates)
+        del library
+        files = format_files(files, config.formatter)
+    return (write_files if write else make_plan)(config.out, files)
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    # Nearly all that a run allocates lives to its end, so collecting only costs time.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,44 @@
+"""Prints diagnostics as text, as JSON, or as GitHub's annotations."""
+
+import json
+from collections.abc import Sequence
+from enum import StrEnum
+
+from .diagnostics import Diagnostic
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GITHUB = "github"
+
+
+def format_report(diagnostics: Sequence[Diagnostic], style: Format) -> str:
+    if style is Format.JSON:
+        return json.dumps([_as_json(item) for item in diagnostics], indent=2) + "\n"
+    line = _as_annotation if style is Format.GITHUB else str
+    return "".join(f"{line(item)}\n" for item in diagnostics)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _as_json(item: Diagnostic) -> dict[str, object]:
+    return {
+        **item.position._asdict(),
+        "rule": item.rule,
+        "severity": item.severity,
+        "message": item.message,
+    }
+
+
+def _as_annotation(item: Diagnostic) -> str:
+    file, line, column = item.position
+    file = _escape(file).replace(":", "%3A").replace(",", "%2C")
+    place = f"file={file},line={line},col={column},title={item.rule}"
+    return f"::{item.severity} {place}::{_escape(item.message)}"
+
+
+def _escape(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

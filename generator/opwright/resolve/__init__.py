@@ -1,0 +1,1 @@
+"""Stage 2, resolve: models to a view whose names, hints and literals are final."""

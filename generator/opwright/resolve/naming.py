@@ -1,0 +1,96 @@
+"""Assigns every Python name in a library, scope by scope."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..spec.model import Entry, OpSpec
+from .names import Scope, camel_case, identifier, snake_case
+
+NODE_MEMBERS = (
+    *("graph", "name", "attrs", "outputs", "opcode", "opnum", "dialect"),
+    *("arity", "arg", "drop", "accept", "annot"),
+)
+_PACKAGE_MEMBERS = ("dialect", "raw_ops", "Visitor", "TYPE_CHECKING")
+_PACKAGE_MODULES = ("_visitor", "_rt")
+
+
+@dataclass(frozen=True)
+class OpNames:
+    """One op's names. Each mapping is keyed by spec name."""
+
+    node_class: str
+    function: str
+    module: str
+    file_stem: str
+    input_params: Mapping[str, str]
+    attr_params: Mapping[str, str]
+    input_fields: Mapping[str, str]
+    attr_fields: Mapping[str, str]
+    outputs: Mapping[str, str]
+    attrs_keywords: Mapping[str, str]
+    attrs_fields: Mapping[str, str]
+    setters: Mapping[str, str]
+
+    def all(self) -> set[str]:
+        """Every name that the op's module binds on the spec's behalf."""
+        mappings = (value for value in vars(self).values() if isinstance(value, dict))
+        return {self.node_class, self.function}.union(*(m.values() for m in mappings))
+
+
+def name_ops(ops: Sequence[OpSpec]) -> dict[str, OpNames]:
+    """The names of each op, by op name."""
+    package = Scope(_PACKAGE_MEMBERS)
+    functions = package.claim_all(
+        identifier(op.python_name) if op.python_name else snake_case(op.name)
+        for op in ops
+    )
+    classes = package.claim_all(map(_class_name, ops, functions))
+    # Some file systems ignore case.
+    modules = Scope(_PACKAGE_MODULES, fold_case=True).claim_all(
+        f"_{f}" for f in functions
+    )
+    stems = Scope(["index"], fold_case=True).claim_all(classes)
+    return {
+        op.name: _name_op(op, *names)
+        for op, *names in zip(ops, classes, functions, modules, stems, strict=True)
+    }
+
+
+def _class_name(op: OpSpec, function: str) -> str:
+    name = identifier(op.name)
+    return camel_case(name) if name == function else name
+
+
+def _name_op(
+    op: OpSpec, node_class: str, function: str, module: str, stem: str
+) -> OpNames:
+    inferred = op.inferred
+    inputs = _wanted(op.inputs)
+    attrs = _wanted({k: attr for k, attr in op.attrs.items() if k not in inferred})
+    optional = {k: name for k, name in attrs.items() if not op.attrs[k].is_required}
+    params = Scope(["attrs"])
+    fields = Scope(["self", "Attrs", "Outputs", *NODE_MEMBERS])
+    members = Scope()
+    setters = _claim(members, {k: camel_case(name) for k, name in optional.items()})
+    return OpNames(
+        node_class=node_class,
+        function=function,
+        module=module,
+        file_stem=stem,
+        input_params=_claim(params, inputs),
+        attr_params=_claim(params, attrs),
+        input_fields=_claim(fields, inputs),
+        attr_fields=_claim(fields, attrs),
+        outputs=_claim(Scope(["count", "index"]), _wanted(op.outputs)),
+        attrs_keywords=_claim(Scope(["self"]), optional),
+        attrs_fields=_claim(members, optional),
+        setters=setters,
+    )
+
+
+def _wanted(entries: Mapping[str, Entry]) -> dict[str, str]:
+    return {key: identifier(entry.python_name or key) for key, entry in entries.items()}
+
+
+def _claim(scope: Scope, wanted: Mapping[str, str]) -> dict[str, str]:
+    return dict(zip(wanted, scope.claim_all(wanted.values()), strict=True))

@@ -1,0 +1,100 @@
+"""Chooses the valid and invalid attr values that an op's generated tests use."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from opwright_runtime.attr_types import Attr, value_key
+
+from ..spec.source import Spec
+from .literals import imports_for, literal
+from .view import ArgView, AttrTestView, AttrView, ExampleView, TestsView
+
+# The empty tensor fits whichever dtype another attr asks for.
+_SAMPLES: dict[str, Sequence[Any]] = {
+    "int": (2, 3),
+    "float": (0.5, 1.5),
+    "bool": (True, False),
+    "string": ("text", "other"),
+    "dtype": ("float32", "int32"),
+    "shape": ((2, None), (3,)),
+    "tensor": ([],),
+    "func": ("f", "g"),
+}
+_WRONG_TYPE: dict[str, Any] = {
+    "int": 1.5,
+    "float": "text",
+    "bool": 1,
+    "string": 1,
+    "dtype": "float",
+    "shape": [-2],
+    "tensor": [[1], []],
+    "func": 1,
+}
+
+
+def resolve_tests(
+    spec: Spec,
+    inputs: Sequence[ArgView],
+    outputs: Sequence[ArgView],
+    attrs: Sequence[AttrView],
+    examples: Sequence[ExampleView],
+) -> TestsView:
+    """`attrs` are the ones that callers pass."""
+    op, definitions = spec.op, spec.signature.attrs
+    optional = [(a, definitions[a.name]) for a in attrs if not a.required]
+    required = [(a, _valid(definitions[a.name])) for a in attrs if a.required]
+    node_arguments = [
+        f"opcode={literal(op.name, 'np')}",
+        f"inputs={literal([arg.field for arg in inputs], 'np')}",
+        f"outputs={literal([arg.field for arg in outputs], 'np')}",
+    ]
+    if required:
+        node_arguments.append(f"required={_dict([(a.field, v) for a, v in required])}")
+    values = [value for _, value in required]
+    tests = []
+    for view, attr in optional:
+        valid, invalid = _valid(attr), _invalid(attr)
+        values += [attr.default, valid, invalid]
+        sources = [literal(value, "np") for value in (attr.default, valid, *invalid)]
+        tests.append(AttrTestView(view, sources[0], sources[1], sources[2:]))
+    return TestsView(
+        attrs=tests,
+        node_arguments=node_arguments,
+        required=_dict([(a.python_name, value) for a, value in required]),
+        checks_made_up_call=bool(op.kernel and not op.examples and not op.has_state),
+        imports=sorted(imports_for(values).union(*(e.imports for e in examples))),
+    )
+
+
+def _dict(items: Sequence[tuple[str, object]]) -> str:
+    return "{" + ", ".join(f'"{k}": {literal(v, "np")}' for k, v in items) + "}"
+
+
+def _valid(attr: Attr) -> Any:
+    """A value that the attr takes, other than its default where there is another."""
+    items = attr.choices or _SAMPLES[attr.item_type]
+    if attr.is_list:
+        length = max(int(attr.minimum or 0), 1)
+        items = [(item,) * length for item in items[:2]]
+    elif attr.minimum is not None and not attr.choices and attr.minimum > min(items):
+        items = [attr.minimum, min(attr.minimum + 1, 2**63 - 1)]
+        items = list(map(float, items)) if attr.type == "float" else items
+    default = value_key(attr.default)
+    return next((item for item in items if value_key(item) != default), items[0])
+
+
+def _invalid(attr: Attr) -> list[Any]:
+    items = [_WRONG_TYPE[attr.item_type]]
+    if attr.choices is not None:
+        outside = (
+            item for item in _SAMPLES[attr.item_type] if item not in attr.choices
+        )
+        items += list(outside)[:1]
+    if not attr.is_list:
+        below = [] if attr.minimum is None else [math.floor(attr.minimum) - 1]
+        return items + [value for value in below if float(value) < (attr.minimum or 0)]
+    length = max(int(attr.minimum or 0), 1)
+    return [[item] * length for item in items] + (
+        [[]] if (attr.minimum or 0) > 0 else []
+    )

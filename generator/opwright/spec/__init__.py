@@ -1,0 +1,1 @@
+"""Stage 1, load: YAML files to frozen, checked models with source positions."""

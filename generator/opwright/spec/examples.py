@@ -1,0 +1,214 @@
+"""Checks that each example fits its op, without running a kernel or shape function."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from opwright_runtime import TensorInfo, inference, results, shapes, tensors
+from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.signature import Arg
+
+from ..diagnostics import Diagnostic, suggest
+from .document import Location
+from .model import Call, Entry, Example
+from .source import Spec
+from .values import attr_value, explain_refusal, tensor_value
+
+
+class ExampleCall(NamedTuple):
+    """One call in an example: its place there, and the op if it is another."""
+
+    location: tuple[str | int, ...]
+    op: str | None
+    call: Call
+
+
+def calls_of(example: Example) -> Iterator[ExampleCall]:
+    for index, step in enumerate(example.before):
+        yield ExampleCall(("before", index), step.op, step)
+    yield ExampleCall((), None, example)
+    for index, step in enumerate(example.after):
+        yield ExampleCall(("after", index), step.op, step)
+
+
+def spec_name(key: str, entries: Mapping[str, Entry]) -> str | None:
+    """The entry that an example means by `key`, which may be its Python name."""
+    if key in entries:
+        return key
+    return next((name for name, e in entries.items() if e.python_name == key), None)
+
+
+def reference_in(value: object) -> object:
+    """The output that `{from: name}` names; None for any other value."""
+    return value["from"] if isinstance(value, dict) and [*value] == ["from"] else None
+
+
+def check_examples(
+    spec: Spec, library: Mapping[str, Spec], unsound: set[str]
+) -> list[Diagnostic]:
+    """`unsound` names the ops whose signatures are too faulty to check types with."""
+    problems: list[Diagnostic] = []
+    for index, example in enumerate(spec.op.examples):
+        earlier: dict[str, Any] = {}
+        for location, name, call in calls_of(example):
+            at = ("examples", index, *location)
+            if name is not None and name not in library:
+                message = f"no op is named {name!r}{suggest(name, library)}"
+                problems.append(spec.problem((*at, "op"), "bad-example", message))
+                break
+            callee = spec if name is None else library[name]
+            check = _CallCheck(spec, callee, at, earlier)
+            check.run(call, with_types=callee.op.name not in unsound)
+            problems += check.problems
+            if check.problems:
+                break
+    return problems
+
+
+class _CallCheck:
+    def __init__(
+        self, spec: Spec, callee: Spec, at: Location, earlier: dict[str, Any]
+    ) -> None:
+        self.problems: list[Diagnostic] = []
+        self._spec = spec
+        self._callee = callee
+        self._signature = callee.signature
+        self._at = at
+        self._earlier = earlier
+
+    def run(self, call: Call, with_types: bool) -> None:
+        op, signature = self._callee.op, self._signature
+        inputs = self._keys("inputs", call.inputs, op.inputs)
+        attrs = self._keys("attrs", call.attrs, op.attrs)
+        outputs = self._keys("outputs", call.outputs, op.outputs)
+        if not self.problems and not self._spec.dropped:
+            self._require(
+                "inputs", inputs, (a.name for a in signature.inputs if not a.optional)
+            )
+            self._require(
+                "attrs", attrs, (a.name for a in signature.passed if a.required)
+            )
+        values = {
+            name: self._attr(name, key, call.attrs[key]) for name, key in attrs.items()
+        }
+        complete = all(
+            a.optional or a.name in inputs for a in signature.inputs
+        ) and all(not a.required or a.name in attrs for a in signature.passed)
+        if self.problems or not with_types or not complete:
+            self._earlier.update(dict.fromkeys(op.outputs, TensorInfo()))
+            return
+        try:
+            given = {name: call.inputs[key] for name, key in inputs.items()}
+            types = self._infer(given, values)
+        except InvalidArgumentError as error:
+            self._report(["inputs"], str(error))
+            return
+        for arg, wanted in zip(signature.outputs, types, strict=True):
+            self._earlier[arg.name] = wanted
+            if arg.name in outputs:
+                key = outputs[arg.name]
+                try:
+                    _check_expected(arg.name, call.outputs[key], wanted)
+                except InvalidArgumentError as error:
+                    self._report(["outputs", key], str(error))
+
+    def _report(self, location: Location, message: str, key: bool = False) -> None:
+        where = (*self._at, *location)
+        self.problems.append(self._spec.problem(where, "bad-example", message, key=key))
+
+    def _keys(
+        self, section: str, given: Iterable[str], entries: Mapping[str, Entry]
+    ) -> dict[str, str]:
+        """The example's key for each entry that it gives, by spec name."""
+        keys: dict[str, str] = {}
+        dropped = self._callee.dropped
+        for key in given:
+            name = spec_name(key, entries)
+            if name is None:
+                if (section, key) in dropped or (section,) in dropped:
+                    continue
+                message = f"{self._callee.op.name} has no {section[:-1]} {key!r}"
+                self._report([section, key], message + suggest(key, entries), key=True)
+            elif name in keys:
+                self._report([section, key], f"{name} is given twice", key=True)
+            else:
+                keys[name] = key
+        return keys
+
+    def _require(
+        self, section: str, given: Mapping[str, str], names: Iterable[str]
+    ) -> None:
+        if missing := [name for name in names if name not in given]:
+            self._report([section], f"the example lacks {section} {', '.join(missing)}")
+
+    def _attr(self, name: str, key: str, value: object) -> object:
+        attr = self._signature.attrs[name]
+        if name in self._signature.inferred:
+            message = (
+                f"{name} is inferred; write an input as {{dtype: ..., value: ...}}"
+            )
+            self._report(["attrs", key], message, key=True)
+            return None
+        try:
+            passed = attr_value(attr, value)
+            attr.check(passed)
+        except InvalidArgumentError as error:
+            self._report(["attrs", key], explain_refusal(attr, value, error))
+            return None
+        return passed
+
+    def _infer(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> list[Any]:
+        signature = self._signature
+        entries = signature.convert_inputs(
+            [self._input(arg, inputs.get(arg.name)) for arg in signature.inputs],
+            known=TensorInfo,
+        )
+        stored = signature.check_attrs(
+            [attrs.get(attr.name, attr.default) for attr in signature.passed]
+        )
+        types = inference.infer(signature, list(map(_info, entries)), stored)
+        return results.group(types.counts, types.outputs)
+
+    def _input(self, arg: Arg, value: object) -> object:
+        if self._signature.is_list(arg) and isinstance(value, list):
+            return [self._tensor(item, arg.name) for item in value]
+        return self._tensor(value, arg.name)
+
+    def _tensor(self, value: object, label: str) -> object:
+        source = reference_in(value)
+        if source is None:
+            return tensor_value(value, label)
+        if not isinstance(source, str) or source not in self._earlier:
+            hint = suggest(source, self._earlier)
+            raise InvalidArgumentError(
+                f"no earlier call has an output {source!r}{hint}"
+            )
+        return self._earlier[source]
+
+
+def _info(entry: Any) -> Any:
+    if isinstance(entry, list):
+        return list(map(_info, entry))
+    return (
+        entry
+        if entry is None or isinstance(entry, TensorInfo)
+        else TensorInfo.of(entry)
+    )
+
+
+def _check_expected(label: str, value: object, wanted: Any) -> None:
+    if value is None:
+        return  # an absent output
+    if isinstance(wanted, list):
+        if not isinstance(value, list) or len(value) != len(wanted):
+            raise InvalidArgumentError(
+                f"{label} must be a list of {len(wanted)} tensors"
+            )
+        for index, (item, info) in enumerate(zip(value, wanted, strict=True)):
+            _check_expected(f"{label}[{index}]", item, info)
+        return
+    array = tensors.to_array(tensor_value(value, label), wanted.dtype, label)
+    if not shapes.compatible(array.shape, wanted.shape):
+        raise InvalidArgumentError(
+            f"{label} must have shape {shapes.format_shape(wanted.shape)}, "
+            f"got {shapes.format_shape(array.shape)}"
+        )

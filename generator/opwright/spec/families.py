@@ -1,0 +1,117 @@
+"""Resolves `extends`: merges each document over those that it builds on."""
+
+from collections.abc import Iterator, Mapping
+
+from ..diagnostics import UserError, suggest
+from .document import Map, locate
+from .model import ArgSpec, AttrSpec, OpSpec
+
+MAX_CHAIN = 16
+
+_NOT_INHERITED = ("name", "python_name", "deprecated", "extends")
+_OP_KEYS = frozenset(OpSpec.model_fields)
+_ENTRY_KEYS = {
+    "inputs": frozenset(ArgSpec.model_fields),
+    "outputs": frozenset(ArgSpec.model_fields),
+    "attrs": frozenset(AttrSpec.model_fields) - {"default"},
+}
+
+
+class Families:
+    """`documents` maps each name that `extends` may use to its file and document."""
+
+    def __init__(self, documents: Mapping[str, tuple[str, Map | None]]) -> None:
+        self._documents = documents
+        self._merged: dict[int, tuple[Map, int]] = {}
+
+    def merge(self, file: str, document: Map) -> Map:
+        """The document with all that it inherits, and without keys set to null."""
+        return self._merge(file, document, ())[0]
+
+    def _merge(
+        self, file: str, document: Map, chain: tuple[str, ...]
+    ) -> tuple[Map, int]:
+        """The merged document, and the length of the longest chain that it starts."""
+        if id(document) in self._merged:
+            return self._merged[id(document)]
+        merged, length = Map(), 1
+        for name, location in _parents(document):
+            position = locate(document, file, location)
+            if name not in self._documents:
+                message = (
+                    f"no op or base is named {name!r}{suggest(name, self._documents)}"
+                )
+                raise UserError.at(position, "unknown-base", message)
+            if name in chain:
+                cycle = " -> ".join((*chain[chain.index(name) :], name))
+                raise UserError.at(position, "extends-cycle", f"{cycle} never ends")
+            parent_file, parent = self._documents[name]
+            if parent is None:
+                raise UserError([])  # that file's own fault has been reported
+            if len(chain) < MAX_CHAIN:
+                parent, above = self._merge(parent_file, parent, (*chain, name))
+                length = max(length, above + 1)
+            if len(chain) >= MAX_CHAIN or length > MAX_CHAIN:
+                message = f"a chain of extends may have at most {MAX_CHAIN} specs"
+                raise UserError.at(position, "limit", message)
+            merged = _merge_op(merged, parent, skip=_NOT_INHERITED)
+        self._merged[id(document)] = _merge_op(merged, document), length
+        return self._merged[id(document)]
+
+
+def _parents(document: Map) -> Iterator[tuple[str, tuple[str | int, ...]]]:
+    # Anything but names is left for the model to refuse.
+    extends = document.get("extends")
+    if isinstance(extends, str):
+        yield extends, ("extends",)
+    elif isinstance(extends, list):
+        for index, name in enumerate(extends):
+            if isinstance(name, str):
+                yield name, ("extends", index)
+
+
+def _copy(source: object, flow: bool = False) -> Map:
+    copy = Map(flow)
+    if isinstance(source, Map):
+        copy.update(source)
+        copy.marks.update(source.marks)
+        copy.key_marks.update(source.key_marks)
+    return copy
+
+
+def _merge_op(base: Map, over: Map, skip: tuple[str, ...] = ()) -> Map:
+    merged = _copy(base, over.flow)
+    for key, value in over.items():
+        if key in skip:
+            continue
+        if value is None and key in _OP_KEYS:
+            merged.pop(key, None)
+        elif key in _ENTRY_KEYS and isinstance(value, Map):
+            merged.take(
+                key, over, _merge_section(base.get(key), value, _ENTRY_KEYS[key])
+            )
+        else:
+            merged.take(key, over, value)
+    return merged
+
+
+def _merge_section(base: object, over: Map, known: frozenset[str]) -> Map:
+    merged = _copy(base)
+    for name, entry in over.items():
+        if entry is None and name in merged:
+            del merged[name]
+        elif isinstance(entry, Map):
+            merged.take(name, over, _merge_entry(merged.get(name), entry, known))
+        else:
+            merged.take(name, over, Map() if entry is None else entry)
+    return merged
+
+
+def _merge_entry(base: object, over: Map, known: frozenset[str]) -> Map:
+    merged = _copy(base, over.flow)
+    for key, value in over.items():
+        if value is None and key in known:
+            merged.pop(key, None)
+        else:
+            merged.take(key, over, value)
+    return merged

@@ -1,0 +1,69 @@
+"""Checks the kernels and shape functions that specs name. This imports them."""
+
+import importlib
+import inspect
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from opwright_runtime.errors import UnimplementedError
+from opwright_runtime.linking import load_function
+
+from ..diagnostics import Diagnostic, suggest
+from .source import Spec
+
+
+def check_links(
+    spec: Spec, inputs: Sequence[str], attrs: Sequence[str]
+) -> Iterator[Diagnostic]:
+    """`inputs` and `attrs` are the Python names of what the op's function takes."""
+    op = spec.op
+    links = [
+        ("kernel", op.kernel, ["context"] if op.has_state else []),
+        ("shape_function", op.shape_function, []),
+    ]
+    for key, reference, leading in links:
+        if reference is None:
+            continue
+        kind = key.replace("_", "-")
+        try:
+            function = load_function(reference)
+        except UnimplementedError as error:
+            yield spec.problem(
+                [key], f"missing-{kind}", f"{error}{_hint(reference, error)}"
+            )
+        except (Exception, SystemExit) as error:
+            message = f"importing {reference} raised {type(error).__name__}: {error}"
+            yield spec.problem([key], f"missing-{kind}", message)
+        else:
+            positional = [*leading, *inputs]
+            if fault := _mismatch(function, positional, attrs):
+                wanted = ", ".join([*positional, *(["*", *attrs] if attrs else [])])
+                message = f"{reference} must take ({wanted}): {fault}"
+                yield spec.problem([key], f"{kind}-signature", message)
+
+
+def _hint(reference: str, error: UnimplementedError) -> str:
+    if not isinstance(error.__cause__, AttributeError):
+        return ""
+    module, _, name = reference.partition(":")
+    try:
+        return suggest(name, dir(importlib.import_module(module)))
+    except AttributeError:  # raised by the module's own code
+        return ""
+
+
+def _mismatch(
+    function: Any, positional: Sequence[str], keywords: Sequence[str]
+) -> str | None:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:
+        return None  # some compiled functions don't tell theirs
+    try:
+        signature.bind(*positional, **dict.fromkeys(keywords))
+    except TypeError as error:
+        return f"it takes ({', '.join(signature.parameters)}); {error}"
+    names = list(signature.parameters)[: len(positional)]
+    if names != list(positional) and sorted(names) == sorted(positional):
+        return f"it takes its inputs in another order, ({', '.join(names)})"
+    return None

@@ -1,0 +1,127 @@
+"""Loads a folder of specs, and finds every mistake in it in one pass."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..diagnostics import Diagnostic, UserError
+from ..progress import track
+from .document import Map
+from .examples import check_examples
+from .families import Families
+from .parsing import parse
+from .rules import check_spec
+from .source import Spec
+from .yaml_reader import read_document
+
+SUFFIXES = (".yaml", ".yml")
+
+# After these an op's dtypes or shapes mean nothing, so its examples can't be typed.
+_SIGNATURE_RULES = (
+    "undefined-attr",
+    "unknown-dtype",
+    "wrong-attr-type",
+    "misplaced-key",
+    "bad-shape",
+)
+
+
+class _File(NamedTuple):
+    name: str
+    path: str
+    document: Map | None
+
+
+def load_specs(root: Path) -> list[Spec]:
+    """The specs below `root`, by op name. Raises UserError with every mistake."""
+    specs, problems = read_specs(root)
+    if problems:
+        raise UserError(problems)
+    return specs
+
+
+def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
+    """The specs below `root` as far as they can be read, and their mistakes."""
+    problems: list[Diagnostic] = []
+    files = [_read(root, path, problems) for path in track(_find(root), "Reading")]
+    families = Families(_extendable(files, problems))
+    library: dict[str, Spec] = {}
+    specs, unsound = [], set()
+    for file in track(files, "Checking"):
+        if file.document is None or _is_base(file):
+            continue
+        try:
+            document = families.merge(file.name, file.document)
+        except UserError as error:
+            problems += error.diagnostics
+            continue
+        spec = parse(document, file.name, file.path, problems)
+        own = check_spec(spec)
+        problems += own
+        if spec.lost_entries or any(p.rule in _SIGNATURE_RULES for p in own):
+            unsound.add(spec.op.name)
+        specs.append(spec)
+        first = library.setdefault(spec.op.name, spec)
+        if first is not spec and document.get("name") == spec.op.name:
+            message = f"{spec.op.name} is already defined in {first.file}"
+            problems.append(spec.problem(["name"], "duplicate-op", message))
+    for spec in specs:
+        problems += check_examples(spec, library, unsound)
+    if not specs and not problems:
+        raise UserError.at(root, "no-specs", "there is no .yaml file with an op here")
+    return sorted(specs, key=lambda spec: spec.op.name), sorted(set(problems))
+
+
+def _find(root: Path) -> list[Path]:
+    if root.is_file():
+        return [root]
+    if not root.is_dir():
+        raise UserError.at(root, "no-specs", "there is no such folder")
+    return sorted(_walk(root, frozenset()), key=lambda path: path.as_posix())
+
+
+def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    real = folder.resolve()
+    if real in above:
+        return  # a link back up
+    for entry in os.scandir(folder):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir():
+            yield from _walk(folder / entry.name, above | {real})
+        elif entry.name.lower().endswith(SUFFIXES):
+            yield folder / entry.name
+
+
+def _read(root: Path, path: Path, problems: list[Diagnostic]) -> _File:
+    relative = "/".join(path.parts[len(root.parts) :]) or path.name
+    # The same text under any locale.
+    relative = os.fsencode(relative).decode(errors="replace")
+    try:
+        return _File(str(path), relative, read_document(path, problems))
+    except UserError as error:
+        problems += error.diagnostics
+        return _File(str(path), relative, None)
+
+
+def _stem(file: _File) -> str:
+    return file.path.rpartition("/")[2].rpartition(".")[0]
+
+
+def _is_base(file: _File) -> bool:
+    return _stem(file).startswith("_") and "name" not in (file.document or ())
+
+
+def _extendable(
+    files: list[_File], problems: list[Diagnostic]
+) -> dict[str, tuple[str, Map | None]]:
+    found: dict[str, tuple[str, Map | None]] = {}
+    for file in files:
+        name = file.document and file.document.get("name")
+        name = name if isinstance(name, str) else _stem(file)
+        if name in found and _is_base(file):
+            message = f"base {name} is already defined in {found[name][0]}"
+            problems += UserError.at(file.name, "duplicate-base", message).diagnostics
+        found.setdefault(name, (file.name, file.document))
+    return found

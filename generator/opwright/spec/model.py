@@ -1,0 +1,204 @@
+"""The spec format. The descriptions here are what editors show, through JSON Schema."""
+
+from typing import Annotated, Any, Literal, TypeAlias, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from opwright_runtime import dtypes
+
+MAX_NAME_LENGTH = 120
+MAX_ENTRIES = 250
+
+AttrType: TypeAlias = Literal[
+    "int",
+    "float",
+    "bool",
+    "string",
+    "dtype",
+    "shape",
+    "tensor",
+    "func",
+    "list(int)",
+    "list(float)",
+    "list(bool)",
+    "list(string)",
+    "list(dtype)",
+    "list(shape)",
+    "list(tensor)",
+    "list(func)",
+]
+ATTR_TYPES: tuple[str, ...] = get_args(AttrType)
+Role: TypeAlias = Literal["placeholder", "constant", "switch", "merge"]
+
+Name: TypeAlias = Annotated[
+    str, StringConstraints(min_length=1, max_length=MAX_NAME_LENGTH)
+]
+Reference: TypeAlias = Annotated[
+    str, StringConstraints(pattern=r"^\w+(\.\w+)*:\w+(\.\w+)*$")
+]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, strict=True, extra="forbid", use_attribute_docstrings=True
+    )
+
+
+class Entry(Model):
+    python_name: Name | None = None
+    """The name in Python, if it differs from the name in graph files."""
+    doc: str = ""
+    """What it is, in Markdown."""
+    metadata: dict[str, Any] = {}
+    """Anything else. opwright only hands it to templates."""
+
+
+class ArgSpec(Entry):
+    """An input or an output."""
+
+    dtype: str
+    """A dtype such as float32, a dtype attr, or a list(dtype) attr."""
+    count: str | None = None
+    """An int attr, which makes this a list of that many tensors."""
+    shape: list[int | str] | None = None
+    """Numbers, names, _ for any size, and first of all ... for any leading axes."""
+    optional: bool = False
+    """Whether it may be None."""
+    ref: bool = False
+    """Whether it is a reference to mutable state."""
+
+
+class AttrSpec(Entry):
+    """An attribute."""
+
+    type: AttrType
+    """The kind of value."""
+    default: Any = None
+    """The value when the caller gives none."""
+    optional: bool = False
+    """Whether it may be left out although it has no default."""
+    choices: list[Any] | None = None
+    """The allowed values, or the allowed items of a list."""
+    minimum: int | float | None = None
+    """The least value of a number, or the least length of a list."""
+    kernel_dtypes: list[str] | None = None
+    """The dtypes that the kernel handles, if not all."""
+    dtype: str | None = None
+    """For a tensor: the dtype attr that it must agree with."""
+
+    @property
+    def has_default(self) -> bool:
+        return "default" in self.model_fields_set
+
+    @property
+    def is_required(self) -> bool:
+        return not (self.has_default or self.optional)
+
+    @property
+    def is_list(self) -> bool:
+        return self.type.startswith("list(")
+
+    @property
+    def item_type(self) -> str:
+        return self.type[5:-1] if self.is_list else self.type
+
+    @property
+    def allowed(self) -> list[Any] | None:
+        """`choices`, with groups of dtypes spelt out."""
+        if self.choices is None or self.item_type != "dtype":
+            return self.choices
+        return expand_groups(self.choices)
+
+
+class Deprecation(Model):
+    """Marks an op that should no longer be used."""
+
+    since: int | str | None = None
+    """The version that deprecated it."""
+    note: str = ""
+    """Why, and what to use instead."""
+
+
+class Call(Model):
+    inputs: dict[str, Any] = {}
+    """The input tensors, by name."""
+    attrs: dict[str, Any] = {}
+    """The attrs, by name."""
+    outputs: dict[str, Any] = {}
+    """The expected results, by name."""
+
+
+class Step(Call):
+    """A call of another op within an example."""
+
+    op: str
+    """The op to call."""
+
+
+class Example(Call):
+    """A call and its results, which become docs and a test."""
+
+    doc: str = ""
+    """What the example shows."""
+    tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """The relative and absolute tolerance for floats."""
+    before: list[Step] = []
+    """Calls to make first."""
+    after: list[Step] = []
+    """Calls to make afterwards."""
+
+
+class OpSpec(Model):
+    """One op."""
+
+    name: Name
+    """The op's name in graph files, and the name of its class."""
+    extends: str | list[str] | None = None
+    """The ops or bases that this spec builds on."""
+    python_name: Name | None = None
+    """The function's name, if not the name in snake_case."""
+    summary: str = ""
+    """One line on what the op does."""
+    description: str = ""
+    """Any Markdown."""
+    inputs: Annotated[dict[Name, ArgSpec], Field(max_length=MAX_ENTRIES)] = {}
+    """The inputs, in order."""
+    outputs: Annotated[dict[Name, ArgSpec], Field(max_length=MAX_ENTRIES)] = {}
+    """The outputs, in order."""
+    attrs: Annotated[dict[Name, AttrSpec], Field(max_length=MAX_ENTRIES)] = {}
+    """The attributes."""
+    kernel: Reference | None = None
+    """The function that computes the op, as module:function."""
+    shape_function: Reference | None = None
+    """The function that checks and infers shapes, as module:function."""
+    stateful: bool = False
+    """Whether a call has effects or differs from the last."""
+    role: Role | None = None
+    """How a Session treats the op, if specially."""
+    deprecated: Deprecation | None = None
+    """Set if the op should no longer be used."""
+    examples: list[Example] = []
+    """Calls with their results."""
+    metadata: dict[str, Any] = {}
+    """Anything else. opwright only hands it to templates."""
+
+    @property
+    def inferred(self) -> frozenset[str]:
+        """The attrs that inputs determine."""
+        named = (name for a in self.inputs.values() for name in (a.dtype, a.count))
+        return frozenset(self.attrs).intersection(named)
+
+    @property
+    def has_state(self) -> bool:
+        args = (*self.inputs.values(), *self.outputs.values())
+        return self.stateful or any(arg.ref for arg in args)
+
+    def is_list(self, arg: ArgSpec) -> bool:
+        attr = self.attrs.get(arg.dtype)
+        return arg.count is not None or (attr is not None and attr.is_list)
+
+
+def expand_groups(names: list[str]) -> list[str]:
+    """Dtype names, with each group's name replaced by its members."""
+    members = (member for name in names for member in dtypes.GROUPS.get(name, [name]))
+    return list(dict.fromkeys(members))

@@ -1,0 +1,118 @@
+"""Checks that the parts of one spec agree, and builds the runtime's signature."""
+
+import re
+from collections.abc import Iterator
+
+from opwright_runtime import dtypes
+from opwright_runtime.patterns import ANY_SIZE, LEADING_AXES
+from opwright_runtime.signature import Arg, Signature
+
+from ..diagnostics import Diagnostic, suggest
+from .attr_rules import AttrBuilder
+from .model import ArgSpec, OpSpec
+from .source import Spec
+from .values import unknown_dtype
+
+_ROLE_SIGNATURES = {
+    "placeholder": "one output and at most one input",
+    "constant": "one output, no input and one tensor attr",
+    "switch": "two inputs and two outputs",
+    "merge": "one list input and two outputs",
+}
+
+
+def check_spec(spec: Spec) -> list[Diagnostic]:
+    """The spec's own mistakes. Sets its `signature`."""
+    op = spec.op
+    problems: list[Diagnostic] = []
+    attrs = [AttrBuilder(spec, name, problems).build() for name in op.attrs]
+    for section, args in (("inputs", op.inputs), ("outputs", op.outputs)):
+        for name, arg in args.items():
+            problems += _check_dtype(spec, (section, name), arg)
+            problems += _check_count(spec, (section, name), arg)
+            problems += _check_pattern(spec, (section, name), arg)
+    problems += _check_names(spec)
+    if op.role is not None and not spec.dropped and not _fits_role(op):
+        message = f"an op with role {op.role} has {_ROLE_SIGNATURES[op.role]}"
+        problems.append(spec.problem(["role"], "bad-role", message))
+    spec.signature = Signature(_args(op.inputs), _args(op.outputs), attrs)
+    return problems
+
+
+def _args(args: dict[str, ArgSpec]) -> list[Arg]:
+    return [
+        Arg(name, arg.dtype, shape=arg.shape, count=arg.count, optional=arg.optional)
+        for name, arg in args.items()
+    ]
+
+
+def _check_dtype(spec: Spec, at: tuple[str, str], arg: ArgSpec) -> Iterator[Diagnostic]:
+    attrs, name = spec.op.attrs, arg.dtype
+    if name in attrs and attrs[name].item_type != "dtype":
+        message = f"attr {name!r} is {attrs[name].type}, not dtype or list(dtype)"
+        yield spec.problem((*at, "dtype"), "wrong-attr-type", message)
+    if name in attrs or dtypes.is_name(name) or _was_dropped(spec, name):
+        return
+    variables = [key for key, attr in attrs.items() if attr.item_type == "dtype"]
+    if name[:1].isupper() and name.lower() not in dtypes.NAMES:
+        hint = suggest(name, variables) or "; declare it under attrs with `type: dtype`"
+        message = f"type variable {name!r} is not defined{hint}"
+        yield spec.problem((*at, "dtype"), "undefined-attr", message)
+    else:
+        yield spec.problem(
+            (*at, "dtype"), "unknown-dtype", unknown_dtype(name, variables)
+        )
+
+
+def _check_count(spec: Spec, at: tuple[str, str], arg: ArgSpec) -> Iterator[Diagnostic]:
+    attrs = spec.op.attrs
+    if arg.count is None or _was_dropped(spec, arg.count):
+        return
+    counts = [name for name, attr in attrs.items() if attr.type == "int"]
+    if arg.count not in counts:
+        message = f"no int attr is named {arg.count!r}{suggest(arg.count, counts)}"
+        yield spec.problem((*at, "count"), "undefined-attr", message)
+    elif arg.dtype in attrs and attrs[arg.dtype].is_list:
+        message = f"{arg.dtype} is a list of dtypes, which already gives the count"
+        yield spec.problem((*at, "count"), "misplaced-key", message)
+
+
+def _was_dropped(spec: Spec, attr: str) -> bool:
+    return ("attrs", attr) in spec.dropped or ("attrs",) in spec.dropped
+
+
+def _check_pattern(
+    spec: Spec, at: tuple[str, str], arg: ArgSpec
+) -> Iterator[Diagnostic]:
+    for index, item in enumerate(arg.shape or ()):
+        if item == LEADING_AXES:
+            message = "... may only come first" if index else None
+        elif isinstance(item, int):
+            message = None if 0 <= item < 2**63 else f"for any size write {ANY_SIZE}"
+        elif item.isidentifier():
+            message = None
+        else:
+            message = f"{item!r} is not a number, a name, _ or ...; "
+            message += "for a harder rule, name a shape_function"
+        if message:
+            yield spec.problem((*at, "shape", index), "bad-shape", message)
+
+
+def _check_names(spec: Spec) -> Iterator[Diagnostic]:
+    op = spec.op
+    if not re.fullmatch(r"\S+", op.name) or not op.name.isprintable():
+        message = f"an op's name has no spaces or control characters, got {op.name!r}"
+        yield spec.problem(["name"], "bad-name", message)
+
+
+def _fits_role(op: OpSpec) -> bool:
+    inputs = [op.is_list(arg) for arg in op.inputs.values()]
+    outputs = [op.is_list(arg) for arg in op.outputs.values()]
+    if op.role == "switch":
+        return inputs == outputs == [False, False]
+    if op.role == "merge":
+        return inputs == [True] and outputs == [False, False]
+    if op.role == "placeholder":
+        return inputs in ([], [False]) and outputs == [False]
+    tensors = [attr for attr in op.attrs.values() if attr.type == "tensor"]
+    return not inputs and outputs == [False] and len(tensors) == 1

@@ -1,0 +1,51 @@
+"""A loaded spec: its model, and where each part of it was written."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from opwright_runtime.signature import Signature
+
+from ..diagnostics import Diagnostic, Position
+from .document import Location, Map, locate
+from .model import OpSpec
+
+
+@dataclass
+class Spec:
+    op: OpSpec
+    """The model, with what it extends merged in."""
+    file: str
+    """The file as the user would open it."""
+    path: str
+    """The file below the spec folder, with forward slashes."""
+    document: Map
+    dropped: frozenset[tuple[str | int, ...]] = frozenset()
+    """The locations of faulty parts, which the model leaves out."""
+    signature: Signature = field(init=False)
+    """The runtime's form, with defaults as stored. Checking the spec sets it."""
+
+    @property
+    def category(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
+    def lost_entries(self) -> bool:
+        """Whether a whole input, output or attr was too faulty to keep."""
+        return any(
+            location[0] in ("inputs", "outputs", "attrs") and len(location) <= 2
+            for location in self.dropped
+        )
+
+    def position(self, *location: str | int, key: bool = False) -> Position:
+        return locate(self.document, self.file, location, key)
+
+    def problem(
+        self,
+        location: Location,
+        rule: str,
+        message: str,
+        *,
+        key: bool = False,
+        severity: Literal["error", "warning"] = "error",
+    ) -> Diagnostic:
+        return Diagnostic(self.position(*location, key=key), rule, message, severity)

@@ -1,0 +1,1 @@
+"""Stage 4, write: the one place that touches the output folder."""

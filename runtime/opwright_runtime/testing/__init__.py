@@ -1,0 +1,16 @@
+"""The helpers that generated tests call. Like `library`, they only ever grow."""
+
+from .attrs import check_defaults, check_refused, check_setter
+from .comparing import assert_close
+from .examples import check_made_up_call, example
+from .nodes import check_node
+
+__all__ = [
+    "assert_close",
+    "check_defaults",
+    "check_made_up_call",
+    "check_node",
+    "check_refused",
+    "check_setter",
+    "example",
+]
