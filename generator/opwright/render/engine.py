@@ -1,7 +1,8 @@
 """Renders a library through the built-in templates and a user's own.
 
-A target is a folder of templates. `op.<ending>.jinja` is rendered for each op, a file in
-`partials/` never by itself, and any other template once.
+A target is a folder of templates. `op.<ending>.jinja` is rendered for each op,
+`category.<ending>.jinja` for each category, a file in `partials/` never by itself, and
+any other template once.
 """
 
 import traceback
@@ -78,6 +79,12 @@ def _jobs(
     for name in _template_names(folders):
         target, *inner = name.parent.parts
         folder = "/".join([library.package if target == "python" else target, *inner])
+        if name.stem.startswith("category."):
+            for category in library.categories:
+                file = category.file_stem + name.stem.removeprefix("category")
+                variables = {"library": library, "category": category}
+                yield str(name), f"{folder}/{file}", variables
+            continue
         if not name.stem.startswith("op."):
             yield str(name), f"{folder}/{name.stem}", {"library": library}
             continue

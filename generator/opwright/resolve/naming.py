@@ -49,7 +49,7 @@ def name_ops(ops: Sequence[OpSpec]) -> dict[str, OpNames]:
     modules = Scope(_PACKAGE_MODULES, fold_case=True).claim_all(
         f"_{f}" for f in functions
     )
-    stems = Scope(["index"], fold_case=True).claim_all(classes)
+    stems = Scope(["index", "readme"], fold_case=True).claim_all(classes)
     return {
         op.name: _name_op(op, *names)
         for op, *names in zip(ops, classes, functions, modules, stems, strict=True)

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .pages_view import PageView
+
 
 @dataclass(frozen=True)
 class ArgView:
@@ -174,6 +176,18 @@ class OpView:
     examples: Sequence[ExampleView]
     module: ModuleView
     tests: TestsView
+    page: PageView
+
+
+@dataclass(frozen=True)
+class CategoryView:
+    name: str
+    """The folder below the spec folder; empty for the ops that are in none."""
+    file_stem: str
+    ops: Sequence[OpView]
+
+    title: str
+    """In Markdown."""
 
 
 @dataclass(frozen=True)
@@ -181,6 +195,7 @@ class LibraryView:
     package: str
     header: str
     ops: Sequence[OpView]
+    categories: Sequence[CategoryView]
 
     ops_by_module: Sequence[OpView]
     """In the order that import sorters want."""

@@ -1,0 +1,67 @@
+"""What the docs templates see. Each string is safe Markdown, or code for a fence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ArgRow:
+    name: str
+    dtype: str
+    shape: str
+    doc: str
+
+
+@dataclass(frozen=True)
+class AttrEntry:
+    name: str
+    anchor: str
+    hint: str
+    """For a table, as are `default` and `allowed`."""
+    default: str
+    allowed: str
+    default_text: str
+    limits: str
+    """A sentence on the values that it takes, if its type doesn't say it all."""
+    doc: str
+    """Blocks for an optional attr, and a table cell for any other."""
+    setter: str
+    setter_signature: str
+
+
+@dataclass(frozen=True)
+class ExampleEntry:
+    doc: str
+    imports: Sequence[str]
+    code: str
+
+
+@dataclass(frozen=True)
+class Link:
+    title: str
+    file_stem: str
+
+
+@dataclass(frozen=True)
+class PageView:
+    title: str
+    category: Link
+    versions: Sequence[Link]
+    """The op's other versions."""
+    summary: str
+    summary_cell: str
+    description: str
+    deprecated: str
+    spec_path: str
+    kernel_dtypes: str
+    signature: str
+    diagram: str
+    inputs: Sequence[ArgRow]
+    outputs: Sequence[ArgRow]
+    inferred: Sequence[AttrEntry]
+    required: Sequence[AttrEntry]
+    optional: Sequence[AttrEntry]
+    node_signature: str
+    opcode: str
+    opnum: int
+    examples: Sequence[ExampleEntry]
