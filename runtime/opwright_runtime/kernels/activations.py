@@ -1,0 +1,80 @@
+"""The activation functions of neural networks."""
+
+import numpy as np
+
+from ..dtypes import Array
+from .widening import in_float32
+
+_SELU_SCALE = 1.0507009873554805
+_SELU_ALPHA = 1.6732632423543772
+
+
+def bias_add(value: Array, bias: Array, *, data_format: str) -> Array:
+    if data_format == "NCHW":
+        bias = bias.reshape(bias.shape + (1,) * (value.ndim - 2))
+    return value + bias
+
+
+@in_float32
+def relu(features: Array) -> Array:
+    return np.maximum(features, 0)
+
+
+@in_float32
+def relu6(features: Array) -> Array:
+    return features.clip(0, 6)
+
+
+def leaky_relu(features: Array, *, alpha: float) -> Array:
+    # A graph file stores alpha as float32, whatever the features' dtype.
+    slope = np.float32(alpha).astype(features.dtype)
+    leaked = features * slope
+    if 0 < slope <= 1:  # the usual case needs no branch for each element
+        return np.maximum(features, leaked)
+    return np.where(features > 0, features, leaked)
+
+
+@in_float32
+def elu(features: Array) -> Array:
+    return np.maximum(features, 0) + np.expm1(np.minimum(features, 0))
+
+
+@in_float32
+def selu(features: Array) -> Array:
+    below = np.expm1(np.minimum(features, 0))
+    return _SELU_SCALE * (np.maximum(features, 0) + _SELU_ALPHA * below)
+
+
+@in_float32
+def softplus(features: Array) -> Array:
+    return np.maximum(features, 0) + np.log1p(np.exp(-np.abs(features)))
+
+
+@in_float32
+def sigmoid(x: Array) -> Array:
+    # Where exp overflows, the reciprocal of its infinity is the right answer, 0.
+    result: Array = np.negative(x, out=np.empty_like(x))
+    np.exp(result, out=result)
+    result += 1
+    return np.divide(1, result, out=result)
+
+
+@in_float32
+def softmax(logits: Array) -> Array:
+    result = _below_maximum(logits)
+    np.exp(result, out=result)
+    result /= result.sum(axis=-1, keepdims=True)
+    return result
+
+
+@in_float32
+def log_softmax(logits: Array) -> Array:
+    result = _below_maximum(logits)
+    result -= np.log(np.exp(result).sum(axis=-1, keepdims=True))
+    return result
+
+
+def _below_maximum(logits: Array) -> Array:
+    """Each row less its maximum. numpy sums accurately only along contiguous rows."""
+    largest = logits.max(axis=-1, keepdims=True, initial=-np.inf)
+    return np.subtract(logits, largest, order="C")

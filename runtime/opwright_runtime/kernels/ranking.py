@@ -1,0 +1,51 @@
+"""Finds the largest or smallest values along an axis. A NaN never beats a number."""
+
+import numpy as np
+
+from ..dtypes import Array, to_numpy
+from .widening import widen
+
+_MIN_LENGTH_TO_SELECT = 64
+"""Shorter rows sort in less time than it takes to pick out the candidates."""
+
+
+def arg_max(input: Array, dimension: Array, *, output_type: str) -> Array:
+    indices = _replace_nan(input, -np.inf).argmax(int(dimension))
+    return np.asarray(indices, to_numpy(output_type))
+
+
+def arg_min(input: Array, dimension: Array, *, output_type: str) -> Array:
+    indices = _replace_nan(input, np.inf).argmin(int(dimension))
+    return np.asarray(indices, to_numpy(output_type))
+
+
+def _replace_nan(x: Array, replacement: float) -> Array:
+    x = widen(x)
+    return np.where(np.isnan(x), replacement, x) if _has_nan(x) else x
+
+
+def _has_nan(x: Array) -> bool:
+    return x.dtype.kind == "f" and bool(np.isnan(x).any())
+
+
+def top_k(
+    input: Array, k: Array, *, sorted: bool, index_type: str
+) -> tuple[Array, Array]:
+    # Any order will do when `sorted` is false, so the sorted one serves for both.
+    # ~ reverses the order of integers where - would overflow.
+    keys = ~input if input.dtype.kind in "iu" else -widen(input)
+    indices = _smallest_first(keys, int(k))
+    return np.take_along_axis(input, indices, -1), indices.astype(to_numpy(index_type))
+
+
+def _smallest_first(keys: Array, k: int) -> Array:
+    """The indices of each row's k smallest keys; of equal keys, the earlier first."""
+    if k == 0 or keys.shape[-1] < max(2 * k, _MIN_LENGTH_TO_SELECT) or _has_nan(keys):
+        return np.argsort(keys, stable=True)[..., :k]
+    threshold = np.partition(keys, k - 1)[..., k - 1 : k]
+    smaller, tied = keys < threshold, keys == threshold
+    places_left = k - smaller.sum(axis=-1, keepdims=True)
+    chosen = smaller | (tied & (tied.cumsum(axis=-1) <= places_left))
+    indices = np.nonzero(chosen)[-1].reshape(*keys.shape[:-1], k)
+    order = np.argsort(np.take_along_axis(keys, indices, -1), stable=True)
+    return np.take_along_axis(indices, order, -1)

@@ -1,0 +1,33 @@
+name: BiasAdd
+summary: Adds a constant to each channel.
+description: "`output[..., c] = value[..., c] + bias[c]`, or the same along axis 1 for NCHW."
+inputs:
+  value:
+    dtype: T
+    doc: A tensor of rank 2 or more.
+  bias:
+    dtype: T
+    shape: [_]
+    doc: One value for each channel.
+outputs:
+  output:
+    dtype: T
+    doc: The sum, in the shape of `value`.
+attrs:
+  T:
+    type: dtype
+    choices: [floats, ints, uints, complexes, quantized]
+    kernel_dtypes: [floats, ints, uints, complexes]
+  data_format:
+    type: string
+    choices: [NHWC, NCHW]
+    default: NHWC
+    doc: Whether the channels are the last axis (NHWC) or axis 1 (NCHW), at any rank.
+kernel: opwright_runtime.kernels.activations:bias_add
+shape_function: opwright_runtime.kernels.shapes.elementwise:bias_add
+examples:
+  - inputs: {value: [[[1, 2], [3, 4]]], bias: [10, 20]}
+    outputs: {output: [[[11, 22], [13, 24]]]}
+  - inputs: {value: [[[1, 2], [3, 4]]], bias: [10, 20]}
+    attrs: {data_format: NCHW}
+    outputs: {output: [[[11, 12], [23, 24]]]}

@@ -1,0 +1,27 @@
+name: LeakyRelu
+summary: Scales down the negative elements.
+description: "`activations` is `features` where that is positive, and else `alpha * features`."
+inputs:
+  features:
+    dtype: T
+    shape: [...]
+    doc: A tensor of any shape.
+outputs:
+  activations:
+    dtype: T
+    shape: [...]
+    doc: The result for each element of `features`.
+attrs:
+  alpha:
+    type: float
+    default: 0.2
+    doc: The slope below 0. It has the precision of float32 at most.
+  T:
+    type: dtype
+    choices: [floats]
+    default: float32
+kernel: opwright_runtime.kernels.activations:leaky_relu
+examples:
+  - inputs: {features: [-2.0, 0.0, 3.0]}
+    attrs: {alpha: 0.25}
+    outputs: {activations: [-0.5, 0.0, 3.0]}

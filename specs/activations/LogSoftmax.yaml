@@ -1,0 +1,16 @@
+name: LogSoftmax
+extends: Softmax
+summary: Turns scores into log probabilities along the last axis.
+description: >-
+  `logsoftmax = logits - ln(sum(exp(logits)))` for each row. It stays finite where the
+  probability itself would round to 0.
+outputs:
+  softmax: null
+  logsoftmax:
+    dtype: T
+    shape: [..., C]
+    doc: The logarithm of each class's probability.
+kernel: opwright_runtime.kernels.activations:log_softmax
+examples:
+  - inputs: {logits: [[0.0, 1.0], [0.0, 1000.0]]}
+    outputs: {logsoftmax: [[-1.3132616875182228, -0.31326168751822286], [-1000.0, 0.0]]}

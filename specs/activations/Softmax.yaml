@@ -1,0 +1,23 @@
+name: Softmax
+summary: Turns scores into probabilities along the last axis.
+description: >-
+  `softmax = exp(logits) / sum(exp(logits))` for each row. The row's maximum is subtracted
+  first, so large scores don't overflow.
+inputs:
+  logits:
+    dtype: T
+    shape: [..., C]
+    doc: A score for each of C classes.
+outputs:
+  softmax:
+    dtype: T
+    shape: [..., C]
+    doc: Probabilities that sum to 1 in each row.
+attrs:
+  T:
+    type: dtype
+    choices: [floats]
+kernel: opwright_runtime.kernels.activations:softmax
+examples:
+  - inputs: {logits: [[0.0, 1.0], [1000.0, 1000.0]]}
+    outputs: {softmax: [[0.2689414213699951, 0.7310585786300049], [0.5, 0.5]]}

@@ -1,0 +1,45 @@
+name: BatchMatMul
+summary: Multiplies each pair of matrices in two batches of one shape.
+description: >-
+  `output[..., i, j] = Σₖ x[..., i, k] * y[..., k, j]`, after any adjoints. The batch axes
+  must be equal; `BatchMatMulV2` broadcasts them. 16-bit floats are multiplied and summed in
+  float32.
+inputs:
+  x:
+    dtype: T
+    shape: [..., _, _]
+    doc: The left matrices, in the last two axes.
+  y:
+    dtype: T
+    shape: [..., _, _]
+    doc: The right matrices, with a row for each column of `x`.
+outputs:
+  output:
+    dtype: T
+    doc: The product of each pair.
+attrs:
+  T:
+    type: dtype
+    choices: [floats, int32, int64, complexes]
+  adj_x:
+    type: bool
+    default: false
+    doc: Whether to transpose and conjugate each matrix of `x` first.
+  adj_y:
+    type: bool
+    default: false
+    doc: Whether to transpose and conjugate each matrix of `y` first.
+  grad_x:
+    type: bool
+    default: false
+    doc: A hint to compilers that the product is a gradient for `x`. It changes no result.
+  grad_y:
+    type: bool
+    default: false
+    doc: The same hint for `y`.
+kernel: opwright_runtime.kernels.matrices:batch_mat_mul
+shape_function: opwright_runtime.kernels.shapes.matrices:batch_mat_mul
+examples:
+  - inputs: {x: [[[1, 2]], [[3, 4]]], y: [[[5, 6]], [[7, 8]]]}
+    attrs: {adj_y: true}
+    outputs: {output: [[[17]], [[53]]]}

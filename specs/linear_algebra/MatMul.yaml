@@ -1,0 +1,47 @@
+name: MatMul
+summary: Multiplies two matrices.
+description: >-
+  `product[i, j] = Σₖ a[i, k] * b[k, j]`, after any transposing. 16-bit floats are
+  multiplied and summed in float32.
+inputs:
+  a:
+    dtype: T
+    shape: [_, _]
+    doc: The left matrix.
+  b:
+    dtype: T
+    shape: [_, _]
+    doc: The right matrix, with a row for each column of `a`.
+outputs:
+  product:
+    dtype: T
+    shape: [_, _]
+    doc: A matrix with the rows of `a` and the columns of `b`.
+attrs:
+  transpose_a:
+    type: bool
+    default: false
+    doc: Whether to transpose `a` first. Complex numbers are not conjugated.
+  transpose_b:
+    type: bool
+    default: false
+    doc: Whether to transpose `b` first.
+  T:
+    type: dtype
+    choices: [floats, int32, int64, uints, complexes]
+  grad_a:
+    type: bool
+    default: false
+    doc: A hint to compilers that the product is a gradient for `a`. It changes no result.
+  grad_b:
+    type: bool
+    default: false
+    doc: The same hint for `b`.
+kernel: opwright_runtime.kernels.matrices:mat_mul
+shape_function: opwright_runtime.kernels.shapes.matrices:mat_mul
+examples:
+  - inputs: {a: [[1, 2], [3, 4]], b: [[5], [6]]}
+    outputs: {product: [[17], [39]]}
+  - inputs: {a: [[1, 2], [3, 4]], b: [[5, 6]]}
+    attrs: {transpose_a: true, transpose_b: true}
+    outputs: {product: [[23], [34]]}

@@ -1,0 +1,25 @@
+name: Equal
+extends: _comparison
+summary: Tests `x == y` element by element.
+description: The operands broadcast. NaN equals nothing, not even itself.
+outputs:
+  z:
+    shape: null
+attrs:
+  T:
+    choices: null
+    kernel_dtypes: [floats, ints, uints, complexes, quantized, bool, string]
+  incompatible_shape_error:
+    type: bool
+    default: true
+    doc: >-
+      Whether shapes that don't broadcast are an error. If not, such tensors count as
+      unequal, and the result is one scalar that says so.
+kernel: opwright_runtime.kernels.logic:equal
+shape_function: opwright_runtime.kernels.shapes.elementwise:equality
+examples:
+  - inputs: {x: [1, 2, 3], y: 2}
+    outputs: {z: [false, true, false]}
+  - inputs: {x: [1, 2, 3], y: [1, 2]}
+    attrs: {incompatible_shape_error: false}
+    outputs: {z: false}

@@ -1,0 +1,17 @@
+name: LogicalAnd
+extends: _elementwise_binary
+summary: Tests whether both of each pair of elements are true.
+inputs:
+  x:
+    dtype: bool
+  y:
+    dtype: bool
+outputs:
+  z:
+    dtype: bool
+attrs:
+  T: null
+kernel: numpy:logical_and
+examples:
+  - inputs: {x: [[false], [true]], y: [false, true]}
+    outputs: {z: [[false, false], [false, true]]}

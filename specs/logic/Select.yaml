@@ -1,0 +1,33 @@
+name: Select
+summary: Picks elements or whole rows from one of two tensors.
+description: >-
+  Nothing broadcasts, unlike in `SelectV2`. A scalar condition picks a whole tensor, a
+  vector picks slices along the first axis, and one of the tensors' own shape picks
+  elements.
+inputs:
+  condition:
+    dtype: bool
+    doc: A scalar, a value for each row, or a value for each element.
+  t:
+    dtype: T
+    python_name: x
+    doc: The values to take where the condition is true.
+  e:
+    dtype: T
+    python_name: y
+    doc: The values to take where it is false, in the same shape.
+outputs:
+  output:
+    dtype: T
+    doc: The chosen values.
+attrs:
+  T:
+    type: dtype
+kernel: opwright_runtime.kernels.logic:select
+shape_function: opwright_runtime.kernels.shapes.elementwise:select
+examples:
+  - inputs: {condition: [true, false, true], x: [1, 2, 3], y: [4, 5, 6]}
+    outputs: {output: [1, 5, 3]}
+  - doc: A vector picks rows.
+    inputs: {condition: [true, false], x: [[1, 2], [3, 4]], y: [[5, 6], [7, 8]]}
+    outputs: {output: [[1, 2], [7, 8]]}

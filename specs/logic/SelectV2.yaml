@@ -1,0 +1,29 @@
+name: SelectV2
+summary: Picks each element from one of two tensors.
+description: "`output = t if condition else e`, element by element. All three broadcast."
+inputs:
+  condition:
+    dtype: bool
+    shape: [...]
+    doc: Which tensor to take each element from.
+  t:
+    dtype: T
+    shape: [...]
+    doc: The values to take where the condition is true.
+  e:
+    dtype: T
+    shape: [...]
+    doc: The values to take where it is false.
+outputs:
+  output:
+    dtype: T
+    shape: [...]
+    doc: The chosen values.
+attrs:
+  T:
+    type: dtype
+kernel: numpy:where
+examples:
+  - doc: A vector broadcasts along the last axis, and so picks columns.
+    inputs: {condition: [true, false], t: [[1, 2], [3, 4]], e: 0}
+    outputs: {output: [[1, 0], [3, 0]]}

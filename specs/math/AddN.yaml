@@ -1,0 +1,25 @@
+name: AddN
+summary: Adds any number of tensors of one shape.
+description: "`sum = inputs[0] + inputs[1] + ...`, element by element. Nothing broadcasts."
+inputs:
+  inputs:
+    dtype: T
+    count: N
+    doc: The tensors to add.
+outputs:
+  sum:
+    dtype: T
+    doc: Their sum, of the same shape.
+attrs:
+  N:
+    type: int
+    minimum: 1
+  T:
+    type: dtype
+    choices: [floats, ints, uints, complexes, quantized, variant]
+    kernel_dtypes: [floats, ints, uints, complexes]
+kernel: opwright_runtime.kernels.arithmetic:add_n
+shape_function: opwright_runtime.kernels.shapes.elementwise:add_n
+examples:
+  - inputs: {inputs: [[1, 2], [10, 20], [30, 40]]}
+    outputs: {sum: [41, 62]}

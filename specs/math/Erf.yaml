@@ -1,0 +1,11 @@
+name: Erf
+extends: _elementwise_unary
+summary: Applies the Gauss error function to each element.
+description: "`y = 2/√π · ∫ exp(-t²) dt` from 0 to `x`, which rises from -1 to 1."
+attrs:
+  T:
+    choices: [floats]
+kernel: opwright_runtime.kernels.error_function:erf
+examples:
+  - inputs: {x: [-1.0, 0.0, 0.5]}
+    outputs: {y: [-0.8427007929497149, 0.0, 0.5204998778130465]}

@@ -1,0 +1,17 @@
+name: FloorMod
+extends: _elementwise_binary
+summary: Takes the remainder of a division that rounds down.
+description: >-
+  `z = x - floor(x / y) * y` in exact arithmetic, with broadcasting. The result has the
+  sign of `y`, like Python's `%`. A `y` of 0 gives NaN for floats and is an error for
+  integers.
+attrs:
+  T:
+    choices: [floats, ints, uints]
+kernel: opwright_runtime.kernels.arithmetic:floor_mod
+examples:
+  - inputs: {x: [7, 8, 9], y: 3}
+    outputs: {z: [1, 2, 0]}
+  - doc: The remainder has the divisor's sign.
+    inputs: {x: [-7, 7], y: [3, -3]}
+    outputs: {z: [2, -2]}

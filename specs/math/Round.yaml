@@ -1,0 +1,14 @@
+name: Round
+extends: _elementwise_unary
+summary: Rounds each element to the nearest whole number.
+description: A tie goes to the even neighbour. Integers stay as they are.
+attrs:
+  T:
+    choices: [floats, ints, complexes]
+    kernel_dtypes: [floats, ints]
+kernel: opwright_runtime.kernels.arithmetic:round_half_even
+examples:
+  - inputs: {x: [-1.5, 0.75, 1.5, 2.5]}
+    outputs: {y: [-2.0, 1.0, 2.0, 2.0]}
+  - inputs: {x: [-3, 7]}
+    outputs: {y: [-3, 7]}

@@ -1,0 +1,8 @@
+name: Sin
+extends: _elementwise_unary
+summary: Takes the sine of each element.
+description: "`y = sin(x)`, with `x` in radians. An infinity gives NaN."
+kernel: numpy:sin
+examples:
+  - inputs: {x: [-1.0, 0.0, 2.0]}
+    outputs: {y: [-0.8414709848078965, 0.0, 0.9092974268256817]}

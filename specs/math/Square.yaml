@@ -1,0 +1,11 @@
+name: Square
+extends: _elementwise_unary
+summary: Squares each element.
+description: "`y = x * x`. Integers wrap around on overflow."
+attrs:
+  T:
+    choices: [floats, ints, uints, complexes]
+kernel: numpy:square
+examples:
+  - inputs: {x: [0, 3, 11]}
+    outputs: {y: [0, 9, 121]}

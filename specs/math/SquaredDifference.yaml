@@ -1,0 +1,13 @@
+name: SquaredDifference
+extends: _elementwise_binary
+summary: Squares the difference of each pair of elements.
+description: >-
+  `z = |x - y|²`, with broadcasting. For complex numbers the imaginary part of the result
+  is therefore 0.
+attrs:
+  T:
+    choices: [floats, int32, int64, complexes]
+kernel: opwright_runtime.kernels.arithmetic:squared_difference
+examples:
+  - inputs: {x: [1, 3, 7], y: 3}
+    outputs: {z: [4, 0, 16]}

@@ -1,0 +1,14 @@
+name: Max
+extends: _reduction
+summary: Finds the largest value along some axes.
+description: >-
+  One NaN makes the result NaN. The maximum of no values is minus infinity, or an integer
+  dtype's lowest value.
+attrs:
+  T:
+    choices: [floats, ints, uints, quantized]
+    kernel_dtypes: [floats, ints, uints]
+kernel: opwright_runtime.kernels.reductions:max_
+examples:
+  - inputs: {input: [[1, 7, 3], [4, 5, 6]], axis: 1}
+    outputs: {output: [7, 6]}

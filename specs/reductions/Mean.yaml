@@ -1,0 +1,15 @@
+name: Mean
+extends: _reduction
+summary: Averages the values along some axes.
+description: >-
+  Totals are kept in 64 bits, and the mean of integers is rounded toward zero. The mean of
+  no values is NaN, or 0 for integers.
+kernel: opwright_runtime.kernels.reductions:mean
+examples:
+  - inputs: {input: [[1.0, 2.0], [4.0, 8.0]], axis: 1}
+    outputs: {output: [1.5, 6.0]}
+  - doc: The sum may exceed the dtype.
+    inputs:
+      input: {dtype: int8, value: [100, 110, 120]}
+      axis: 0
+    outputs: {output: 110}

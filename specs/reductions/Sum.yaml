@@ -1,0 +1,13 @@
+name: Sum
+extends: _reduction
+summary: Adds up the values along some axes.
+description: >-
+  Float totals are kept in float64, so that long sums don't drift. Integers wrap around on
+  overflow. The sum of no values is 0.
+kernel: opwright_runtime.kernels.reductions:sum_
+examples:
+  - inputs: {input: [[1, 2, 3], [4, 5, 6]], axis: 0}
+    outputs: {output: [5, 7, 9]}
+  - inputs: {input: [[1, 2, 3], [4, 5, 6]], axis: [0, -1]}
+    attrs: {keep_dims: true}
+    outputs: {output: [[21]]}

@@ -1,0 +1,41 @@
+name: TopKV2
+summary: Finds the k largest values along the last axis.
+description: Of equal values the earlier comes first. NaN ranks below every number.
+inputs:
+  input:
+    dtype: T
+    shape: [..., _]
+    doc: The rows to search.
+  k:
+    dtype: Tk
+    shape: []
+    doc: How many values to take from each row, at most its length.
+outputs:
+  values:
+    dtype: T
+    doc: The `k` largest values of each row.
+  indices:
+    dtype: index_type
+    doc: Where in its row each of those values is.
+attrs:
+  sorted:
+    type: bool
+    default: true
+    doc: Whether the values must come in descending order. If not, any order may come.
+  T:
+    type: dtype
+    choices: [floats, ints, uints]
+  Tk:
+    type: dtype
+    choices: [int16, int32, int64]
+    default: int32
+  index_type:
+    type: dtype
+    choices: [int16, int32, int64]
+    default: int32
+    doc: The dtype of the indices. It must hold a row's last index.
+kernel: opwright_runtime.kernels.ranking:top_k
+shape_function: opwright_runtime.kernels.shapes.reductions:top_k
+examples:
+  - inputs: {input: [[1, 9, 4, 7], [5, 0, 5, 5]], k: 2}
+    outputs: {values: [[9, 7], [5, 5]], indices: [[1, 3], [0, 2]]}

@@ -1,0 +1,28 @@
+inputs:
+  input:
+    dtype: T
+    doc: The tensor to reduce.
+  reduction_indices:
+    dtype: Tidx
+    python_name: axis
+    doc: >-
+      The axis or axes to reduce, each once. A negative one counts from the end, and an
+      empty list reduces nothing.
+outputs:
+  output:
+    dtype: T
+    doc: One value for each position along the other axes.
+attrs:
+  keep_dims:
+    type: bool
+    default: false
+    doc: Whether the reduced axes stay, with size 1.
+  T:
+    type: dtype
+    choices: [floats, ints, uints, complexes, quantized]
+    kernel_dtypes: [floats, ints, uints, complexes]
+  Tidx:
+    type: dtype
+    choices: [int32, int64]
+    default: int32
+shape_function: opwright_runtime.kernels.shapes.reductions:reduction
