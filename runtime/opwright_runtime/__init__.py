@@ -4,6 +4,7 @@ from . import errors
 from .attr_types import Func
 from .attrs import Attrs
 from .dialect import Dialect
+from .graph import Graph, Node, Output, Session
 from .linking import override_kernels
 from .shapes import TensorInfo
 from .state import KernelContext, fresh_state
@@ -12,7 +13,11 @@ __all__ = [
     "Attrs",
     "Dialect",
     "Func",
+    "Graph",
     "KernelContext",
+    "Node",
+    "Output",
+    "Session",
     "TensorInfo",
     "errors",
     "fresh_state",

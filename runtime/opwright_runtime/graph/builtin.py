@@ -49,8 +49,7 @@ class Constant(Node, op=_CONSTANT):
     """A fixed tensor. An array that is put in a slot becomes one."""
 
     class Attrs(AttrsBase, op=_CONSTANT):
-        def __init__(self) -> None:
-            self._assign()
+        """It has no optional attrs."""
 
     value = AttrSlot[Array, TensorLike]("value")
     attrs: NodeAttrs[Attrs] = NodeAttrs(Attrs)
@@ -73,8 +72,7 @@ class OpaqueNode(Node, op=_OPAQUE):
     """
 
     class Attrs(AttrsBase, op=_OPAQUE):
-        def __init__(self) -> None:
-            self._assign()
+        """It has no optional attrs."""
 
     inputs = ListSlot("inputs")
     output_count = AttrSlot[int, int]("output_count")

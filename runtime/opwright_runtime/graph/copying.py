@@ -31,7 +31,7 @@ def flatten(graph: "Graph") -> list[Record]:
             type(node),
             node._name,
             node._attrs,
-            [arg and (numbers[arg._node], arg._index) for arg in node._args],
+            [(numbers[arg._node], arg._index) if arg else None for arg in node._args],
             node._arg_counts,
             node._output_counts,
             [output._declared_dtype for output in node._outputs],

@@ -1,0 +1,36 @@
+"""Merges nodes that compute the same thing."""
+
+from collections.abc import Hashable
+
+from ...attr_types import value_key
+from ..graph import Graph
+from ..node import Node
+from ..static_types import empty_slots
+from .manager import Keep, kept_nodes
+
+
+def merge_common_subexpressions(graph: Graph, keep: Keep = ()) -> bool:
+    """Leave one of each set of stateless nodes with the same op, inputs and attrs."""
+    kept = kept_nodes(graph, keep)
+    first: dict[Hashable, Node] = {}
+    changed = False
+    for node in graph.postorder():
+        op = node._op
+        if node in kept or op.stateful or op.role == "placeholder" or empty_slots(node):
+            continue
+        twin = first.setdefault(_key(node), node)
+        if twin is not node and node not in graph.predecessors(twin):
+            graph.replace_uses(node, twin)
+            graph.remove(node)
+            changed = True
+    return changed
+
+
+def _key(node: Node) -> Hashable:
+    return (
+        node._op,
+        tuple(node._args),
+        node._arg_counts,
+        frozenset(node._control_inputs),
+        value_key([*node._attrs.values()]),
+    )

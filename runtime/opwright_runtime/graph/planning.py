@@ -1,0 +1,133 @@
+"""Turns a graph, fetches and feeds into a list of steps over numbered cells."""
+
+from collections.abc import Callable, Container, Sequence
+from typing import Any, NamedTuple
+
+from ..errors import InvalidArgumentError, OpError
+from ..op import Op
+from ..shapes import TensorInfo
+from ..state import Store
+from .graph import Graph
+from .node import Node, Output
+from .scheduling import schedule
+from .static_types import constant_value, types_of
+from .steps import STEP_BY_ROLE, Conditional, Step
+
+Tensor = Output | Node | str
+
+
+class Port(NamedTuple):
+    """A tensor that goes into or comes out of a run."""
+
+    output: Output
+    cell: int
+
+
+class Plan(NamedTuple):
+    values: list[Any]
+    """The cells at the start of a run: the constants, and None for the rest."""
+    feeds: list[tuple[Port, TensorInfo]]
+    steps: list[Step | Conditional]
+    fetches: list[Port | None]
+    """None stands for a node without outputs."""
+    stateful: bool
+
+
+def make_plan(
+    graph: Graph,
+    fetches: Sequence[Tensor],
+    feeds: Sequence[Tensor],
+    overridden: Container[Op[Any]],
+    state_of: Callable[[Node], Store],
+) -> Plan:
+    fed: dict[Output, int] = {}
+    for output in map(graph.output, feeds):
+        if output in fed:
+            raise InvalidArgumentError(f"{output.name!r} is fed twice")
+        fed[output] = len(fed)
+    targets = [_target(graph, fetch) for fetch in fetches]
+    roots = [t if isinstance(t, Node) else t._node for t in targets if t not in fed]
+    order = schedule(roots, fed, overridden)
+
+    builder = _Builder(fed, state_of)
+    for node in order:
+        builder.add(node)
+    ports = [
+        None if isinstance(t, Node) else Port(t, builder.cells[t]) for t in targets
+    ]
+    _free_after_last_use(builder.steps, [port.cell for port in ports if port])
+    return Plan(
+        builder.values,
+        [(Port(output, cell), graph.infer(output)) for output, cell in fed.items()],
+        builder.steps,
+        ports,
+        any(node._op.stateful for node in order),
+    )
+
+
+def _target(graph: Graph, fetch: Tensor) -> Output | Node:
+    if isinstance(fetch, Node) or (isinstance(fetch, str) and fetch in graph):
+        node = graph.node(fetch)
+        if not node._outputs:
+            return node
+    return graph.output(fetch)
+
+
+class _Builder:
+    def __init__(
+        self, fed: dict[Output, int], state_of: Callable[[Node], Store]
+    ) -> None:
+        self.values: list[Any] = [None] * len(fed)
+        self.cells = dict(fed)
+        self.steps: list[Step | Conditional] = []
+        self._state_of = state_of
+        self._constants: set[int] = set()
+        self._mortal: set[int] = set()
+        """The cells that may be dead."""
+        self._outcomes: dict[Node, int] = {}
+
+    def add(self, node: Node) -> None:
+        op = node._op
+        outputs = [self._new_cell() for _ in node._outputs]
+        for output, cell in zip(node._outputs, outputs, strict=True):
+            self.cells.setdefault(output, cell)  # readers of a fed output get the feed
+        if op.role == "constant":
+            self._constants.update(outputs)
+            _check_constant(node)
+            if not node._control_inputs:
+                self.values[outputs[0]] = constant_value(node)
+                return
+        inputs = [self.cells[arg] for arg in node._args if arg is not None]
+        state = self._state_of(node) if op.stateful and not op.role else None
+        step = STEP_BY_ROLE[op.role](node, inputs, outputs, self._constants, state)
+        controls = [
+            self._outcomes[n] for n in node._control_inputs if n in self._outcomes
+        ]
+        conditional = bool(controls) or not self._mortal.isdisjoint(inputs)
+        if conditional or op.role == "switch":
+            self._mortal.update(outputs)
+        if conditional:
+            self._outcomes[node] = self._new_cell()
+            self.steps.append(Conditional(step, controls, self._outcomes[node]))
+        else:
+            self.steps.append(step)
+
+    def _new_cell(self) -> int:
+        self.values.append(None)
+        return len(self.values) - 1
+
+
+def _check_constant(node: Node) -> None:
+    error: OpError | None = types_of(node).error
+    if error is not None:
+        raise type(error)(error.message, op=node.opcode, node=node.name)
+
+
+def _free_after_last_use(steps: Sequence[Step | Conditional], kept: list[int]) -> None:
+    needed_later = set(kept)
+    for entry in reversed(steps):
+        step = entry.step if isinstance(entry, Conditional) else entry
+        for cell in (*step.outputs, *step.inputs):
+            if cell not in needed_later:
+                needed_later.add(cell)
+                step.frees.append(cell)

@@ -1,0 +1,100 @@
+"""Decides which nodes a run needs and in what order, and refuses a run that can't be."""
+
+import heapq
+from collections.abc import Collection, Container, Sequence
+from typing import Any
+
+from ..errors import InvalidArgumentError, UnimplementedError
+from ..op import Op
+from .builtin import OpaqueNode
+from .node import Node, Output
+from .static_types import empty_slots
+from .traversal import Neighbours, find_cycles, postorder
+from .verifying import describe_cycle, some_names
+
+
+def schedule(
+    roots: Sequence[Node], fed: Collection[Output], overridden: Container[Op[Any]]
+) -> list[Node]:
+    """The nodes to run for `roots`, each after those that it needs."""
+
+    def needs(node: Node) -> list[Node]:
+        data = [arg._node for arg in node._args if arg and arg not in fed]
+        return data + [n for n in node._control_inputs if not _is_replaced(n, fed)]
+
+    order = postorder(roots, needs)
+    _refuse_unrunnable(order, needs, overridden)
+    _refuse_incomplete(order)
+    if sum(node._op.stateful for node in order) < 2:
+        return order
+    return postorder([*_stateful_order(order, needs), *roots], needs)
+
+
+def _is_replaced(node: Node, fed: Container[Output]) -> bool:
+    """Whether feeds leave the node nothing to do, even as a control input."""
+    outputs = node._outputs
+    return bool(outputs) and not node._op.stateful and all(o in fed for o in outputs)
+
+
+def _stateful_order(order: Sequence[Node], needs: Neighbours) -> list[Node]:
+    """The stateful nodes in the order of their creation, as far as edges allow."""
+    created = order[0]._graph._nodes
+    users: dict[Node, list[Node]] = {node: [] for node in order}
+    waiting = dict.fromkeys(order, 0)
+    for node in order:
+        for needed in needs(node):
+            users[needed].append(node)
+            waiting[node] += 1
+    ready = [(n._op.stateful, created[n], n) for n in order if not waiting[n]]
+    heapq.heapify(ready)
+    result = []
+    while ready:
+        stateful, _, node = heapq.heappop(ready)
+        if stateful:
+            result.append(node)
+        for user in users[node]:
+            waiting[user] -= 1
+            if not waiting[user]:
+                heapq.heappush(ready, (user._op.stateful, created[user], user))
+    return result
+
+
+def _refuse_unrunnable(
+    order: list[Node], needs: Neighbours, overridden: Container[Op[Any]]
+) -> None:
+    unknown: dict[str, list[Node]] = {}
+    kernelless: dict[str, list[Node]] = {}
+    for node in order:
+        op = node._op
+        if isinstance(node, OpaqueNode):
+            unknown.setdefault(node.opcode, []).append(node)
+        elif not (op.kernel_reference or op.role or op in overridden):
+            kernelless.setdefault(node.opcode, []).append(node)
+    reasons = [
+        f"a loop, which a session can't run: {describe_cycle(cycle)}"
+        for cycle in find_cycles(order, needs)[:1]
+    ]
+    for what, nodes in (
+        ("no library defines", unknown),
+        ("have no kernel", kernelless),
+    ):
+        if nodes:
+            ops = (f"{op} ({some_names(nodes[op], 1)})" for op in sorted(nodes))
+            reasons.append(f"ops that {what}: {', '.join(ops)}")
+    if reasons:
+        error = UnimplementedError if unknown or kernelless else InvalidArgumentError
+        raise error(f"the run needs {'; and '.join(reasons)}")
+
+
+def _refuse_incomplete(order: Sequence[Node]) -> None:
+    unfed = [n for n in order if n._op.role == "placeholder" and not any(n._args)]
+    if unfed:
+        others = f", as must {some_names(unfed[1:], 10)}" if unfed[1:] else ""
+        raise InvalidArgumentError(
+            f"it must be fed{others}", op=unfed[0].opcode, node=unfed[0].name
+        )
+    for node in order:
+        for label in empty_slots(node):
+            raise InvalidArgumentError(
+                f"input {label} is empty", op=node.opcode, node=node.name
+            )

@@ -1,0 +1,117 @@
+"""Runs parts of a graph, and keeps the state of its stateful nodes between runs."""
+
+import numbers
+import threading
+import time
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Self
+
+from ..attr_types import value_key
+from ..errors import CancelledError, InvalidArgumentError
+from ..linking import current_overrides
+from ..state import Cancellation, Store, current_scope
+from ..tensors import TensorLike
+from .execution import StepHook, execute
+from .graph import Graph
+from .node import Node, Output
+from .planning import Plan, Tensor, make_plan
+from .steps import Run
+
+_MAX_PLANS = 64
+
+
+class Session:
+    """Runs a graph. Several threads may call `run` at once."""
+
+    def __init__(self, graph: Graph) -> None:
+        if not isinstance(graph, Graph):
+            raise TypeError(f"a session needs a Graph, got {type(graph).__name__}")
+        self._graph = graph
+        self._plans: tuple[int, dict[Hashable, Plan]] = (graph._version, {})
+        self._states = Store()
+        self._resources = current_scope().resources
+        self._cancellation = Cancellation()
+        self._on_step: StepHook | None = None
+
+    @property
+    def graph(self) -> Graph:
+        return self._graph
+
+    def run(
+        self,
+        fetches: Iterable[Output | Node | str] | Output | Node,
+        feeds: Mapping[Any, TensorLike] | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> list[Any]:
+        """Run what `fetches` need, and return a list with an array for each.
+
+        A fetch, or a key of `feeds`, is an output, a node or a name such as "x:0". A
+        node stands for its first output, and one without outputs gives None.
+        `timeout` is in seconds.
+        """
+        if self._cancellation.cancelled:
+            raise CancelledError("the session is closed")
+        if feeds is None:
+            feeds = {}
+        elif type(feeds) is not dict and not isinstance(feeds, Mapping):
+            raise TypeError(f"feeds must be a mapping, got {type(feeds).__name__}")
+        run = Run(
+            current_overrides(),
+            self._resources,
+            None if timeout is None else _deadline(timeout),
+            self._cancellation,
+        )
+        plan = self._plan(_as_tuple(fetches), tuple(feeds), run)
+        return execute(plan, feeds.values(), run, self._on_step)
+
+    def close(self) -> None:
+        """Drop the session's state. Blocked and later runs raise `CancelledError`."""
+        self._cancellation.cancel()
+        self._plans = (self._graph._version, {})
+        self._states = Store()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _plan(
+        self, fetches: tuple[Tensor, ...], feeds: tuple[Tensor, ...], run: Run
+    ) -> Plan:
+        version, plans = self._plans
+        if version != self._graph._version:
+            plans = {}
+            self._plans = (self._graph._version, plans)
+        key = (fetches, feeds, *run.overrides)
+        plan = plans.get(key)
+        if plan is None:
+            plan = make_plan(self._graph, fetches, feeds, run.overrides, self._state_of)
+            if len(plans) >= _MAX_PLANS:
+                plans.clear()
+            plans[key] = plan
+        return plan
+
+    def _state_of(self, node: Node) -> Store:
+        # State made under other attrs, such as another seed, would be stale.
+        return self._states.get((node, value_key([*node._attrs.values()])), Store)
+
+
+def _as_tuple(fetches: Iterable[Tensor] | Output | Node) -> tuple[Tensor, ...]:
+    items = (fetches,) if isinstance(fetches, Tensor) else tuple(fetches)
+    for item in items:
+        if not isinstance(item, Tensor):
+            raise TypeError(
+                f"a fetch must be an output, a node or a name, got {type(item).__name__}"
+            )
+    return items
+
+
+def _deadline(timeout: float) -> float | None:
+    if not isinstance(timeout, numbers.Real) or not float(timeout) >= 0:
+        raise InvalidArgumentError(
+            f"timeout must be 0 or more seconds, got {timeout!r}"
+        )
+    seconds = float(timeout)
+    return time.monotonic() + seconds if seconds < threading.TIMEOUT_MAX else None

@@ -1,0 +1,90 @@
+"""Checks that a generated node class behaves as a node of its op should."""
+
+import warnings
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+from ..graph import Graph, Node, OpaqueNode, Output, Use, Visitor
+
+_LIST_LENGTH = 2
+
+
+def check_node(
+    node_class: Any,
+    *,
+    opcode: str,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    required: Mapping[str, object] = MappingProxyType({}),
+) -> None:
+    """`inputs` and `outputs` are the fields, and `required` the constructor's keywords."""
+    graph = Graph()
+
+    def create(*sources: object) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)
+            return node_class(graph, *sources, **required)
+
+    node = create()
+    assert (node.graph, node.opcode) == (graph, opcode)
+    assert node.opnum == zlib.crc32(opcode.encode()), "opnum isn't the name's CRC32"
+    assert node.dialect.node_class(opcode) is node_class, "its dialect doesn't list it"
+    assert node.attrs == node_class.Attrs(), "its attrs don't start at their defaults"
+    _check_slots(node, inputs, create)
+    _check_outputs(node, outputs)
+    _check_visitor(node)
+
+
+def _check_slots(node: Node, fields: Sequence[str], create: Callable[..., Any]) -> None:
+    graph, signature = node.graph, node._op.signature
+    entries: list[Any] = []
+    flat: list[Output] = []
+    for field, arg in zip(fields, signature.inputs, strict=True):
+        is_list = signature.is_list(arg)
+        assert getattr(node, field) == (() if is_list else None), f"{field} isn't empty"
+        count = _LIST_LENGTH if is_list else 1
+        sources = OpaqueNode(graph, "Source", output_count=count).outputs.outputs
+        entries.append(tuple(sources) if is_list else sources[0])
+        flat += sources
+    for field, entry in zip(fields, entries, strict=True):
+        setattr(node, field, entry)
+
+    twin = create(*entries)
+    assert twin.name != node.name, "two nodes share a name"
+    for filled in (node, twin):
+        assert [getattr(filled, field) for field in fields] == entries
+        assert [filled.arg(position) for position in range(filled.arity)] == flat
+    for position, source in enumerate(flat):
+        assert graph.uses(source) == [Use(node, position), Use(twin, position)]
+
+    node.drop()
+    assert [node.arg(n) for n in range(node.arity)] == [None] * len(flat)
+    for position, source in enumerate(flat):
+        assert graph.uses(source) == [Use(twin, position)], "drop left a use behind"
+
+
+def _check_outputs(node: Node, fields: Sequence[str]) -> None:
+    signature = node._op.signature
+    assert node.outputs._fields == tuple(fields)
+    flat = []
+    for arg, entry in zip(signature.outputs, node.outputs, strict=True):
+        assert isinstance(entry, list if signature.is_list(arg) else Output)
+        flat += entry if isinstance(entry, list) else [entry]
+    for index, output in enumerate(flat):
+        assert node.graph.output(f"{node.name}:{index}") is output
+
+
+def _check_visitor(node: Node) -> None:
+    base = node.dialect._load("_visitor", "Visitor")
+    method = f"visit_{node.dialect._names(node.opcode).function}"
+    assert method in vars(base), f"the visitor has no {method}"
+    fallback = {"fallback": lambda self, visited: ("fallback", visited)}
+    both = {**fallback, method: lambda self, visited: (method, visited)}
+    for parent, methods, wanted in (
+        (base, both, method),
+        (base, fallback, "fallback"),
+        (Visitor, both, "fallback"),
+    ):
+        assert node.accept(type("Probe", (parent,), methods)()) == (wanted, node)

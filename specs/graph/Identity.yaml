@@ -1,0 +1,20 @@
+name: Identity
+summary: Passes a tensor on unchanged.
+description: In a graph it gives a tensor a second name, or a place to attach control edges.
+inputs:
+  input:
+    dtype: T
+    shape: [...]
+    doc: Any tensor.
+outputs:
+  output:
+    dtype: T
+    shape: [...]
+    doc: The same values.
+attrs:
+  T:
+    type: dtype
+kernel: opwright_runtime.kernels.control:identity
+examples:
+  - inputs: {input: [[1, 2], [3, 4]]}
+    outputs: {output: [[1, 2], [3, 4]]}

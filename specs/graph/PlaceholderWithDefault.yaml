@@ -1,0 +1,23 @@
+name: PlaceholderWithDefault
+summary: Stands for a tensor that a run may feed, and otherwise passes on its input.
+role: placeholder
+inputs:
+  input:
+    dtype: dtype
+    doc: The value to use when nothing is fed.
+outputs:
+  output:
+    dtype: dtype
+    doc: The tensor that was fed, or else `input`.
+attrs:
+  dtype:
+    type: dtype
+  shape:
+    type: shape
+    doc: The shape that `input` and any feed must have, as far as it is known.
+kernel: opwright_runtime.kernels.control:placeholder_with_default
+shape_function: opwright_runtime.kernels.shapes.control:placeholder_with_default
+examples:
+  - inputs: {input: [1.5, 2.5]}
+    attrs: {shape: [null]}
+    outputs: {output: [1.5, 2.5]}
