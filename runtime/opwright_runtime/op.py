@@ -64,6 +64,9 @@ class Op(Generic[_Result]):
         self.shape_reference = shape_function
         self.stateful = stateful
         self.role = role
+        if role == "switch":  # the output that is not chosen is None
+            for arg in outputs:
+                arg.optional = True
         self.deprecated = deprecated
         self._checks: dict[Hashable, Checked] = {}
         self._attrs_hash = all(attr.item_type != "tensor" for attr in attrs)
