@@ -212,6 +212,8 @@ def _to_func(value: object, label: str) -> Func:
 
 def frozen(array: Array) -> Array:
     """A read-only array of the same values that no caller can change afterwards."""
+    if array.size > 1 and not any(array.strides):  # one value, however large the shape
+        return np.broadcast_to(frozen(array.flat[:1]), array.shape)
     owner: object = array
     while isinstance(owner, np.ndarray):
         owner = owner.base
