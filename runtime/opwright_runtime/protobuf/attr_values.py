@@ -1,5 +1,6 @@
 """AttrValue messages, to and from the stored form of attrs."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -30,6 +31,7 @@ _FIELDS = {
 }
 _TYPES = {field: type for type, field in _FIELDS.items()}
 _EMPTY_LIST = "list()"
+_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least that rounds to infinity
 
 
 def attr_type_of(message: Message) -> str:
@@ -96,6 +98,8 @@ def guess_attr_type(value: object) -> str:
 def _encode_scalar(value: Any, type: str) -> Any:
     if type == "string" and isinstance(value, str):
         return value.encode(errors="surrogateescape")
+    if type == "float" and _FLOAT32_OVERFLOW <= abs(value) < math.inf:
+        raise InvalidArgumentError(f"{value} is too large for a file's 32-bit floats")
     return dtype_number(value) if type == "dtype" else value
 
 

@@ -9,7 +9,12 @@ from typing import Any, TypeAlias
 from google.protobuf import text_format
 from google.protobuf.message import DecodeError, EncodeError
 
-from ..errors import InvalidArgumentError, NotFoundError, ResourceExhaustedError
+from ..errors import (
+    InvalidArgumentError,
+    NotFoundError,
+    OpError,
+    ResourceExhaustedError,
+)
 from .messages import Message
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -20,6 +25,19 @@ MAX_FILE_BYTES = 2**31 - 1
 # The tags and short lengths that open any binary message include these; text has none.
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _SNIFFED_BYTES = 4096
+
+
+class FileAccessError(OpError, OSError):
+    """The system refused to read or write a file."""
+
+    def __init__(self, reason: str, path: PathLike = "") -> None:
+        super().__init__(f"{path}: {reason}" if path else reason)
+        self.strerror = reason
+        self.filename = os.fspath(path)
+
+
+class MissingFileError(FileAccessError, NotFoundError, FileNotFoundError):
+    """There is no file at a path."""
 
 
 class MalformedFileError(InvalidArgumentError):
@@ -50,9 +68,9 @@ def read_bytes(path: PathLike) -> bytes:
             )
         return Path(path).read_bytes()
     except FileNotFoundError:
-        raise NotFoundError(f"{path}: there is no such file") from None
+        raise MissingFileError("there is no such file", path) from None
     except OSError as error:
-        raise MalformedFileError(f"can't be read: {error.strerror}", path) from error
+        raise FileAccessError(f"can't be read: {error.strerror}", path) from error
 
 
 def parse_message(data: bytes | str, message_class: Any, path: PathLike) -> Message:

@@ -1,0 +1,190 @@
+"""Builds a graph from a GraphDef file."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+import opwright_tf
+from opwright_runtime import Dialect, Graph, Node, Output
+from opwright_runtime.errors import (
+    InvalidArgumentError,
+    OpError,
+    ResourceExhaustedError,
+    UnimplementedError,
+)
+from opwright_runtime.graph.static_types import empty_slots
+from opwright_runtime.inference import MAX_OUTPUTS
+from opwright_runtime.protobuf import MalformedFileError, Message
+from opwright_runtime.protobuf.tensor_values import MAX_TENSOR_BYTES, declared_bytes
+
+from .formats import read_graph_def
+from .node_reading import ReadNode, read_known, read_opaque
+from .stored import StoredGraph
+
+_PORT = re.compile(r"(.*):([0-9]{1,18})", re.DOTALL)
+
+
+class _Edges(NamedTuple):
+    data: list[tuple[str, int]]
+    """A node's name and port for each slot. An absent input has an empty name."""
+    control: list[str]
+
+
+def load(
+    path: str | os.PathLike[str], dialects: Iterable[Dialect | ModuleType] = ()
+) -> Graph:
+    """Read a binary or text GraphDef.
+
+    `dialects` are generated packages, searched in order before the bundled library.
+    An op that none defines becomes an `OpaqueNode`.
+    """
+    libraries = [*map(_dialect_of, dialects), opwright_tf.dialect]
+    message = read_graph_def(Path(path))
+    reader = _Reader(message, libraries)
+    try:
+        graph = reader.read()
+    except ResourceExhaustedError as error:
+        raise ResourceExhaustedError(f"{path}: {error}") from None
+    except OpError as error:
+        raise MalformedFileError(str(error), path) from None
+    for doubt in reader.doubts.values():
+        warnings.warn(doubt, stacklevel=2)
+    return graph
+
+
+def _dialect_of(library: object) -> Dialect:
+    dialect = getattr(library, "dialect", library)
+    if not isinstance(dialect, Dialect):
+        raise InvalidArgumentError(
+            f"dialects must hold generated packages or their `dialect`, got {library!r}"
+        )
+    return dialect
+
+
+class _Reader:
+    def __init__(self, message: Message, libraries: Sequence[Dialect]) -> None:
+        self.doubts: dict[tuple[str, str], str] = {}
+        """A warning for the first node of each op that raises the same doubt."""
+        self._message = message
+        self._libraries = libraries
+        self._graph = Graph()
+        self._read: dict[str, ReadNode] = {}
+        self._used_ports: dict[str, int] = {}
+        # A few bytes can declare any number of values or outputs.
+        self._spare_bytes = MAX_TENSOR_BYTES
+        self._spare_outputs = MAX_OUTPUTS
+
+    def read(self) -> Graph:
+        nodes = list(self._message.node)
+        edges = [_split_inputs(node) for node in nodes]
+        for name, port in (pair for entry in edges for pair in entry.data):
+            self._used_ports[name] = max(self._used_ports.get(name, 0), port + 1)
+        for step in (self._charge_tensors, self._create, self._connect):
+            for node, entry in zip(nodes, edges, strict=True):
+                try:
+                    step(node, entry)
+                except OpError as error:
+                    error.op, error.node = node.op, node.name
+                    raise
+        self._message.ClearField("node")
+        rest = self._message.SerializeToString()
+        self._graph.annot(StoredGraph(rest, frozenset(self._read)))
+        return self._graph
+
+    def _charge_tensors(self, message: Message, edges: _Edges) -> None:
+        for value in message.attr.values():
+            tensors = [value.tensor] if value.HasField("tensor") else value.list.tensor
+            size = sum(map(declared_bytes, tensors))
+            self._spare_bytes -= size
+            if self._spare_bytes < 0:
+                raise ResourceExhaustedError(
+                    f"it declares a tensor of {size:,} bytes, which is too large: "
+                    "the limit for all of a graph's tensors is 2 GiB"
+                )
+
+    def _create(self, message: Message, edges: _Edges) -> None:
+        read = self._create_known(message, len(edges.data))
+        if read is None:
+            count = self._used_ports.get(message.name, 1)
+            if "_output_shapes" in message.attr:
+                count = max(count, len(message.attr["_output_shapes"].list.shape))
+            read = read_opaque(self._graph, message, len(edges.data), count)
+        self._read[message.name] = read
+        outputs = self._graph.outputs_of(read.node)
+        for output, dtype in zip(outputs, read.output_dtypes, strict=True):
+            self._graph.declare_dtype(output, dtype)
+        self._spare_outputs -= len(outputs) - 1
+        if self._spare_outputs < 0:
+            raise ResourceExhaustedError(
+                f"a graph may have at most {MAX_OUTPUTS:,} more outputs than nodes"
+            )
+
+    def _create_known(self, message: Message, input_count: int) -> ReadNode | None:
+        library = next((each for each in self._libraries if message.op in each), None)
+        if library is None:
+            return None
+        node_class = library.node_class(message.op)
+        producer = self._message.versions.producer
+        try:
+            read = read_known(self._graph, message, node_class, input_count, producer)
+        except UnimplementedError as error:
+            self._doubt(message, f"{error.message}, so the node is opaque")
+            return None
+        for name in sorted(message.attr):
+            if name not in node_class._op.signature.attrs and not name.startswith("_"):
+                self._doubt(message, f"the op has no attr {name!r}; runs ignore it")
+        return read
+
+    def _doubt(self, message: Message, text: str) -> None:
+        warning = f"node {message.name!r} ({message.op}): {text}"
+        self.doubts.setdefault((message.op, text), warning)
+
+    def _connect(self, message: Message, edges: _Edges) -> None:
+        node, wanted_dtypes, _ = self._read[message.name]
+        for position, (name, port) in enumerate(edges.data):
+            if name:
+                output = self._output(name, port)
+                self._agree_on_dtype(output, wanted_dtypes[position])
+                self._graph.set_arg(node, position, output)
+        for label in empty_slots(node):
+            raise InvalidArgumentError(f"its input {label} is blank")
+        for name in edges.control:
+            self._graph.add_control_edge(self._node(name, "control input"), node)
+
+    def _node(self, name: str, kind: str) -> Node:
+        if name not in self._read:
+            raise InvalidArgumentError(f"its {kind} {name!r} is not in the graph")
+        return self._read[name].node
+
+    def _output(self, name: str, port: int) -> Output:
+        self._node(name, "input")
+        return self._graph.output(f"{name}:{port}")
+
+    def _agree_on_dtype(self, output: Output, wanted: str | None) -> None:
+        """Only its readers tell the dtype of an opaque node's output."""
+        stated = self._read[output.node.name].output_dtypes
+        if wanted is None or stated[output.index] == wanted:
+            return
+        if stated[output.index] is not None:
+            raise InvalidArgumentError(
+                f"its input {output.name!r} must be {wanted}, "
+                f"got {stated[output.index]}"
+            )
+        stated[output.index] = wanted
+        self._graph.declare_dtype(output, wanted)
+
+
+def _split_inputs(message: Message) -> _Edges:
+    edges = _Edges([], [])
+    for text in message.input:
+        if text.startswith("^"):
+            edges.control.append(text[1:])
+        elif match := _PORT.fullmatch(text):
+            edges.data.append((match[1], int(match[2])))
+        else:
+            edges.data.append((text, 0))
+    return edges

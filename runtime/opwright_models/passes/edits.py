@@ -1,0 +1,71 @@
+"""The questions and small rewrites that the passes share."""
+
+from collections.abc import Iterable
+
+import opwright_tf as ops
+from opwright_runtime import Node, Output
+from opwright_runtime.dtypes import Array
+from opwright_runtime.graph.static_types import constant_value, types_of
+
+from ..stored import copy_device
+
+
+def has_role(node: Node, *roles: str) -> bool:
+    return node._op.role in roles
+
+
+def is_op(node: Node, *opcodes: str) -> bool:
+    """Whether the node is one of these bundled ops, and not a user's namesake."""
+    return node.opcode in opcodes and node.dialect is ops.dialect
+
+
+def is_valid(node: Node) -> bool:
+    """A node that breaks its op's rules must stay, for a run to report."""
+    return types_of(node).error is None
+
+
+def constant_of(output: Output | None) -> Array | None:
+    """The tensor, if a constant node gives it."""
+    if output is None or not has_role(output.node, "constant"):
+        return None
+    return constant_value(output.node) if is_valid(output.node) else None
+
+
+def redirect(old: Output, new: Output) -> None:
+    """Move every reader. Unlike `Graph.replace_uses`, this reaches round a loop."""
+    graph = old.node.graph
+    for user, position in graph.uses(old):
+        graph.set_arg(user, position, new)
+
+
+def move_control_users(old: Node, new: Node) -> None:
+    graph = old.graph
+    for user in graph.control_users(old):
+        graph.remove_control_edge(old, user)
+        graph.add_control_edge(new, user)
+
+
+def inherit_control_inputs(heir: Node, nodes: Iterable[Node]) -> None:
+    """Control inputs order effects and tie a node to a branch, so they carry over."""
+    graph = heir.graph
+    for node in nodes:
+        for before in graph.control_inputs(node):
+            graph.add_control_edge(before, heir)
+
+
+def substitute(old: Node, new: Node, port: int = 0) -> None:
+    """Give `new` the name and readers of `old`, whose other outputs must be unused."""
+    graph, name = old.graph, old.name
+    redirect(graph.outputs_of(old)[port], graph.output(new))
+    move_control_users(old, new)
+    graph.remove(old)
+    new.name = name if port == 0 else graph.unique_name(f"{name}/output_{port}")
+
+
+def to_identity(node: Node, source: Output, port: int = 0) -> Node:
+    """Replace a node whose output `port` is known to equal `source`."""
+    identity = ops.Identity(node.graph, source)
+    inherit_control_inputs(identity, [node])
+    copy_device(node, identity)
+    substitute(node, identity, port)
+    return identity

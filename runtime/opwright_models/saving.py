@@ -1,0 +1,80 @@
+"""Writes a graph as a GraphDef file."""
+
+import os
+import re
+import warnings
+from pathlib import Path
+
+from google.protobuf import text_format
+from google.protobuf.message import EncodeError
+
+from opwright_runtime import Graph
+from opwright_runtime.errors import (
+    InvalidArgumentError,
+    OpError,
+    ResourceExhaustedError,
+)
+from opwright_runtime.protobuf import GraphDef, Message
+from opwright_runtime.protobuf.files import MAX_FILE_BYTES
+
+from .node_writing import write_node
+from .replacing import replacing
+from .stored import SCALAR_PLACEHOLDERS_SINCE, StoredGraph
+
+_TEXT_SUFFIXES = (".pbtxt", ".txtpb", ".textproto", ".prototxt", ".txt")
+_TENSORFLOW_NAME = re.compile(r"[A-Za-z0-9.][A-Za-z0-9_./>-]*")
+_TOO_LARGE = "the graph is too large for a file, whose limit is 2 GiB"
+
+
+def save(graph: Graph, path: str | os.PathLike[str]) -> None:
+    """Write a GraphDef, as text for `.pbtxt`. An old file is replaced whole."""
+    if not isinstance(graph, Graph):
+        raise TypeError(f"save needs a Graph, got {type(graph).__name__}")
+    target = Path(path)
+    message = _to_message(graph)
+    try:
+        data = message.SerializeToString(deterministic=True)
+    except EncodeError:
+        raise ResourceExhaustedError(_TOO_LARGE) from None
+    if target.suffix.lower() in _TEXT_SUFFIXES:
+        message.DiscardUnknownFields()
+        if message.ByteSize() < len(data):
+            raise InvalidArgumentError(
+                "the graph's file had fields that opwright has no names for, "
+                "which text would lose; save it as .pb"
+            )
+        data = text_format.MessageToString(message).encode()
+    if len(data) > MAX_FILE_BYTES:
+        raise ResourceExhaustedError(_TOO_LARGE)
+    with replacing(target) as file:
+        file.write(data)
+
+
+def _to_message(graph: Graph) -> Message:
+    stored = graph.annot(StoredGraph)
+    if stored is None:
+        # No later than needed: TensorFlow refuses ops retired before the producer.
+        message = GraphDef(versions={"producer": SCALAR_PLACEHOLDERS_SINCE})
+        old_names: frozenset[str] = frozenset()
+    else:
+        message, old_names = GraphDef.FromString(stored.message), stored.names
+    gone = {name for name in old_names if name not in graph}
+    for node in graph:
+        try:
+            write_node(node, message.node.add(), gone)
+        except OpError as error:
+            error.op, error.node = node.opcode, node.name
+            raise
+        except UnicodeError:
+            raise InvalidArgumentError(
+                "names in a file must be valid Unicode", op=node.opcode, node=node.name
+            ) from None
+    for node in graph:
+        if node.name not in old_names and not _TENSORFLOW_NAME.fullmatch(node.name):
+            warnings.warn(
+                f"TensorFlow will refuse the node name {node.name!r}, "
+                f"which doesn't match {_TENSORFLOW_NAME.pattern}",
+                stacklevel=3,
+            )
+            break
+    return message

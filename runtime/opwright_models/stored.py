@@ -1,0 +1,39 @@
+"""What a file says beyond nodes and edges, kept as annotations until a save."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from opwright_runtime import Node
+from opwright_runtime.protobuf import NodeDef
+
+SCALAR_PLACEHOLDERS_SINCE = 22
+"""The producer version from which a Placeholder's empty shape means a scalar."""
+
+
+class _Immutable:
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+@dataclass(frozen=True)
+class StoredGraph(_Immutable):
+    message: bytes
+    """The GraphDef without its nodes."""
+    names: frozenset[str]
+    """The nodes that it had."""
+
+
+@dataclass(frozen=True)
+class StoredNode(_Immutable):
+    message: bytes
+    """The NodeDef without its name, op, inputs and large tensors."""
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    """What the message's attrs, and those it leaves out, were read as."""
+
+
+def copy_device(source: Node, target: Node) -> None:
+    """Place a new node where the node that it replaces was placed."""
+    stored = source.annot(StoredNode)
+    if stored is not None and (device := NodeDef.FromString(stored.message).device):
+        target.annot(StoredNode(NodeDef(device=device).SerializeToString()))
