@@ -7,10 +7,10 @@ computed on its own, so a stream's whole state is a position.
 import secrets
 from typing import TypeAlias
 
-import numba
 import numpy as np
 
 from ..dtypes import Array
+from .jit import jit_now
 
 Seeds: TypeAlias = tuple[int, int]
 
@@ -62,7 +62,7 @@ class WordStream:
         return self._ready[start : start + count]
 
 
-@numba.njit("void(uint64, uint64, uint64[::1], uint32[:, ::1])", cache=True)
+@jit_now("void(uint64, uint64, uint64[::1], uint32[:, ::1])")
 def _fill_blocks(seed: np.uint64, seed2: np.uint64, numbers: Array, out: Array) -> None:
     half, low = np.uint64(32), np.uint64(0xFFFFFFFF)
     for row in range(len(numbers)):

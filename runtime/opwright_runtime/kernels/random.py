@@ -4,13 +4,13 @@ import math
 import os
 import threading
 
-import numba
 import numpy as np
 
 from .. import dtypes
 from ..dtypes import Array
 from ..state import KernelContext
 from . import philox
+from .jit import jit
 from .philox import Seeds
 
 _FRACTION_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
@@ -87,7 +87,9 @@ def random_shuffle(
         return value
     swaps = len(value) - 1
     seeds, block = _reserve(context, (seed, seed2), philox.blocks_for(swaps))
-    return value.take(_permutation(philox.words(seeds, block, swaps)), axis=0)
+    order = np.arange(len(value))
+    _permute(order, philox.words(seeds, block, swaps))
+    return value.take(order, axis=0)
 
 
 def _reserve(context: KernelContext, seeds: Seeds, blocks: int) -> tuple[Seeds, int]:
@@ -145,7 +147,7 @@ def _normals(words: Array, dtype: str) -> Array:
     return values
 
 
-@numba.njit(cache=True)
+@jit
 def _keep_central(normals: Array, groups: Array, values: Array, filled: Array) -> None:
     """Adds each row's normals within (-2, 2) to its group, while that has room."""
     width = values.shape[1]
@@ -156,10 +158,8 @@ def _keep_central(normals: Array, groups: Array, values: Array, filled: Array) -
                 filled[group] += 1
 
 
-@numba.njit(cache=True)
-def _permutation(words: Array) -> Array:
-    order = np.arange(len(words) + 1)
+@jit
+def _permute(order: Array, words: Array) -> None:
     for first, word in enumerate(words):
         other = first + word % (len(order) - first)
         order[first], order[other] = order[other], order[first]
-    return order

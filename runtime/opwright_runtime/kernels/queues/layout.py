@@ -138,9 +138,12 @@ def _box(arrays: Iterable[Array], count: int) -> Array:
 def _pad(boxes: Array, dtype: np.dtype[np.generic], shape: Dims) -> Array:
     shapes = [array.shape for (array,) in boxes]
     sizes = map(max, _least_sizes(shape), *shapes) if shapes else _least_sizes(shape)
-    batch: Array = np.zeros((len(boxes), *sizes), dtype)
+    try:
+        batch: Array = np.zeros((len(boxes), *sizes), dtype)
+    except ValueError as error:  # more bytes than numpy can count
+        raise MemoryError("the padded batch is too large") from error
     if dtype.kind == "O":
         batch.fill(b"")
     for row, (array,) in enumerate(boxes):
-        batch[(row, *map(slice, array.shape))] = array
+        batch[row][tuple(map(slice, array.shape))] = array
     return batch

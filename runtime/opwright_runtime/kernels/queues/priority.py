@@ -4,11 +4,10 @@ The order among equal priorities follows from the exact steps of the binary heap
 these are the steps that TensorFlow's takes.
 """
 
-import numba
-
 from ...dtypes import Array
 from ...shapes import Shape
 from ...state import KernelContext
+from ..jit import jit_now
 from .buffers import ReorderingBuffer
 from .handles import open_queue, with_string_handle
 from .layout import Columns, Layout
@@ -50,8 +49,7 @@ class HeapBuffer(ReorderingBuffer):
         _pop(self._order, self._columns[0], self.size + count, count)
 
 
-# The signatures compile these on import, and so never while a queue's lock is held.
-@numba.njit("void(int64[::1], int64[::1], int64, int64)", cache=True)
+@jit_now("void(int64[::1], int64[::1], int64, int64)")
 def _rise(heap: Array, priorities: Array, hole: int, row: int) -> None:
     while hole > 0 and priorities[heap[(hole - 1) // 2]] > priorities[row]:
         heap[hole] = heap[(hole - 1) // 2]
@@ -59,13 +57,13 @@ def _rise(heap: Array, priorities: Array, hole: int, row: int) -> None:
     heap[hole] = row
 
 
-@numba.njit("void(int64[::1], int64[::1], int64, int64)", cache=True)
+@jit_now("void(int64[::1], int64[::1], int64, int64)")
 def _push(heap: Array, priorities: Array, size: int, count: int) -> None:
     for end in range(size, size + count):
         _rise(heap, priorities, end, heap[end])
 
 
-@numba.njit("void(int64[::1], int64[::1], int64, int64)", cache=True)
+@jit_now("void(int64[::1], int64[::1], int64, int64)")
 def _pop(heap: Array, priorities: Array, size: int, count: int) -> None:
     for end in range(size - 1, size - 1 - count, -1):
         first, last = heap[0], heap[end]

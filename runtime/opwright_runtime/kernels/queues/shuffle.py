@@ -2,11 +2,10 @@
 
 from functools import partial
 
-import numba
-
 from ...dtypes import Array
 from ...shapes import Shape
 from ...state import KernelContext
+from ..jit import jit_now
 from ..philox import Seeds, WordStream
 from .buffers import ReorderingBuffer
 from .handles import open_queue, with_string_handle
@@ -58,8 +57,7 @@ class ShuffleBuffer(ReorderingBuffer):
         _draw(self._order, self.size + count, words)
 
 
-# The signature compiles it on import, and so never while a queue's lock is held.
-@numba.njit("void(int64[::1], int64, uint32[::1])", cache=True)
+@jit_now("void(int64[::1], int64, uint32[::1])")
 def _draw(order: Array, size: int, words: Array) -> None:
     for word in words:
         chosen = word % size
