@@ -147,14 +147,14 @@ class PlaceholderStep(RoleStep):
         values[self.outputs[0]] = result[0]
 
 
-class ConstantStep(RoleStep):
+class ConstantStep(Step):
     """A constant that has control inputs; any other needs no step."""
 
     def __init__(self, node: Node, *arguments: Any) -> None:
         super().__init__(node, *arguments)
         self._value = constant_value(node)
 
-    def _store(self, values: list[Any], checked: Checked, result: Any) -> None:
+    def run(self, values: list[Any], run: Run, arrays: list[Any] | None = None) -> None:
         values[self.outputs[0]] = self._value
 
 
