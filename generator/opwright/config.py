@@ -13,7 +13,7 @@ from .diagnostics import Diagnostic, Position, UserError, suggest
 
 FORMATTERS = ("black", "ruff", "none")
 
-_PATHS = ("specs", "out", "templates")
+_PATHS = ("specs", "out", "templates", "manual")
 _TAKEN_PACKAGES = ("docs", "tests", "numpy", "opwright", "opwright_runtime")
 
 
@@ -26,6 +26,8 @@ class Config:
     package: str = "ops"
     formatter: str = "black"
     templates: Path | None = None
+    manual: Path | None = None
+    """Hand-written pages that join the generated ones on the site."""
 
 
 def load_config(**arguments: Any) -> Config:

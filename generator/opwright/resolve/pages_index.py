@@ -38,7 +38,7 @@ def _category_links(categories: set[str]) -> dict[str, Link]:
     for name in sorted(categories, key=lambda name: (not name, name.casefold(), name)):
         title = name.replace("_", " ").replace("/", " / ").strip() or name
         title = title or ("Other ops" if len(categories) > 1 else "All ops")
-        stem = "-".join(re.findall(r"\w+", name.casefold()))[:_MAX_STEM_LENGTH]
+        stem = "-".join(re.findall(r"[^\W_]+", name.casefold()))[:_MAX_STEM_LENGTH]
         links[name] = Link(
             markdown_text.text(title[0].upper() + title[1:]), stems.claim(stem or "ops")
         )

@@ -1,0 +1,47 @@
+"""What a site is made from."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..diagnostics import UserError
+
+HOME = "index.md"
+
+
+@dataclass(frozen=True)
+class Sources:
+    reference: Path
+    """The `docs` folder of a `generate`."""
+    manual: Path | None
+    root: Path
+    """The manual may link to any file below this folder."""
+
+    @property
+    def folders(self) -> list[Path]:
+        return [folder for folder in (self.manual, self.reference) if folder]
+
+    def check(self) -> None:
+        if not (self.reference / HOME).is_file():
+            message = "there are no generated pages here; run `opwright generate` first"
+            raise UserError.at(self.reference, "no-docs", message)
+        if self.manual and not (self.manual / HOME).is_file():
+            message = f"the manual needs an {HOME}, which becomes the home page"
+            raise UserError.at(self.manual, "no-docs", message)
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, which a link in a page undoes whatever symlinks are on the way."""
+    return Path(os.path.abspath(path))
+
+
+def pages_in(folder: Path) -> list[Path]:
+    """The Markdown files below `folder` that aren't hidden, each index page first."""
+    folder = absolute(folder)
+    files = (f for f in folder.rglob("*") if f.suffix.lower() == ".md" and f.is_file())
+    shown = (
+        file
+        for file in files
+        if not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    )
+    return sorted(shown, key=lambda file: (file.name != HOME, file))

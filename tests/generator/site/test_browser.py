@@ -1,0 +1,106 @@
+"""This project's own site, under a sub-path, in headless Chromium."""
+
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.generator.pages import broken_links
+from tests.workspace import REPOSITORY, Workspace
+
+pytest.importorskip("zensical")
+playwright = pytest.importorskip("playwright.sync_api")
+
+CHROMIUM = shutil.which("chromium")
+QUIET = [
+    *("--disable-background-networking", "--disable-component-update"),
+    *("--disable-sync", "--disable-quic", "--no-first-run"),
+]
+
+pytestmark = [
+    pytest.mark.browser,
+    pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on the PATH"),
+]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    site = tmp_path_factory.mktemp("www") / "sub" / "path"
+    run = Workspace(REPOSITORY).run("docs", "build", "--site", site)
+    assert run.status == 0, run.output
+    return site, run
+
+
+@pytest.fixture(scope="module")
+def address(built):
+    handler = partial(SimpleHTTPRequestHandler, directory=built[0].parents[1])
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/sub/path/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@pytest.fixture
+def page(browser, address):
+    """Fails its test on a console error, a failed load or an outside request."""
+    faults = []
+
+    def guard(route):
+        if route.request.url.startswith(address):
+            route.continue_()
+        else:
+            faults.append(f"outside request: {route.request.url}")
+            route.abort()
+
+    with browser.new_context() as context:
+        context.route("**/*", guard)
+        context.on("console", lambda m: m.type == "error" and faults.append(m.text))
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("response", lambda r: r.status >= 400 and faults.append(r.url))
+        yield context.new_page()
+    assert faults == []
+
+
+def test_no_link_is_broken(built):
+    site, run = built
+    assert "dead-link" not in run.output
+    assert broken_links(site) == []
+
+
+def test_search_leads_to_an_op(page, address):
+    page.goto(address, wait_until="networkidle")
+    page.click(".md-search__button")
+    page.get_by_role("combobox", name="Search").fill("epsilon")
+    page.locator('[role=option][href*="/FusedBatchNormV2/"]').first.click()
+    page.wait_for_url(f"{address}reference/FusedBatchNormV2/**")
+    playwright.expect(page.locator("h1")).to_have_text("FusedBatchNormV2")
+    page.locator('article a[href="#attr-data_format"]').click()
+    playwright.expect(page.locator("#dataformat")).to_be_in_viewport()
+
+
+def test_the_theme_follows_the_system_and_the_switch(page, address):
+    page.emulate_media(color_scheme="dark")
+    page.goto(address)
+    body = playwright.expect(page.locator("body"))
+    body.to_have_attribute("data-md-color-scheme", "slate")
+    page.get_by_title("Switch to light mode").click()
+    body.to_have_attribute("data-md-color-scheme", "default")
+
+
+@pytest.mark.parametrize(
+    "path", ["", "FusedBatchNormV2", "RandomShuffleQueueV2", "kernel-support"]
+)
+def test_pages_fit_a_phone(page, address, path):
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto(f"{address}reference/{path}/" if path else address)
+    too_wide = """[document.documentElement, ...document.querySelectorAll("table")]
+        .filter(element => element.scrollWidth > 375).length"""
+    assert page.evaluate(too_wide) == 0

@@ -1,0 +1,103 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from opwright.resolve import markdown, markdown_text
+from tests.generator.pages import HOSTILE, on_github
+
+PIECES = [
+    *(
+        "`",
+        "``",
+        "```",
+        "~~~",
+        "\\",
+        "|",
+        "\n",
+        "\n\n",
+        "  \n",
+        "    ",
+        "\t",
+        " ",
+        "\r",
+    ),
+    *("<u>", "<", ">", "> ", "- ", "1. ", "# ", "---", "===", "|-|", "*", "_", "~~"),
+    *("[", "]", "](", ")", "![", "!", "]: ", "javascript:x", "//h/x", "http://h/"),
+    *("www.h.org", "&", "&lt;", "&#10;", "&#96;", "a", "word ", "\x00", "\u2028"),
+]
+drawn_text = st.lists(st.sampled_from(PIECES + HOSTILE), max_size=14).map("".join)
+
+
+def check_contained(source):
+    one_line = " ".join(source.split())
+    page = on_github(
+        f"{markdown.blocks(source)}\n\n{markdown.line(one_line)}\n\n## End\n\n"
+        f"| a | b | c |\n|---|---|---|\n"
+        f"| {markdown.cell(source)} | {markdown.line(one_line, True)} | last |\n"
+    )
+    assert page.hazards() == []
+    assert page.count("h2") == 1 and page.count("h1") == 0
+    assert page.source.endswith("<td>last</td>\n</tr>\n</tbody>\n</table>\n")
+
+
+@pytest.mark.parametrize("source", HOSTILE)
+def test_hostile_text_is_contained(source):
+    check_contained(source)
+
+
+@settings(max_examples=400)
+@given(drawn_text)
+def test_drawn_text_is_contained(source):
+    check_contained(source)
+
+
+@given(drawn_text.filter(str.isprintable))
+def test_plain_text_and_code_show_as_they_are(plain):
+    shown = markdown_text.text(plain), markdown_text.code(f"({plain})", in_table=True)
+    page = on_github("| ({}) | {} |\n|---|---|".format(*shown))
+    assert page.text.strip("\n").split("\n") == [f"({plain})"] * 2
+    assert page.count("code") == 1 and page.count("a") == 0
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Plain, with *stress*, **weight**, ~~less~~ and `a < b | c`.",
+        "A [link](https://example.invalid/?a=1&b=2) and [a page](Other.md#inputs).",
+        "Sizes [0, n) and x_i * y_i, a \\* b, 1 < 2 & 3 > 2.",
+        "Steps:\n- one\n  - inner\n- two\n\n3. three\n\n   more\n4. four",
+        "> Quoted.\n>\n> ```python\n> a = b < c | d\n> ```",
+        "````text\n```\n<b>\n````",
+        "| a | b |\n|---|---|\n| `x \\| y` | z |",
+        "![local](figure.png)\n\n---\n\n1\\. No list.",
+    ],
+)
+def test_harmless_markdown_keeps_its_meaning(source):
+    assert on_github(markdown.blocks(source)).source == on_github(source).source
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("<b>x</b>", "&lt;b&gt;x&lt;/b&gt;"),
+        ("[a](javascript:b)", r"\[a\](javascript:b)"),
+        ("![a](https://h/a.png)", "[a](https://h/a.png)"),
+        ("See https://h/a_b.", "See <https://h/a_b>."),
+        ("[a][1]\n\n[1]: https://h", "[a](https://h)"),
+        ("# Inputs", "#### Inputs"),
+        ("```mermaid\na", "```text\na\n```"),
+        ("bell\a", r"bell\\x07"),
+    ],
+)
+def test_what_is_rewritten(source, expected):
+    assert markdown.blocks(source) == expected
+
+
+def test_a_cell_keeps_paragraphs_lists_and_code_on_lines_of_their_own():
+    cell = markdown.cell("One\ntwo.\n\n- a | b\n\n```\nx < y | z\n```")
+    assert cell == r"One two.<br>• a \| b<br>`x < y \| z`"
+
+
+@pytest.mark.parametrize("source", ["*" * 3000 + "a" + "*" * 3000, "> - " * 500 + "a"])
+def test_deep_nesting(source):
+    check_contained(source)
