@@ -5,7 +5,7 @@ description: |
   then shifted as little as it takes for 0 to be one of them. With `low` and `high` as its
   new ends:
 
-      outputs = floor((clip(inputs, low, high) - low) / s + 0.5) * s + low
+      outputs = floor(clip(inputs, low, high) / s + 0.5) * s
 
   So a tie rounds up. If `min` and `max` are both 0, so are all the outputs.
 inputs:

@@ -1,8 +1,8 @@
 name: Log1p
 extends: _elementwise_unary
 summary: Takes the natural logarithm of one plus each element.
-description: "`y = ln(1 + x)`, accurate even where `1 + x` would round to 1."
-kernel: opwright_runtime.kernels.arithmetic:log1p
+description: "`y = ln(1 + x)`. For floats it is accurate even where `1 + x` would round to 1."
+kernel: numpy:log1p
 examples:
   - inputs: {x: [-0.5, 0.0, 9.0]}
     outputs: {y: [-0.6931471805599453, 0.0, 2.302585092994046]}

@@ -2,8 +2,8 @@ name: Sum
 extends: _reduction
 summary: Adds up the values along some axes.
 description: >-
-  Float totals are kept in float64, so that long sums don't drift. Integers wrap around on
-  overflow. The sum of no values is 0.
+  Floats are totalled in float64, a few at a time, so that long sums don't drift. Integers
+  wrap around on overflow. The sum of no values is 0.
 kernel: opwright_runtime.kernels.reductions:sum_
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6]], axis: 0}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..dtypes import Array
-from .widening import in_float32
+from .widening import in_float32, widen
 
 _SELU_SCALE = 1.0507009873554805
 _SELU_ALPHA = 1.6732632423543772
@@ -12,7 +12,8 @@ _SELU_ALPHA = 1.6732632423543772
 def bias_add(value: Array, bias: Array, *, data_format: str) -> Array:
     if data_format == "NCHW":
         bias = bias.reshape(bias.shape + (1,) * (value.ndim - 2))
-    return value + bias
+    result: Array = value + bias
+    return result
 
 
 @in_float32
@@ -28,9 +29,9 @@ def relu6(features: Array) -> Array:
 def leaky_relu(features: Array, *, alpha: float) -> Array:
     # A graph file stores alpha as float32, whatever the features' dtype.
     slope = np.float32(alpha).astype(features.dtype)
-    leaked = features * slope
+    leaked: Array = features * slope
     if 0 < slope <= 1:  # the usual case needs no branch for each element
-        return np.maximum(features, leaked)
+        return np.asarray(np.maximum(features, leaked))
     return np.where(features > 0, features, leaked)
 
 
@@ -59,22 +60,21 @@ def sigmoid(x: Array) -> Array:
     return np.divide(1, result, out=result)
 
 
-@in_float32
 def softmax(logits: Array) -> Array:
     result = _below_maximum(logits)
     np.exp(result, out=result)
     result /= result.sum(axis=-1, keepdims=True)
-    return result
+    return result.astype(logits.dtype, copy=False)
 
 
-@in_float32
 def log_softmax(logits: Array) -> Array:
     result = _below_maximum(logits)
     result -= np.log(np.exp(result).sum(axis=-1, keepdims=True))
-    return result
+    return result.astype(logits.dtype, copy=False)
 
 
 def _below_maximum(logits: Array) -> Array:
-    """Each row less its maximum. numpy sums accurately only along contiguous rows."""
+    """Each row less its maximum: subtracted in its own dtype, as TensorFlow does."""
     largest = logits.max(axis=-1, keepdims=True, initial=-np.inf)
-    return np.subtract(logits, largest, order="C")
+    # numpy sums accurately only along contiguous rows.
+    return widen(np.subtract(logits, largest, order="C"))

@@ -14,9 +14,9 @@ def add_n(inputs: list[Array]) -> Array:
 
 
 def squared_difference(x: Array, y: Array) -> Array:
-    difference = x - y
+    difference: Array = x - y
     if x.dtype.kind == "c":
-        return (difference.real**2 + difference.imag**2).astype(x.dtype)
+        return np.asarray(difference.real**2 + difference.imag**2, x.dtype)
     difference *= difference
     return difference
 
@@ -55,15 +55,6 @@ def power(x: Array, y: Array) -> Array:
 @in_float32
 def rsqrt(x: Array) -> Array:
     return np.reciprocal(np.sqrt(x))
-
-
-def log1p(x: Array) -> Array:
-    result: Array = np.log1p(x)
-    if x.dtype.kind != "c":
-        return result
-    # numpy forms 1 + x first, which loses the real part of a small complex x.
-    real = np.log1p(x.real * (2 + x.real) + x.imag**2) / 2
-    return np.where(np.abs(x) < 0.5, real + 1j * result.imag, result)
 
 
 def round_half_even(x: Array) -> Array:

@@ -76,7 +76,7 @@ def _sum_to(operand: _Operand, needed: list[Label]) -> _Operand:
     axes = tuple(axis for axis, label in enumerate(labels) if label not in needed)
     if not axes:
         return operand
-    total = np.asarray(wide_sum(array, axes)).astype(array.dtype, copy=False)
+    total = wide_sum(array, axes).astype(array.dtype, copy=False)
     return _Operand(total, [label for label in labels if label in needed])
 
 

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from ..dtypes import Array
 from .widening import widen
 

@@ -13,9 +13,10 @@ def fake_quant_with_min_max_vars(
     first, last = int(narrow_range), 2**num_bits - 1
     scale = (max - min) / (last - first)
     # The range shifts so that 0 falls exactly on a level.
-    zero_level = np.floor(np.float64(np.clip(first - min / scale, first, last)) + 0.5)
-    low = np.float32(first - zero_level) * scale
-    high = np.float32(last - zero_level) * scale
+    zero = np.clip(first - min / scale, first, last)
+    zero = np.float32(np.floor(np.float64(zero) + 0.5))
+    low, high = (first - zero) * scale, (last - zero) * scale
     clamped = np.maximum(np.minimum(inputs, high), low)
-    result: Array = np.floor((clamped - low) / scale + 0.5) * scale + low
+    # Any other order of these steps moves some ties to the other side.
+    result: Array = np.floor((clamped - low) / scale - (zero - first) + 0.5) * scale
     return result

@@ -9,4 +9,4 @@ from .shapes.ranges import range_length
 def range_(start: Array, limit: Array, delta: Array) -> Array:
     steps = np.arange(range_length(start, limit, delta)).astype(start.dtype, copy=False)
     # An integer product may wrap around, but then the sum wraps back.
-    return start + steps * delta
+    return np.asarray(start + steps * delta)

@@ -22,6 +22,8 @@ def mean(input: Array, axis: Array, *, keep_dims: bool) -> Array:
     if input.dtype.kind in "iu":
         # Without its remainder the division is exact, and so rounds toward zero.
         result = (total - np.fmod(total, count)) // max(count, 1)
+    elif input.dtype.kind == "c":
+        result = total / max(count, 1)
     else:
         result = total / count
     result = result.astype(input.dtype, copy=False)
@@ -30,19 +32,23 @@ def mean(input: Array, axis: Array, *, keep_dims: bool) -> Array:
 
 @in_float32
 def prod(input: Array, axis: Array, *, keep_dims: bool) -> Array:
-    return np.prod(input, _axes(input, axis), input.dtype, keepdims=keep_dims)
+    return np.asarray(
+        np.prod(input, _axes(input, axis), input.dtype, keepdims=keep_dims)
+    )
 
 
 @in_float32
 def max_(input: Array, axis: Array, *, keep_dims: bool) -> Array:
     lowest = -np.inf if input.dtype.kind == "f" else np.iinfo(input.dtype).min
-    return input.max(_axes(input, axis), keepdims=keep_dims, initial=lowest)
+    return np.asarray(input.max(_axes(input, axis), keepdims=keep_dims, initial=lowest))
 
 
 @in_float32
 def min_(input: Array, axis: Array, *, keep_dims: bool) -> Array:
     highest = np.inf if input.dtype.kind == "f" else np.iinfo(input.dtype).max
-    return input.min(_axes(input, axis), keepdims=keep_dims, initial=highest)
+    return np.asarray(
+        input.min(_axes(input, axis), keepdims=keep_dims, initial=highest)
+    )
 
 
 def all_(input: Array, axis: Array, *, keep_dims: bool) -> Array:

@@ -26,7 +26,7 @@ def wide_sum(x: Array, axes: tuple[int, ...]) -> Array:
         if stack.shape[1] >= _BLOCK:
             with single_threaded_blas():
                 return _sum_in_blocks(stack).reshape(before + after)
-    return np.add.reduce(x, axes, _ACCUMULATORS.get(x.dtype.kind, np.float64))
+    return np.asarray(x.sum(axes, _ACCUMULATORS.get(x.dtype.kind, np.float64)))
 
 
 def _suits_blas(x: Array, axes: tuple[int, ...]) -> bool:
