@@ -239,7 +239,7 @@ class Node(Annotated):
     def _changed(self) -> None:
         """Retire the graph's plans, and the types inferred here and downstream."""
         self._graph._version += 1
-        pending = [self]
+        pending: list[Node] = [self]
         while pending:
             node = pending.pop()
             # Types are inferred upstream first, so none lie beyond a node without them.

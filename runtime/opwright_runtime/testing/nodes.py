@@ -68,7 +68,7 @@ def _check_slots(node: Node, fields: Sequence[str], create: Callable[..., Any]) 
 def _check_outputs(node: Node, fields: Sequence[str]) -> None:
     signature = node._op.signature
     assert node.outputs._fields == tuple(fields)
-    flat = []
+    flat: list[Output] = []
     for arg, entry in zip(signature.outputs, node.outputs, strict=True):
         assert isinstance(entry, list if signature.is_list(arg) else Output)
         flat += entry if isinstance(entry, list) else [entry]
