@@ -1,5 +1,7 @@
 """Finds the largest or smallest values along an axis. A NaN never beats a number."""
 
+import math
+
 import numpy as np
 
 from ..dtypes import Array, to_numpy
@@ -32,10 +34,13 @@ def top_k(
     input: Array, k: Array, *, sorted: bool, index_type: str
 ) -> tuple[Array, Array]:
     # Any order will do when `sorted` is false, so the sorted one serves for both.
+    shape = (*input.shape[:-1], int(k))
+    rows = input.reshape(math.prod(shape[:-1]), input.shape[-1])
     # ~ reverses the order of integers where - would overflow.
-    keys = ~input if input.dtype.kind in "iu" else -widen(input)
+    keys = ~rows if input.dtype.kind in "iu" else -widen(rows)
     indices = _smallest_first(keys, int(k))
-    return np.take_along_axis(input, indices, -1), indices.astype(to_numpy(index_type))
+    values = np.take_along_axis(rows, indices, -1)
+    return values.reshape(shape), indices.astype(to_numpy(index_type)).reshape(shape)
 
 
 def _smallest_first(keys: Array, k: int) -> Array:
@@ -46,6 +51,6 @@ def _smallest_first(keys: Array, k: int) -> Array:
     smaller, tied = keys < threshold, keys == threshold
     places_left = k - smaller.sum(axis=-1, keepdims=True)
     chosen = smaller | (tied & (tied.cumsum(axis=-1) <= places_left))
-    indices = np.nonzero(chosen)[-1].reshape(*keys.shape[:-1], k)
+    indices = np.nonzero(chosen)[1].reshape(len(keys), k)
     order = np.argsort(np.take_along_axis(keys, indices, -1), stable=True)
     return np.take_along_axis(indices, order, -1)

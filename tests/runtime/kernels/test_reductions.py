@@ -81,6 +81,11 @@ def test_top_k_puts_the_earlier_of_equal_values_first(dtype, k):
         assert values.tolist() == [row[index] for index in best]
 
 
+def test_top_k_at_the_highest_rank():
+    x = np.array([1, 3, 2], ndmin=64)
+    assert_array_equal(ops.top_kv2(x, 2).values, x[..., 1:], strict=True)
+
+
 @pytest.mark.parametrize(
     ("op", "shape", "index", "attrs", "message"),
     [
