@@ -22,13 +22,16 @@ class Diagnostic:
     position: Position
     rule: str
     message: str
-    severity: Literal["error", "warning"] = "error"
+    severity: Literal["error", "warning", "breaking", "compatible"] = "error"
 
     def __str__(self) -> str:
-        prefix = "warning: " if self.severity == "warning" else ""
-        text = f"{self.position}: {self.rule} {prefix}{self.message}"
-        # Users' text must not break the line or drive the terminal.
-        return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+        prefix = "" if self.severity == "error" else f"{self.severity}: "
+        return printable(f"{self.position}: {self.rule} {prefix}{self.message}")
+
+
+def printable(text: str) -> str:
+    """Users' text must not break the line or drive the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 class UserError(Exception):
@@ -43,6 +46,11 @@ class UserError(Exception):
         """One mistake, at a position or at the start of a file."""
         position = where if isinstance(where, Position) else Position(str(where))
         return cls([Diagnostic(position, rule, message)])
+
+    @classmethod
+    def from_os_error(cls, error: OSError) -> "UserError":
+        where = error.filename2 or error.filename or "opwright"
+        return cls.at(where, "io", error.strerror or str(error))
 
 
 def closest(word: object, candidates: Iterable[object]) -> str | None:

@@ -1,15 +1,17 @@
 """`opwright generate`."""
 
+from contextlib import suppress
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..config import Config, load_config, package_problem
+from ..config import Config, load_config
 from ..diagnostics import UserError
 from ..reporting import counted
-from .options import SpecsArgument
+from .options import SpecsArgument, valid_package
 
 
 class Formatter(StrEnum):
@@ -26,7 +28,12 @@ def generate(
     ] = None,
     package: Annotated[
         str | None,
-        typer.Option(help="The package's name.", metavar="NAME", show_default="ops"),
+        typer.Option(
+            help="The package's name.",
+            metavar="NAME",
+            show_default="ops",
+            callback=valid_package,
+        ),
     ] = None,
     templates: Annotated[
         Path | None,
@@ -42,17 +49,30 @@ def generate(
             "--check", help="Write nothing; exit 1 if the output is outdated."
         ),
     ] = False,
+    watch: Annotated[
+        bool,
+        typer.Option("--watch", help="Generate again on each change, until Ctrl-C."),
+    ] = False,
 ) -> None:
     """Write the package, its docs and its tests from the specs."""
-    if package is not None and (problem := package_problem(package)):
-        raise typer.BadParameter(problem, param_hint="--package")
-    config = load_config(
-        specs=specs, out=out, package=package, templates=templates, formatter=formatter
+    load = partial(
+        load_config,
+        specs=specs,
+        out=out,
+        package=package,
+        templates=templates,
+        formatter=formatter,
     )
-    run_once(config, check)
+    if not watch:
+        _run(load(), check)
+        return
+    from .. import watching
+
+    with suppress(KeyboardInterrupt):
+        watching.watch(load, partial(_run, check=check))
 
 
-def run_once(config: Config, check: bool = False) -> None:
+def _run(config: Config, check: bool) -> None:
     from .. import pipeline
 
     plan = pipeline.generate(config, write=not check)

@@ -5,6 +5,7 @@ from typing import Annotated, TypeAlias
 
 import typer
 
+from ..config import package_problem
 from ..reporting import Format
 
 SpecsArgument: TypeAlias = Annotated[
@@ -16,3 +17,9 @@ SpecsArgument: TypeAlias = Annotated[
 FormatOption: TypeAlias = Annotated[
     Format, typer.Option("--format", help="How to print the findings.")
 ]
+
+
+def valid_package(name: str | None) -> str | None:
+    if name is not None and (problem := package_problem(name)):
+        raise typer.BadParameter(problem)
+    return name

@@ -55,5 +55,7 @@ def locate(root: Map, file: str, location: Location, key: bool = False) -> Posit
         return Position(file)
     _, parent = descend(root, found[:-1])
     at_key = key or len(found) < len(location) or isinstance(value, Map)
-    marks: Any = parent.key_marks if at_key and isinstance(parent, Map) else parent.marks
+    marks: Any = (
+        parent.key_marks if at_key and isinstance(parent, Map) else parent.marks
+    )
     return Position(*marks[found[-1]])

@@ -44,7 +44,7 @@ def load_specs(root: Path) -> list[Spec]:
 def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
     """The specs below `root` as far as they can be read, and their mistakes."""
     problems: list[Diagnostic] = []
-    files = [_read(root, path, problems) for path in track(_find(root), "Reading")]
+    files = [_read(root, path, problems) for path in track(find_files(root), "Reading")]
     families = Families(_extendable(files, problems))
     library: dict[str, Spec] = {}
     specs, unsound = [], set()
@@ -73,7 +73,7 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
     return sorted(specs, key=lambda spec: spec.op.name), sorted(set(problems))
 
 
-def _find(root: Path) -> list[Path]:
+def find_files(root: Path) -> list[Path]:
     if root.is_file():
         return [root]
     if not root.is_dir():

@@ -19,6 +19,7 @@ MAX_DEPTH = 32
 MAX_VALUES = 200_000
 MAX_TEXT = 4 << 20
 
+_TOO_DEEP = f"nesting is deeper than {MAX_DEPTH} levels"
 _TAG = "tag:yaml.org,2002:"
 _TAGGED_TYPES: dict[str, list[type]] = {
     "int": [int],
@@ -35,6 +36,11 @@ def read_document(path: Path, problems: list[Diagnostic]) -> Map:
             data = stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise UserError.at(path, "unreadable", str(error.strerror)) from None
+    return parse_document(data, path, problems)
+
+
+def parse_document(data: bytes, path: Path, problems: list[Diagnostic]) -> Map:
+    """The mapping that the file `path` would hold with this content."""
     if len(data) > MAX_BYTES:
         raise UserError.at(path, "limit", "a spec may be at most 1 MiB")
     try:
@@ -56,7 +62,12 @@ def read_document(path: Path, problems: list[Diagnostic]) -> Map:
 def _syntax_error(path: Path, error: yaml.MarkedYAMLError, data: bytes) -> UserError:
     mark = error.problem_mark
     line, column = (mark.line, mark.column) if mark else (0, 0)
+    position = Position(str(path), line + 1, column + 1)
     message = str(error.problem)
+    if (
+        "nesting depth" in message
+    ):  # libyaml looks ahead, and may meet its own limit first
+        return UserError.at(position, "limit", _TOO_DEEP)
     if error.context and error.context_mark:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
     text = b"".join(data.splitlines()[line : line + 1])
@@ -66,7 +77,7 @@ def _syntax_error(path: Path, error: yaml.MarkedYAMLError, data: bytes) -> UserE
         message += "; check the indent, and quote text that holds ': '"
     elif "cannot start any token" in message:
         message += "; quote text that starts with ` @ or %"
-    return UserError.at(Position(str(path), line + 1, column + 1), "syntax", message)
+    return UserError.at(position, "syntax", message)
 
 
 class _Anchor(NamedTuple):
@@ -110,9 +121,7 @@ class _Builder:
         if depth > self._deepest:
             self._deepest = depth
         if depth > MAX_DEPTH:
-            raise self._error(
-                event, "limit", f"nesting is deeper than {MAX_DEPTH} levels"
-            )
+            raise self._error(event, "limit", _TOO_DEEP)
         if self._values > MAX_VALUES or self._text > MAX_TEXT:
             raise self._error(
                 event,

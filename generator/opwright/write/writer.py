@@ -24,7 +24,7 @@ def write_files(out: Path, files: Mapping[str, str]) -> Plan:
     if os.path.lexists(out) and not out.is_dir():
         return make_plan(out, files)  # which refuses
     with ExitStack() as undo:
-        _make_folder(out, undo)
+        make_folder(out, undo)
         with _locked(out):
             staging = out / _STAGING
             shutil.rmtree(staging, ignore_errors=True)
@@ -71,7 +71,7 @@ def _apply(plan: Plan, staging: Path) -> None:
             (staging / f"{index}.new").write_bytes(content)
     with ExitStack() as undo:
         for folder in sorted({path.rpartition("/")[0] for path in plan.create}):
-            _make_folder(plan.out / folder, undo)
+            make_folder(plan.out / folder, undo)
         for index, (path, content) in enumerate(steps):
             target, old = plan.out / path, staging / f"{index}.old"
             if target.exists():
@@ -86,7 +86,7 @@ def _apply(plan: Plan, staging: Path) -> None:
         undo.pop_all()
 
 
-def _make_folder(folder: Path, undo: ExitStack) -> None:
+def make_folder(folder: Path, undo: ExitStack) -> None:
     for missing in reversed([f for f in (folder, *folder.parents) if not f.exists()]):
         missing.mkdir(exist_ok=True)
         undo.callback(_remove_if_empty, missing)

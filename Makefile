@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PEERS := .venv-peers/bin
+
+.PHONY: demo test lint generate site oracle bench
+
+demo: generate
+	$(BIN)/python examples/demo.py
+
+generate: .venv/installed
+	$(BIN)/opwright generate
+
+test: .venv/installed
+	$(BIN)/pytest -q -n auto -m "not browser and not wheel"
+
+lint: .venv/installed
+	$(BIN)/black --check --quiet .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/opwright check
+	$(BIN)/opwright generate --check
+
+site: generate
+	$(BIN)/opwright docs build
+
+oracle: .venv-peers/oracle
+	$(PEERS)/python -m tests.oracle.ops
+	$(PEERS)/python -m tests.oracle.models
+
+# These variables hold OpenBLAS to the kernels of an older processor.
+bench: .venv-peers/bench
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PEERS)/python -m benchmarks $(ONLY)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -e ".[dev]"
+	touch $@
+
+.venv-peers/oracle: pyproject.toml
+	$(PYTHON) -m venv .venv-peers
+	$(PEERS)/pip install --quiet -e . hypothesis "tensorflow-cpu==2.21.*"
+	touch $@
+
+.venv-peers/bench: .venv-peers/oracle
+	$(PEERS)/pip install --quiet torch==2.13.0 onnxruntime tf2onnx matplotlib
+	touch $@

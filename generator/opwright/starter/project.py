@@ -1,0 +1,74 @@
+"""Writes a new op library: all of it or none, and never over a file."""
+
+import os
+import re
+import unicodedata
+from contextlib import ExitStack
+from importlib import resources
+from pathlib import Path
+from string import Template
+
+from .. import pipeline
+from ..config import Config, package_problem
+from ..diagnostics import Diagnostic, Position, UserError
+from ..spec.schema import json_schema
+from ..write.writer import make_folder
+
+_ESSENTIAL = {
+    "pyproject.toml": "pyproject.toml.in",
+    "specs/basic/ScaleShift.yaml": "ScaleShift.yaml.in",
+    "${package}_kernels/__init__.py": "kernels.py.in",
+}
+# A fresh clone often has these already, and the project works without ours.
+_OPTIONAL = {
+    "README.md": "README.md.in",
+    ".gitignore": "gitignore.in",
+    ".pre-commit-config.yaml": "pre-commit-config.yaml.in",
+    ".vscode/settings.json": "settings.json.in",
+}
+
+
+def package_for(folder: Path) -> str:
+    """A package name made from the folder's name."""
+    name = unicodedata.normalize("NFKD", folder.resolve().name)
+    words = re.findall(r"[a-z0-9]+", name.encode("ascii", "ignore").decode().lower())
+    options = ("_".join(words), "_".join([*words, "ops"]), "_".join(["ops", *words]))
+    return next(option for option in options if package_problem(option) is None)
+
+
+def create_project(folder: Path, package: str) -> list[Path]:
+    """Returns the files that were there already, and were kept."""
+    files = {**_render(_ESSENTIAL, package), "opwright.schema.json": json_schema()}
+    if taken := [folder / path for path in files if os.path.lexists(folder / path)]:
+        message = "this file exists, and init never overwrites; choose another folder"
+        raise UserError(Diagnostic(Position(str(p)), "exists", message) for p in taken)
+    kept = []
+    for path, text in _render(_OPTIONAL, package).items():
+        if os.path.lexists(folder / path):
+            kept.append(folder / path)
+        else:
+            files[path] = text
+    config = Config(folder, folder / "specs", folder / "generated", package)
+    with ExitStack() as undo:
+        for path, text in files.items():
+            make_folder((folder / path).parent, undo)
+            with (folder / path).open("xb") as stream:
+                undo.callback((folder / path).unlink)
+                stream.write(text.encode())
+        plan = pipeline.generate(config, write=False)
+        if plan.update or plan.remove:
+            raise UserError.at(config.out, "exists", "this holds another library")
+        pipeline.generate(config)
+        undo.pop_all()
+    return kept
+
+
+def _render(sources: dict[str, str], package: str) -> dict[str, str]:
+    folder = resources.files(__package__) / "files"
+    values = {"package": package, "project": package.strip("_").replace("_", "-")}
+    return {
+        Template(path)
+        .substitute(values): Template((folder / source).read_text(encoding="utf-8"))
+        .substitute(values)
+        for path, source in sources.items()
+    }

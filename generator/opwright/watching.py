@@ -1,0 +1,69 @@
+"""Runs a job again whenever a project's specs, templates or settings change."""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .config import Config
+from .diagnostics import UserError
+from .spec.loader import SUFFIXES
+
+_POLL_MILLISECONDS = 500
+
+
+def watch(load: Callable[[], Config], job: Callable[[Config], None]) -> None:
+    """Runs until interrupted. A mistake is printed, and the next save tries again."""
+    config = load()
+    while True:
+        for _ in _changes(config):
+            try:
+                latest = load()
+                job(latest)
+            except UserError as error:
+                print(error, file=sys.stderr)
+            except OSError as error:
+                print(UserError.from_os_error(error), file=sys.stderr)
+            else:
+                if latest != config:
+                    config = latest
+                    break
+            finally:
+                sys.stdout.flush()
+
+
+def _changes(config: Config) -> Iterator[None]:
+    """Yields once watching has begun, then on each change; ends if it must restart."""
+    try:
+        import watchfiles
+    except ImportError:
+        message = "watching needs watchfiles; run `pip install watchfiles`"
+        raise UserError.at("--watch", "missing-extra", message) from None
+    folders = [path for path in (config.specs, config.templates) if path is not None]
+    before = _identities(config, folders)
+    started = False
+    for changes in watchfiles.watch(
+        *([folder for folder in folders if folder.exists()] or [config.root]),
+        watch_filter=lambda _, path: _matters(Path(path), config),
+        rust_timeout=_POLL_MILLISECONDS,
+        yield_on_timeout=True,
+    ):
+        if changes or not started:
+            started = True
+            yield
+        if _identities(config, folders) != before:
+            return
+
+
+def _matters(path: Path, config: Config) -> bool:
+    if path.name.startswith(".") or path.is_relative_to(config.out.resolve()):
+        return False
+    return path.suffix.lower() in (*SUFFIXES, ".jinja", "")
+
+
+def _identities(config: Config, folders: list[Path]) -> list[int | None]:
+    """Differs once the settings are saved, or a folder is replaced, as git may do."""
+    settings = config.root / "pyproject.toml"
+    return [
+        settings.stat().st_mtime_ns if settings.exists() else None,
+        *(folder.stat().st_ino if folder.exists() else None for folder in folders),
+    ]
