@@ -93,6 +93,10 @@ class Field(Generic[_T]):
     def __get__(self, attrs: Attrs | None, owner: type) -> Any:
         return self if attrs is None else attrs._values[self._name]
 
+    def __set__(self, attrs: Attrs, value: NoReturn) -> None:
+        """No value has this type, so type checkers refuse an assignment too."""
+        raise AttributeError(f"{self._name} is read-only")
+
 
 def merges_attrs(op: Op[Any]) -> Callable[[_Function], _Function]:
     """Let `attrs=` supply each optional attr that the caller gave no keyword for."""

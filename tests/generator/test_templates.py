@@ -1,0 +1,105 @@
+import dataclasses
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from opwright.resolve import view
+from tests.workspace import REPOSITORY
+
+CPP = REPOSITORY / "examples/cpp"
+
+
+@pytest.fixture(autouse=True)
+def scale_shift(workspace):
+    workspace.add_scale_shift()
+
+
+def test_a_block_can_be_overridden(workspace):
+    template = (
+        '{% extends "opwright/python/op.py.jinja" %}\r\n'
+        '{% block footer %}\r\nOWNER = "{{ op.function_name }}"\r\n{% endblock %}\r\n'
+    )
+    workspace.write("mine/python/op.py.jinja", template.encode("utf-8-sig"))
+    workspace.generate("--templates", "mine")
+    module = workspace.snapshot()["ops/_scale_shift.py"]
+    assert module.startswith(b"# Generated") and b"def scale_shift(" in module
+    assert module.endswith(b'OWNER = "scale_shift"\n')
+
+
+def test_a_template_can_be_replaced_and_a_target_added_and_dropped(workspace):
+    workspace.write("mine/docs/op.md.jinja", "{{ op.summary[:10] }}")
+    workspace.write(
+        "mine/list/all.txt.jinja", "{{ library.ops | join(attribute='name') }}"
+    )
+    workspace.generate("--templates", "mine")
+    files = workspace.snapshot()
+    assert (files["docs/ScaleShift.md"], files["list/all.txt"]) == (
+        b"Multiplies",
+        b"ScaleShift",
+    )
+    workspace.generate()
+    assert not (workspace.root / "generated/list").exists()
+
+
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [
+        ("\n{{ op.nmae }}", "mine/x/op.py.jinja:2:1: template 'opwright.resolve.view.OpView object' has no attribute 'nmae' (rendering ScaleShift)"),
+        ("\n\n{% for %}", "mine/x/op.py.jinja:3:1: template Expected an expression, got 'end of statement block'"),
+        ("{{ 1 / 0 }}", "mine/x/op.py.jinja:1:1: template ZeroDivisionError: division by zero (rendering ScaleShift)"),
+        ("{% include 'y' %}", "mine/x/op.py.jinja:1:1: template there is no template y (rendering ScaleShift)"),
+        ("def (", "x/ScaleShift.py:1:1: template a template wrote invalid Python: "),
+    ],
+)  # fmt: skip
+def test_a_templates_error_gives_its_place(workspace, template, message):
+    workspace.write("mine/x/op.py.jinja", template)
+    run = workspace.run("generate", "--templates", "mine")
+    assert run.status == 1
+    assert run.output.startswith(message)
+    assert not (workspace.root / "generated").exists()
+
+
+@pytest.mark.parametrize(
+    ("heading", "view_class"),
+    [
+        ("`library`", view.LibraryView),
+        ("`op`", view.OpView),
+        ("An input or output", view.ArgView),
+        ("An attr", view.AttrView),
+    ],
+)
+def test_the_documented_variables_exist(heading, view_class):
+    page = (REPOSITORY / "docs/templates.md").read_text()
+    section = page.partition(f"### {heading}\n")[2].partition("\n#")[0]
+    first_cells = "".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
+    documented = set(re.findall(r"`(\w+)`", first_cells))
+    assert documented
+    assert documented <= {field.name for field in dataclasses.fields(view_class)}
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="there is no g++")
+def test_the_cpp_example_compiles_and_runs(workspace):
+    shutil.copytree(REPOSITORY / "specs", workspace.root / "specs/bundled")
+    workspace.write(
+        "specs/odd.yaml",
+        r"""
+        name: Odd
+        summary: Ends in a backslash\
+        attrs:
+          text: {type: string, default: "a\"\\\0?\né", doc: "One\nTwo\\"}
+          low: {type: float, default: -.inf}
+          least: {type: int, default: -9223372036854775808}
+          shapes: {type: list(shape), default: [[1, null], null, []]}
+          absent: {type: list(int), optional: true}
+          table: {type: tensor, default: [1]}
+        """,
+    )
+    workspace.generate("--templates", CPP / "templates", "--package", "opwright_tf")
+    assert (
+        b"float epsilon_ = 0.0001f;" in workspace.snapshot()["cpp/FusedBatchNormV2.h"]
+    )
+    flags = ["-std=c++17", "-Wall", "-Werror", "-Igenerated/cpp"]
+    subprocess.run(["g++", *flags, CPP / "main.cpp", "-o", "main"], check=True)
+    assert subprocess.check_output(["./main"]) == b"0.0001 NHWC\n0.001 NCHW\n"

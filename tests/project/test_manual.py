@@ -1,0 +1,57 @@
+"""The README, the manual and the examples are true."""
+
+import re
+import runpy
+import shlex
+
+import pytest
+
+from opwright_runtime import fresh_state
+from tests.workspace import REPOSITORY
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+EXAMPLES = sorted((REPOSITORY / "examples").glob("*.py"))
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def name_of(path):
+    return path.name
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "python") and page.stem != "tutorial"],
+    ids=name_of,
+)
+def test_a_pages_python_runs(workspace, page):
+    namespace = {"__name__": "__main__"}
+    with fresh_state():
+        for block in blocks(page, "python"):
+            exec(compile(block, page.name, "exec"), namespace)
+
+
+@pytest.mark.parametrize("page", [PAGES[0], REPOSITORY / "docs/specs.md"], ids=name_of)
+def test_a_pages_first_spec_generates(workspace, page):
+    workspace.write("specs/a.yaml", blocks(page, "yaml")[0])
+    workspace.generate()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_a_pages_links_and_flags_exist(workspace, page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
+    for target in re.findall(r"\]\((?!https://)([^)#]+)", prose):
+        assert (page.parent / target).exists(), target
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if line.startswith("opwright "):
+            words = shlex.split(line, comments=True)[1:]
+            assert workspace.run(*words, "--help").status == 0, line
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=name_of)
+def test_an_example_runs(workspace, capsys, monkeypatch, example):
+    monkeypatch.setattr("sys.argv", [str(example)])
+    runpy.run_path(str(example), run_name="__main__")
+    assert capsys.readouterr().out
