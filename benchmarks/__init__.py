@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios beside peers. `make bench` runs them all."""

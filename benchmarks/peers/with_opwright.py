@@ -1,0 +1,60 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import opwright_tf as ops
+from opwright_runtime import Session
+
+from .. import frozen, workloads
+
+
+def add() -> Callable[[], object]:
+    x = np.ones(16, np.float32)
+    return lambda: ops.add_v2(x, x)
+
+
+def batch_norm(
+    shape: Any, training: bool, layout: Any, dtype: str
+) -> Callable[[], object]:
+    inputs = workloads.batch_norm_inputs(shape, layout, dtype)
+    return lambda: ops.fused_batch_norm_v2(
+        *inputs, is_training=training, data_format=layout
+    )
+
+
+def gradient(dtype: str) -> Callable[[], object]:
+    x, scale, _, mean, variance = workloads.batch_norm_inputs(
+        workloads.LARGE, dtype=dtype
+    )
+    dy = x.copy()
+    return lambda: ops.fused_batch_norm_grad_v2(dy, x, scale, mean, variance)
+
+
+def queue(batch: int | None, length: int) -> Callable[[], object]:
+    types = ["float32"]
+    handle = ops.random_shuffle_queue_v2(component_types=types, shapes=[[4]], seed=1)
+    ops.queue_enqueue_many_v2(handle, [np.zeros((length, 4), np.float32)])
+    element = [np.ones(4, np.float32)]
+    elements, count = [np.ones((batch or 0, 4), np.float32)], np.array(
+        batch or 0, np.int32
+    )
+
+    def one() -> object:
+        ops.queue_enqueue_v2(handle, element)
+        return ops.queue_dequeue_v2(handle, component_types=types)
+
+    def many() -> object:
+        ops.queue_enqueue_many_v2(handle, elements)
+        return ops.queue_dequeue_many_v2(handle, count, component_types=types)
+
+    return one if batch is None else many
+
+
+def model(name: str) -> Callable[[], object]:
+    import opwright_models as models
+
+    graph = models.load(frozen.graph_file(name))
+    graph = models.optimize(graph, inputs=[frozen.INPUT], outputs=[frozen.OUTPUT])
+    session, feeds = Session(graph), {frozen.INPUT: workloads.image()}
+    return lambda: session.run([frozen.OUTPUT], feeds)

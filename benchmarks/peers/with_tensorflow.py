@@ -1,0 +1,67 @@
+"""Ops run eagerly on tensors that are made beforehand, and models in a default session."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from .. import frozen, workloads
+
+ops = tf.raw_ops
+
+
+def add() -> Callable[[], object]:
+    x = tf.ones(16)
+    return lambda: ops.AddV2(x=x, y=x)
+
+
+def batch_norm(
+    shape: Any, training: bool, layout: str, dtype: str
+) -> Callable[[], object]:
+    inputs = workloads.batch_norm_inputs(shape, layout, dtype)._asdict()
+    tensors = {name: tf.constant(array) for name, array in inputs.items()}
+    return lambda: ops.FusedBatchNormV2(
+        **tensors, is_training=training, data_format=layout
+    )
+
+
+def gradient(dtype: str) -> Callable[[], object]:
+    inputs = workloads.batch_norm_inputs(workloads.LARGE, dtype=dtype)
+    x, scale, _, mean, variance = map(tf.constant, inputs)
+    dy = tf.constant(inputs.x.copy())
+    return lambda: ops.FusedBatchNormGradV2(
+        y_backprop=dy, x=x, scale=scale, reserve_space_1=mean, reserve_space_2=variance
+    )
+
+
+def queue(batch: int | None, length: int) -> Callable[[], object]:
+    types = [tf.float32]
+    handle = ops.RandomShuffleQueueV2(
+        component_types=types, shapes=[[4]], seed=1, shared_name=f"q{batch}x{length}"
+    )
+    ops.QueueEnqueueManyV2(
+        handle=handle, components=[np.zeros((length, 4), np.float32)]
+    )
+    element, elements = [tf.ones(4)], [tf.ones((batch or 0, 4))]
+    count = tf.constant(batch or 0)
+
+    def one() -> object:
+        ops.QueueEnqueueV2(handle=handle, components=element)
+        return ops.QueueDequeueV2(handle=handle, component_types=types)
+
+    def many() -> object:
+        ops.QueueEnqueueManyV2(handle=handle, components=elements)
+        return ops.QueueDequeueManyV2(handle=handle, n=count, component_types=types)
+
+    return one if batch is None else many
+
+
+def model(name: str) -> Callable[[], object]:
+    definition = tf.compat.v1.GraphDef.FromString(frozen.graph_file(name).read_bytes())
+    with tf.Graph().as_default() as graph:
+        tf.import_graph_def(definition, name="")
+    session, feeds = tf.compat.v1.Session(graph=graph), {
+        frozen.INPUT: workloads.image()
+    }
+    return lambda: session.run([frozen.OUTPUT], feeds)

@@ -1,0 +1,38 @@
+"""NHWC is torch's channels-last memory format, so no call has to transpose."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .. import workloads
+
+torch.set_grad_enabled(False)
+
+
+def add() -> Callable[[], object]:
+    x = torch.ones(16)
+    return lambda: torch.add(x, x)
+
+
+def _inputs(shape: Any, layout: str, dtype: str) -> list[torch.Tensor]:
+    x, *vectors = map(torch.from_numpy, workloads.batch_norm_inputs(shape, layout))
+    x = x.permute(0, 3, 1, 2) if layout == "NHWC" else x
+    return [x.to(getattr(torch, dtype)), *vectors]
+
+
+def batch_norm(
+    shape: Any, training: bool, layout: str, dtype: str
+) -> Callable[[], object]:
+    x, scale, offset, mean, variance = _inputs(shape, layout, dtype)
+    return lambda: torch.nn.functional.batch_norm(
+        x, mean, variance, scale, offset, training, eps=1e-4
+    )
+
+
+def gradient(dtype: str) -> Callable[[], object]:
+    x, scale, _, mean, variance = _inputs(workloads.LARGE, "NHWC", dtype)
+    dy, inverse_deviation = x.clone(), variance.rsqrt()
+    return lambda: torch.ops.aten.native_batch_norm_backward(
+        dy, x, scale, None, None, mean, inverse_deviation, True, 1e-4, [True] * 3
+    )

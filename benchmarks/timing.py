@@ -1,0 +1,70 @@
+"""How work is timed and run apart."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+_WARM_UP_SECONDS = 0.2
+_MEASURED_SECONDS = 0.5
+_SHORTEST_SAMPLE = 1e-3
+_FEWEST_SAMPLES = 9
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def median_seconds(work: Callable[[], object]) -> float:
+    work()
+    start, calls = time.perf_counter(), 0
+    while calls < 2 or time.perf_counter() - start < _WARM_UP_SECONDS:
+        work()
+        calls += 1
+    repeats = max(1, int(_SHORTEST_SAMPLE * calls / (time.perf_counter() - start)))
+    samples: list[float] = []
+    while len(samples) < _FEWEST_SAMPLES or sum(samples) < _MEASURED_SECONDS:
+        start = time.perf_counter()
+        for _ in range(repeats):
+            work()
+        samples.append(time.perf_counter() - start)
+    return statistics.median(samples) / repeats
+
+
+def run_python(arguments: Sequence[object], **variables: str) -> Usage:
+    """What a new Python process uses, with the children that it waits for."""
+    start = time.perf_counter()
+    process = _start(arguments, variables, subprocess.DEVNULL)
+    errors = process.stderr.read() if process.stderr else b""
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        raise RuntimeError(f"{arguments} failed:\n{errors.decode()[-2000:]}")
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Usage(time.perf_counter() - start, cpu_seconds, usage.ru_maxrss * 1024)
+
+
+def ask_python(arguments: Sequence[object], **variables: str) -> Any:
+    """The JSON on the last line that a new Python process prints."""
+    process = _start(arguments, variables, subprocess.PIPE)
+    output, errors = process.communicate()
+    if process.returncode:
+        raise RuntimeError(f"{arguments} failed:\n{errors.decode()[-2000:]}")
+    return json.loads(output.splitlines()[-1])
+
+
+def _start(
+    arguments: Sequence[object], variables: Mapping[str, str], stdout: int
+) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, *map(str, arguments)],
+        env={**os.environ, **variables},
+        stdout=stdout,
+        stderr=subprocess.PIPE,
+    )

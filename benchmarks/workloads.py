@@ -1,0 +1,87 @@
+"""What is timed. A library takes part if its module has a function named `job`."""
+
+from typing import Any, NamedTuple
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Workload(NamedTuple):
+    group: str
+    label: str
+    job: str
+    options: dict[str, Any]
+
+
+class BatchNormInputs(NamedTuple):
+    x: NDArray[Any]
+    scale: NDArray[Any]
+    offset: NDArray[Any]
+    mean: NDArray[Any]
+    variance: NDArray[Any]
+
+
+LARGE = (32, 56, 56, 64)
+SIZES = [(8, 16, 16, 128), (16, 14, 14, 512), (8, 112, 112, 32), LARGE]
+MODELS = ("MobileNetV2", "ResNet50")
+
+
+def batch_norm_inputs(
+    shape: tuple[int, ...], layout: str = "NHWC", dtype: str = "float32"
+) -> BatchNormInputs:
+    """`shape` is channels-last, whatever the layout."""
+    random = np.random.default_rng(0)
+    x = random.standard_normal(shape, np.float32)
+    x = x if layout == "NHWC" else x.transpose(0, 3, 1, 2).copy()
+    vectors = random.uniform(0.5, 1.5, (4, shape[-1])).astype(np.float32)
+    return BatchNormInputs(x.astype(getattr(ml_dtypes, dtype, dtype)), *vectors)
+
+
+def image() -> NDArray[Any]:
+    return np.random.default_rng(0).standard_normal((1, 224, 224, 3), np.float32)
+
+
+def _batch_norm(
+    group: str, shape: tuple[int, ...], training: bool, layout: str, dtype: str
+) -> Workload:
+    size = np.prod(shape) * (4 if dtype == "float32" else 2) / 1e6
+    kind = layout if dtype == "float32" else dtype
+    label = (
+        f"Batch norm, {'training' if training else 'inference'}, {kind}, {size:.0f} MB"
+    )
+    options = {"shape": shape, "training": training, "layout": layout, "dtype": dtype}
+    return Workload(group, label, "batch_norm", options)
+
+
+def _queue(label: str, batch: int | None, length: int) -> Workload:
+    options = {"batch": batch, "length": length}
+    return Workload("queues", f"Shuffle queue of {length:,}, {label}", "queue", options)
+
+
+WORKLOADS = [
+    Workload("calls", "AddV2 on 16 values", "add", {}),
+    *(
+        _batch_norm("batch-norm", shape, training, layout, "float32")
+        for training in (False, True)
+        for layout in ("NHWC", "NCHW")
+        for shape in SIZES
+    ),
+    *(
+        _batch_norm("batch-norm-16", LARGE, training, "NHWC", dtype)
+        for dtype in ("float16", "bfloat16")
+        for training in (False, True)
+    ),
+    *(
+        Workload(
+            "gradient", f"Batch norm gradient, {dtype}", "gradient", {"dtype": dtype}
+        )
+        for dtype in ("float32", "float16", "bfloat16")
+    ),
+    *(_queue("one in and out", None, length) for length in (10_000, 1_000_000)),
+    *(_queue("128 in and out", 128, length) for length in (10_000, 1_000_000)),
+    *(
+        Workload("models", f"{name}, batch 1", "model", {"name": name})
+        for name in MODELS
+    ),
+]
