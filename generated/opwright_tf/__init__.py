@@ -20,9 +20,12 @@ dialect = _rt.Dialect(
         "AvgPool": ("_avg_pool", "AvgPool", "avg_pool"),
         "BatchMatMul": ("_batch_mat_mul", "BatchMatMul", "batch_mat_mul"),
         "BatchMatMulV2": ("_batch_mat_mul_v2", "BatchMatMulV2", "batch_mat_mul_v2"),
+        "BatchToSpaceND": ("_batch_to_space_nd", "BatchToSpaceND", "batch_to_space_nd"),
         "BiasAdd": ("_bias_add", "BiasAdd", "bias_add"),
+        "BroadcastTo": ("_broadcast_to", "BroadcastTo", "broadcast_to"),
         "Cast": ("_cast", "Cast", "cast"),
         "Ceil": ("_ceil", "Ceil", "ceil"),
+        "ConcatV2": ("_concat_v2", "ConcatV2", "concat_v2"),
         "Const": ("_const", "Const", "const"),
         "Conv2D": ("_conv2d", "Conv2D", "conv2d"),
         "Conv2DBackpropInput": (
@@ -32,6 +35,7 @@ dialect = _rt.Dialect(
         ),
         "Cos": ("_cos", "Cos", "cos"),
         "Cumsum": ("_cumsum", "Cumsum", "cumsum"),
+        "DepthToSpace": ("_depth_to_space", "DepthToSpace", "depth_to_space"),
         "DepthwiseConv2dNative": (
             "_depthwise_conv2d_native",
             "DepthwiseConv2dNative",
@@ -43,6 +47,7 @@ dialect = _rt.Dialect(
         "Erf": ("_erf", "Erf", "erf"),
         "Erfc": ("_erfc", "Erfc", "erfc"),
         "Exp": ("_exp", "Exp", "exp"),
+        "ExpandDims": ("_expand_dims", "ExpandDims", "expand_dims"),
         "FIFOQueue": ("_fifo_queue", "FIFOQueue", "fifo_queue"),
         "FIFOQueueV2": ("_fifo_queue_v2", "FIFOQueueV2", "fifo_queue_v2"),
         "FakeQuantWithMinMaxVars": (
@@ -50,6 +55,7 @@ dialect = _rt.Dialect(
             "FakeQuantWithMinMaxVars",
             "fake_quant_with_min_max_vars",
         ),
+        "Fill": ("_fill", "Fill", "fill"),
         "Floor": ("_floor", "Floor", "floor"),
         "FloorDiv": ("_floor_div", "FloorDiv", "floor_div"),
         "FloorMod": ("_floor_mod", "FloorMod", "floor_mod"),
@@ -79,6 +85,9 @@ dialect = _rt.Dialect(
             "FusedBatchNormV3",
             "fused_batch_norm_v3",
         ),
+        "Gather": ("_gather", "Gather", "gather"),
+        "GatherNd": ("_gather_nd", "GatherNd", "gather_nd"),
+        "GatherV2": ("_gather_v2", "GatherV2", "gather_v2"),
         "Greater": ("_greater", "Greater", "greater"),
         "GreaterEqual": ("_greater_equal", "GreaterEqual", "greater_equal"),
         "Identity": ("_identity", "Identity", "identity"),
@@ -101,10 +110,16 @@ dialect = _rt.Dialect(
         "Merge": ("_merge", "Merge", "merge"),
         "Min": ("_min", "Min", "min"),
         "Minimum": ("_minimum", "Minimum", "minimum"),
+        "MirrorPad": ("_mirror_pad", "MirrorPad", "mirror_pad"),
         "Mul": ("_mul", "Mul", "mul"),
         "Neg": ("_neg", "Neg", "neg"),
         "NoOp": ("_no_op", "NoOp", "no_op"),
         "NotEqual": ("_not_equal", "NotEqual", "not_equal"),
+        "OneHot": ("_one_hot", "OneHot", "one_hot"),
+        "OnesLike": ("_ones_like", "OnesLike", "ones_like"),
+        "Pack": ("_pack", "Pack", "pack"),
+        "Pad": ("_pad", "Pad", "pad"),
+        "PadV2": ("_pad_v2", "PadV2", "pad_v2"),
         "PaddingFIFOQueue": (
             "_padding_fifo_queue",
             "PaddingFIFOQueue",
@@ -196,26 +211,36 @@ dialect = _rt.Dialect(
             "random_uniform_int",
         ),
         "Range": ("_range", "Range", "range"),
+        "Rank": ("_rank", "Rank", "rank"),
         "RealDiv": ("_real_div", "RealDiv", "real_div"),
         "Reciprocal": ("_reciprocal", "Reciprocal", "reciprocal"),
         "Relu": ("_relu", "Relu", "relu"),
         "Relu6": ("_relu6", "Relu6", "relu6"),
+        "Reshape": ("_reshape", "Reshape", "reshape"),
         "ResizeBilinear": ("_resize_bilinear", "ResizeBilinear", "resize_bilinear"),
         "ResizeNearestNeighbor": (
             "_resize_nearest_neighbor",
             "ResizeNearestNeighbor",
             "resize_nearest_neighbor",
         ),
+        "ReverseV2": ("_reverse_v2", "ReverseV2", "reverse_v2"),
         "Round": ("_round", "Round", "round"),
         "Rsqrt": ("_rsqrt", "Rsqrt", "rsqrt"),
         "Select": ("_select", "Select", "select"),
         "SelectV2": ("_select_v2", "SelectV2", "select_v2"),
         "Selu": ("_selu", "Selu", "selu"),
+        "Shape": ("_shape", "Shape", "shape"),
         "Sigmoid": ("_sigmoid", "Sigmoid", "sigmoid"),
         "Sign": ("_sign", "Sign", "sign"),
         "Sin": ("_sin", "Sin", "sin"),
+        "Size": ("_size", "Size", "size"),
+        "Slice": ("_slice", "Slice", "slice"),
         "Softmax": ("_softmax", "Softmax", "softmax"),
         "Softplus": ("_softplus", "Softplus", "softplus"),
+        "SpaceToBatchND": ("_space_to_batch_nd", "SpaceToBatchND", "space_to_batch_nd"),
+        "SpaceToDepth": ("_space_to_depth", "SpaceToDepth", "space_to_depth"),
+        "Split": ("_split", "Split", "split"),
+        "SplitV": ("_split_v", "SplitV", "split_v"),
         "Sqrt": ("_sqrt", "Sqrt", "sqrt"),
         "Square": ("_square", "Square", "square"),
         "SquaredDifference": (
@@ -223,13 +248,20 @@ dialect = _rt.Dialect(
             "SquaredDifference",
             "squared_difference",
         ),
+        "Squeeze": ("_squeeze", "Squeeze", "squeeze"),
         "StopGradient": ("_stop_gradient", "StopGradient", "stop_gradient"),
+        "StridedSlice": ("_strided_slice", "StridedSlice", "strided_slice"),
         "Sub": ("_sub", "Sub", "sub"),
         "Sum": ("_sum", "Sum", "sum"),
         "Switch": ("_switch", "Switch", "switch"),
         "Tanh": ("_tanh", "Tanh", "tanh"),
+        "Tile": ("_tile", "Tile", "tile"),
         "TopKV2": ("_top_kv2", "TopKV2", "top_kv2"),
+        "Transpose": ("_transpose", "Transpose", "transpose"),
         "TruncatedNormal": ("_truncated_normal", "TruncatedNormal", "truncated_normal"),
+        "Unpack": ("_unpack", "Unpack", "unpack"),
+        "Where": ("_where", "Where", "where"),
+        "ZerosLike": ("_zeros_like", "ZerosLike", "zeros_like"),
     },
 )
 
@@ -246,14 +278,18 @@ if TYPE_CHECKING:
     from ._avg_pool import AvgPool, avg_pool
     from ._batch_mat_mul import BatchMatMul, batch_mat_mul
     from ._batch_mat_mul_v2 import BatchMatMulV2, batch_mat_mul_v2
+    from ._batch_to_space_nd import BatchToSpaceND, batch_to_space_nd
     from ._bias_add import BiasAdd, bias_add
+    from ._broadcast_to import BroadcastTo, broadcast_to
     from ._cast import Cast, cast
     from ._ceil import Ceil, ceil
+    from ._concat_v2 import ConcatV2, concat_v2
     from ._const import Const, const
     from ._conv2d import Conv2D, conv2d
     from ._conv2d_backprop_input import Conv2DBackpropInput, conv2d_backprop_input
     from ._cos import Cos, cos
     from ._cumsum import Cumsum, cumsum
+    from ._depth_to_space import DepthToSpace, depth_to_space
     from ._depthwise_conv2d_native import DepthwiseConv2dNative, depthwise_conv2d_native
     from ._einsum import Einsum, einsum
     from ._elu import Elu, elu
@@ -261,12 +297,14 @@ if TYPE_CHECKING:
     from ._erf import Erf, erf
     from ._erfc import Erfc, erfc
     from ._exp import Exp, exp
+    from ._expand_dims import ExpandDims, expand_dims
     from ._fake_quant_with_min_max_vars import (
         FakeQuantWithMinMaxVars,
         fake_quant_with_min_max_vars,
     )
     from ._fifo_queue import FIFOQueue, fifo_queue
     from ._fifo_queue_v2 import FIFOQueueV2, fifo_queue_v2
+    from ._fill import Fill, fill
     from ._floor import Floor, floor
     from ._floor_div import FloorDiv, floor_div
     from ._floor_mod import FloorMod, floor_mod
@@ -282,6 +320,9 @@ if TYPE_CHECKING:
     )
     from ._fused_batch_norm_v2 import FusedBatchNormV2, fused_batch_norm_v2
     from ._fused_batch_norm_v3 import FusedBatchNormV3, fused_batch_norm_v3
+    from ._gather import Gather, gather
+    from ._gather_nd import GatherNd, gather_nd
+    from ._gather_v2 import GatherV2, gather_v2
     from ._greater import Greater, greater
     from ._greater_equal import GreaterEqual, greater_equal
     from ._identity import Identity, identity
@@ -304,10 +345,16 @@ if TYPE_CHECKING:
     from ._merge import Merge, merge
     from ._min import Min, min
     from ._minimum import Minimum, minimum
+    from ._mirror_pad import MirrorPad, mirror_pad
     from ._mul import Mul, mul
     from ._neg import Neg, neg
     from ._no_op import NoOp, no_op
     from ._not_equal import NotEqual, not_equal
+    from ._one_hot import OneHot, one_hot
+    from ._ones_like import OnesLike, ones_like
+    from ._pack import Pack, pack
+    from ._pad import Pad, pad
+    from ._pad_v2 import PadV2, pad_v2
     from ._padding_fifo_queue import PaddingFIFOQueue, padding_fifo_queue
     from ._padding_fifo_queue_v2 import PaddingFIFOQueueV2, padding_fifo_queue_v2
     from ._placeholder import Placeholder, placeholder
@@ -342,32 +389,49 @@ if TYPE_CHECKING:
     from ._random_uniform import RandomUniform, random_uniform
     from ._random_uniform_int import RandomUniformInt, random_uniform_int
     from ._range import Range, range
+    from ._rank import Rank, rank
     from ._real_div import RealDiv, real_div
     from ._reciprocal import Reciprocal, reciprocal
     from ._relu import Relu, relu
     from ._relu6 import Relu6, relu6
+    from ._reshape import Reshape, reshape
     from ._resize_bilinear import ResizeBilinear, resize_bilinear
     from ._resize_nearest_neighbor import ResizeNearestNeighbor, resize_nearest_neighbor
+    from ._reverse_v2 import ReverseV2, reverse_v2
     from ._round import Round, round
     from ._rsqrt import Rsqrt, rsqrt
     from ._select import Select, select
     from ._select_v2 import SelectV2, select_v2
     from ._selu import Selu, selu
+    from ._shape import Shape, shape
     from ._sigmoid import Sigmoid, sigmoid
     from ._sign import Sign, sign
     from ._sin import Sin, sin
+    from ._size import Size, size
+    from ._slice import Slice, slice
     from ._softmax import Softmax, softmax
     from ._softplus import Softplus, softplus
+    from ._space_to_batch_nd import SpaceToBatchND, space_to_batch_nd
+    from ._space_to_depth import SpaceToDepth, space_to_depth
+    from ._split import Split, split
+    from ._split_v import SplitV, split_v
     from ._sqrt import Sqrt, sqrt
     from ._square import Square, square
     from ._squared_difference import SquaredDifference, squared_difference
+    from ._squeeze import Squeeze, squeeze
     from ._stop_gradient import StopGradient, stop_gradient
+    from ._strided_slice import StridedSlice, strided_slice
     from ._sub import Sub, sub
     from ._sum import Sum, sum
     from ._switch import Switch, switch
     from ._tanh import Tanh, tanh
+    from ._tile import Tile, tile
     from ._top_kv2 import TopKV2, top_kv2
+    from ._transpose import Transpose, transpose
     from ._truncated_normal import TruncatedNormal, truncated_normal
+    from ._unpack import Unpack, unpack
+    from ._where import Where, where
+    from ._zeros_like import ZerosLike, zeros_like
 
     # isort: split
     from ._visitor import Visitor
@@ -390,14 +454,18 @@ __all__ = [
     "AvgPool",
     "BatchMatMul",
     "BatchMatMulV2",
+    "BatchToSpaceND",
     "BiasAdd",
+    "BroadcastTo",
     "Cast",
     "Ceil",
+    "ConcatV2",
     "Const",
     "Conv2D",
     "Conv2DBackpropInput",
     "Cos",
     "Cumsum",
+    "DepthToSpace",
     "DepthwiseConv2dNative",
     "Einsum",
     "Elu",
@@ -405,9 +473,11 @@ __all__ = [
     "Erf",
     "Erfc",
     "Exp",
+    "ExpandDims",
     "FIFOQueue",
     "FIFOQueueV2",
     "FakeQuantWithMinMaxVars",
+    "Fill",
     "Floor",
     "FloorDiv",
     "FloorMod",
@@ -417,6 +487,9 @@ __all__ = [
     "FusedBatchNormGradV3",
     "FusedBatchNormV2",
     "FusedBatchNormV3",
+    "Gather",
+    "GatherNd",
+    "GatherV2",
     "Greater",
     "GreaterEqual",
     "Identity",
@@ -439,10 +512,16 @@ __all__ = [
     "Merge",
     "Min",
     "Minimum",
+    "MirrorPad",
     "Mul",
     "Neg",
     "NoOp",
     "NotEqual",
+    "OneHot",
+    "OnesLike",
+    "Pack",
+    "Pad",
+    "PadV2",
     "PaddingFIFOQueue",
     "PaddingFIFOQueueV2",
     "Placeholder",
@@ -474,32 +553,49 @@ __all__ = [
     "RandomUniform",
     "RandomUniformInt",
     "Range",
+    "Rank",
     "RealDiv",
     "Reciprocal",
     "Relu",
     "Relu6",
+    "Reshape",
     "ResizeBilinear",
     "ResizeNearestNeighbor",
+    "ReverseV2",
     "Round",
     "Rsqrt",
     "Select",
     "SelectV2",
     "Selu",
+    "Shape",
     "Sigmoid",
     "Sign",
     "Sin",
+    "Size",
+    "Slice",
     "Softmax",
     "Softplus",
+    "SpaceToBatchND",
+    "SpaceToDepth",
+    "Split",
+    "SplitV",
     "Sqrt",
     "Square",
     "SquaredDifference",
+    "Squeeze",
     "StopGradient",
+    "StridedSlice",
     "Sub",
     "Sum",
     "Switch",
     "Tanh",
+    "Tile",
     "TopKV2",
+    "Transpose",
     "TruncatedNormal",
+    "Unpack",
+    "Where",
+    "ZerosLike",
     "abs",
     "add",
     "add_n",
@@ -511,14 +607,18 @@ __all__ = [
     "avg_pool",
     "batch_mat_mul",
     "batch_mat_mul_v2",
+    "batch_to_space_nd",
     "bias_add",
+    "broadcast_to",
     "cast",
     "ceil",
+    "concat_v2",
     "const",
     "conv2d",
     "conv2d_backprop_input",
     "cos",
     "cumsum",
+    "depth_to_space",
     "depthwise_conv2d_native",
     "einsum",
     "elu",
@@ -526,9 +626,11 @@ __all__ = [
     "erf",
     "erfc",
     "exp",
+    "expand_dims",
     "fake_quant_with_min_max_vars",
     "fifo_queue",
     "fifo_queue_v2",
+    "fill",
     "floor",
     "floor_div",
     "floor_mod",
@@ -538,6 +640,9 @@ __all__ = [
     "fused_batch_norm_grad_v3",
     "fused_batch_norm_v2",
     "fused_batch_norm_v3",
+    "gather",
+    "gather_nd",
+    "gather_v2",
     "greater",
     "greater_equal",
     "identity",
@@ -560,10 +665,16 @@ __all__ = [
     "merge",
     "min",
     "minimum",
+    "mirror_pad",
     "mul",
     "neg",
     "no_op",
     "not_equal",
+    "one_hot",
+    "ones_like",
+    "pack",
+    "pad",
+    "pad_v2",
     "padding_fifo_queue",
     "padding_fifo_queue_v2",
     "placeholder",
@@ -595,30 +706,47 @@ __all__ = [
     "random_uniform",
     "random_uniform_int",
     "range",
+    "rank",
     "real_div",
     "reciprocal",
     "relu",
     "relu6",
+    "reshape",
     "resize_bilinear",
     "resize_nearest_neighbor",
+    "reverse_v2",
     "round",
     "rsqrt",
     "select",
     "select_v2",
     "selu",
+    "shape",
     "sigmoid",
     "sign",
     "sin",
+    "size",
+    "slice",
     "softmax",
     "softplus",
+    "space_to_batch_nd",
+    "space_to_depth",
+    "split",
+    "split_v",
     "sqrt",
     "square",
     "squared_difference",
+    "squeeze",
     "stop_gradient",
+    "strided_slice",
     "sub",
     "sum",
     "switch",
     "tanh",
+    "tile",
     "top_kv2",
+    "transpose",
     "truncated_normal",
+    "unpack",
+    "where",
+    "zeros_like",
 ]

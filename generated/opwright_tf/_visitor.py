@@ -47,13 +47,22 @@ class Visitor(rt.Visitor[_R]):
     def visit_batch_mat_mul_v2(self, node: "ops.BatchMatMulV2") -> _R:
         return self.fallback(node)
 
+    def visit_batch_to_space_nd(self, node: "ops.BatchToSpaceND") -> _R:
+        return self.fallback(node)
+
     def visit_bias_add(self, node: "ops.BiasAdd") -> _R:
+        return self.fallback(node)
+
+    def visit_broadcast_to(self, node: "ops.BroadcastTo") -> _R:
         return self.fallback(node)
 
     def visit_cast(self, node: "ops.Cast") -> _R:
         return self.fallback(node)
 
     def visit_ceil(self, node: "ops.Ceil") -> _R:
+        return self.fallback(node)
+
+    def visit_concat_v2(self, node: "ops.ConcatV2") -> _R:
         return self.fallback(node)
 
     def visit_const(self, node: "ops.Const") -> _R:
@@ -69,6 +78,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_cumsum(self, node: "ops.Cumsum") -> _R:
+        return self.fallback(node)
+
+    def visit_depth_to_space(self, node: "ops.DepthToSpace") -> _R:
         return self.fallback(node)
 
     def visit_depthwise_conv2d_native(self, node: "ops.DepthwiseConv2dNative") -> _R:
@@ -92,6 +104,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_exp(self, node: "ops.Exp") -> _R:
         return self.fallback(node)
 
+    def visit_expand_dims(self, node: "ops.ExpandDims") -> _R:
+        return self.fallback(node)
+
     def visit_fifo_queue(self, node: "ops.FIFOQueue") -> _R:
         return self.fallback(node)
 
@@ -101,6 +116,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_fake_quant_with_min_max_vars(
         self, node: "ops.FakeQuantWithMinMaxVars"
     ) -> _R:
+        return self.fallback(node)
+
+    def visit_fill(self, node: "ops.Fill") -> _R:
         return self.fallback(node)
 
     def visit_floor(self, node: "ops.Floor") -> _R:
@@ -128,6 +146,15 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_fused_batch_norm_v3(self, node: "ops.FusedBatchNormV3") -> _R:
+        return self.fallback(node)
+
+    def visit_gather(self, node: "ops.Gather") -> _R:
+        return self.fallback(node)
+
+    def visit_gather_nd(self, node: "ops.GatherNd") -> _R:
+        return self.fallback(node)
+
+    def visit_gather_v2(self, node: "ops.GatherV2") -> _R:
         return self.fallback(node)
 
     def visit_greater(self, node: "ops.Greater") -> _R:
@@ -196,6 +223,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_minimum(self, node: "ops.Minimum") -> _R:
         return self.fallback(node)
 
+    def visit_mirror_pad(self, node: "ops.MirrorPad") -> _R:
+        return self.fallback(node)
+
     def visit_mul(self, node: "ops.Mul") -> _R:
         return self.fallback(node)
 
@@ -206,6 +236,21 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_not_equal(self, node: "ops.NotEqual") -> _R:
+        return self.fallback(node)
+
+    def visit_one_hot(self, node: "ops.OneHot") -> _R:
+        return self.fallback(node)
+
+    def visit_ones_like(self, node: "ops.OnesLike") -> _R:
+        return self.fallback(node)
+
+    def visit_pack(self, node: "ops.Pack") -> _R:
+        return self.fallback(node)
+
+    def visit_pad(self, node: "ops.Pad") -> _R:
+        return self.fallback(node)
+
+    def visit_pad_v2(self, node: "ops.PadV2") -> _R:
         return self.fallback(node)
 
     def visit_padding_fifo_queue(self, node: "ops.PaddingFIFOQueue") -> _R:
@@ -301,6 +346,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_range(self, node: "ops.Range") -> _R:
         return self.fallback(node)
 
+    def visit_rank(self, node: "ops.Rank") -> _R:
+        return self.fallback(node)
+
     def visit_real_div(self, node: "ops.RealDiv") -> _R:
         return self.fallback(node)
 
@@ -313,10 +361,16 @@ class Visitor(rt.Visitor[_R]):
     def visit_relu6(self, node: "ops.Relu6") -> _R:
         return self.fallback(node)
 
+    def visit_reshape(self, node: "ops.Reshape") -> _R:
+        return self.fallback(node)
+
     def visit_resize_bilinear(self, node: "ops.ResizeBilinear") -> _R:
         return self.fallback(node)
 
     def visit_resize_nearest_neighbor(self, node: "ops.ResizeNearestNeighbor") -> _R:
+        return self.fallback(node)
+
+    def visit_reverse_v2(self, node: "ops.ReverseV2") -> _R:
         return self.fallback(node)
 
     def visit_round(self, node: "ops.Round") -> _R:
@@ -334,6 +388,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_selu(self, node: "ops.Selu") -> _R:
         return self.fallback(node)
 
+    def visit_shape(self, node: "ops.Shape") -> _R:
+        return self.fallback(node)
+
     def visit_sigmoid(self, node: "ops.Sigmoid") -> _R:
         return self.fallback(node)
 
@@ -343,10 +400,28 @@ class Visitor(rt.Visitor[_R]):
     def visit_sin(self, node: "ops.Sin") -> _R:
         return self.fallback(node)
 
+    def visit_size(self, node: "ops.Size") -> _R:
+        return self.fallback(node)
+
+    def visit_slice(self, node: "ops.Slice") -> _R:
+        return self.fallback(node)
+
     def visit_softmax(self, node: "ops.Softmax") -> _R:
         return self.fallback(node)
 
     def visit_softplus(self, node: "ops.Softplus") -> _R:
+        return self.fallback(node)
+
+    def visit_space_to_batch_nd(self, node: "ops.SpaceToBatchND") -> _R:
+        return self.fallback(node)
+
+    def visit_space_to_depth(self, node: "ops.SpaceToDepth") -> _R:
+        return self.fallback(node)
+
+    def visit_split(self, node: "ops.Split") -> _R:
+        return self.fallback(node)
+
+    def visit_split_v(self, node: "ops.SplitV") -> _R:
         return self.fallback(node)
 
     def visit_sqrt(self, node: "ops.Sqrt") -> _R:
@@ -358,7 +433,13 @@ class Visitor(rt.Visitor[_R]):
     def visit_squared_difference(self, node: "ops.SquaredDifference") -> _R:
         return self.fallback(node)
 
+    def visit_squeeze(self, node: "ops.Squeeze") -> _R:
+        return self.fallback(node)
+
     def visit_stop_gradient(self, node: "ops.StopGradient") -> _R:
+        return self.fallback(node)
+
+    def visit_strided_slice(self, node: "ops.StridedSlice") -> _R:
         return self.fallback(node)
 
     def visit_sub(self, node: "ops.Sub") -> _R:
@@ -373,8 +454,23 @@ class Visitor(rt.Visitor[_R]):
     def visit_tanh(self, node: "ops.Tanh") -> _R:
         return self.fallback(node)
 
+    def visit_tile(self, node: "ops.Tile") -> _R:
+        return self.fallback(node)
+
     def visit_top_kv2(self, node: "ops.TopKV2") -> _R:
         return self.fallback(node)
 
+    def visit_transpose(self, node: "ops.Transpose") -> _R:
+        return self.fallback(node)
+
     def visit_truncated_normal(self, node: "ops.TruncatedNormal") -> _R:
+        return self.fallback(node)
+
+    def visit_unpack(self, node: "ops.Unpack") -> _R:
+        return self.fallback(node)
+
+    def visit_where(self, node: "ops.Where") -> _R:
+        return self.fallback(node)
+
+    def visit_zeros_like(self, node: "ops.ZerosLike") -> _R:
         return self.fallback(node)

@@ -19,14 +19,18 @@ if TYPE_CHECKING:
     from ._avg_pool import avg_pool as AvgPool
     from ._batch_mat_mul import batch_mat_mul as BatchMatMul
     from ._batch_mat_mul_v2 import batch_mat_mul_v2 as BatchMatMulV2
+    from ._batch_to_space_nd import batch_to_space_nd as BatchToSpaceND
     from ._bias_add import bias_add as BiasAdd
+    from ._broadcast_to import broadcast_to as BroadcastTo
     from ._cast import cast as Cast
     from ._ceil import ceil as Ceil
+    from ._concat_v2 import concat_v2 as ConcatV2
     from ._const import const as Const
     from ._conv2d import conv2d as Conv2D
     from ._conv2d_backprop_input import conv2d_backprop_input as Conv2DBackpropInput
     from ._cos import cos as Cos
     from ._cumsum import cumsum as Cumsum
+    from ._depth_to_space import depth_to_space as DepthToSpace
     from ._depthwise_conv2d_native import (
         depthwise_conv2d_native as DepthwiseConv2dNative,
     )
@@ -36,11 +40,13 @@ if TYPE_CHECKING:
     from ._erf import erf as Erf
     from ._erfc import erfc as Erfc
     from ._exp import exp as Exp
+    from ._expand_dims import expand_dims as ExpandDims
     from ._fake_quant_with_min_max_vars import (
         fake_quant_with_min_max_vars as FakeQuantWithMinMaxVars,
     )
     from ._fifo_queue import fifo_queue as FIFOQueue
     from ._fifo_queue_v2 import fifo_queue_v2 as FIFOQueueV2
+    from ._fill import fill as Fill
     from ._floor import floor as Floor
     from ._floor_div import floor_div as FloorDiv
     from ._floor_mod import floor_mod as FloorMod
@@ -54,6 +60,9 @@ if TYPE_CHECKING:
     )
     from ._fused_batch_norm_v2 import fused_batch_norm_v2 as FusedBatchNormV2
     from ._fused_batch_norm_v3 import fused_batch_norm_v3 as FusedBatchNormV3
+    from ._gather import gather as Gather
+    from ._gather_nd import gather_nd as GatherNd
+    from ._gather_v2 import gather_v2 as GatherV2
     from ._greater import greater as Greater
     from ._greater_equal import greater_equal as GreaterEqual
     from ._identity import identity as Identity
@@ -76,10 +85,16 @@ if TYPE_CHECKING:
     from ._merge import merge as Merge
     from ._min import min as Min
     from ._minimum import minimum as Minimum
+    from ._mirror_pad import mirror_pad as MirrorPad
     from ._mul import mul as Mul
     from ._neg import neg as Neg
     from ._no_op import no_op as NoOp
     from ._not_equal import not_equal as NotEqual
+    from ._one_hot import one_hot as OneHot
+    from ._ones_like import ones_like as OnesLike
+    from ._pack import pack as Pack
+    from ._pad import pad as Pad
+    from ._pad_v2 import pad_v2 as PadV2
     from ._padding_fifo_queue import padding_fifo_queue as PaddingFIFOQueue
     from ._padding_fifo_queue_v2 import padding_fifo_queue_v2 as PaddingFIFOQueueV2
     from ._placeholder import placeholder as Placeholder
@@ -115,34 +130,51 @@ if TYPE_CHECKING:
     from ._random_uniform import random_uniform as RandomUniform
     from ._random_uniform_int import random_uniform_int as RandomUniformInt
     from ._range import range as Range
+    from ._rank import rank as Rank
     from ._real_div import real_div as RealDiv
     from ._reciprocal import reciprocal as Reciprocal
     from ._relu import relu as Relu
     from ._relu6 import relu6 as Relu6
+    from ._reshape import reshape as Reshape
     from ._resize_bilinear import resize_bilinear as ResizeBilinear
     from ._resize_nearest_neighbor import (
         resize_nearest_neighbor as ResizeNearestNeighbor,
     )
+    from ._reverse_v2 import reverse_v2 as ReverseV2
     from ._round import round as Round
     from ._rsqrt import rsqrt as Rsqrt
     from ._select import select as Select
     from ._select_v2 import select_v2 as SelectV2
     from ._selu import selu as Selu
+    from ._shape import shape as Shape
     from ._sigmoid import sigmoid as Sigmoid
     from ._sign import sign as Sign
     from ._sin import sin as Sin
+    from ._size import size as Size
+    from ._slice import slice as Slice
     from ._softmax import softmax as Softmax
     from ._softplus import softplus as Softplus
+    from ._space_to_batch_nd import space_to_batch_nd as SpaceToBatchND
+    from ._space_to_depth import space_to_depth as SpaceToDepth
+    from ._split import split as Split
+    from ._split_v import split_v as SplitV
     from ._sqrt import sqrt as Sqrt
     from ._square import square as Square
     from ._squared_difference import squared_difference as SquaredDifference
+    from ._squeeze import squeeze as Squeeze
     from ._stop_gradient import stop_gradient as StopGradient
+    from ._strided_slice import strided_slice as StridedSlice
     from ._sub import sub as Sub
     from ._sum import sum as Sum
     from ._switch import switch as Switch
     from ._tanh import tanh as Tanh
+    from ._tile import tile as Tile
     from ._top_kv2 import top_kv2 as TopKV2
+    from ._transpose import transpose as Transpose
     from ._truncated_normal import truncated_normal as TruncatedNormal
+    from ._unpack import unpack as Unpack
+    from ._where import where as Where
+    from ._zeros_like import zeros_like as ZerosLike
 else:
     _rt.export_raw_ops(dialect)
 
@@ -158,14 +190,18 @@ __all__ = [
     "AvgPool",
     "BatchMatMul",
     "BatchMatMulV2",
+    "BatchToSpaceND",
     "BiasAdd",
+    "BroadcastTo",
     "Cast",
     "Ceil",
+    "ConcatV2",
     "Const",
     "Conv2D",
     "Conv2DBackpropInput",
     "Cos",
     "Cumsum",
+    "DepthToSpace",
     "DepthwiseConv2dNative",
     "Einsum",
     "Elu",
@@ -173,9 +209,11 @@ __all__ = [
     "Erf",
     "Erfc",
     "Exp",
+    "ExpandDims",
     "FIFOQueue",
     "FIFOQueueV2",
     "FakeQuantWithMinMaxVars",
+    "Fill",
     "Floor",
     "FloorDiv",
     "FloorMod",
@@ -185,6 +223,9 @@ __all__ = [
     "FusedBatchNormGradV3",
     "FusedBatchNormV2",
     "FusedBatchNormV3",
+    "Gather",
+    "GatherNd",
+    "GatherV2",
     "Greater",
     "GreaterEqual",
     "Identity",
@@ -207,10 +248,16 @@ __all__ = [
     "Merge",
     "Min",
     "Minimum",
+    "MirrorPad",
     "Mul",
     "Neg",
     "NoOp",
     "NotEqual",
+    "OneHot",
+    "OnesLike",
+    "Pack",
+    "Pad",
+    "PadV2",
     "PaddingFIFOQueue",
     "PaddingFIFOQueueV2",
     "Placeholder",
@@ -242,30 +289,47 @@ __all__ = [
     "RandomUniform",
     "RandomUniformInt",
     "Range",
+    "Rank",
     "RealDiv",
     "Reciprocal",
     "Relu",
     "Relu6",
+    "Reshape",
     "ResizeBilinear",
     "ResizeNearestNeighbor",
+    "ReverseV2",
     "Round",
     "Rsqrt",
     "Select",
     "SelectV2",
     "Selu",
+    "Shape",
     "Sigmoid",
     "Sign",
     "Sin",
+    "Size",
+    "Slice",
     "Softmax",
     "Softplus",
+    "SpaceToBatchND",
+    "SpaceToDepth",
+    "Split",
+    "SplitV",
     "Sqrt",
     "Square",
     "SquaredDifference",
+    "Squeeze",
     "StopGradient",
+    "StridedSlice",
     "Sub",
     "Sum",
     "Switch",
     "Tanh",
+    "Tile",
     "TopKV2",
+    "Transpose",
     "TruncatedNormal",
+    "Unpack",
+    "Where",
+    "ZerosLike",
 ]

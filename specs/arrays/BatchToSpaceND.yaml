@@ -1,0 +1,26 @@
+name: BatchToSpaceND
+extends: _array_batch_blocks
+summary: Interleaves batch entries into spatial blocks, and crops the result.
+description: |
+  For one spatial axis with block size `b` and a resulting batch of `N`,
+  `whole[n, h*b + i] = input[i*N + n, h]`. With more axes, `i` counts a block's positions
+  in row-major order. The result is `whole` without the crops. This undoes
+  `SpaceToBatchND`.
+inputs:
+  crops:
+    dtype: Tcrops
+    shape: [M, 2]
+    doc: How many values to drop at the start and at the end of each spatial axis.
+outputs:
+  output:
+    doc: A batch that is smaller by the block's volume, which must divide it.
+attrs:
+  Tcrops:
+    type: dtype
+    choices: [int32, int64]
+    default: int32
+kernel: opwright_runtime.kernels.blocks:batch_to_space
+shape_function: opwright_runtime.kernels.shapes.blocks:batch_to_space
+examples:
+  - inputs: {input: [[9, 2], [9, 5], [1, 3], [4, 6]], block_shape: [2], crops: [[1, 0]]}
+    outputs: {output: [[1, 2, 3], [4, 5, 6]]}

@@ -1,0 +1,26 @@
+name: BroadcastTo
+extends: _array_op
+summary: Repeats a tensor until it has a given shape.
+description: |
+  The two shapes are lined up at their last axes. Each size of `input` must be 1 or the
+  size wanted, and `input` may lack leading axes.
+inputs:
+  input:
+    doc: The tensor to repeat.
+  shape:
+    dtype: Tidx
+    shape: [_]
+    doc: The result's sizes.
+outputs:
+  output:
+    doc: A tensor of that shape.
+attrs:
+  Tidx:
+    type: dtype
+    choices: [int32, int64]
+    default: int32
+kernel: opwright_runtime.kernels.filling:broadcast_to
+shape_function: opwright_runtime.kernels.shapes.filling:broadcast_to
+examples:
+  - inputs: {input: [[1], [2]], shape: [1, 2, 3]}
+    outputs: {output: [[[1, 1, 1], [2, 2, 2]]]}

@@ -1,0 +1,33 @@
+name: ConcatV2
+summary: Joins tensors end to end along an axis that they have.
+inputs:
+  values:
+    dtype: T
+    count: N
+    doc: Tensors of one rank, 1 or more, whose sizes agree except along `axis`.
+  axis:
+    dtype: Tidx
+    doc: The axis to join along. A negative one counts from the back.
+outputs:
+  output:
+    dtype: T
+    doc: The joined tensor. Its size along `axis` is the sum of theirs.
+attrs:
+  N:
+    type: int
+    minimum: 2
+  T:
+    type: dtype
+  Tidx:
+    type: dtype
+    choices: [int32, int64]
+    default: int32
+kernel: opwright_runtime.kernels.joining:concat
+shape_function: opwright_runtime.kernels.shapes.joining:concat
+examples:
+  - inputs:
+      values:
+        - [[1, 2], [3, 4]]
+        - [[5], [6]]
+      axis: 1
+    outputs: {output: [[1, 2, 5], [3, 4, 6]]}

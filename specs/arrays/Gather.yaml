@@ -1,0 +1,22 @@
+name: Gather
+extends: _array_lookup
+summary: Takes slices along the first axis, by index.
+description: "`output[i, ...] = params[indices[i], ...]`, where `i` may stand for any number of axes."
+outputs:
+  output:
+    doc: The slices. The shape of `indices` replaces the first axis of `params`.
+attrs:
+  validate_indices:
+    type: bool
+    default: true
+    doc: Has no effect, as in TensorFlow. The indices are always checked.
+  Tparams:
+    type: dtype
+  Tindices:
+    type: dtype
+    choices: [int32, int64]
+kernel: opwright_runtime.kernels.gathering:gather
+shape_function: opwright_runtime.kernels.shapes.gathering:gather
+examples:
+  - inputs: {params: [[1, 2], [3, 4], [5, 6]], indices: [2, 0, 2]}
+    outputs: {output: [[5, 6], [1, 2], [5, 6]]}

@@ -1,0 +1,34 @@
+name: GatherNd
+extends: _array_lookup
+summary: Takes elements or slices by their coordinates on the leading axes.
+description: |
+  With `K` the last size of `indices`,
+  `output[i, ...] = params[indices[i, 0], ..., indices[i, K-1], ...]`, where `i` may stand
+  for any number of axes.
+inputs:
+  indices:
+    doc: Coordinates along the last axis, at most as many as `params` has axes.
+outputs:
+  output:
+    doc: The slices, with the other axes of `indices` first and then those left of `params`.
+attrs:
+  Tparams:
+    type: dtype
+    kernel_dtypes: [floats, ints, uints, complexes, quantized, bool, string]
+  Tindices:
+    type: dtype
+    choices: [int16, int32, int64]
+  bad_indices_policy:
+    type: string
+    default: ""
+    doc: >-
+      `IGNORE` gives zeros for coordinates outside `params`. `ERROR`, `DEFAULT` and the
+      empty string refuse them.
+kernel: opwright_runtime.kernels.gathering:gather_nd
+shape_function: opwright_runtime.kernels.shapes.gathering:gather_nd
+examples:
+  - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [[1, 2], [0, 1]]}
+    outputs: {output: [6, 2]}
+  - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [[1], [7]]}
+    attrs: {bad_indices_policy: IGNORE}
+    outputs: {output: [[4, 5, 6], [0, 0, 0]]}

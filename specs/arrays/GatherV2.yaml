@@ -1,0 +1,39 @@
+name: GatherV2
+extends: _array_lookup
+summary: Takes slices along any axis, by index.
+description: |
+  `output[b, p, i, q] = params[b, p, indices[b, i], q]`. Each letter stands for any
+  number of axes: `b` for the batch axes, `p` for the others before `axis`, and `q` for
+  those after it.
+inputs:
+  axis:
+    dtype: Taxis
+    shape: []
+    doc: The axis of `params` to index. A negative one counts from the back.
+outputs:
+  output:
+    doc: The slices. The axes of `indices` after the batch axes replace `axis`.
+attrs:
+  batch_dims:
+    type: int
+    default: 0
+    doc: >-
+      How many leading axes `params` and `indices` share; at most `axis`. A negative
+      number counts from the rank of `indices`.
+  Tparams:
+    type: dtype
+  Tindices:
+    type: dtype
+    choices: [int16, int32, int64]
+  Taxis:
+    type: dtype
+    choices: [int32, int64]
+kernel: opwright_runtime.kernels.gathering:gather_v2
+shape_function: opwright_runtime.kernels.shapes.gathering:gather_v2
+examples:
+  - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [2, 0], axis: 1}
+    outputs: {output: [[3, 1], [6, 4]]}
+  - doc: Each row has its own index.
+    inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [2, 0], axis: 1}
+    attrs: {batch_dims: 1}
+    outputs: {output: [3, 4]}

@@ -1,0 +1,19 @@
+name: MirrorPad
+extends: _array_border
+summary: Pads a tensor with a mirror image of its own edges.
+attrs:
+  mode:
+    type: string
+    choices: [REFLECT, SYMMETRIC]
+    doc: >-
+      `REFLECT` leaves the outermost value out of the image, so each padding must be
+      less than its axis's size. `SYMMETRIC` repeats it, and a padding may equal the size.
+kernel: opwright_runtime.kernels.borders:mirror_pad
+shape_function: opwright_runtime.kernels.shapes.borders:mirror_pad
+examples:
+  - inputs: {input: [1, 2, 3], paddings: [[2, 1]]}
+    attrs: {mode: REFLECT}
+    outputs: {output: [3, 2, 1, 2, 3, 2]}
+  - inputs: {input: [1, 2, 3], paddings: [[2, 1]]}
+    attrs: {mode: SYMMETRIC}
+    outputs: {output: [2, 1, 1, 2, 3, 3]}

@@ -1,0 +1,44 @@
+name: OneHot
+summary: Turns each index into a vector that marks that position.
+description: |
+  With the new axis last, `output[..., k]` is `on_value` where `indices[...]` equals `k`,
+  and `off_value` elsewhere. An index outside `[0, depth)` marks nothing.
+inputs:
+  indices:
+    dtype: TI
+    doc: The positions to mark, in any shape.
+  depth:
+    dtype: int32
+    shape: []
+    doc: The length of each vector; 0 or more.
+  on_value:
+    dtype: T
+    shape: []
+    doc: The value at a marked position.
+  off_value:
+    dtype: T
+    shape: []
+    doc: The value everywhere else.
+outputs:
+  output:
+    dtype: T
+    doc: The vectors, in the shape of `indices` with an axis of size `depth` inserted.
+attrs:
+  axis:
+    type: int
+    default: -1
+    doc: The new axis's position in the result. -1 puts it last; none other is negative.
+  T:
+    type: dtype
+  TI:
+    type: dtype
+    choices: [uint8, int8, int32, int64]
+    default: int64
+kernel: opwright_runtime.kernels.filling:one_hot
+shape_function: opwright_runtime.kernels.shapes.filling:one_hot
+examples:
+  - inputs: {indices: [2, 0, 5], depth: 3, on_value: 9, off_value: 1}
+    outputs: {output: [[1, 1, 9], [9, 1, 1], [1, 1, 1]]}
+  - inputs: {indices: [2, 0], depth: 3, on_value: 1, off_value: 0}
+    attrs: {axis: 0}
+    outputs: {output: [[0, 1], [0, 0], [1, 0]]}

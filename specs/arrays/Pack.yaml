@@ -1,0 +1,31 @@
+name: Pack
+summary: Stacks tensors along a new axis.
+description: This undoes `Unpack`.
+inputs:
+  values:
+    dtype: T
+    count: N
+    doc: Tensors of one shape.
+outputs:
+  output:
+    dtype: T
+    doc: The stack, whose slice `i` along `axis` is `values[i]`.
+attrs:
+  N:
+    type: int
+    minimum: 1
+  T:
+    type: dtype
+  axis:
+    type: int
+    default: 0
+    doc: The new axis's position in the result. -1 puts it last.
+kernel: opwright_runtime.kernels.joining:pack
+shape_function: opwright_runtime.kernels.shapes.joining:pack
+examples:
+  - inputs:
+      values:
+        - [1, 2, 3]
+        - [4, 5, 6]
+    attrs: {axis: 1}
+    outputs: {output: [[1, 4], [2, 5], [3, 6]]}

@@ -1,0 +1,12 @@
+name: Size
+extends: _array_measure
+summary: Counts a tensor's elements.
+outputs:
+  output:
+    shape: []
+    doc: The product of the sizes; 1 for a scalar.
+kernel: opwright_runtime.kernels.reshaping:size
+shape_function: opwright_runtime.kernels.shapes.reshaping:size
+examples:
+  - inputs: {input: [[1, 2, 3], [4, 5, 7]]}
+    outputs: {output: 6}

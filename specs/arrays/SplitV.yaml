@@ -1,0 +1,32 @@
+name: SplitV
+extends: _array_split
+summary: Cuts a tensor into pieces of given sizes along an axis.
+inputs:
+  value:
+    dtype: T
+    doc: The tensor to cut.
+  size_splits:
+    dtype: Tlen
+    shape: [num_split]
+    doc: >-
+      Each piece's size along the axis; together they cover it. Among two or more, one
+      may be -1 to take what the others leave.
+  split_dim:
+    dtype: int32
+    python_name: axis
+    doc: One value, the axis to cut. A negative one counts from the back.
+attrs:
+  Tlen:
+    type: dtype
+    choices: [int8, int32, int64]
+    default: int64
+kernel: opwright_runtime.kernels.joining:split_v
+shape_function: opwright_runtime.kernels.shapes.joining:split_v
+examples:
+  - inputs: {value: [1, 2, 3, 4, 5, 6], size_splits: [1, -1, 2], axis: 0}
+    attrs: {num_split: 3}
+    outputs:
+      output:
+        - [1]
+        - [2, 3, 4]
+        - [5, 6]

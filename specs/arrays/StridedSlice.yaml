@@ -1,0 +1,77 @@
+name: StridedSlice
+extends: _array_op
+summary: Indexes a tensor as Python's brackets do.
+description: |
+  Position `i` of `begin`, `end` and `strides`, with bit `i` of each mask, is one entry
+  between the brackets. The first row that applies says which:
+
+  | Bit `i` is set in | The entry is |
+  |---|---|
+  | `ellipsis_mask` | `...` |
+  | `new_axis_mask` | `None` |
+  | `shrink_axis_mask` | `begin[i]` |
+  | None of these | `begin[i]:end[i]:strides[i]` |
+
+  As in Python, negative bounds count from the back, a range is clipped to its axis, a
+  single index must lie inside it, and axes that no entry reaches are kept whole.
+inputs:
+  input:
+    doc: The tensor to index.
+  begin:
+    dtype: Index
+    shape: [entries]
+    doc: Where each range starts, or the single index.
+  end:
+    dtype: Index
+    shape: [entries]
+    doc: The index before which each range stops.
+  strides:
+    dtype: Index
+    shape: [entries]
+    doc: Each range's step, which is not 0. It must be positive at a single index.
+outputs:
+  output:
+    doc: The selected values.
+attrs:
+  Index:
+    type: dtype
+    choices: [int16, int32, int64]
+  begin_mask:
+    type: int
+    default: 0
+    doc: The ranges that ignore `begin`, as in `x[:2]`.
+  end_mask:
+    type: int
+    default: 0
+    doc: The ranges that ignore `end`, as in `x[2:]`.
+  ellipsis_mask:
+    type: int
+    default: 0
+    doc: The one entry, if any, that stands for all the axes that the others leave.
+  new_axis_mask:
+    type: int
+    default: 0
+    doc: The entries that insert an axis of size 1.
+  shrink_axis_mask:
+    type: int
+    default: 0
+    doc: The entries that pick one index and remove the axis.
+kernel: opwright_runtime.kernels.slicing:strided_slice
+shape_function: opwright_runtime.kernels.shapes.slicing:strided_slice
+examples:
+  - doc: "`input[1, ::-2]`"
+    inputs:
+      input: [[1, 2, 3], [4, 5, 6]]
+      begin: [1, 0]
+      end: [2, 0]
+      strides: [1, -2]
+    attrs: {begin_mask: 2, end_mask: 2, shrink_axis_mask: 1}
+    outputs: {output: [6, 4]}
+  - doc: "`input[..., 1:3, None]`"
+    inputs:
+      input: [[1, 2, 3], [4, 5, 6]]
+      begin: [0, 1, 0]
+      end: [0, 3, 0]
+      strides: [1, 1, 1]
+    attrs: {ellipsis_mask: 1, new_axis_mask: 4}
+    outputs: {output: [[[2], [3]], [[5], [6]]]}

@@ -1,0 +1,27 @@
+name: Transpose
+summary: Reorders a tensor's axes.
+description: Axis `i` of the result is axis `perm[i]` of `x`.
+inputs:
+  x:
+    dtype: T
+    doc: The tensor to reorder.
+  perm:
+    dtype: Tperm
+    shape: [_]
+    doc: Each axis of `x` once. Negative ones count from the back.
+outputs:
+  y:
+    dtype: T
+    doc: The tensor with its axes in the new order.
+attrs:
+  T:
+    type: dtype
+  Tperm:
+    type: dtype
+    choices: [int32, int64]
+    default: int32
+kernel: opwright_runtime.kernels.reshaping:transpose
+shape_function: opwright_runtime.kernels.shapes.reshaping:transpose
+examples:
+  - inputs: {x: [[[1, 2, 3], [4, 5, 6]]], perm: [2, 0, 1]}
+    outputs: {y: [[[1, 4]], [[2, 5]], [[3, 6]]]}

@@ -1,0 +1,32 @@
+name: Unpack
+summary: Takes a tensor apart into its slices along an axis.
+description: This undoes `Pack`. Unlike `Split`, it removes the axis.
+inputs:
+  value:
+    dtype: T
+    doc: A tensor of rank 1 or more.
+outputs:
+  output:
+    dtype: T
+    count: num
+    doc: The slices, in order.
+attrs:
+  num:
+    type: int
+    minimum: 0
+    doc: The number of slices, which must be the size of the axis.
+  T:
+    type: dtype
+  axis:
+    type: int
+    default: 0
+    doc: The axis to remove. A negative one counts from the back.
+kernel: opwright_runtime.kernels.joining:unpack
+shape_function: opwright_runtime.kernels.shapes.joining:unpack
+examples:
+  - inputs: {value: [[1, 2], [3, 4], [5, 6]]}
+    attrs: {num: 2, axis: 1}
+    outputs:
+      output:
+        - [1, 3, 5]
+        - [2, 4, 6]

@@ -1,0 +1,23 @@
+name: Where
+summary: Lists the coordinates of the elements that are true, or not zero.
+description: NaN counts as not zero. To choose between two tensors, use `SelectV2`.
+inputs:
+  input:
+    dtype: T
+    python_name: condition
+    doc: The tensor to search, of rank 1 or more.
+outputs:
+  index:
+    dtype: int64
+    shape: [_, _]
+    doc: One row of coordinates for each element found, in row-major order.
+attrs:
+  T:
+    type: dtype
+    choices: [floats, ints, uints, complexes, quantized, bool]
+    default: bool
+kernel: opwright_runtime.kernels.gathering:where
+shape_function: opwright_runtime.kernels.shapes.gathering:where
+examples:
+  - inputs: {condition: [[0, 3, 0], [1, 0, 2]]}
+    outputs: {index: [[0, 1], [1, 0], [1, 2]]}

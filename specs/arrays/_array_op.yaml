@@ -1,0 +1,9 @@
+inputs:
+  input:
+    dtype: T
+outputs:
+  output:
+    dtype: T
+attrs:
+  T:
+    type: dtype

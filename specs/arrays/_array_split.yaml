@@ -1,0 +1,12 @@
+outputs:
+  output:
+    dtype: T
+    count: num_split
+    doc: The pieces, in order. Each keeps all the axes of `value`.
+attrs:
+  num_split:
+    type: int
+    minimum: 1
+    doc: The number of pieces.
+  T:
+    type: dtype
