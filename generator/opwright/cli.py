@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import check, generate
+from .commands import check, diff, docs, generate, graph, import_, init
 from .diagnostics import UserError
 
 app = typer.Typer(
@@ -15,6 +15,12 @@ app = typer.Typer(
 )
 app.command()(generate.generate)
 app.command()(check.check)
+app.command()(diff.diff)
+app.add_typer(import_.app, name="import")
+app.add_typer(docs.app, name="docs")
+app.command()(init.init)
+app.command()(init.schema)
+app.add_typer(graph.app, name="graph")
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,6 +49,5 @@ def main(arguments: list[str] | None = None) -> None:
         print(error, file=sys.stderr)
         sys.exit(1)
     except OSError as error:
-        where = error.filename2 or error.filename or "opwright"
-        print(UserError.at(where, "io", error.strerror or str(error)), file=sys.stderr)
+        print(UserError.from_os_error(error), file=sys.stderr)
         sys.exit(1)

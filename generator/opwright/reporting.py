@@ -6,6 +6,8 @@ from enum import StrEnum
 
 from .diagnostics import Diagnostic
 
+_GITHUB_LEVELS = {"breaking": "error", "compatible": "notice"}
+
 
 class Format(StrEnum):
     TEXT = "text"
@@ -37,7 +39,8 @@ def _as_annotation(item: Diagnostic) -> str:
     file, line, column = item.position
     file = _escape(file).replace(":", "%3A").replace(",", "%2C")
     place = f"file={file},line={line},col={column},title={item.rule}"
-    return f"::{item.severity} {place}::{_escape(item.message)}"
+    level = _GITHUB_LEVELS.get(item.severity, item.severity)
+    return f"::{level} {place}::{_escape(item.message)}"
 
 
 def _escape(text: str) -> str:

@@ -1,0 +1,168 @@
+"""Takes whole registries through import, generate, the generated tests and mypy.
+
+python .ci/registries.py OP_LIST [--every-opset] [--only PART]
+"""
+
+import argparse
+import difflib
+import importlib
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from opwright.resolve.naming import name_ops
+from opwright.spec.loader import load_specs
+from opwright.spec.source import Spec
+from opwright_runtime import protobuf
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+rebuilding = importlib.import_module("tests.generator.importers.rebuilding")
+
+PACKAGE = "imported_ops"
+PARTS = ("tf", "bundled", "onnx")
+IMPORT_ALL = f"""
+import importlib, pkgutil, {PACKAGE} as ops
+modules = [item.name for item in pkgutil.walk_packages(ops.__path__, "{PACKAGE}.")]
+for name in modules:
+    importlib.import_module(name)
+for name in ops.__all__:
+    getattr(ops, name)
+print(len(modules), "modules")
+"""
+
+
+def run(label: str, folder: Path, *arguments: object) -> None:
+    """Run Python in `folder`, and show all its output only if it fails."""
+    start = time.monotonic()
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=folder,
+        env={**os.environ, "PYTHONPATH": str(folder / "generated")},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        sys.exit(f"{done.stdout}{done.stderr}{label} failed")
+    last = done.stdout.strip().rpartition("\n")[2]
+    print(f"  {label}: {last} ({time.monotonic() - start:.0f} s)", flush=True)
+
+
+def build(folder: Path, *source: object) -> list[Spec]:
+    folder.mkdir()
+    run("import", folder, "-m", "opwright", "import", *source, "--out", "specs")
+    options = ("--out", "generated", "--package", PACKAGE, "--formatter", "none")
+    run("generate", folder, "-m", "opwright", "generate", "specs", *options)
+    run("modules", folder, "-W", "error", "-c", IMPORT_ALL)
+    return load_specs(folder / "specs")
+
+
+def run_tests(folder: Path, paths: Sequence[Path] = (Path("generated/tests"),)) -> None:
+    options = ("-q", "--import-mode=importlib", "-p", "no:cacheprovider")
+    run("tests", folder, "-m", "pytest", *options, *paths)
+
+
+def check_types(folder: Path) -> None:
+    sources = os.pathsep.join(["generated", str(ROOT / "runtime")])
+    (folder / "mypy.ini").write_text(f"[mypy]\nmypy_path = {sources}\n")
+    run("mypy", folder, "-m", "mypy", "--strict", "-p", PACKAGE)
+
+
+def compare(
+    label: str,
+    specs: Sequence[Spec],
+    op_defs: Mapping[str, Any],
+    as_text: Callable[[Any], str],
+) -> None:
+    differences: list[str] = []
+    for spec in specs:
+        theirs = as_text(op_defs[spec.op.name]) if spec.op.name in op_defs else ""
+        ours = as_text(rebuilding.rebuild(spec))
+        lines = theirs.splitlines(), ours.splitlines()
+        differences += difflib.unified_diff(*lines, "OpList", spec.file, lineterm="")
+    if differences:
+        sys.exit("\n".join([*differences, f"{label} failed"]))
+    print(f"  {label}: {len(specs):,} ops agree", flush=True)
+
+
+def check_tensorflow(scratch: Path, file: Path, op_defs: Mapping[str, Any]) -> None:
+    print("TensorFlow", flush=True)
+    folder = scratch / "tf"
+    specs = build(folder, "tf", file)
+    if missing := op_defs.keys() - {spec.op.name for spec in specs}:
+        sys.exit(f"no spec for {', '.join(sorted(missing))}")
+    compare("every field of every OpDef", specs, op_defs, rebuilding.everything)
+    run_tests(folder)
+    check_types(folder)
+
+
+def check_newest_opset(scratch: Path) -> None:
+    print("ONNX, newest opset", flush=True)
+    build(scratch / "onnx", "onnx")
+    run_tests(scratch / "onnx")
+    check_types(scratch / "onnx")
+
+
+def check_every_opset(scratch: Path) -> None:
+    tested: set[bytes] = set()
+    for domain, opset in opsets():
+        print(f"ONNX, {domain} {opset}", flush=True)
+        folder = scratch / f"{domain}-{opset}"
+        specs = build(folder, "onnx", "--domain", domain, "--opset", opset)
+        names = name_ops([spec.op for spec in specs])
+        # Opsets share most of their schemas, and the same spec gives the same tests.
+        contents = {spec.op.name: Path(spec.file).read_bytes() for spec in specs}
+        new = {
+            f"test{names[op].module}.py"
+            for op in contents
+            if contents[op] not in tested
+        }
+        tested.update(contents.values())
+        paths = [p for p in (folder / "generated/tests").rglob("*.py") if p.name in new]
+        if len(paths) != len(new):
+            sys.exit(f"found {len(paths)} test files for {len(new)} new specs")
+        if paths:
+            run_tests(folder, paths)
+    print(f"{len(tested):,} distinct specs")
+
+
+def opsets() -> Iterator[tuple[str, int]]:
+    from onnx import defs
+
+    newest = {"": defs.onnx_opset_version()}
+    for schema in defs.get_all_schemas_with_history():
+        newest[schema.domain] = max(schema.since_version, newest.get(schema.domain, 0))
+    for domain, last in sorted(newest.items()):
+        yield from ((domain or "ai.onnx", opset) for opset in range(1, last + 1))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("op_list", type=Path, help="TensorFlow's OpList")
+    parser.add_argument("--only", choices=PARTS, action="append", help="a part to run")
+    parser.add_argument(
+        "--every-opset",
+        action="store_true",
+        help="every opset of every ONNX domain, without mypy, in place of the newest",
+    )
+    options = parser.parse_args()
+    parts, file = options.only or PARTS, options.op_list.resolve()
+    op_defs = {op.name: op for op in protobuf.read_message(file, protobuf.OpList).op}
+    if "bundled" in parts:
+        print("The bundled library", flush=True)
+        compare("signatures", load_specs(ROOT / "specs"), op_defs, rebuilding.signature)
+    with tempfile.TemporaryDirectory() as scratch:
+        if "tf" in parts:
+            check_tensorflow(Path(scratch), file, op_defs)
+        if "onnx" in parts:
+            check = check_every_opset if options.every_opset else check_newest_opset
+            check(Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

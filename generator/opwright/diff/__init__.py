@@ -1,0 +1,1 @@
+"""Compares two versions of a library, as its callers see them."""

@@ -1,0 +1,108 @@
+"""Lists every change between two libraries."""
+
+from collections.abc import Iterator, Sequence
+
+from ..diagnostics import Diagnostic
+from ..resolve.naming import name_ops
+from ..spec.source import Spec
+from .entries import compare_entries
+from .pairing import Pair, Version
+from .rules import change
+from .shapes import compare_shapes
+from .tensors import compare_tensors
+from .values import compare_attr_values
+
+
+def compare_libraries(old: Sequence[Spec], new: Sequence[Spec]) -> list[Diagnostic]:
+    """The changes by op name, with each op's breaking ones first."""
+    before, after = _versions(old), _versions(new)
+    changes = []
+    for name in sorted(before.keys() | after.keys()):
+        if name not in after:
+            spec = before[name].spec
+            changes.append(change(spec, ["name"], "op-removed", "the op was removed"))
+        elif name not in before:
+            spec = after[name].spec
+            changes.append(change(spec, ["name"], "op-added", "the op was added"))
+        else:
+            found = set(_compare(Pair(before[name], after[name])))
+            changes += sorted(found, key=lambda item: (item.severity, item))
+    return changes
+
+
+def _versions(specs: Sequence[Spec]) -> dict[str, Version]:
+    names = name_ops([spec.op for spec in specs])
+    return {spec.op.name: Version(spec, names[spec.op.name]) for spec in specs}
+
+
+def _compare(pair: Pair) -> Iterator[Diagnostic]:
+    yield from _names(pair)
+    yield from compare_entries(pair)
+    yield from compare_attr_values(pair)
+    yield from compare_tensors(pair)
+    yield from compare_shapes(pair)
+    yield from _behaviour(pair)
+    yield from _deprecation(pair)
+    yield from _prose(pair)
+
+
+def _names(pair: Pair) -> Iterator[Diagnostic]:
+    old, new = pair.old.names, pair.new.names
+    for what, before, after in (
+        ("function", old.function, new.function),
+        ("class", old.node_class, new.node_class),
+    ):
+        if before != after:
+            message = f"the {what} {before} was renamed to {after}"
+            yield pair.change(["python_name"], "op-renamed", message)
+
+
+def _behaviour(pair: Pair) -> Iterator[Diagnostic]:
+    old, new = pair.old.op, pair.new.op
+    if old.kernel and not new.kernel:
+        message = "the kernel was removed, so calls raise UnimplementedError"
+        yield pair.change(["name"], "kernel-removed", message)
+    elif new.kernel and not old.kernel:
+        yield pair.change(["kernel"], "kernel-added", "the op now has a kernel")
+    if old.has_state != new.has_state:
+        message = f"the op is {'now' if new.has_state else 'no longer'} stateful"
+        yield pair.change(["stateful"], "state-changed", message)
+    rules = {"role": "role-changed", "shape_function": "shape-rule-changed"}
+    if old.kernel and new.kernel:
+        rules["kernel"] = "kernel-changed"
+    for key, rule in rules.items():
+        before, after = getattr(old, key) or "none", getattr(new, key) or "none"
+        if before != after:
+            yield pair.change([key], rule, f"{key} changed from {before} to {after}")
+
+
+def _deprecation(pair: Pair) -> Iterator[Diagnostic]:
+    old, new = pair.old.op.deprecated, pair.new.op.deprecated
+    if new is not None and old is None:
+        message = f"the op is now deprecated{': ' if new.note else ''}{new.note}"
+        yield pair.change(["deprecated"], "op-deprecated", message)
+    elif new != old:
+        message = "the deprecation changed" if new else "the op is no longer deprecated"
+        yield pair.change(["deprecated"], "deprecation-changed", message)
+
+
+def _prose(pair: Pair) -> Iterator[Diagnostic]:
+    for rule, op_keys, entry_key in (
+        ("docs-changed", ("summary", "description", "examples"), "doc"),
+        ("metadata-changed", ("metadata",), "metadata"),
+    ):
+        old, new = pair.old.op, pair.new.op
+        parts: list[tuple[str, ...]] = [
+            (key,) for key in op_keys if getattr(old, key) != getattr(new, key)
+        ]
+        for section in ("inputs", "outputs", "attrs"):
+            before, after = getattr(old, section), getattr(new, section)
+            matched = {n: n for n in before if n in after} | pair.section(section)
+            parts += [
+                (section, b, entry_key)
+                for a, b in matched.items()
+                if getattr(before[a], entry_key) != getattr(after[b], entry_key)
+            ]
+        if parts:
+            message = f"{', '.join(map('.'.join, parts))} changed"
+            yield pair.change(parts[0], rule, message)

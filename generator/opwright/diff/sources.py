@@ -1,0 +1,50 @@
+"""Loads one side of a comparison, from a folder or from a git revision."""
+
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from ..config import load_config
+from ..diagnostics import Diagnostic, UserError
+from ..spec.loader import load_specs
+from .git import Revision
+from .libraries import compare_libraries
+
+
+def compare_sources(old: str, new: str) -> list[Diagnostic]:
+    with tempfile.TemporaryDirectory(prefix="opwright-") as scratch:
+        sides = [_Side(old, Path(scratch, "old")), _Side(new, Path(scratch, "new"))]
+        libraries, problems = [], []
+        for side in sides:
+            try:
+                libraries.append(load_specs(side.fetch()))
+            except UserError as error:
+                problems += [side.relocate(p, True) for p in error.diagnostics]
+    if problems:
+        raise UserError(problems)
+    changes = compare_libraries(*libraries)
+    return [sides[0].relocate(sides[1].relocate(item)) for item in changes]
+
+
+class _Side:
+    def __init__(self, source: str, scratch: Path) -> None:
+        self._source = source
+        self._scratch = scratch
+        self._revision: Revision | None = None
+
+    def fetch(self) -> Path:
+        if os.path.exists(self._source):
+            return Path(self._source)
+        self._revision = Revision(self._source, load_config().specs)
+        self._revision.export(self._scratch)
+        return self._scratch
+
+    def relocate(self, item: Diagnostic, with_revision: bool = False) -> Diagnostic:
+        """`item`, naming files as a checkout has them, where GitHub can show it."""
+        if self._revision is None:
+            return item
+        prefix = f"{self._revision.name}:" if with_revision else ""
+        paths = str(self._scratch), f"{prefix}{self._revision.folder}"
+        position = item.position._replace(file=item.position.file.replace(*paths))
+        return replace(item, position=position, message=item.message.replace(*paths))

@@ -1,0 +1,1 @@
+"""Writes specs from other projects' registries of ops."""

@@ -1,0 +1,162 @@
+"""Reads ApiDef files, and lays each ApiDef over its op's spec."""
+
+import copy
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from opwright_runtime import protobuf
+from opwright_runtime.protobuf import Message
+from opwright_runtime.protobuf.enums import ENUMS
+
+from ..diagnostics import UserError, suggest
+from .draft import Draft, said
+from .op_defs import set_default, set_metadata
+
+_SECTIONS = {"inputs": "in_arg", "outputs": "out_arg", "attrs": "attr"}
+_VISIBILITIES = {n: label for label, n in ENUMS["Visibility"].items() if n}
+_BLOCK_START = re.compile(r"([^:#\"']*:) *<<(\S+)\s*")
+
+
+def find_api_defs(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise UserError.at(folder, "no-api-defs", "there is no such folder")
+    files = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    files = sorted(path for path in files if path.suffix.lower() == ".pbtxt")
+    if not files:
+        message = "there is no .pbtxt file here; name a folder such as api_def/base_api"
+        raise UserError.at(folder, "no-api-defs", message)
+    return files
+
+
+def read_api_defs(path: Path) -> list[Message]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError.at(path, "encoding", "save the file as UTF-8 text") from None
+    text = "\n".join(_without_blocks(text, path))
+    return list(protobuf.parse_message(text, protobuf.ApiDefs, path).op)
+
+
+def _without_blocks(text: str, path: Path) -> Iterator[str]:
+    """Quotes each `field: <<END` block, and keeps every other line at its number."""
+    lines = enumerate(text.split("\n"), 1)
+    for number, line in lines:
+        start = _BLOCK_START.fullmatch(line)
+        if start is None:
+            yield line
+            continue
+        field, end = start.groups()
+        block = []
+        for _, line in lines:
+            if line.startswith(end):
+                break
+            block.append(line)
+        else:
+            message = f"no line starts with {end}, which would end this text"
+            raise protobuf.MalformedFileError(message, path, number, len(field) + 1)
+        # With only ASCII escaped, a JSON string is a protobuf string too.
+        yield field + json.dumps("\n".join(block), ensure_ascii=False)
+        yield from [""] * len(block)
+        yield line.removeprefix(end)
+
+
+def apply_api_defs(draft: Draft, apis: Sequence[Message]) -> None:
+    """The last ApiDef wins. What the OpList said instead stays in `metadata.op_list`."""
+    original = copy.deepcopy(draft.document)
+    for api in apis:
+        _apply(draft, api)
+    _rename_in_docs(draft)
+    _keep_replaced(draft.document, original)
+    for section in _SECTIONS:
+        for name, entry in original.get(section, {}).items():
+            _keep_replaced(draft.document[section][name], entry)
+
+
+def _keep_replaced(owner: dict[str, Any], original: dict[str, Any]) -> None:
+    replaced: dict[str, Any] = {
+        key: original[key]
+        for key in ("summary", "description", "doc", "deprecated", "default")
+        if key in original and (key not in owner or owner[key] != original[key])
+    }
+    if "deprecated" in owner and "deprecated" not in original:
+        replaced["deprecated"] = None
+    if _is_required(original) and not _is_required(owner):
+        replaced["required"] = True
+    default_value = original.get("metadata", {}).get("default_value")
+    if default_value not in (None, owner.get("metadata", {}).get("default_value")):
+        replaced["default_value"] = default_value
+    set_metadata(owner, **said(op_list=replaced))
+
+
+def _is_required(attr: dict[str, Any]) -> bool:
+    return not attr.keys() & {"default", "optional"}
+
+
+def _apply(draft: Draft, api: Message) -> None:
+    op = draft.document
+    description = api.description or op.get("description", "")
+    parts = (api.description_prefix, description, api.description_suffix)
+    op |= said(summary=api.summary, description="\n".join(filter(None, parts)))
+    if api.deprecation_message or api.deprecation_version:
+        since, note = api.deprecation_version or None, api.deprecation_message
+        op["deprecated"] = op.get("deprecated", {}) | said(since=since, note=note)
+    for section, field in _SECTIONS.items():
+        for item in getattr(api, field):
+            _apply_entry(draft, section, item)
+    facts = said(
+        visibility=_VISIBILITIES.get(api.visibility),
+        endpoints=[_endpoint(endpoint) for endpoint in api.endpoint],
+        arg_order=list(api.arg_order),
+    )
+    set_metadata(op, **facts)
+    if api.arg_order and list(api.arg_order) != list(op.get("inputs", ())):
+        message = (
+            "arg_order is only in metadata, as inputs keep the order of graph files"
+        )
+        draft.note(["inputs"], "approximated", message)
+
+
+def _rename_in_docs(draft: Draft) -> None:
+    """Make the prose use the names that callers write."""
+    op = draft.document
+    entries = [item for section in _SECTIONS for item in op.get(section, {}).items()]
+    renames = {
+        f"`{name}`": f"`{entry['python_name']}`"
+        for name, entry in entries
+        if "python_name" in entry
+    }
+    if not renames:
+        return
+    old_names = re.compile("|".join(map(re.escape, renames)))
+    places = [(op, "summary"), (op, "description")]
+    for owner, key in places + [(entry, "doc") for _, entry in entries]:
+        if key in owner:
+            owner[key] = old_names.sub(lambda found: renames[found[0]], owner[key])
+
+
+def _apply_entry(draft: Draft, section: str, item: Message) -> None:
+    entries = draft.document.get(section, {})
+    if item.name not in entries:
+        message = f"its ApiDef names {item.name!r}, which is none of its {section}"
+        draft.note([section], "not-imported", message + suggest(item.name, entries))
+        return
+    entry = entries[item.name]
+    if item.rename_to == item.name:
+        entry.pop("python_name", None)
+    elif item.rename_to:
+        entry["python_name"] = item.rename_to
+    entry |= said(doc=item.description)
+    if section == "attrs" and item.HasField("default_value"):
+        entry.pop("default", None)
+        entry.pop("optional", None)
+        entry.get("metadata", {}).pop("default_value", None)
+        set_default(entry, item.name, item.default_value, draft)
+
+
+def _endpoint(endpoint: Message) -> object:
+    since = endpoint.deprecation_version or None
+    facts = said(deprecated=endpoint.deprecated, deprecation_version=since)
+    return {"name": endpoint.name, **facts} if facts else endpoint.name

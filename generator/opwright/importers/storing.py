@@ -1,0 +1,158 @@
+"""Puts imported specs into a folder that may hold the user's own work."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..diagnostics import Diagnostic, Position, UserError
+from ..progress import track
+from ..resolve.names import identifier
+from ..spec.loader import find_files
+from ..spec.parsing import parse
+from ..spec.rules import check_spec
+from ..spec.source import Spec
+from ..spec.yaml_reader import MAX_BYTES, parse_document, read_document
+from ..write.writer import make_folder
+from .draft import Draft, Registry
+from .yaml_writer import to_yaml
+
+# Windows takes these for devices, whatever their ending.
+_DEVICES = ["con", "prn", "aux", "nul"]
+_DEVICES += [f"{name}{digit}" for name in ("com", "lpt") for digit in range(10)]
+
+
+@dataclass
+class Outcome:
+    written: int = 0
+    unchanged: int = 0
+    kept: int = 0
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+
+def store(registry: Registry, out: Path, force: bool) -> Outcome:
+    """Write the specs that `out` lacks, and with `force` those that differ too."""
+    if os.path.lexists(out) and not out.is_dir():
+        raise UserError.at(out, "not-a-folder", "--out must name a folder")
+    paths = _paths([draft.name for draft in registry.drafts], out)
+    outcome = Outcome(warnings=list(registry.warnings))
+    files, problems = {}, []
+    for draft in track(registry.drafts, "Importing"):
+        path, data = paths[draft.name], to_yaml(draft.in_order()).encode()
+        try:
+            spec = _load(data, path)
+        except UserError as error:
+            problems += [_blame(registry, draft, item) for item in error.diagnostics]
+            continue
+        if path.exists() and _content(path) == data:
+            outcome.unchanged += 1
+        elif path.exists() and not force:
+            outcome.kept += 1
+            message = (
+                f"this spec of {draft.name} differs from the registry's, and was kept; "
+                "--force overwrites it"
+            )
+            position = Position(str(path))
+            outcome.warnings.append(Diagnostic(position, "edited", message, "warning"))
+            continue
+        else:
+            files[path] = data
+        outcome.warnings += [
+            spec.problem(at, rule, f"{draft.name}: {message}", severity="warning")
+            for at, rule, message in draft.notes
+        ]
+    if problems:
+        raise UserError(problems)
+    _write_all(out, files)
+    outcome.written = len(files)
+    return outcome
+
+
+def _load(data: bytes, path: Path) -> Spec:
+    problems: list[Diagnostic] = []
+    spec = parse(parse_document(data, path, problems), str(path), path.name, problems)
+    problems += check_spec(spec)
+    if problems:
+        raise UserError(problems)
+    return spec
+
+
+def _blame(registry: Registry, draft: Draft, problem: Diagnostic) -> Diagnostic:
+    message = f"op {draft.name!r} makes no valid spec: {problem.message}"
+    return replace(problem, position=Position(registry.source), message=message)
+
+
+def _content(path: Path) -> bytes:
+    """A file's bytes, apart from what an editor or git changes unasked."""
+    with path.open("rb") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+
+
+def _paths(names: Collection[str], out: Path) -> dict[str, Path]:
+    """For each op, the file that holds it now, or else a free name for one."""
+    stems = {name: re.sub(r"[^\0-~]", "_", identifier(name)) for name in names}
+    paths, taken = {}, list(_DEVICES)
+    if out.is_dir():
+        paths = _existing(out, {stem: name for name, stem in stems.items()})
+        taken += [entry.stem for entry in out.iterdir() if entry.suffix]
+    folded = {stem.casefold() for stem in taken}
+    for name, stem in stems.items():
+        if name not in paths:
+            while stem.casefold() in folded:
+                stem += "_"
+            folded.add(stem.casefold())
+            paths[name] = out / f"{stem}.yaml"
+    return paths
+
+
+def _existing(out: Path, names_by_stem: Mapping[str, str]) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    problems = []
+    for path in track(find_files(out), "Reading"):
+        try:
+            name = read_document(path, []).get("name")
+        except UserError as error:
+            name = None
+            if path.stem not in names_by_stem and not path.name.startswith("_"):
+                why = "can't tell which op this file holds"
+                problems += [
+                    replace(d, message=f"{why}: {d.message}") for d in error.diagnostics
+                ]
+        # A spec in the middle of an edit is known by its file's name.
+        name = name if isinstance(name, str) else names_by_stem.get(path.stem)
+        if name is not None:
+            found.setdefault(name, path)
+    if problems:
+        raise UserError(problems)
+    return found
+
+
+def _write_all(out: Path, files: Mapping[Path, bytes]) -> None:
+    """Write every file or none."""
+    if not files:
+        return
+    with ExitStack() as undo:
+        make_folder(out, undo)
+        with (
+            tempfile.TemporaryDirectory(prefix=".opwright-", dir=out) as staging,
+            ExitStack() as restore,
+        ):
+            for index, data in enumerate(files.values()):
+                Path(staging, str(index)).write_bytes(data)
+            for index, path in enumerate(files):
+                new, old = Path(staging, str(index)), Path(staging, f"{index}.old")
+                target = path.resolve()  # a link stays a link
+                if target.exists():
+                    shutil.copy2(target, old)
+                    shutil.copymode(target, new)
+                    restore.callback(os.replace, old, target)
+                else:
+                    restore.callback(target.unlink, missing_ok=True)
+                os.replace(new, target)
+            restore.pop_all()
+        undo.pop_all()
