@@ -62,7 +62,9 @@ def resolve_tests(
         attrs=tests,
         node_arguments=node_arguments,
         required=_dict([(a.python_name, value) for a, value in required]),
-        checks_made_up_call=bool(op.kernel and not op.examples and not op.has_state),
+        checks_made_up_call=bool(
+            op.kernel and not (op.examples or op.has_state or op.role)
+        ),
         imports=sorted(imports_for(values).union(*(e.imports for e in examples))),
     )
 

@@ -10,7 +10,8 @@ from .source import Spec
 
 def lint(spec: Spec) -> Iterator[Diagnostic]:
     op = spec.op
-    if op.kernel and not op.examples and not spec.dropped:
+    has_values = op.kernel and op.role != "placeholder"
+    if has_values and not op.examples and not spec.dropped:
         message = "without an example, no generated test checks the kernel's values"
         yield spec.problem(["kernel"], "no-example", message, severity="warning")
     if op.shape_function:
