@@ -89,6 +89,7 @@ class Op(Generic[_Result]):
         """Refuse arrays that the op doesn't take. A kernel runs only after this."""
         infos = [_info(entry) for entry in inputs]
         types = self.infer(infos, attrs)
+        results.require_possible(types.outputs)
         values_read = tuple(
             index
             for index, item in enumerate(self.signature.items(infos))

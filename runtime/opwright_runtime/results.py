@@ -1,5 +1,7 @@
 """Holds a kernel's results to the spec, and makes them safe to hand to a caller."""
 
+import math
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,9 +9,25 @@ import numpy as np
 
 from . import dtypes
 from .dtypes import Array
-from .errors import InternalError
+from .errors import InternalError, InvalidArgumentError
 from .inference import Inference
+from .shapes import MAX_RANK, TensorInfo
 from .signature import Signature
+
+
+def require_possible(outputs: Sequence[TensorInfo]) -> None:
+    """Refuses an output that no numpy array could be, however much memory there is."""
+    for output in outputs:
+        if not output.shape or output.dtype is None:
+            continue
+        if len(output.shape) > MAX_RANK:
+            raise InvalidArgumentError(
+                f"the result must have rank {MAX_RANK} or less, got {output.rank}"
+            )
+        # numpy holds even an empty array's other sizes to this limit.
+        count = math.prod(filter(None, output.shape))
+        if count * dtypes.to_numpy(output.dtype).itemsize > sys.maxsize:
+            raise InvalidArgumentError(f"the result, {output}, is too large to exist")
 
 
 def flatten_result(signature: Signature, types: Inference, result: Any) -> list[Any]:

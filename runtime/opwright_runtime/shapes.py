@@ -9,6 +9,8 @@ from .errors import InvalidArgumentError
 
 __all__ = ["Shape", "TensorInfo", "broadcast", "compatible", "format_shape", "merge"]
 
+MAX_RANK = 64  # numpy's limit
+
 Dims: TypeAlias = tuple[int | None, ...]
 Shape: TypeAlias = Dims | None
 """A size is None where it is unknown; the whole shape is None where the rank is."""

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from . import dtypes
 from .dtypes import Array
 from .errors import InvalidArgumentError
+from .shapes import MAX_RANK
 
 TensorLike: TypeAlias = ArrayLike | Sequence[Any]
 
@@ -24,7 +25,6 @@ _HOLDERS = {
 }
 _USUAL = ("bool", "int32", "float32", "complex64", "string")
 _WIDE = ("int64", "uint64", "float64", "complex128")
-_MAX_RANK = 64
 
 
 class Literal:
@@ -154,7 +154,7 @@ def _candidates(
 def _is_literal(value: object) -> bool:
     if isinstance(value, np.generic):
         return False
-    for _ in range(_MAX_RANK):
+    for _ in range(MAX_RANK):
         if not isinstance(value, list | tuple) or not value:
             break
         value = value[0]

@@ -6,9 +6,7 @@
 from collections.abc import Iterable
 
 from ...errors import InvalidArgumentError
-from ...shapes import Dims, Shape, TensorInfo, format_shape
-
-MAX_RANK = 64  # numpy's limit
+from ...shapes import MAX_RANK, Dims, Shape, TensorInfo, format_shape
 
 
 def require_rank(

@@ -1,8 +1,8 @@
 """Shapes of the ops that move blocks of pixels into the channels or the batch, and back."""
 
 from ...errors import InvalidArgumentError
-from ...shapes import Dims, Shape, TensorInfo, format_shape
-from .axes import MAX_RANK, constant_ints, dims_of, element_count, require_rank
+from ...shapes import MAX_RANK, Dims, Shape, TensorInfo, format_shape
+from .axes import constant_ints, dims_of, element_count, require_rank
 from .borders import constant_pairs
 
 VECTOR = 4  # the channels that NCHW_VECT_C keeps together in its last axis

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from ...errors import InvalidArgumentError
-from ...shapes import Dims, Shape, TensorInfo, compatible, format_shape, merge
+from ...shapes import MAX_RANK, Dims, Shape, TensorInfo, compatible, format_shape, merge
 from .axes import (
-    MAX_RANK,
     constant_int,
     constant_ints,
     dims_of,

@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 
 from ...errors import InvalidArgumentError
-from ...shapes import Shape, TensorInfo, format_shape
-from .axes import MAX_RANK, require_rank
+from ...shapes import MAX_RANK, Shape, TensorInfo, format_shape
+from .axes import require_rank
 
 _CONTAINER = re.compile(r"([A-Za-z0-9.][A-Za-z0-9./-]*)?")
 _MAX_ELEMENT_VALUES = 2**48

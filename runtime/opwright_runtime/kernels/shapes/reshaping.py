@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...errors import InvalidArgumentError
-from ...shapes import Dims, Shape, TensorInfo, format_shape
+from ...shapes import MAX_RANK, Dims, Shape, TensorInfo, format_shape
 from .axes import (
-    MAX_RANK,
     constant_int,
     constant_ints,
     dims_for_each,
