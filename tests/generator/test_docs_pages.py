@@ -61,8 +61,8 @@ def test_lists_references_and_required_attrs(workspace):
         """,
     )
     page = pages(workspace)["Mix.md"]
-    assert "| `parts` | list of [`N`](#attr-n) × [`t`](#attr-t) | any |" in page
-    assert "| `state` | `int32`, by reference, optional | any |" in page
+    assert "| `parts` | list of [`N`](#attr-n) × [`t`](#attr-t) | not stated |" in page
+    assert "| `state` | `int32`, by reference, optional | not stated |" in page
     assert (
         '"attr-t_"></a>`T` | `Sequence[DTypeLike]` | `int8`; 1 or more items |' in page
     )

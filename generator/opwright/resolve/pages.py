@@ -46,7 +46,7 @@ def resolve_page(
         "name=None",
     ]
     result = f" -> {unqualified(module.result_hint, rt)}"
-    any_shape = "varies" if op.shape_function else "any"
+    no_pattern = "varies" if op.shape_function else "not stated"
     return PageView(
         title=text(op.name),
         category=index.categories[spec.category],
@@ -59,8 +59,8 @@ def resolve_page(
         kernel_dtypes=_kernel_dtypes(arguments) if op.kernel else "",
         signature=call(f"def {names.function}", parameters, result),
         diagram=diagram(names.node_class, inputs, passed, arguments.outputs),
-        inputs=[_row(arg, entries, any_shape) for arg in inputs],
-        outputs=[_row(arg, entries, "varies") for arg in arguments.outputs],
+        inputs=[_row(arg, entries, no_pattern) for arg in inputs],
+        outputs=[_row(arg, entries, no_pattern) for arg in arguments.outputs],
         inferred=[e for name, e in entries.items() if name not in names.attr_params],
         required=[entries[attr.name] for attr in passed if attr.required],
         optional=[entries[attr.name] for attr in passed if not attr.required],

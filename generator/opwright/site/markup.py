@@ -50,7 +50,7 @@ def render(markdown: str) -> tuple[str, str]:
                 labels.append(_plain(tokens[index + 1]))
             case "td_open":
                 # On a phone a wide row becomes a stack, and each cell needs its label.
-                if len(labels) > 2:
+                if len(labels) > 2 or labels[0] == "Op":
                     token.attrSet("data-label", labels[column])
                 column += 1
     return title, _PARSER.renderer.render(tokens, _PARSER.options, {})

@@ -8,6 +8,8 @@ from .staging import Stage
 
 STYLE = "assets/opwright.css"
 
+_MAX_SIDEBAR_CATEGORIES = 100
+
 
 def settings(stage: Stage) -> dict[str, Any]:
     return {
@@ -49,6 +51,8 @@ def _sidebar(stage: Stage) -> list[dict[str, Any]]:
     categories = _in_order(
         stage, index, [f for f in stage.titles if f.parent == folder]
     )
+    if len(categories) > _MAX_SIDEBAR_CATEGORIES:
+        categories = []
     if stage.manual is None:
         return [*overview, *([{"Categories": categories}] if categories else [])]
     home = stage.manual / HOME
