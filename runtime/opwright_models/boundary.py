@@ -90,7 +90,7 @@ class Boundary:
         types = {output: graph.infer(output) for output in inputs}
         for output in inputs:
             if not has_role(output.node, "placeholder"):
-                stand_in = OpaqueNode(graph, "Input")
+                stand_in: Node = OpaqueNode(graph, "Input")
                 graph.declare_dtype(stand_in, types[output].dtype)
                 redirect(output, graph.output(stand_in))
                 self._stand_ins[stand_in] = output

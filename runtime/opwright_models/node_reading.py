@@ -56,7 +56,9 @@ def read_known(
     passed = {k: v for k, v in values.items() if k not in signature.inferred}
     node = graph.add(node_class, slots, passed, name=message.name)
 
-    defaults = {a.name: a.default for a in signature.attrs.values() if not a.required}
+    defaults = {
+        n: None if a.required else a.default for n, a in signature.attrs.items()
+    }
     loaded = {**defaults, **values, **graph.attrs_of(node)}
     for attr in signature.passed:
         # The array holds the data now. A short message may stand for a large array.
