@@ -132,6 +132,11 @@ class _Patterns:
         known = {term for axes in self.inputs.values() for term in axes.sizes}
         known.update(self._attrs.values())
         leading, terms = self._axes(arg)
+        if leading is not None:  # the output's rank, less that of the inputs
+            lengths = [
+                len(a.sizes) for a in self.inputs.values() if a.leading == leading
+            ]
+            leading = len(terms) - min(lengths, default=0)
         return _Axes(
             leading,
             [
@@ -146,6 +151,8 @@ def _conflict(old: _Axes | None, new: _Axes | None) -> bool:
     if old is None or new is None:
         return False
     if old.leading == new.leading is None and len(old.sizes) != len(new.sizes):
+        return True
+    if None not in (old.leading, new.leading) and old.leading != new.leading:
         return True
     pairs = zip(old.sizes[::-1], new.sizes[::-1], strict=False)
     return any(None not in sizes and sizes[0] != sizes[1] for sizes in pairs)

@@ -185,8 +185,12 @@ def _keeps_dtype(pair: Pair, old: ArgSpec, new: ArgSpec) -> bool:
     only = _only_dtype(pair.old, old)
     if _same_source(pair, old.dtype, new.dtype):
         return True
-    if only is None:
-        return False
+    if only is None:  # an input gave it, and may now be held to the one it still has
+        return any(
+            pair.old.op.inputs[before].dtype == old.dtype
+            and pair.new.op.inputs[after].dtype == new.dtype
+            for before, after in pair.inputs.items()
+        )
     if new.dtype in pair.unpaired(pair.new, "attrs"):
         return bool(pair.new.attrs[new.dtype].default == only)
     return _only_dtype(pair.new, new) == only or any(

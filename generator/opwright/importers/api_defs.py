@@ -1,11 +1,12 @@
 """Reads ApiDef files, and lays each ApiDef over its op's spec."""
 
 import copy
-import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+
+from google.protobuf import text_encoding
 
 from opwright_runtime import protobuf
 from opwright_runtime.protobuf import Message
@@ -57,8 +58,8 @@ def _without_blocks(text: str, path: Path) -> Iterator[str]:
         else:
             message = f"no line starts with {end}, which would end this text"
             raise protobuf.MalformedFileError(message, path, number, len(field) + 1)
-        # With only ASCII escaped, a JSON string is a protobuf string too.
-        yield field + json.dumps("\n".join(block), ensure_ascii=False)
+        data = "\n".join(block).encode()
+        yield f'{field} "{text_encoding.CEscape(data, as_utf8=False)}"'
         yield from [""] * len(block)
         yield line.removeprefix(end)
 
@@ -100,9 +101,8 @@ def _apply(draft: Draft, api: Message) -> None:
     description = api.description or op.get("description", "")
     parts = (api.description_prefix, description, api.description_suffix)
     op |= said(summary=api.summary, description="\n".join(filter(None, parts)))
-    if api.deprecation_message or api.deprecation_version:
-        since, note = api.deprecation_version or None, api.deprecation_message
-        op["deprecated"] = op.get("deprecated", {}) | said(since=since, note=note)
+    if api.deprecation_message:
+        op["deprecated"] = op.get("deprecated", {}) | {"note": api.deprecation_message}
     for section, field in _SECTIONS.items():
         for item in getattr(api, field):
             _apply_entry(draft, section, item)
@@ -110,6 +110,8 @@ def _apply(draft: Draft, api: Message) -> None:
         visibility=_VISIBILITIES.get(api.visibility),
         endpoints=[_endpoint(endpoint) for endpoint in api.endpoint],
         arg_order=list(api.arg_order),
+        # This is the version that will remove the op, so it is no `since`.
+        deprecation_version=api.deprecation_version or None,
     )
     set_metadata(op, **facts)
     if api.arg_order and list(api.arg_order) != list(op.get("inputs", ())):
@@ -157,6 +159,6 @@ def _apply_entry(draft: Draft, section: str, item: Message) -> None:
 
 
 def _endpoint(endpoint: Message) -> object:
-    since = endpoint.deprecation_version or None
-    facts = said(deprecated=endpoint.deprecated, deprecation_version=since)
+    version = endpoint.deprecation_version or None
+    facts = said(deprecated=endpoint.deprecated, deprecation_version=version)
     return {"name": endpoint.name, **facts} if facts else endpoint.name

@@ -1,0 +1,194 @@
+import json
+import re
+
+import pytest
+
+from opwright.diff.rules import BREAKING, COMPATIBLE
+from tests.workspace import REPOSITORY
+
+F32, I32 = "{dtype: float32}", "{dtype: int32}"
+MAYBE = "{dtype: float32, optional: true}"
+N = "N: {type: int}"
+
+
+def args(section, *names):
+    return f"{section}: {{{', '.join(f'{name}: {F32}' for name in names)}}}"
+
+
+def attr(keys):
+    return f"attrs: {{a: {{{keys}}}}}"
+
+
+def typed(keys="", x="T", y="T", out="T", more=""):
+    used = [name for name in ("T", "U") if name in (x, y, out)]
+    attrs = ", ".join(f"{name}: {{type: dtype, {keys}}}" for name in used)
+    inputs = f"inputs: {{x: {{dtype: {x}}}, y: {{dtype: {y}}}}}"
+    return f"{inputs}\noutputs: {{z: {{dtype: {out}}}}}\nattrs: {{{attrs}}}\n{more}"
+
+
+def listed(minimum=0, second="N"):
+    counts = ", ".join(f"{n}: {{type: int, minimum: {minimum}}}" for n in {"N", second})
+    x, y = (f"{{dtype: float32, count: {count}}}" for count in ("N", second))
+    return f"inputs: {{x: {x}, y: {y}}}\nattrs: {{{counts}}}"
+
+
+def shaped(x, y="null", z="null"):
+    x, y, z = (f"{{dtype: float32, shape: {shape}}}" for shape in (x, y, z))
+    return f"inputs: {{x: {x}, y: {y}}}\noutputs: {{z: {z}}}"
+
+
+def fixed(dtype):
+    return typed(x=dtype, y=dtype, out=dtype)
+
+
+KERNEL = "kernel: k:f"
+BOTH = "choices: [float32, float64]"
+
+# Old, new, the rules that going forward finds, and those that going back does.
+CASES = [
+    ("", "python_name: other", "op-renamed", "op-renamed"),
+    ("", "deprecated: {}", "op-deprecated", "deprecation-changed"),
+    ("", "summary: New.", "docs-changed", "docs-changed"),
+    ("", "metadata: {a: 1}", "metadata-changed", "metadata-changed"),
+    ("", "stateful: true", "state-changed", "state-changed"),
+    ("", KERNEL, "kernel-added", "kernel-removed"),
+    (KERNEL, "kernel: k:g", "kernel-changed", "kernel-changed"),
+    ("", "shape_function: k:f", "shape-rule-changed", "shape-rule-changed"),
+    (args("outputs", "z"), args("outputs", "z") + "\nrole: placeholder", "role-changed", None),
+    (args("inputs", "x"), args("inputs", "x", "y"), "required-input-added", "input-removed"),
+    (args("inputs", "x"), args("inputs", "y"), "input-renamed", None),
+    (args("inputs", "x", "y"), args("inputs", "y", "x"), "inputs-reordered", None),
+    (args("inputs", "x"), f"inputs: {{x: {F32}, y: {MAYBE}}}", "optional-input-added", "input-removed"),
+    (args("inputs", "x"), f"inputs: {{y: {MAYBE}, x: {F32}}}", "inputs-reordered optional-input-added", "input-removed"),
+    (args("inputs", "x"), f"inputs: {{x: {MAYBE}}}", "input-became-optional", "input-became-required"),
+    (args("inputs", "x"), "inputs: {x: {dtype: float32, python_name: y}}", "input-renamed", None),
+    (args("inputs", "x"), "inputs: {y: {dtype: float32, python_name: x}}", "spec-name-changed", None),
+    (args("inputs", "x"), f"inputs: {{x: {I32}}}", "type-changed", None),
+    (args("inputs", "x"), "inputs: {x: {dtype: float32, ref: true}}", "state-changed type-changed", None),
+    (args("inputs", "x"), f"inputs: {{x: {{dtype: float32, count: N}}}}\nattrs: {{{N}}}", "type-changed", None),
+    (args("outputs", "x"), args("outputs", "x", "y"), "output-added", "output-removed"),
+    (args("outputs", "x"), args("outputs", "y"), "output-renamed", None),
+    (args("outputs", "x", "y"), args("outputs", "y", "x"), "outputs-reordered", None),
+    (args("outputs", "x"), f"outputs: {{x: {MAYBE}}}", "output-became-optional", "output-became-required"),
+    (args("outputs", "x"), f"outputs: {{x: {I32}}}", "type-changed", None),
+    ("", attr("type: int"), "required-attr-added", "attr-removed"),
+    ("", attr("type: int, default: 1"), "optional-attr-added", "attr-removed"),
+    (attr("type: int"), "attrs: {b: {type: int}}", "attr-renamed", None),
+    (attr("type: int"), "attrs: {b: {type: bool}}", "attr-removed required-attr-added", None),
+    (attr("type: int"), attr("type: int, python_name: b"), "attr-renamed", None),
+    (attr("type: int"), attr("type: float"), "type-changed", None),
+    (attr("type: int"), attr("type: int, default: 1"), "attr-became-optional", "attr-became-required"),
+    (attr("type: int, optional: true"), attr("type: int, default: 1"), "default-changed", None),
+    (attr("type: tensor, default: [1]"), attr("type: tensor, default: [1.0]"), "default-changed", None),
+    (attr("type: float, default: 1"), attr("type: float, default: 1.0"), "", None),
+    (attr("type: float, default: .nan"), attr("type: float, default: .NaN"), "", None),
+    (attr("type: shape, default: [-1]"), attr("type: shape, default: [null]"), "", None),
+    (attr("type: int"), attr("type: int, choices: [1]"), "choices-narrowed", "choices-widened"),
+    (attr("type: int, choices: [1, 2]"), attr("type: int, choices: [2, 1]"), "", None),
+    (attr("type: int, choices: [1]"), attr("type: int, choices: [2]"), "choices-narrowed choices-widened", None),
+    (attr("type: int"), attr("type: int, minimum: 0"), "minimum-raised", "minimum-lowered"),
+    (attr("type: list(int)"), attr("type: list(int), minimum: 0"), "", None),
+    (f"attrs: {{{N}, a: {{type: int}}}}", f"attrs: {{a: {{type: int}}, {N}}}", "attrs-reordered", None),
+    (attr("type: int"), args("inputs", "a"), "attr-became-input", "input-became-attr"),
+    (args("inputs", "x") + "\n" + attr("type: dtype"), "inputs: {x: {dtype: a}}\n" + attr("type: dtype"),
+     "attr-became-inferred choices-widened inference-changed", "choices-narrowed inference-changed required-attr-added"),
+    (typed(), typed(BOTH), "choices-narrowed", "choices-widened"),
+    (typed("choices: [complexes]"), typed("choices: [complex128, complex64]"), "", None),
+    (typed(), typed(x="U", y="U", out="U"), "inference-changed", None),
+    (typed(), typed(y="U"), "inference-changed inputs-untied", "inference-changed inputs-tied"),
+    (typed(y="U"), typed(y="U", out="U"), "type-changed", None),
+    (fixed("float32"), typed(BOTH), "choices-widened inference-changed", "choices-narrowed inference-changed"),
+    (typed(out="int32"), typed("default: int32", out="U").replace("default: int32", "", 1),
+     "inference-changed optional-attr-added", "attr-removed type-changed"),
+    (typed(BOTH), typed(f"{BOTH}, default: float64"), "default-changed", None),
+    (typed(BOTH), typed(f"{BOTH}, default: float32"), "inference-changed", None),
+    (typed(BOTH, more=KERNEL), typed(f"{BOTH}, kernel_dtypes: [float32]", more=KERNEL), "kernel-dtypes-narrowed", "kernel-dtypes-widened"),
+    (listed(), listed(2), "minimum-raised", "minimum-lowered"),
+    (listed(second="M"), listed(), "inputs-tied", "inputs-untied"),
+    (shaped("null"), shaped("[_]"), "shape-narrowed", "shape-widened"),
+    (shaped("null"), shaped("[...]"), "", None),
+    (shaped("[N]"), shaped("[3]"), "shape-narrowed", "shape-widened"),
+    (shaped("[..., N]"), shaped("[_, N]"), "shape-narrowed", "shape-widened"),
+    (shaped("[N]", "[M]"), shaped("[N]", "[N]"), "shape-narrowed", "shape-widened"),
+    (shaped("[N]", "[N]"), shaped("[M]", "[M]"), "", None),
+    (shaped("[N]", "[N]", "[N]"), shaped("[M]", "[M]", "[M]"), "shape-rule-changed", None),
+    (shaped("[N]", "[N]", "[N]"), shaped("[...]", "[...]", "[...]"), "shape-rule-changed shape-widened", "shape-narrowed shape-rule-changed"),
+    (shaped("[...]", "[...]"), shaped("[...]", "[...]", "[...]"), "shape-narrowed shape-rule-changed", "shape-rule-changed shape-widened"),
+    (shaped("[N, M]", z="[N]"), shaped("[N, M]", z="[M]"), "output-shape-changed", None),
+    (shaped("[N, M]", z="[N]"), shaped("[M, N]", z="[N]"), "output-shape-changed", None),
+    (shaped("[N]", z="[N]"), shaped("[N]", z="[]"), "output-shape-changed", None),
+    (shaped("[..., N]", z="[..., N]"), shaped("[..., N]", z="[...]"), "output-shape-changed", None),
+    (shaped("[N]", z="[_]"), shaped("[N]", z="[N]"), "shape-rule-changed", None),
+]  # fmt: skip
+
+
+def changes(workspace, old, new):
+    workspace.write("old/Op.yaml", f"name: Op\n{old}".encode())
+    workspace.write("new/moved/Op.yaml", f"name: Op\n{new}".encode())
+    run = workspace.run("diff", "old", "new", "--format", "json")
+    found = json.loads(run.output)
+    assert run.status == any(item["rule"] in BREAKING for item in found), run.output
+    return found
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "forward", "back"), CASES, ids=range(len(CASES))
+)
+def test_rules(workspace, old, new, forward, back):
+    def rules(old, new):
+        return " ".join(sorted({item["rule"] for item in changes(workspace, old, new)}))
+
+    assert rules(old, new) == forward
+    assert rules(new, old) == (back or forward)
+    assert rules(new, new) == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            typed(BOTH),
+            typed("choices: [float32]"),
+            "T (input x, y) no longer takes 'float64'",
+        ),
+        (
+            args("inputs", "x", "y"),
+            args("inputs", "y", "x"),
+            "the inputs were (x, y) and are (y, x)",
+        ),
+        (typed(y="U"), typed(), "inputs x, y now need the same dtype"),
+        (
+            shaped("[N]"),
+            shaped("[3]"),
+            "the inputs take fewer shapes: x was [N] and is [3]",
+        ),
+        (
+            attr("type: int, default: 1"),
+            attr("type: int, default: 1") + f"\ninputs: {{a: {MAYBE}}}",
+            "the parameter of attr a was a and is a_",
+        ),
+    ],
+)
+def test_messages(workspace, old, new, message):
+    assert changes(workspace, old, new)[0]["message"] == f"Op: {message}"
+
+
+def test_a_new_op_can_take_an_old_ones_function_name(workspace):
+    for side in ("old", "new"):
+        workspace.write(f"{side}/a.yaml", "name: Fft")
+    workspace.write("new/b.yaml", "name: FFT")
+    output = workspace.run("diff", "old", "new").output
+    assert "op-renamed breaking: Fft: the function fft was renamed to fft_" in output
+
+
+def test_every_rule_is_tested():
+    tested = {rule for case in CASES for rule in f"{case[2]} {case[3] or ''}".split()}
+    assert tested | {"op-added", "op-removed"} == {*BREAKING, *COMPATIBLE}
+
+
+def test_the_manual_lists_every_rule_under_its_verdict():
+    page = (REPOSITORY / "docs/diff.md").read_text()
+    for heading, rules in (("Breaking", BREAKING), ("Compatible", COMPATIBLE)):
+        section = page.split(f"\n## {heading} changes\n")[1].split("\n## ")[0]
+        cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
+        assert sorted(re.findall(r"`(.*?)`", cells)) == sorted(rules)
