@@ -47,11 +47,15 @@ def _changes(config: Config) -> Iterator[None]:
         rust_timeout=_POLL_MILLISECONDS,
         yield_on_timeout=True,
     ):
+        # A new folder may get a removed one's identity, but not its watch.
+        removed = {Path(p) for kind, p in changes if kind == watchfiles.Change.deleted}
+        if _identities(config, folders) != before or any(
+            folder.resolve() in removed for folder in folders
+        ):
+            return
         if changes or not started:
             started = True
             yield
-        if _identities(config, folders) != before:
-            return
 
 
 def _matters(path: Path, config: Config) -> bool:

@@ -73,6 +73,10 @@ def _syntax_error(path: Path, error: yaml.MarkedYAMLError, data: bytes) -> UserE
     text = b"".join(data.splitlines()[line : line + 1])
     if b"\t" in text[: column + 1]:
         message += "; indent with spaces, not tabs"
+    elif "\N{NO-BREAK SPACE}".encode() in data:
+        message += (
+            "; the file holds no-break spaces, which YAML doesn't count as spaces"
+        )
     elif "mapping values" in message:
         message += "; check the indent, and quote text that holds ': '"
     elif "cannot start any token" in message:

@@ -5,6 +5,7 @@ by which a user's replacement of the file can be told from opwright's own.
 """
 
 import hashlib
+import os
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
@@ -30,10 +31,10 @@ def fingerprint(content: bytes) -> str:
 def read(out: Path) -> dict[str, str]:
     """Each listed file's fingerprint, by path."""
     try:
-        text = (out / NAME).read_text(encoding="utf-8-sig", errors="replace")
+        text = os.fsdecode((out / NAME).read_bytes())
     except FileNotFoundError:
         return {}
-    lines = (line.partition("\t") for line in text.split("\n"))
+    lines = (line.partition("\t") for line in text.splitlines())
     return {path: digest for path, _, digest in lines if _is_inside(path)}
 
 
@@ -52,4 +53,4 @@ def dump(entries: Mapping[str, str]) -> bytes:
     lines = (
         f"{path}\t{digest}".rstrip("\t") for path, digest in sorted(entries.items())
     )
-    return (_HEADER + "".join(f"{line}\n" for line in lines)).encode()
+    return os.fsencode(_HEADER + "".join(f"{line}\n" for line in lines))

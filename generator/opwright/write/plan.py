@@ -49,8 +49,10 @@ class Plan:
 
 def make_plan(out: Path, files: Mapping[str, str]) -> Plan:
     """Raises UserError if a file that opwright didn't write is in the way."""
+    # Names are UTF-8 on disk too, whatever the locale.
     contents = {
-        path: text.encode(errors="backslashreplace") for path, text in files.items()
+        os.fsdecode(path.encode()): text.encode(errors="backslashreplace")
+        for path, text in files.items()
     }
     in_the_way = _files_where_folders_go(out, contents)
     if not in_the_way:
