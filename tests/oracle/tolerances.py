@@ -1,0 +1,65 @@
+"""How far a float result may lie from TensorFlow's, in units of its dtype's epsilon.
+
+Integers, bools and strings must be equal. So must floats, unless the op is listed here:
+moving a value, or one correctly rounded operation, leaves no room for a difference.
+"""
+
+import re
+
+import ml_dtypes
+import numpy as np
+
+from opwright_runtime import dtypes
+
+# Both sides approximate the function to a few units in the last place.
+FUNCTIONS = (
+    "Exp|Log|Log1p|Pow|Sqrt|Rsqrt|Reciprocal|Erf|Erfc|Sin|Cos|Tanh|Sigmoid|Elu|Selu"
+    "|Softplus|.*Normal"
+)
+# TensorFlow forms exp(x) - 1 or log(1 + exp(x)), so its error is relative to that 1.
+NEAR_ONE = "Elu|Selu|Softplus"
+# One operation on complex numbers is several on reals.
+COMPLEX_ARITHMETIC = "Mul|RealDiv|Square|SquaredDifference|Abs|Sign"
+# Many terms are added in an order of each side's choosing. The error of a sum follows
+# its terms and not its result, so these ops get moderate values, and a bound that
+# follows the largest value in sight.
+SUMS = (
+    "Sum|Mean|Prod|Cumsum|AddN|.*MatMul.*|Einsum|Conv2D.*|Depthwise.*|AvgPool|LRN"
+    "|FusedBatchNorm.*|Softmax|LogSoftmax|ResizeBilinear|Range"
+)
+
+
+def adds_many_terms(opcode):
+    return bool(re.fullmatch(SUMS, opcode))
+
+
+def mismatches(call, ours, theirs):
+    """Which elements differ by more than rounding explains."""
+    name = dtypes.name_of(theirs.dtype)
+    kind = dtypes.kind_of(name)
+    if kind not in ("float", "complex"):
+        return np.asarray(ours != theirs)
+    limits = ml_dtypes.finfo(name)
+    ours, theirs = ours.astype(kind), theirs.astype(kind)
+    units, scale = 0, np.abs(theirs)
+    if adds_many_terms(call.op):
+        # 16-bit sums are short of digits already, so they get fewer units.
+        units = 4 if limits.bits == 16 else 32
+        scale = max(map(_largest, [theirs, *call.arrays()]))
+    elif re.fullmatch(FUNCTIONS, call.op):
+        units = 2 if limits.bits == 16 else 16
+        if re.fullmatch(NEAR_ONE, call.op):
+            scale = np.maximum(scale, 1)
+    elif kind == "complex" and re.fullmatch(COMPLEX_ARITHMETIC, call.op):
+        units = 4
+    # TensorFlow flushes results below the smallest normal number to zero.
+    bound = np.nan_to_num(units * float(limits.eps) * scale, posinf=0) + float(
+        limits.tiny
+    )
+    same = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
+    return ~(same | (np.abs(ours - theirs) <= bound))
+
+
+def _largest(array):
+    sizes = np.abs(array.astype(complex))
+    return sizes[np.isfinite(sizes)].max(initial=0)
