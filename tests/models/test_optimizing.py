@@ -31,6 +31,20 @@ def test_identities_constants_and_dead_nodes_go(net):
     assert [n.value for n in small if n.opcode == "Const"] == [6]
 
 
+def test_what_tensorflows_swish_adds_goes(net):
+    swish = net.op("Mul", net.x, net.op("Sigmoid", net.op("Mul", 1.0, net.x)))
+    y = net.op("Neg", net.op("IdentityN", [swish, net.x]))
+    assert op_counts(net.optimized(y)) == {"Sigmoid": 1, "Mul": 1, "Neg": 1}
+
+
+def test_an_identity_n_that_joins_a_branch_stays(net):
+    net.feeds["flag:0"] = True
+    switch = net.op("Switch", net.x, net.op("Placeholder", dtype="bool", name="flag"))
+    joined = net.op("IdentityN", [net.op("Neg", net.x), switch])
+    y = net.op("Merge", [joined, switch.outputs.output_true])
+    assert op_counts(net.optimized(y))["IdentityN"] == 1
+
+
 def test_an_output_may_be_a_constant_an_input_or_a_bypassed_node(net):
     six, same = net.op("Mul", 2.0, 3.0), net.op("StopGradient", net.x)
     small = net.optimized(six, net.x, same)

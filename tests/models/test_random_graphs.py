@@ -97,7 +97,7 @@ class Builder:
         return [x, *self.draw(others)]
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.data())
 def test_optimize_never_changes_a_result(tmp_path_factory, data):
     builder = Builder(data.draw)

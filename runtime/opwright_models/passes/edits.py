@@ -31,6 +31,20 @@ def constant_of(output: Output | None) -> Array | None:
     return constant_value(output.node) if is_valid(output.node) else None
 
 
+def guarded_nodes(order: Iterable[Node]) -> set[Node]:
+    """Those of a postorder that may be on a branch, or that wait for an effect."""
+    guarded: set[Node] = set()
+    for node in order:
+        graph = node.graph
+        if (
+            graph.is_stateful(node)
+            or has_role(node, "switch")
+            or not guarded.isdisjoint(graph.predecessors(node))
+        ):
+            guarded.add(node)
+    return guarded
+
+
 def redirect(old: Output, new: Output) -> None:
     """Move every reader. Unlike `Graph.replace_uses`, this reaches round a loop."""
     graph = old.node.graph

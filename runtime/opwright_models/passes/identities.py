@@ -2,30 +2,60 @@
 
 from collections.abc import Collection
 
-from opwright_runtime import Graph, Node
+from opwright_runtime import Graph, Node, Output
 from opwright_runtime.graph import OpaqueNode
 
-from .edits import has_role, is_op, move_control_users, redirect
+from .edits import (
+    constant_of,
+    guarded_nodes,
+    has_role,
+    is_op,
+    is_valid,
+    move_control_users,
+    redirect,
+)
 
 # These give a reference to a variable, and an Identity is what reads its value.
 _REFERENCE_OPS = ("Variable", "TemporaryVariable", "Assign", "Apply", "Scatter", "Ref")
 
 
 def remove_identities(graph: Graph, keep: Collection[Node]) -> bool:
+    order = graph.postorder()
+    guarded = guarded_nodes(order)
     changed = False
-    for node in graph.postorder():
-        if node in keep or not is_op(node, "Identity", "StopGradient", "Snapshot"):
+    for node in order:
+        sources = _passed_on(node, node in guarded)
+        if not sources or node in keep or graph.control_inputs(node):
             continue
-        source = node.arg(0)
-        if source is None or graph.control_inputs(node):
+        if any(_is_needed_after(source.node, node) for source in sources):
             continue
-        if _is_needed_after(source.node, node):
-            continue
-        redirect(graph.output(node), source)
-        move_control_users(node, source.node)
+        for output, source in zip(graph.outputs_of(node), sources, strict=True):
+            redirect(output, source)
+        move_control_users(node, sources[0].node)
         graph.remove(node)
         changed = True
     return changed
+
+
+def _passed_on(node: Node, is_guarded: bool) -> list[Output]:
+    """The tensor that each output equals; nothing if the node does any work."""
+    if not is_op(node, "Identity", "StopGradient", "IdentityN", "Mul"):
+        return []
+    inputs = [arg for arg in map(node.arg, range(node.arity)) if arg is not None]
+    if len(inputs) < node.arity:
+        return []
+    if node.opcode == "Mul":  # TensorFlow's swish multiplies by its beta of 1
+        x, y = inputs
+        return [x] if _is_one(y, node) else [y] if _is_one(x, node) else []
+    # Each output of an IdentityN waits for all of its inputs.
+    return [] if len(inputs) > 1 and is_guarded else inputs
+
+
+def _is_one(factor: Output, product: Node) -> bool:
+    value = constant_of(factor)
+    if value is None or value.ndim or value.dtype.kind != "f" or value != 1:
+        return False
+    return is_valid(product) and not product.graph.control_inputs(factor.node)
 
 
 def _is_needed_after(producer: Node, identity: Node) -> bool:

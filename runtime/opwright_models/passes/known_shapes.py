@@ -13,7 +13,7 @@ from opwright_runtime.graph.static_types import empty_slots, evaluate
 
 from .edits import (
     constant_of,
-    has_role,
+    guarded_nodes,
     inherit_control_inputs,
     is_op,
     is_valid,
@@ -25,17 +25,11 @@ _UNKNOWN = -1
 
 def fold_known_shapes(graph: Graph, keep: Collection[Node]) -> bool:
     # A constant would outlive a branch that isn't taken, and would skip effects.
-    guarded: set[Node] = set()
+    order = graph.postorder()
+    guarded = guarded_nodes(order)
     changed = False
-    for node in graph.postorder():
-        needs = graph.predecessors(node)
-        if (
-            graph.is_stateful(node)
-            or has_role(node, "switch")
-            or not guarded.isdisjoint(needs)
-        ):
-            guarded.add(node)
-        elif node not in keep and not empty_slots(node):
+    for node in order:
+        if node not in guarded and node not in keep and not empty_slots(node):
             value = _value_of(node)
             if value is not None and not (value == _UNKNOWN).any():
                 constant = Constant(graph, value)
