@@ -6,16 +6,16 @@ from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from ..dtypes import Array, to_numpy
+from ..dtypes import Array, name_of
 
 _Rest = ParamSpec("_Rest")
 
-_HALVES = frozenset(map(to_numpy, ("float16", "bfloat16")))
+_HALVES = ("float16", "bfloat16")
 
 
 def widen(x: Array) -> Array:
     """`x` as float32 if it is a 16-bit float, and else as it is."""
-    return x.astype(np.float32) if x.dtype in _HALVES else x
+    return x.astype(np.float32) if name_of(x.dtype) in _HALVES else x
 
 
 def in_float32(
