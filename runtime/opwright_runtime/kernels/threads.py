@@ -1,0 +1,126 @@
+"""Spreads a kernel's work over the cores.
+
+numba's `parallel=True` survives either a fork or two callers at once, not both. Here
+the caller works through the pieces itself and idle workers join in, so it never waits
+for a worker that is busy elsewhere. Each piece must give the same result whichever
+thread runs it.
+"""
+
+import itertools
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+
+# Work is counted in values streamed through a simple loop. Waking a worker takes about
+# as long as this many.
+MIN_SHARED_WORK = 400_000
+_SPANS_PER_THREAD = 4
+
+
+class _Job:
+    def __init__(self, task: Callable[[int], object], count: int) -> None:
+        self.task: Callable[[int], object] | None = task
+        self.error: BaseException | None = None
+        self.running = threading.Lock()
+        self.running.acquire()
+        # The GIL makes `next` atomic on both of these.
+        self._unclaimed = iter(range(count))
+        self._unfinished = itertools.count(count - 1, -1)
+
+    def work(self) -> None:
+        for piece in self._unclaimed:
+            try:
+                if (task := self.task) is not None:
+                    task(piece)
+            except BaseException as error:
+                self.task, self.error = None, error
+            if next(self._unfinished) == 0:
+                self.running.release()
+
+
+class _Pool:
+    def __init__(self) -> None:
+        self.size = _usable_cores()
+        self._jobs: SimpleQueue[_Job] = SimpleQueue()
+        self._workers = 0
+        self._starting = threading.Lock()
+
+    def offer(self, job: _Job, helpers: int) -> None:
+        if self._workers < helpers:
+            self._start_workers(helpers)
+        for _ in range(min(helpers, self._workers)):
+            self._jobs.put(job)
+
+    def _start_workers(self, wanted: int) -> None:
+        # No thread starts during shutdown or past a limit. The caller then works alone.
+        with self._starting, suppress(RuntimeError):
+            while self._workers < wanted:
+                name = f"opwright-worker-{self._workers}"
+                threading.Thread(target=self._serve, name=name, daemon=True).start()
+                self._workers += 1
+
+    def _serve(self) -> None:
+        np.seterr(all="ignore")  # as in the thread that called the kernel
+        while True:
+            self._jobs.get().work()
+
+
+def run_pieces(task: Callable[[int], object], count: int) -> None:
+    """Call `task(0)` to `task(count - 1)`, in any order and on any threads."""
+    helpers = min(count, _pool.size) - 1
+    if helpers < 1:
+        for piece in range(count):
+            task(piece)
+        return
+    job = _Job(task, count)
+    try:
+        _pool.offer(job, helpers)
+        job.work()
+        job.running.acquire()
+    finally:
+        job.task = None  # a job still in the queue must not keep the arrays alive
+    if job.error is not None:
+        raise job.error
+
+
+def run_spans(kernel: Callable[..., object], count: int, work: int, *args: Any) -> None:
+    """Call `kernel(start, stop, *args)` on spans that together cover `range(count)`.
+
+    The spans depend on the thread count, so an item's result must not depend on them.
+    """
+    threads = _pool.size
+    if work < MIN_SHARED_WORK or threads == 1:
+        kernel(0, count, *args)
+        return
+    # More spans even out the load, but each one costs a turn at the GIL.
+    rounds = min(1 + work // (4 * MIN_SHARED_WORK * threads), _SPANS_PER_THREAD)
+    spans = min(count, threads * rounds, 2 * work // MIN_SHARED_WORK)
+
+    def run_span(span: int) -> None:
+        kernel(count * span // spans, count * (span + 1) // spans, *args)
+
+    run_pieces(run_span, spans)
+
+
+def _usable_cores() -> int:
+    requested = os.environ.get("NUMBA_NUM_THREADS", "").strip()
+    if requested.isdecimal():
+        return max(int(requested), 1)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _replace_pool() -> None:
+    global _pool
+    _pool = _Pool()
+
+
+_pool = _Pool()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_replace_pool)  # threads don't survive a fork

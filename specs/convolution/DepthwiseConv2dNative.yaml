@@ -1,0 +1,43 @@
+name: DepthwiseConv2dNative
+extends: _convolution_2d
+summary: Convolves each channel of a batch of images with filters of its own.
+description: |
+  With `M` filters per channel, strides `s`, dilations `d` and the input padded with zeros,
+
+  `output[n, y, x, c*M + m] = sum(input[n, y*sy + i*dy, x*sx + j*dx, c] * filter[i, j, c, m])`
+
+  over `i` and `j`. Channels are never mixed. 16-bit floats are summed in float32.
+inputs:
+  input:
+    dtype: T
+    shape: [_, _, _, _]
+    doc: The images, laid out as `data_format` says.
+  filter:
+    dtype: T
+    shape: [_, _, _, _]
+    doc: The weights, by height, width, input channel, and filter within that channel.
+outputs:
+  output:
+    dtype: T
+    doc: The filtered images, with `M` channels for each one of `input`.
+attrs:
+  T:
+    choices: [floats]
+  use_cudnn_on_gpu: null
+kernel: opwright_runtime.kernels.convolution:depthwise_conv2d
+shape_function: opwright_runtime.kernels.shapes.convolution:depthwise_conv2d
+examples:
+  - doc: Neighbours are added in the first channel and subtracted in the second.
+    inputs:
+      input: [[[[1, 10], [2, 30], [4, 70]]]]
+      filter: [[[[1], [-1]], [[1], [1]]]]
+    attrs: {strides: [1, 1, 1, 1], padding: VALID}
+    outputs:
+      output: [[[[3, 20], [6, 40]]]]
+  - doc: With two filters per channel, each channel's results stay together.
+    inputs:
+      input: [[[[1, 10]]]]
+      filter: [[[[2, 3], [4, 5]]]]
+    attrs: {strides: [1, 1, 1, 1], padding: SAME}
+    outputs:
+      output: [[[[2, 3, 40, 50]]]]

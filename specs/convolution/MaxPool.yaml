@@ -1,0 +1,65 @@
+name: MaxPool
+summary: Takes the largest value in each window of a batch of images.
+description: |
+  Padding and NaN are skipped, and a window of pixels never gives less than the dtype's
+  lowest finite value.
+
+  A window covers either pixels of one channel, or channels of one pixel. In the second
+  case its depth must equal its stride and divide the channels, and every pixel is kept.
+  The strides of the axes that the other case pools have no effect.
+inputs:
+  input:
+    dtype: T
+    doc: The images, laid out as `data_format` says.
+outputs:
+  output:
+    dtype: T
+    doc: Each window's maximum, in the layout of `input`.
+attrs:
+  T:
+    type: dtype
+    choices: [floats, ints, uint8, uint16, qint8]
+    kernel_dtypes: [floats, ints, uint8, uint16]
+    default: float32
+  ksize:
+    type: list(int)
+    minimum: 4
+    doc: The window's size along each axis, in the order of `data_format`, 1 for the batch.
+  strides:
+    type: list(int)
+    minimum: 4
+    doc: How far the window moves along each axis, in the same order, 1 for the batch.
+  padding:
+    type: string
+    choices: [SAME, VALID, EXPLICIT]
+    doc: >-
+      `VALID` keeps windows inside the image. `SAME` lets them overhang enough for
+      `ceil(size / stride)` of them along each axis, and `EXPLICIT` by `explicit_paddings`.
+  explicit_paddings:
+    type: list(int)
+    default: []
+    doc: >-
+      For `EXPLICIT` padding only, the overhang before and after each axis: eight numbers
+      in the order of `data_format`, each smaller than the window.
+  data_format:
+    type: string
+    choices: [NHWC, NCHW, NCHW_VECT_C]
+    default: NHWC
+    doc: >-
+      The order of the axes, which are batch, height, width and channels. `NCHW_VECT_C` is
+      `NCHW` with runs of 4 or 32 channels moved to a fifth axis.
+kernel: opwright_runtime.kernels.pooling:max_pool
+shape_function: opwright_runtime.kernels.shapes.pooling:max_pool
+examples:
+  - doc: The second window overhangs the right edge.
+    inputs:
+      input: [[[[1], [5], [2]], [[4], [3], [0]]]]
+    attrs: {ksize: [1, 2, 2, 1], strides: [1, 2, 2, 1], padding: SAME}
+    outputs:
+      output: [[[[5], [2]]]]
+  - doc: Pairs of channels are pooled.
+    inputs:
+      input: [[[[1, 7, 4, 2]]]]
+    attrs: {ksize: [1, 1, 1, 2], strides: [1, 1, 1, 2], padding: VALID}
+    outputs:
+      output: [[[[7, 4]]]]
