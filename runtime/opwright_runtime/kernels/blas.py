@@ -29,7 +29,7 @@ def single_threaded_blas() -> Iterator[None]:
             if len(_holders) == 1:
                 for library in _libraries():
                     _saved_counts.append((library, library.get_num_threads()))
-                    library.set_num_threads(1)
+                    _set_threads(library, 1)
         yield
     finally:
         with _lock:
@@ -43,18 +43,27 @@ def _libraries() -> list[Any]:
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
+def _set_threads(library: Any, count: int) -> None:
+    library.set_num_threads(count)
+    # Newer threadpoolctl ignores all other threads until this one gives up control.
+    if hasattr(library, "clear_controlling_thread"):
+        library.clear_controlling_thread()
+
+
 def _restore_counts() -> None:
     while _saved_counts:
-        library, count = _saved_counts.pop()
-        library.set_num_threads(count)
+        _set_threads(*_saved_counts.pop())
 
 
 def _forget_holders() -> None:
-    global _lock
-    _lock = threading.Lock()
     _holders.clear()
     _restore_counts()
+    _lock.release()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_holders)
+    os.register_at_fork(
+        before=_lock.acquire,
+        after_in_parent=_lock.release,
+        after_in_child=_forget_holders,
+    )
