@@ -26,9 +26,9 @@ def compare_attr_values(pair: Pair) -> Iterator[Diagnostic]:
             yield pair.change((*at, "type"), "type-changed", message)
             continue
         if pair.attrs.get(old.dtype or "", old.dtype) != new.dtype:
-            message = f"{label} must now have the dtype {new.dtype}"
+            message = f"{label} now takes its dtype from attr {new.dtype}"
             if new.dtype is None:
-                message = f"{label} no longer takes its dtype from {old.dtype}"
+                message = f"{label} no longer takes its dtype from attr {old.dtype}"
             yield pair.change((*at, "dtype"), "type-changed", message)
         both_optional = not (old.required or new.required)
         if both_optional and value_key(old.default) != value_key(new.default):

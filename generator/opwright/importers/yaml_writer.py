@@ -68,7 +68,10 @@ def _text(text: str, style: str | None) -> yaml.ScalarEvent:
 
 def _style(text: str, key: str) -> str | None:
     if text.isprintable():
-        return ">" if key in _PROSE_KEYS and len(text) > _LONG_TEXT else None
+        if key not in _PROSE_KEYS or len(text) <= _LONG_TEXT:
+            return None
+        # YAML doesn't fold an indented line, although PyYAML would break it.
+        return "|" if text.startswith(" ") else ">"
     is_visible = text.replace("\n", "").replace("\t", "").isprintable()
     has_lines = "\n" in text.strip("\n") or key in _PROSE_KEYS
     fits_block = is_visible and text.strip() and not text.startswith("\t")

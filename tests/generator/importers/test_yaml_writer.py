@@ -2,7 +2,7 @@ import math
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from opwright.importers.yaml_writer import to_yaml
@@ -36,6 +36,7 @@ def test_any_document_reads_back(document):
 
 @settings(max_examples=500)
 @given(TEXT)
+@example(" " + "word " * 20 + "end")
 def test_any_prose_reads_back(text):
     document = {"summary": text, "inputs": {"x": {"doc": text}}, "description": text}
     assert read_back(document) == document
