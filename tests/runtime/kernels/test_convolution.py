@@ -214,7 +214,6 @@ def test_empty_cases_as_in_tensorflow(input_shape, filter_shape, stride, wanted)
         ((1, 1, 4, 1), {"strides": [1, 1]}, "strides must have 4 entries"),
         ((1, 1, 4, 1), {"strides": [1, 0, 1, 1]}, "strides must be from 1 to"),
         ((1, 1, 4, 1), {"dilations": [1, 2**62, 1, 1]}, "dilations must be from 1 to"),
-        ((1, 1, 4, 1), {"strides": [1, 1, 1, 2]}, "1 for the batch and the channels"),
         ((1, 1, 4, 1), {"explicit_paddings": [0] * 8}, "empty when padding is SAME"),
         ((1, 1, 4, 1), {"padding": "EXPLICIT"}, "must have 8 entries"),
         (

@@ -38,6 +38,8 @@ def conv2d(input: TensorInfo, filter: TensorInfo, **attrs: Any) -> Dims:
 
 
 def depthwise_conv2d(input: TensorInfo, filter: TensorInfo, **attrs: Any) -> Dims:
+    # For this op alone, TensorFlow calls a stride over batch or channels invalid.
+    spatial(attrs["strides"], "strides", attrs["data_format"], InvalidArgumentError)
     image = to_nhwc(dims_of(input, "input", 4), attrs["data_format"])
     weights = dims_of(filter, "filter", 4)
     channels = weights[2] if image[3] is None else image[3]

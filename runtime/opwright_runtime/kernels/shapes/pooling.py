@@ -33,6 +33,11 @@ def read_pooling(
     got = f"got ksize {list(ksize)} and strides {list(strides)}"
     if batch != 1 or batch_stride != 1:
         raise UnimplementedError(f"ksize and strides must be 1 for the batch, {got}")
+    if pads is not None and (max(pads[0]) >= height or max(pads[1]) >= width):
+        raise InvalidArgumentError(
+            f"explicit_paddings must be smaller than the {height} by {width} window, "
+            f"got {list(explicit_paddings)}"
+        )
     if depth > 1:
         if (height, width, depth_stride) != (1, 1, depth) or padding == "EXPLICIT":
             raise UnimplementedError(
@@ -40,11 +45,6 @@ def read_pooling(
                 f"and have no explicit padding, {got}"
             )
         steps = [1, 1]
-    if pads is not None and (max(pads[0]) >= height or max(pads[1]) >= width):
-        raise InvalidArgumentError(
-            f"explicit_paddings must be smaller than the {height} by {width} window, "
-            f"got {list(explicit_paddings)}"
-        )
     return Pooling(height, width, depth, *slidings(steps, (1, 1), pads))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from ...errors import InvalidArgumentError
+from ...errors import InvalidArgumentError, OpError, UnimplementedError
 
 _Item = TypeVar("_Item")
 
@@ -76,11 +76,16 @@ def per_axis(values: Sequence[int], name: str, data_format: str) -> tuple[int, .
     return to_nhwc(values, data_format)
 
 
-def spatial(values: Sequence[int], name: str, data_format: str) -> tuple[int, int]:
+def spatial(
+    values: Sequence[int],
+    name: str,
+    data_format: str,
+    error: type[OpError] = UnimplementedError,
+) -> tuple[int, int]:
     """The height and width entries of an attr whose other two must be 1."""
     batch, height, width, channels = per_axis(values, name, data_format)
     if batch != 1 or channels != 1:
-        raise InvalidArgumentError(
+        raise error(
             f"{name} must be 1 for the batch and the channels of {data_format}, "
             f"got {list(values)}"
         )

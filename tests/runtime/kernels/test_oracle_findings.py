@@ -1,0 +1,77 @@
+"""Calls on which `make oracle` once disagreed with TensorFlow, or does so on purpose."""
+
+import numpy as np
+import pytest
+
+import opwright_tf as ops
+from opwright_runtime import errors
+
+IMAGE = np.ones((1, 2, 2, 2), "float32")
+FILTER = np.ones((1, 1, 2, 2), "float32")
+WINDOW = {"strides": [1, 1, 1, 1], "padding": "SAME"}
+
+
+@pytest.mark.parametrize(
+    ("op", "inputs", "attr", "error"),
+    [
+        (ops.conv2d, (IMAGE, FILTER), "strides", errors.UnimplementedError),
+        (ops.conv2d, (IMAGE, FILTER), "dilations", errors.UnimplementedError),
+        (
+            ops.conv2d_backprop_input,
+            (IMAGE.shape, FILTER, IMAGE),
+            "strides",
+            errors.UnimplementedError,
+        ),
+        (
+            ops.depthwise_conv2d_native,
+            (IMAGE, FILTER),
+            "strides",
+            errors.InvalidArgumentError,
+        ),
+    ],
+)
+def test_a_step_over_channels_gets_tensorflows_error_class(op, inputs, attr, error):
+    with pytest.raises(error, match=f"{attr} must be 1 for the batch and the channels"):
+        op(*inputs, **WINDOW | {attr: [1, 1, 1, 2]})
+
+
+def test_oversized_pads_are_invalid_even_for_a_window_over_channels():
+    with pytest.raises(errors.InvalidArgumentError, match="smaller than the 1 by 1"):
+        ops.max_pool(
+            IMAGE,
+            ksize=[1, 1, 1, 2],
+            strides=[1, 1, 1, 2],
+            padding="EXPLICIT",
+            explicit_paddings=[0, 0, 1, 0, 0, 0, 0, 0],
+        )
+
+
+def test_a_window_over_channels_skips_nan():
+    depth = [1, 1, 1, 2]
+    pooled = ops.max_pool(
+        [[[[np.nan, 3.0]]]], ksize=depth, strides=depth, padding="VALID"
+    )
+    assert pooled.item() == 3
+
+
+def test_erf_of_a_huge_number_is_one():
+    assert ops.erf(np.array([1e308, -1e308])).tolist() == [1, -1]
+
+
+def test_a_subnormal_quotient_is_not_flushed_to_zero():
+    assert ops.floor_div(np.finfo("float32").tiny, np.float32(-4)) == -1
+
+
+def test_arg_max_takes_an_int16_axis():
+    assert ops.arg_max([[1, 3, 2]], np.int16(1)).tolist() == [1]
+
+
+def test_the_gradient_of_an_empty_volume_keeps_its_shape():
+    x = np.zeros((2, 0, 3, 4, 1), "float32")
+    gradients = ops.fused_batch_norm_grad(x, x, [1.0], [0.0], [1.0])
+    assert gradients.x_backprop.shape == x.shape
+
+
+def test_unpack_into_nothing_still_checks_the_size():
+    with pytest.raises(errors.InvalidArgumentError, match="num must be 2"):
+        ops.unpack([1, 2], num=0)
