@@ -1,6 +1,6 @@
-"""Every way in which opwright differs from TensorFlow on purpose, with the reason.
+"""The deliberate differences from TensorFlow that a drawn call can show, with reasons.
 
-docs/library.md tells users of each.
+docs/library.md tells users of each. stand_ins.py steers round a few more.
 """
 
 import re
@@ -24,13 +24,6 @@ class Case(NamedTuple):
     ours: Outcome
     theirs: Outcome
 
-    def refused(self, pattern):
-        """Whether TensorFlow alone gave an error, and one that matches."""
-        text = f"{self.theirs.error}: {self.theirs.message}"
-        return bool(
-            not self.ours.error and self.theirs.error and re.search(pattern, text)
-        )
-
 
 class Difference(NamedTuple):
     """`applies` gives a bool for the whole call, or a mask of the elements it excuses."""
@@ -42,19 +35,39 @@ class Difference(NamedTuple):
 
 def unspecified_outputs(call):
     """The positions of the outputs whose values TensorFlow leaves to chance."""
-    if re.fullmatch("FusedBatchNorm(V.)?", call.op):
-        if not call.attrs["is_training"] or call.inputs["x"].size == 0:
-            return (3, 4)
-    return ()
+    if not re.fullmatch("FusedBatchNorm(V.)?", call.op):
+        return ()
+    return () if call.attrs["is_training"] and call.inputs["x"].size else (3, 4)
 
 
-def _lacks_kernel(case):
-    error, message = case.theirs.error, case.theirs.message
-    return error == "NotFoundError" or bool(re.match("TileOp|No WhereOp", message))
+def _they_say(pattern):
+    return lambda case: re.search(
+        pattern, f"{case.theirs.error}: {case.theirs.message}"
+    )
+
+
+def _below_one(case):
+    unimplemented = case.theirs.error == "UnimplementedError"
+    return unimplemented and "must be from 1 to" in case.ours.message
 
 
 def _has_nan(case):
     return any(np.isnan(array.astype(complex)).any() for array in case.call.arrays())
+
+
+def _nan_across_channels(case):
+    attrs = case.call.attrs
+    depth = attrs["ksize"][3 if attrs["data_format"] == "NHWC" else 1]
+    return depth > 1 and _has_nan(case)
+
+
+def _empty_of_rank_five(case):
+    x = case.call.inputs["x"]
+    return x.ndim == 5 and x.size == 0
+
+
+def _huge(case):
+    return np.abs(case.call.inputs["x"].astype(float)) > 1e150
 
 
 def _beyond_target(case):
@@ -68,49 +81,52 @@ def _beyond_target(case):
 
 def _subnormal_quotient(case):
     x, y = case.call.inputs.values()
-    return np.abs(x.astype(float) / y.astype(float)) < _smallest_normal(x.dtype)
+    if x.dtype.kind in "iu":
+        return False
+    return np.abs(x.astype(float) / y.astype(float)) < float(
+        ml_dtypes.finfo(x.dtype).tiny
+    )
 
 
-def _smallest_normal(dtype):
-    return 0 if dtype.kind in "iu" else float(ml_dtypes.finfo(dtype).tiny)
-
-
-CALLS = [
-    Difference(".*", "TensorFlow has no CPU kernel for the dtype", _lacks_kernel),
+# Where one side or both refuse the call.
+ERRORS = [
+    Difference(
+        ".*",
+        "TensorFlow has no CPU kernel for the dtype",
+        _they_say("^NotFoundError|^UnimplementedError: (TileOp|No WhereOp)"),
+    ),
     Difference(
         "Conv2DBackpropInput|DepthwiseConv2dNative",
         "TensorFlow's CPU kernel lacks groups, dilations or unequal strides",
-        lambda case: re.search(
-            "grouped convolutions are not|not support dilations, rec|equal length strides",
-            case.theirs.message,
+        _they_say(
+            "for grouped conv|dilations, received|dilation rates larger|equal length"
         ),
     ),
     Difference(
         "Conv2D.*|Depthwise.*|...Pool",
-        "a stride or window below 1 is invalid on any axis, not unimplemented",
-        lambda case: case.theirs.error == "UnimplementedError"
-        and "must be from 1 to" in case.ours.message,
-    ),
-    Difference(
-        "MaxPool",
-        "a window over channels skips NaN like any other",
-        lambda case: not case.ours.error
-        and not case.theirs.error
-        and case.call.attrs["ksize"][1 if "NC" in case.call.attrs["data_format"] else 3]
-        > 1
-        and _has_nan(case),
-    ),
-    Difference(
-        "FusedBatchNormGrad.*",
-        "the gradient of an empty x of rank 5 keeps that rank",
-        lambda case: not case.ours.error
-        and case.call.inputs["x"].ndim == 5
-        and case.call.inputs["x"].size == 0,
+        "a stride, dilation or window below 1 is invalid on any axis",
+        _below_one,
     ),
     Difference(
         "PlaceholderWithDefault",
         "TensorFlow checks the shape only when it builds a graph",
         lambda case: "input must have shape" in case.ours.message,
+    ),
+    Difference(
+        "Unpack",
+        "TensorFlow checks nothing in a direct call without outputs",
+        lambda case: case.call.attrs["num"] == 0 and not case.theirs.error,
+    ),
+]
+
+# Where both give results, and none of them can be compared.
+RESULTS = [
+    Difference("MaxPool", "a window over channels skips NaN too", _nan_across_channels),
+    Difference("TopKV2", "TensorFlow has no order for NaN", _has_nan),
+    Difference(
+        "FusedBatchNormGrad.*",
+        "the gradient of an empty x of rank 5 keeps that rank",
+        _empty_of_rank_five,
     ),
     Difference(
         "Round",
@@ -119,10 +135,11 @@ CALLS = [
     ),
 ]
 
+# Where some elements of a result differ, and the others must still agree.
 ELEMENTS = [
-    Difference("Erf", "Erf(±inf) is ±1", lambda case: np.isinf(case.call.inputs["x"])),
+    Difference("Erf", "Erf is ±1 for huge and infinite x, not NaN", _huge),
     Difference(
-        "Cast", "a float that the integer can't hold is undefined", _beyond_target
+        "Cast", "a float outside the integer's range is unspecified", _beyond_target
     ),
     Difference("FloorDiv", "subnormals are not flushed to zero", _subnormal_quotient),
 ]

@@ -94,11 +94,11 @@ def _compare(case):
         return Verdict(REFUSED)
     if ours.error or theirs.error:
         reason = f"{ours.error or 'a result'} against {theirs.error or 'a result'}"
-        verdict = Verdict(DIFFERENT, reason)
+        verdict, listed = Verdict(DIFFERENT, reason), differences.ERRORS
     else:
-        verdict = _compare_arrays(case)
+        verdict, listed = _compare_arrays(case), differences.RESULTS
     if verdict.kind == DIFFERENT:
-        for difference in _about(call, differences.CALLS):
+        for difference in _about(call, listed):
             if difference.applies(case):
                 return Verdict(SKIPPED, difference.reason)
     return verdict

@@ -33,10 +33,11 @@ def restate(call):
 def _as_grouped(call):
     """Only Conv2D dilates and takes unequal strides, but it wants no empty filter."""
     image, filter = call.inputs["input"], call.inputs["filter"]
-    plain = len(set(call.attrs["strides"][1:3])) == 1 == max(call.attrs["dilations"])
-    if plain or filter.ndim != 4 or filter.shape[2:3] != image.shape[3:]:
+    batch, down, across, channels = call.attrs["strides"]
+    if down == across and set(call.attrs["dilations"]) == {1}:
         return call
-    if filter.size == 0:
+    fits = filter.ndim == 4 and filter.shape[2:3] == image.shape[3:]
+    if not (fits and filter.size and batch == channels == 1):
         return call
     grouped = filter.reshape(*filter.shape[:2], 1, -1)
     return call._replace(op="Conv2D", inputs={"input": image, "filter": grouped})

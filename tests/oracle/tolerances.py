@@ -17,6 +17,7 @@ FUNCTIONS = (
     "|Softplus|.*Normal"
 )
 # TensorFlow forms exp(x) - 1 or log(1 + exp(x)), so its error is relative to that 1.
+# So it is for complex functions, whose parts cancel in the same way.
 NEAR_ONE = "Elu|Selu|Softplus"
 # One operation on complex numbers is several on reals.
 COMPLEX_ARITHMETIC = "Mul|RealDiv|Square|SquaredDifference|Abs|Sign"
@@ -43,12 +44,13 @@ def mismatches(call, ours, theirs):
     ours, theirs = ours.astype(kind), theirs.astype(kind)
     units, scale = 0, np.abs(theirs)
     if adds_many_terms(call.op):
-        # 16-bit sums are short of digits already, so they get fewer units.
-        units = 4 if limits.bits == 16 else 32
+        # Rounding errors add up like a random walk. 16 bits have no digits to spare.
+        terms = max(array.size for array in call.arrays()) / max(theirs.size, 1)
+        units = 4 if limits.bits == 16 else 32 * max(terms, 1) ** 0.5
         scale = max(map(_largest, [theirs, *call.arrays()]))
     elif re.fullmatch(FUNCTIONS, call.op):
         units = 2 if limits.bits == 16 else 16
-        if re.fullmatch(NEAR_ONE, call.op):
+        if re.fullmatch(NEAR_ONE, call.op) or kind == "complex":
             scale = np.maximum(scale, 1)
     elif kind == "complex" and re.fullmatch(COMPLEX_ARITHMETIC, call.op):
         units = 4
