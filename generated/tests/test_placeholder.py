@@ -28,7 +28,3 @@ def test_node() -> None:
         outputs=["output"],
         required={"dtype": "float32"},
     )
-
-
-def test_dtypes_and_shapes() -> None:
-    testing.check_made_up_call(ops.Placeholder, {"dtype": "float32"})

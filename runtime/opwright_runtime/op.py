@@ -1,28 +1,25 @@
 """An op as the runtime sees it: a signature, a shape rule and a kernel."""
 
 import warnings
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from . import dtypes, inference, results
-from .attr_types import Attr, value_key
+from .attr_types import Attr
+from .calling import Caller
 from .errors import OpError, ResourceExhaustedError, UnimplementedError
 from .inference import Inference
 from .linking import Kernel, current_overrides, load_function
 from .shapes import TensorInfo
 from .signature import Arg, Signature
-from .state import current_scope
 
 if TYPE_CHECKING:
     from .dialect import Dialect
 
 _Result = TypeVar("_Result")
-
-_MAX_REMEMBERED_CHECKS = 512
-_NO_ATTRS: dict[str, Any] = {}
 
 
 class Checked(NamedTuple):
@@ -68,9 +65,7 @@ class Op(Generic[_Result]):
             for arg in outputs:
                 arg.optional = True
         self.deprecated = deprecated
-        self._checks: dict[Hashable, Checked] = {}
-        self._attrs_hash = all(attr.item_type != "tensor" for attr in attrs)
-        self._plain_inputs = not any(map(self.signature.is_list, inputs))
+        self._call = Caller(self).call
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
@@ -126,50 +121,6 @@ class Op(Generic[_Result]):
             raise ResourceExhaustedError(str(error), op=self.name) from error
         return result
 
-    # TensorFlow gives inf and NaN without a word, so numpy's warnings stay off.
-    @np.errstate(all="ignore")
-    def _call(self, inputs: Sequence[Any], attr_values: Sequence[Any]) -> Any:
-        signature = self.signature
-        attrs = keywords = _NO_ATTRS
-        if attr_values:
-            attrs = signature.check_attrs(attr_values)
-            keywords = signature.keywords(attrs)
-        key = _plain_key(inputs) if self._plain_inputs else None
-        arrays = inputs
-        if key is None:
-            inputs = signature.convert_inputs(inputs)
-            arrays = [item.tensor for item in signature.items(inputs)]
-            key = [_entry_key(entry) for entry in inputs]
-        checked = self._check_once(key, inputs, attrs)
-        kernel = self.kernel_for(checked)
-        if self.stateful:
-            owner = (self, value_key(list(attrs.values())))
-            result = kernel(current_scope().context_for(owner), *inputs, **keywords)
-        else:
-            result = kernel(*inputs, **keywords)
-        if checked.only_dtype is not None and _is_new_array(result, checked, arrays):
-            return result
-        flat = results.flatten_result(signature, checked.types, result)
-        outputs = results.group(checked.types.counts, results.detach(flat, arrays))
-        if len(outputs) > 1:
-            return self.node_class.Outputs(*outputs)
-        return outputs[0] if outputs else None
-
-    def _check_once(
-        self, input_key: list[Any], inputs: Sequence[Any], attrs: Mapping[str, Any]
-    ) -> Checked:
-        if not self._attrs_hash:
-            return self.check(inputs, attrs)
-        key = (*input_key, *attrs.values())
-        checked = self._checks.get(key)
-        if checked is None:
-            checked = self.check(inputs, attrs)
-            if not checked.values_read:
-                if len(self._checks) >= _MAX_REMEMBERED_CHECKS:
-                    self._checks.clear()
-                self._checks[key] = checked
-        return checked
-
     def _missing_dtype(self, attrs: Mapping[str, Any]) -> str | None:
         for attr in self.signature.attrs.values():
             value = attrs[attr.name]
@@ -199,28 +150,3 @@ def _info(entry: Any) -> Any:
     if isinstance(entry, list | tuple):
         return [TensorInfo.of(array) for array in entry]
     return None if entry is None else TensorInfo.of(entry)
-
-
-def _plain_key(inputs: Sequence[Any]) -> list[Any] | None:
-    """The inputs' dtypes and shapes, if all are arrays that need no conversion."""
-    key = []
-    for array in inputs:
-        if type(array) is not np.ndarray or array.dtype not in dtypes.PLAIN:
-            return None
-        key.append((array.dtype, array.shape))
-    return key
-
-
-def _entry_key(entry: Any) -> Hashable:
-    if isinstance(entry, list):
-        return tuple([(array.dtype, array.shape) for array in entry])
-    return None if entry is None else (entry.dtype, entry.shape)
-
-
-def _is_new_array(result: Any, checked: Checked, inputs: Sequence[Any]) -> bool:
-    if type(result) is not np.ndarray or result.base is not None:
-        return False
-    for array in inputs:
-        if array is result or array.base is result:
-            return False
-    return bool(result.dtype == checked.only_dtype and result.flags.writeable)

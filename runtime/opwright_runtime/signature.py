@@ -1,6 +1,7 @@
 """What an op takes and gives, and the checks that follow from it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from types import NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,7 +126,7 @@ class Signature:
             for arg in self.outputs
         )
 
-    def convert_inputs(self, inputs: Sequence[Any], known: type = type(None)) -> Any:
+    def convert_inputs(self, inputs: Sequence[Any], known: type = NoneType) -> Any:
         """`inputs` with every array-like made an array, and literals given a dtype.
 
         Values of the type `known` stay as they are, and lend their `dtype` name.

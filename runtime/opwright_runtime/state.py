@@ -90,7 +90,11 @@ class Scope:
         self.resources = Store()
 
     def context_for(self, key: Hashable) -> KernelContext:
-        return self.contexts.get(key, lambda: KernelContext(Store(), self.resources))
+        context: KernelContext | None = self.contexts.find(key)
+        return context or self.contexts.get(key, self._new_context)
+
+    def _new_context(self) -> KernelContext:
+        return KernelContext(Store(), self.resources)
 
 
 _cancellations: WeakSet[Cancellation] = WeakSet()

@@ -250,3 +250,18 @@ def test_importing_the_library_loads_no_op_and_nothing_heavy():
         print(sorted(heavy & set(sys.modules)))
     """
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"[]"
+
+
+def test_a_remembered_call_never_answers_for_another(ops):
+    for x in (1, True, 1.0, [1], [True], [1.0], 0.0, -0.0, "1", 1):
+        for _ in range(2):
+            result = ops.pair(x, x)
+            wanted = b"1" if x == "1" else x
+            assert repr(result.tolist()) == repr(wanted)
+            result[...] = 0
+    ops.options(size=1)
+    with refused("Options: size must be an int, got True"):
+        ops.options(size=True)
+    for rate in (0.0, -0.0, np.float32(0), np.float32(-0.0)):
+        ops.options(rate=rate, table=[1])
+        assert repr(sys.modules["call_kernels"].seen["rate"]) == repr(float(rate))
