@@ -43,6 +43,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "qint32",
                 "bool",
                 "string",
+                "float8_e4m3fn",
+                "float8_e5m2",
             ],
         ),
         rt.Attr("Tindices", "dtype", choices=["int16", "int32", "int64"]),

@@ -14,7 +14,16 @@ outputs:
 attrs:
   Tparams:
     type: dtype
-    kernel_dtypes: [floats, ints, uints, complexes, quantized, bool, string]
+    kernel_dtypes:
+      - floats
+      - ints
+      - uints
+      - complexes
+      - quantized
+      - bool
+      - string
+      - float8_e4m3fn
+      - float8_e5m2
   Tindices:
     type: dtype
     choices: [int16, int32, int64]

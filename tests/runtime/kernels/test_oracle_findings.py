@@ -1,5 +1,6 @@
 """Calls on which `make oracle` once disagreed with TensorFlow, or does so on purpose."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -75,3 +76,8 @@ def test_the_gradient_of_an_empty_volume_keeps_its_shape():
 def test_unpack_into_nothing_still_checks_the_size():
     with pytest.raises(errors.InvalidArgumentError, match="num must be 2"):
         ops.unpack([1, 2], num=0)
+
+
+def test_gather_nd_takes_8_bit_floats():
+    params = np.array([1, 2], ml_dtypes.float8_e5m2)
+    assert ops.gather_nd(params, [1]) == 2
