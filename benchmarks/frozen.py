@@ -6,7 +6,7 @@ from pathlib import Path
 from .timing import run_python
 
 FOLDER = Path(__file__).parent.parent / "build" / "frozen"
-INPUT, OUTPUT = "input:0", "logits:0"
+INPUT, OUTPUT = "image:0", "logits:0"
 
 
 def graph_file(name: str) -> Path:

@@ -4,7 +4,7 @@ Checking a call costs far more than a small kernel does. So the outcome is remem
 under a key that holds all that the checks looked at.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +43,7 @@ class Caller:
     def __init__(self, op: "Op[Any]") -> None:
         self._op = op
         self._lists = [op.signature.is_list(arg) for arg in op.signature.inputs]
-        self._remembered: dict[Hashable, _Prepared] = {}
+        self._remembered: dict[object, _Prepared] = {}
 
     # TensorFlow gives inf and NaN without a word, so numpy's warnings stay off.
     @np.errstate(all="ignore")
@@ -68,9 +68,9 @@ class Caller:
             return result
         return self._hand_over(result, prepared, inputs)
 
-    def _key(self, inputs: Sequence[Any], attr_values: Sequence[Any]) -> Hashable:
+    def _key(self, inputs: Sequence[Any], attr_values: Sequence[Any]) -> object:
         """None if an argument is of a kind that must be converted first."""
-        key: list[Hashable] = []
+        key: list[object] = []
         for entry in inputs:
             if self._lists[len(key)]:
                 key.append(_list_key(entry))
@@ -84,7 +84,7 @@ class Caller:
         return tuple(key) if all(key) else None
 
     def _prepare(
-        self, given: Sequence[Any], attr_values: Sequence[Any], key: Hashable
+        self, given: Sequence[Any], attr_values: Sequence[Any], key: object
     ) -> tuple[Sequence[Any], _Prepared]:
         signature = self._op.signature
         attrs = signature.check_attrs(attr_values)
@@ -131,7 +131,7 @@ class Caller:
         return op.node_class.Outputs(*outputs) if len(outputs) > 1 else outputs[0]
 
 
-def _literal_key(value: Any) -> Hashable:
+def _literal_key(value: Any) -> object:
     kind = type(value)
     if kind in _EXACT_TYPES:
         return kind, value
@@ -144,10 +144,10 @@ def _literal_key(value: Any) -> Hashable:
     return None
 
 
-def _list_key(arrays: Any) -> Hashable:
+def _list_key(arrays: Any) -> object:
     if type(arrays) is not list:
         return None
-    key: list[Hashable] = [len(arrays)]
+    key: list[object] = [len(arrays)]
     for array in arrays:
         if type(array) is not np.ndarray or array.dtype not in dtypes.PLAIN:
             return None
@@ -155,7 +155,7 @@ def _list_key(arrays: Any) -> Hashable:
     return tuple(key)
 
 
-def _converted_key(inputs: Sequence[Any], attrs: dict[str, Any]) -> Hashable:
+def _converted_key(inputs: Sequence[Any], attrs: dict[str, Any]) -> object:
     """None if an attr is a tensor, which may be too large to keep or to hash."""
     values = [*attrs.values()]
     items = (item for v in values for item in (v if isinstance(v, tuple) else [v]))
@@ -164,7 +164,7 @@ def _converted_key(inputs: Sequence[Any], attrs: dict[str, Any]) -> Hashable:
     return "converted", value_key(values), *map(_types_of, inputs)
 
 
-def _types_of(entry: Any) -> Hashable:
+def _types_of(entry: Any) -> object:
     if isinstance(entry, list):
         return tuple(map(_types_of, entry))
     return None if entry is None else (entry.dtype, entry.shape)

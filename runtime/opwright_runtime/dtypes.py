@@ -4,6 +4,7 @@ Names that numpy lacks get a one-field structured dtype, so that an array's dtyp
 always tells its name: `qint8` wraps an int8, and `resource` wraps any object.
 """
 
+import importlib
 import re
 from typing import Any, TypeAlias
 
@@ -90,6 +91,13 @@ def kind_of(name: str) -> str:
     """One of bool, int, float, complex, string and opaque."""
     match = re.fullmatch(r"(?:q?u?|b)(bool|int|float|complex|string)\w*", name)
     return match[1] if match else "opaque"
+
+
+def limits_of(dtype: np.dtype[Any]) -> Any:
+    """The `finfo` or `iinfo` of a numeric dtype, narrow ones included."""
+    name = name_of(dtype)
+    module = importlib.import_module("ml_dtypes") if name in NARROW else np
+    return (module.iinfo if kind_of(name) == "int" else module.finfo)(dtype)
 
 
 def make_handle(value: object, dtype: str = "resource") -> Array:

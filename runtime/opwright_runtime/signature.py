@@ -65,9 +65,8 @@ class Signature:
         self.inputs = tuple(inputs)
         self.outputs = tuple(outputs)
         self.attrs = {attr.name: attr for attr in attrs}
-        self.inferred = frozenset(
-            name for arg in inputs for name in (arg.dtype, arg.count)
-        ).intersection(self.attrs)
+        named = {name for arg in inputs for name in (arg.dtype, arg.count)}
+        self.inferred = frozenset(name for name in self.attrs if name in named)
         self.passed = tuple(attr for attr in attrs if attr.name not in self.inferred)
         """The attrs that callers give and kernels receive, in spec order."""
         self.optional = tuple(attr for attr in self.passed if not attr.required)
@@ -91,7 +90,7 @@ class Signature:
 
     def _adopt_attr_dtype(self, attr: Attr, given: Mapping[str, object]) -> object:
         tensor = tensors.read(given[attr.name], attr.param)
-        if isinstance(tensor, tensors.Literal) and attr.dtype in given:
+        if isinstance(tensor, tensors.Literal) and attr.dtype and attr.dtype in given:
             dtype = self.attrs[attr.dtype].check(given[attr.dtype])
             return tensors.to_array(tensor.source, dtype, attr.param)
         return given[attr.name]
@@ -113,18 +112,12 @@ class Signature:
 
     def output_counts(self, attrs: Mapping[str, Any]) -> tuple[int | None, ...]:
         """Each list output's length, and None for each single output."""
-        return tuple(
-            (
-                None
-                if arg not in self._lists
-                else (
-                    max(attrs[arg.count] or 0, 0)
-                    if arg.count
-                    else len(attrs[arg.dtype] or ())
-                )
-            )
-            for arg in self.outputs
-        )
+        return tuple(self._count(arg, attrs) for arg in self.outputs)
+
+    def _count(self, arg: Arg, attrs: Mapping[str, Any]) -> int | None:
+        if arg.count:
+            return max(attrs[arg.count] or 0, 0)
+        return len(attrs[arg.dtype] or ()) if arg in self._lists else None
 
     def convert_inputs(self, inputs: Sequence[Any], known: type = NoneType) -> Any:
         """`inputs` with every array-like made an array, and literals given a dtype.

@@ -90,7 +90,8 @@ def _to_feed(output: Output, info: TensorInfo, value: object) -> Array:
 
 def _raise_at(node: Node, error: Exception) -> NoReturn:
     if isinstance(error, OpError):
-        error.op, error.node = node.opcode, node.name
+        if error.node is None:  # a fused step names the node itself
+            error.op, error.node = node.opcode, node.name
         raise error
     kind = ResourceExhaustedError if isinstance(error, MemoryError) else InternalError
     message = f"{type(error).__name__}: {error}"

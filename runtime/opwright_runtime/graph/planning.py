@@ -7,6 +7,7 @@ from ..errors import InvalidArgumentError, OpError
 from ..op import Op
 from ..shapes import TensorInfo
 from ..state import Store
+from .fusing import fuse_steps
 from .graph import Graph
 from .node import Node, Output
 from .scheduling import schedule
@@ -55,11 +56,13 @@ def make_plan(
     ports = [
         None if isinstance(t, Node) else Port(t, builder.cells[t]) for t in targets
     ]
-    _free_after_last_use(builder.steps, [port.cell for port in ports if port])
+    fetched = [port.cell for port in ports if port]
+    steps = fuse_steps(builder.steps, builder.values, fetched, overridden)
+    _free_after_last_use(steps, fetched)
     return Plan(
         builder.values,
         [(Port(output, cell), graph.infer(output)) for output, cell in fed.items()],
-        builder.steps,
+        steps,
         ports,
         any(node._op.stateful for node in order),
     )

@@ -1,15 +1,10 @@
 """Converts between dtypes."""
 
-from typing import Any
-
-import ml_dtypes
 import numpy as np
 
 from .. import dtypes
 from ..dtypes import Array
 from ..errors import UnimplementedError
-
-_finfo: Any = ml_dtypes.finfo
 
 
 def cast(x: Array, *, DstT: str, Truncate: bool) -> Array:
@@ -20,7 +15,7 @@ def cast(x: Array, *, DstT: str, Truncate: bool) -> Array:
         raise UnimplementedError(f"there is no cast from {source} to {DstT}")
     target = dtypes.to_numpy(DstT)
     if Truncate and _truncates(source, DstT):
-        x = _keep_mantissa_bits(x, _finfo(target).nmant)
+        x = _keep_mantissa_bits(x, dtypes.limits_of(target).nmant)
     if x.dtype.kind == "c" and target.kind != "c":
         x = x.real
     if _is_narrow_float(source) or _is_narrow_float(DstT):
@@ -42,7 +37,7 @@ def _truncates(source: str, target: str) -> bool:
 
 
 def _keep_mantissa_bits(x: Array, kept: int) -> Array:
-    dropped = _finfo(x.dtype).nmant - kept
+    dropped = dtypes.limits_of(x.dtype).nmant - kept
     if dropped <= 0:
         return x
     parts = x.ravel().view(x.real.dtype)

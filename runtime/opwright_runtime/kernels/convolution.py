@@ -1,6 +1,8 @@
 """The 2-D convolutions: prepared once for a shape and a filter, then run on inputs."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,10 @@ from ..errors import InternalError
 from .dense_convolution import DenseSums
 from .depthwise_convolution import DepthwiseSums
 from .epilogue import Epilogue, Finish, finish_block
+from .fusion import fuse_convolution
 from .images import allocate, from_channels_last, to_channels_last, working_dtype
 from .jit import readable
+from .packed_convolution import PackedSums, can_pack
 from .shapes.convolution import read_slidings
 from .shapes.windows import Pads, Windows, from_nhwc, to_nhwc
 
@@ -39,14 +43,17 @@ class Convolution:
         self._sums_shape = (shape[0], down.number, across.number, filter.shape[3])
         self.input_shape = input_shape
         self.output_shape = from_nhwc(self._sums_shape, data_format)
-        self._finish = None if epilogue is None else self._prepare_finish(epilogue)
-        self._compute: DenseSums | DepthwiseSums | None = None
+        self._finish = self._prepare_finish(epilogue or Epilogue())
+        self._compute: Callable[[Array, Array, Finish], None] | None = None
         if 0 not in (*shape, *filter.shape, *self._sums_shape):
             allocate(self._sums_shape, self._working)  # refuse before listing tiles
             filter = readable(filter.astype(self._working, copy=False))
-            is_depthwise = filter.shape[2] == 1 and shape[3] > 1
-            method = DepthwiseSums if is_depthwise else DenseSums
-            self._compute = method(shape, filter, down, across)
+            if filter.shape[2] == 1 and shape[3] > 1:
+                self._compute = DepthwiseSums(shape, filter, down, across)
+            elif can_pack(shape, filter, down, across):
+                self._compute = PackedSums(shape, filter, down, across)
+            else:
+                self._compute = DenseSums(shape, filter, down, across)
 
     def __call__(self, input: Array, residual: Array | None = None) -> Array:
         """The result, as a new array. `residual` has the result's shape and dtype."""
@@ -57,7 +64,6 @@ class Convolution:
             raise InternalError("the convolution was prepared for other shapes")
         finish = self._finish
         if residual is not None:
-            finish = finish or self._prepare_finish(Epilogue())
             flat = self._readable(residual).ravel()
             finish = Finish(finish.bias, flat, finish.low, finish.high)
         result = allocate(self._sums_shape, self._working)
@@ -67,8 +73,7 @@ class Convolution:
                 self._compute(self._readable(input), sums, finish)
             else:
                 sums.fill(0)
-                if finish is not None:
-                    finish_block(sums, 0, len(sums), 0, sums.shape[1], *finish)
+                finish_block(sums, 0, len(sums), 0, sums.shape[1], *finish)
         return from_channels_last(result, self._data_format, self._dtype)
 
     def _readable(self, images: Array) -> Array:
@@ -78,7 +83,10 @@ class Convolution:
         bias = np.empty(self._sums_shape[3], self._working)
         # Adding -0.0 changes nothing, not even the sign of a zero.
         bias[:] = -0.0 if epilogue.bias is None else epilogue.bias.ravel()
-        low, high = np.array([epilogue.low, epilogue.high], self._working)
+        ends = (epilogue.low, epilogue.high)
+        if self._working.kind == "i":  # only floats are fused, and so clamped
+            ends = (np.iinfo(bias.dtype).min, np.iinfo(bias.dtype).max)
+        low, high = np.array(ends, self._working)
         return Finish(readable(bias), readable(bias[:0]), low, high)
 
 
@@ -122,3 +130,7 @@ def conv2d(input: Array, filter: Array, **attrs: Any) -> Array:
 
 def depthwise_conv2d(input: Array, filter: Array, **attrs: Any) -> Array:
     return prepare_depthwise_conv2d(input.shape, filter, **attrs)(input)
+
+
+vars(conv2d)["fuse"] = partial(fuse_convolution, prepare_conv2d)
+vars(depthwise_conv2d)["fuse"] = partial(fuse_convolution, prepare_depthwise_conv2d)

@@ -64,7 +64,7 @@ class DenseSums:
             for left, right in _even_spans(depth, panels)
         ]
 
-    def __call__(self, images: Array, sums: Array, finish: Finish | None) -> None:
+    def __call__(self, images: Array, sums: Array, finish: Finish) -> None:
         down, across, group_depth = self._down, self._across, self._group_depth
         pixels = images.reshape(-1, images.shape[3])
 
@@ -77,8 +77,7 @@ class DenseSums:
                 flat = images.ravel()
                 _gather(flat, images.shape, down, across, top, channel, windows)
             np.matmul(windows, weights, out=sums[top:bottom, left:right])
-            if finish is not None:
-                finish_block(sums, top, bottom, left, right, *finish)
+            finish_block(sums, top, bottom, left, right, *finish)
 
         with single_threaded_blas():
             run_pieces(run_tile, len(self._tiles))

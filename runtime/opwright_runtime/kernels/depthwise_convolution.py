@@ -26,10 +26,8 @@ class DepthwiseSums:
         self._padding = readable(np.zeros(depth, filter.dtype))
         is_3x3 = down.taps == across.taps == 3
         self._kernel = _convolve_3x3 if is_3x3 else _convolve
-        nothing, zero = self._padding[:0], filter.dtype.type(0)
-        self._no_finish = Finish(nothing, nothing, zero, zero)
 
-    def __call__(self, images: Array, sums: Array, finish: Finish | None) -> None:
+    def __call__(self, images: Array, sums: Array, finish: Finish) -> None:
         if self._multiplier > 1:
             images = readable(images.repeat(self._multiplier, axis=3))
         run_spans(
@@ -37,7 +35,7 @@ class DepthwiseSums:
             len(images) * self._down.number,
             sums.size * (1 + len(self._weights) // 3),
             *(images, self._weights, self._padding, self._down, self._across, sums),
-            *(finish or self._no_finish),
+            *finish,
         )
 
 
@@ -80,9 +78,8 @@ def _convolve(
                     weight = weights[tap_y * across.taps + tap_x]
                     for c in range(depth):
                         total[c] += pixel[c] * weight[c]
-        if bias.size:
-            stop = start + across.number
-            finish_block(sums, start, stop, _ZERO, depth, bias, residual, low, high)
+        stop = start + across.number
+        finish_block(sums, start, stop, _ZERO, depth, bias, residual, low, high)
 
 
 @jit
@@ -121,6 +118,5 @@ def _convolve_3x3(
                 middle = p3[c] * w[3, c] + p4[c] * w[4, c] + p5[c] * w[5, c]
                 lower = p6[c] * w[6, c] + p7[c] * w[7, c] + p8[c] * w[8, c]
                 total[c] = upper + middle + lower
-        if bias.size:
-            stop = start + across.number
-            finish_block(sums, start, stop, _ZERO, depth, bias, residual, low, high)
+        stop = start + across.number
+        finish_block(sums, start, stop, _ZERO, depth, bias, residual, low, high)

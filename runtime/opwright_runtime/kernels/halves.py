@@ -7,16 +7,15 @@ bfloat16 as int16. `load` and `store` pick the conversion by that type.
 from collections.abc import Callable
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from llvmlite import ir
 from numba import extending
 from numba.core import types
 
-from ..dtypes import Array
+from ..dtypes import Array, name_of
 from .jit import inline
 
-_CARRIERS = {np.dtype(np.float16): np.uint16, np.dtype(ml_dtypes.bfloat16): np.int16}
+_CARRIERS = {"float16": np.uint16, "bfloat16": np.int16}
 
 _intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 _overload: Callable[..., Callable[[Any], Any]] = extending.overload
@@ -25,7 +24,7 @@ _INLINED = {"forceinline": True, "_nrt": False}
 
 def as_bits(array: Array) -> Array:
     """The view of a float array that `load` and `store` take."""
-    carrier = _CARRIERS.get(array.dtype)
+    carrier = _CARRIERS.get(name_of(array.dtype))
     return array if carrier is None else array.view(carrier)
 
 

@@ -24,7 +24,13 @@ _compiler_lock: Any = global_compiler_lock
 
 # numba's cache notices edits to a kernel's own file only. These files end up inside
 # other files' kernels, so their checksum goes into every cache entry's name.
-_SHARED_SOURCES = ("jit.py", "halves.py", "epilogue.py", "shapes/windows.py")
+_SHARED_SOURCES = (
+    "jit.py",
+    "halves.py",
+    "vectors.py",
+    "epilogue.py",
+    "shapes/windows.py",
+)
 _SHARED_CHECKSUM = zlib.crc32(
     b"".join((Path(__file__).parent / name).read_bytes() for name in _SHARED_SOURCES)
 )

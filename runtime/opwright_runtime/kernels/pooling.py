@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from .. import dtypes
@@ -39,9 +38,8 @@ def _max_pool(input: Array, pooling: Pooling, data_format: str) -> Array:
         split = (*images.shape[:3], images.shape[3] // pooling.depth, pooling.depth)
         pooled = np.fmax.reduce(images.reshape(split), axis=4)
     else:
-        is_float = dtypes.kind_of(dtypes.name_of(input.dtype)) == "float"
-        limits: Any = ml_dtypes.finfo if is_float else ml_dtypes.iinfo
-        pooled = _pool(images, pooling, limits(input.dtype).min, average=False)
+        least = dtypes.limits_of(input.dtype).min
+        pooled = _pool(images, pooling, least, average=False)
     return from_channels_last(pooled, data_format, input.dtype)
 
 
