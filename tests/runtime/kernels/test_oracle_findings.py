@@ -81,3 +81,17 @@ def test_unpack_into_nothing_still_checks_the_size():
 def test_gather_nd_takes_8_bit_floats():
     params = np.array([1, 2], ml_dtypes.float8_e5m2)
     assert ops.gather_nd(params, [1]) == 2
+
+
+def test_an_empty_filter_is_fine_for_an_empty_result():
+    assert ops.conv2d(IMAGE, FILTER[:0, :, :, :0], **WINDOW).shape == (1, 2, 2, 0)
+
+
+def test_nan_stays_within_the_radius_of_lrn():
+    result = ops.lrn([[[[np.nan, 0.0]]]], depth_radius=0)
+    assert np.isnan(result).ravel().tolist() == [True, False]
+
+
+def test_einsum_holds_a_label_to_a_size_of_zero():
+    with pytest.raises(errors.InvalidArgumentError, match="one size, got 0 and 1"):
+        ops.einsum([[], [1.0]], equation="i,i->")

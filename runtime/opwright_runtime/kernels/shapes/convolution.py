@@ -29,12 +29,13 @@ def read_slidings(
 def conv2d(input: TensorInfo, filter: TensorInfo, **attrs: Any) -> Dims:
     image = to_nhwc(dims_of(input, "input", 4), attrs["data_format"])
     weights = dims_of(filter, "filter", 4)
-    if 0 in weights[:2]:
+    _check_groups(image[3], weights, "input")
+    result = _output_shape(image, weights, weights[3], attrs)
+    if 0 in weights[:2] and 0 not in result:
         raise InvalidArgumentError(
             f"filter must have a height and a width, got shape {format_shape(weights)}"
         )
-    _check_groups(image[3], weights, "input")
-    return _output_shape(image, weights, weights[3], attrs)
+    return result
 
 
 def depthwise_conv2d(input: TensorInfo, filter: TensorInfo, **attrs: Any) -> Dims:
