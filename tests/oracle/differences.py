@@ -47,12 +47,29 @@ def _they_say(pattern):
 
 
 def _below_one(case):
-    unimplemented = case.theirs.error == "UnimplementedError"
-    return unimplemented and "must be from 1 to" in case.ours.message
+    lists = [
+        case.call.attrs.get(name, [1]) for name in ("strides", "dilations", "ksize")
+    ]
+    return min(map(min, lists)) < 1 and case.ours.error == "InvalidArgumentError"
+
+
+def _another_fault_first(case):
+    ours, theirs = case.ours.message, case.theirs.message
+    return "batch and depth" in theirs and ours and "batch and the channels" not in ours
 
 
 def _has_nan(case):
     return any(np.isnan(array.astype(complex)).any() for array in case.call.arrays())
+
+
+def _spread_by(side, name):
+    """The NaNs of one side's result, if the input that can cause them isn't finite."""
+
+    def applies(case):
+        finite = np.isfinite(case.call.inputs[name].astype(float)).all()
+        return ~finite & np.isnan(getattr(case, side).arrays[0].astype(float))
+
+    return applies
 
 
 def _nan_across_channels(case):
@@ -73,10 +90,10 @@ def _huge(case):
 def _beyond_target(case):
     target = case.ours.arrays[0].dtype
     x = case.call.inputs["x"]
-    if target.kind not in "iu" or x.dtype.kind in "iub":
+    if "int" not in target.name or "int" in x.dtype.name:
         return False
-    whole = np.trunc(x.astype(complex).real)
-    return ~((whole >= np.iinfo(target).min) & (whole < np.iinfo(target).max + 1.0))
+    whole, limits = np.trunc(x.astype(complex).real), ml_dtypes.iinfo(target)
+    return ~((whole >= limits.min) & (whole < limits.max + 1.0))
 
 
 def _subnormal_quotient(case):
@@ -92,8 +109,10 @@ def _subnormal_quotient(case):
 ERRORS = [
     Difference(
         ".*",
-        "TensorFlow has no CPU kernel for the dtype",
-        _they_say("^NotFoundError|^UnimplementedError: (TileOp|No WhereOp)"),
+        "TensorFlow has no CPU kernel for the dtypes or attrs",
+        _they_say(
+            "^NotFoundError|^UnimplementedError: (TileOp|No WhereOp|Cast .*int4)"
+        ),
     ),
     Difference(
         "Conv2DBackpropInput|DepthwiseConv2dNative",
@@ -106,6 +125,21 @@ ERRORS = [
         "Conv2D.*|Depthwise.*|...Pool",
         "a stride, dilation or window below 1 is invalid on any axis",
         _below_one,
+    ),
+    Difference(
+        "Conv2D.*|Depthwise.*",
+        "of several faults, each side names another",
+        _another_fault_first,
+    ),
+    Difference(
+        "DepthToSpace",
+        "the channels-last stand-in needn't fill vectors of 4",
+        lambda case: "of the result must be a multiple of 4" in case.ours.message,
+    ),
+    Difference(
+        "Einsum",
+        "TensorFlow lets a label's size of 0 match a later size",
+        lambda case: "must have one size, got 0 and" in case.ours.message,
     ),
     Difference(
         "PlaceholderWithDefault",
@@ -140,6 +174,16 @@ ELEMENTS = [
     Difference("Erf", "Erf is ±1 for huge and infinite x, not NaN", _huge),
     Difference(
         "Cast", "a float outside the integer's range is unspecified", _beyond_target
+    ),
+    Difference(
+        "LRN",
+        "NaN and infinity reach only the channels within the radius",
+        _spread_by("theirs", "input"),
+    ),
+    Difference(
+        "Conv2DBackpropInput",
+        "a filter that isn't finite meets the zeros beyond the border",
+        _spread_by("ours", "filter"),
     ),
     Difference("FloorDiv", "subnormals are not flushed to zero", _subnormal_quotient),
 ]

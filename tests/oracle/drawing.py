@@ -13,13 +13,14 @@ NUMBERS = [
     for name in dtypes.GROUPS[group]
 ]
 DTYPES = [*NUMBERS, "bool", "string"]
+NARROW = ["float8_e4m3fn", "float8_e5m2", "int4", "uint4"]
 SIZES = (2, 3, 1, 2, 3, 1, 4, 5, 2, 0)
 FLOAT_ATTRS = (0.5, 1.0, 0.25, 0.75, 0.001, 0.1, 2.0, 0.0, -0.5)
 WORDS = np.array([b"", b"a", b"op", b"\xff\0"], object)
 
 
 class Draws:
-    """The random choices behind one call or script."""
+    """The random choices behind a script. `extremes` allows huge and tiny floats."""
 
     def __init__(self, draw, salt, extremes=True):
         self._draw = draw
@@ -60,7 +61,9 @@ class Draws:
 
     def array(self, dtype, shape):
         kind = dtypes.kind_of(dtype)
-        if kind == "string":
+        if dtype in NARROW:
+            values = np.asarray(self._moderate(shape), kind)
+        elif kind == "string":
             values = self.rng.choice(WORDS, shape)
         elif kind == "bool":
             values = self.rng.random(shape) < 0.5
@@ -77,7 +80,7 @@ class Draws:
 
     def _integers(self, dtype, shape):
         low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
-        flavour = self.int(0, 3 if self._extremes else 1)
+        flavour = self.int(0, 3)
         if flavour == 3:
             edges = [low, low + 1, high - 1, high, 0, 1, -1 if low else 2]
             return self.rng.choice(np.array(edges, dtype), shape)
@@ -86,15 +89,19 @@ class Draws:
 
     def _floats(self, dtype, shape):
         values = self._moderate(shape)
-        flavour = self.int(0, 3) if self._extremes else 0
-        if flavour == 2:
+        flavour = self.int(0, 3)
+        if flavour == 2 and self._extremes:
             return values * 10.0 ** self.rng.integers(-3, 4, shape)
         if flavour == 3:
-            # No subnormals: TensorFlow flushes them to zero, and opwright doesn't.
-            limits = ml_dtypes.finfo(dtype)
-            edges = [np.nan, np.inf, 0.0, 1.0, float(limits.max), float(limits.tiny)]
+            edges = [np.nan, np.inf, 0.0, 1.0]
+            if self._extremes:
+                # No subnormals: TensorFlow flushes them to zero, and opwright doesn't.
+                limits = ml_dtypes.finfo(dtype)
+                edges += [float(limits.max), float(limits.tiny)]
             edges = self.rng.choice(edges, shape) * self.rng.choice([-1, 1], shape)
-            return np.where(self.rng.random(shape) < 0.4, edges, values)
+            return np.where(
+                self.rng.random(shape) < self.pick(0.4, 0.05), edges, values
+            )
         return values
 
     def _moderate(self, shape):
@@ -119,6 +126,7 @@ class Draws:
             if "float32" in handled and self.rarely():
                 return "float32"
             # A dtype without a kernel must lack one in TensorFlow too.
+            allowed += [name for name in NARROW if name in (attr.choices or NARROW)]
             return str(self.rng.choice(allowed if self.rarely() else handled))
         if attr.choices:
             return self.pick(*attr.choices)
