@@ -111,7 +111,7 @@ ERRORS = [
         ".*",
         "TensorFlow has no CPU kernel for the dtypes or attrs",
         _they_say(
-            "^NotFoundError|^UnimplementedError: (TileOp|No WhereOp|Cast .*int4)"
+            "^NotFoundError|^UnimplementedError: (TileOp|No WhereOp|Cast .* not supported)"
         ),
     ),
     Difference(

@@ -143,6 +143,7 @@ def pool(d):
 def convolution(d, grouped=True):
     attrs, window, spatial = _windows(d, dilate=True)
     batch, depth, filters = d.shape(3, 3)
+    filters = d.pick(filters, filters, d.int(16, 70))  # wide ones are packed
     groups = d.pick(1, 1, 1, 2) if grouped else 1
     shape = tuple(_laid_out(d, batch, spatial, depth * groups))
     return {**attrs, "input": shape, "filter": (*window, depth, filters * groups)}

@@ -50,6 +50,9 @@ def mismatches(call, ours, theirs):
         scale = max(map(_largest, [theirs, *call.arrays()]))
     elif re.fullmatch(FUNCTIONS, call.op):
         units = 2 if limits.bits == 16 else 16
+        if call.op == "Pow" and limits.bits > 16:
+            # As exp(y * log(x)), it turns the exponent's error into a relative one.
+            units += np.nan_to_num(np.abs(np.log(scale)), posinf=0)
         if re.fullmatch(NEAR_ONE, call.op) or kind == "complex":
             scale = np.maximum(scale, 1)
     elif kind == "complex" and re.fullmatch(COMPLEX_ARITHMETIC, call.op):
