@@ -78,6 +78,11 @@ def _nan_across_channels(case):
     return depth > 1 and _has_nan(case)
 
 
+def _only_padding_meets_nan(case):
+    image, filter = case.call.inputs.values()
+    return image.size == 0 and not np.isfinite(filter.astype(float)).all()
+
+
 def _empty_of_rank_five(case):
     x = case.call.inputs["x"]
     return x.ndim == 5 and x.size == 0
@@ -156,6 +161,11 @@ ERRORS = [
 # Where both give results, and none of them can be compared.
 RESULTS = [
     Difference("MaxPool", "a window over channels skips NaN too", _nan_across_channels),
+    Difference(
+        "Conv2D|DepthwiseConv2dNative",
+        "an empty input gives zeros, even if the filter isn't finite",
+        _only_padding_meets_nan,
+    ),
     Difference("TopKV2", "TensorFlow has no order for NaN", _has_nan),
     Difference(
         "FusedBatchNormGrad.*",

@@ -95,3 +95,9 @@ def test_nan_stays_within_the_radius_of_lrn():
 def test_einsum_holds_a_label_to_a_size_of_zero():
     with pytest.raises(errors.InvalidArgumentError, match="one size, got 0 and 1"):
         ops.einsum([[], [1.0]], equation="i,i->")
+
+
+def test_an_empty_input_gives_zeros_whatever_the_filter():
+    pads = {"padding": "EXPLICIT", "explicit_paddings": [0, 0, 1, 0, 0, 0, 0, 0]}
+    result = ops.depthwise_conv2d_native(IMAGE[:, :0], FILTER * np.nan, **WINDOW | pads)
+    assert result.tolist() == [[[[0] * 4] * 2]]
