@@ -10,9 +10,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 _WARM_UP_SECONDS = 0.2
-_MEASURED_SECONDS = 0.5
+_WINDOWS = 6
+_WINDOW_SECONDS = 0.08
 _SHORTEST_SAMPLE = 1e-3
-_FEWEST_SAMPLES = 9
+_FEWEST_SAMPLES = 5
 
 
 class Usage(NamedTuple):
@@ -22,19 +23,24 @@ class Usage(NamedTuple):
 
 
 def median_seconds(work: Callable[[], object]) -> float:
+    """The best of several windows' medians, as a shared machine has slow spells."""
     work()
     start, calls = time.perf_counter(), 0
     while calls < 2 or time.perf_counter() - start < _WARM_UP_SECONDS:
         work()
         calls += 1
     repeats = max(1, int(_SHORTEST_SAMPLE * calls / (time.perf_counter() - start)))
+    return min(_median_sample(work, repeats) for _ in range(_WINDOWS)) / repeats
+
+
+def _median_sample(work: Callable[[], object], repeats: int) -> float:
     samples: list[float] = []
-    while len(samples) < _FEWEST_SAMPLES or sum(samples) < _MEASURED_SECONDS:
+    while len(samples) < _FEWEST_SAMPLES or sum(samples) < _WINDOW_SECONDS:
         start = time.perf_counter()
         for _ in range(repeats):
             work()
         samples.append(time.perf_counter() - start)
-    return statistics.median(samples) / repeats
+    return statistics.median(samples)
 
 
 def run_python(arguments: Sequence[object], **variables: str) -> Usage:

@@ -3,10 +3,12 @@
 import importlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import reduce
+from contextvars import Context, ContextVar
+from functools import partial, reduce
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import numpy as np
 
 from .errors import UnimplementedError
 
@@ -14,6 +16,10 @@ if TYPE_CHECKING:
     from .op import Op
 
 Kernel: TypeAlias = Callable[..., Any]
+_Kernel = TypeVar("_Kernel", bound=Kernel)
+
+_QUIET = Context()
+_QUIET.run(np.seterr, all="ignore")
 
 _overrides: ContextVar[Mapping["Op[Any]", Kernel]] = ContextVar(
     "opwright_kernels", default=MappingProxyType({})
@@ -32,6 +38,27 @@ def load_function(reference: str) -> Kernel:
         raise UnimplementedError(f"{reference} is not a function")
     function: Kernel = found
     return function
+
+
+def never_warns(kernel: _Kernel) -> _Kernel:
+    """Marks a kernel that does no arithmetic on floats, which `quiet` can leave alone."""
+    vars(kernel)["never_warns"] = True
+    return kernel
+
+
+def quiet(kernel: Kernel) -> Kernel:
+    """The kernel with numpy's warnings off: TensorFlow gives inf and NaN silently."""
+    if getattr(kernel, "never_warns", False):
+        return kernel
+    if isinstance(kernel, np.ufunc):
+        # Quicker than errstate, and a ufunc can't miss the caller's context variables.
+        return lambda *inputs, **attrs: _QUIET.copy().run(kernel, *inputs, **attrs)
+    return partial(_call_quietly, kernel)
+
+
+@np.errstate(all="ignore")
+def _call_quietly(kernel: Kernel, /, *inputs: Any, **attrs: Any) -> Any:
+    return kernel(*inputs, **attrs)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """An op as the runtime sees it: a signature, a shape rule and a kernel."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -10,7 +10,7 @@ import numpy as np
 from . import dtypes, inference, results
 from .attr_types import Attr
 from .calling import Caller
-from .errors import OpError, ResourceExhaustedError, UnimplementedError
+from .errors import UnimplementedError
 from .inference import Inference
 from .linking import Kernel, current_overrides, load_function
 from .shapes import TensorInfo
@@ -65,7 +65,8 @@ class Op(Generic[_Result]):
             for arg in outputs:
                 arg.optional = True
         self.deprecated = deprecated
-        self._call = Caller(self).call
+        self.call: Callable[..., _Result] = Caller(self).call
+        """Runs the op on its function's inputs and attrs, both in spec order."""
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
@@ -107,19 +108,6 @@ class Op(Generic[_Result]):
         if checked.unimplemented is not None:
             raise UnimplementedError(checked.unimplemented)
         return self._kernel
-
-    def call(self, inputs: Sequence[Any], attr_values: Sequence[Any] = ()) -> _Result:
-        """Run the op on what its function received, both in spec order."""
-        if self.deprecated is not None:
-            self.warn_if_deprecated(stacklevel=4)
-        try:
-            result: _Result = self._call(inputs, attr_values)
-        except OpError as error:
-            error.op = error.op or self.name
-            raise
-        except MemoryError as error:
-            raise ResourceExhaustedError(str(error), op=self.name) from error
-        return result
 
     def _missing_dtype(self, attrs: Mapping[str, Any]) -> str | None:
         for attr in self.signature.attrs.values():

@@ -89,19 +89,32 @@ class Scope:
         self.contexts = Store()
         self.resources = Store()
 
-    def context_for(self, key: Hashable) -> KernelContext:
-        context: KernelContext | None = self.contexts.find(key)
-        return context or self.contexts.get(key, self._new_context)
-
-    def _new_context(self) -> KernelContext:
-        return KernelContext(Store(), self.resources)
-
 
 _cancellations: WeakSet[Cancellation] = WeakSet()
 _NEVER = Cancellation()
 _PROCESS_SCOPE = Scope()
 _scope = ContextVar("opwright_scope", default=_PROCESS_SCOPE)
 current_scope = _scope.get
+
+
+def context_finder(key: Hashable) -> Callable[[], KernelContext]:
+    """A function that gives the context of direct calls with this key."""
+
+    def find_in(scope: Scope) -> KernelContext:
+        return scope.contexts.get(key, lambda: KernelContext(Store(), scope.resources))
+
+    usual: KernelContext | None = None
+
+    def find() -> KernelContext:
+        nonlocal usual
+        scope = current_scope()
+        if scope is not _PROCESS_SCOPE:
+            return find_in(scope)
+        if usual is None:
+            usual = find_in(scope)
+        return usual
+
+    return find
 
 
 @contextmanager

@@ -61,6 +61,14 @@ class WordStream:
         self._position += count
         return self._ready[start : start + count]
 
+    def read_one(self) -> int:
+        start = self._position - self._ready_from
+        if start >= len(self._ready):
+            return int(self.read(1)[0])
+        self._position += 1
+        word: int = self._ready.item(start)
+        return word
+
 
 @jit_now("void(uint64, uint64, uint64[::1], uint32[:, ::1])")
 def _fill_blocks(seed: np.uint64, seed2: np.uint64, numbers: Array, out: Array) -> None:

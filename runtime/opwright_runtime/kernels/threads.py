@@ -12,13 +12,14 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 # Work is counted in values streamed through a simple loop. Waking a worker takes about
 # as long as this many.
-MIN_SHARED_WORK = 400_000
+MIN_SHARED_WORK = 100_000
 _SPANS_PER_THREAD = 4
 
 
@@ -49,12 +50,33 @@ class _Pool:
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
         self._workers = 0
         self._starting = threading.Lock()
+        self._counters = np.zeros(2, np.int64)
+        self._counts = self._counters.data
+        self._spinning: ModuleType | None = None
+
+    def stay_awake(self) -> None:
+        """From now on, spin briefly before sleeping. That needs numba, so it is optional."""
+        if self._spinning is None and os.name == "posix":
+            from . import spinning
+
+            # Compiled here, since a worker may be stopped halfway when Python exits.
+            spinning.rest(np.zeros_like(self._counters), 1)
+            self._spinning = spinning
 
     def offer(self, job: _Job, helpers: int) -> None:
         if self._workers < helpers:
             self._start_workers(helpers)
         for _ in range(min(helpers, self._workers)):
             self._jobs.put(job)
+        if self._spinning is not None:
+            self._counts[self._spinning.OFFERS] += 1
+
+    def wait_for(self, job: _Job) -> None:
+        spinning = self._spinning
+        while spinning is not None and job.running.locked():
+            if not spinning.await_rest(self._counters, self._counts[spinning.RESTS]):
+                break
+        job.running.acquire()
 
     def _start_workers(self, wanted: int) -> None:
         # No thread starts during shutdown or past a limit. The caller then works alone.
@@ -68,6 +90,8 @@ class _Pool:
         np.seterr(all="ignore")  # as in the thread that called the kernel
         while True:
             self._jobs.get().work()
+            if self._spinning is not None and self._jobs.empty():
+                self._spinning.rest(self._counters, self._counts[self._spinning.OFFERS])
 
 
 def run_pieces(task: Callable[[int], object], count: int) -> None:
@@ -81,7 +105,7 @@ def run_pieces(task: Callable[[int], object], count: int) -> None:
     try:
         _pool.offer(job, helpers)
         job.work()
-        job.running.acquire()
+        _pool.wait_for(job)
     finally:
         job.task = None  # a job still in the queue must not keep the arrays alive
     if job.error is not None:
@@ -104,6 +128,7 @@ def run_spans(kernel: Callable[..., object], count: int, work: int, *args: Any) 
     def run_span(span: int) -> None:
         kernel(count * span // spans, count * (span + 1) // spans, *args)
 
+    _pool.stay_awake()
     run_pieces(run_span, spans)
 
 

@@ -63,8 +63,16 @@ class Queue:
     def enqueue_many(
         self, context: KernelContext, batch: Sequence[Array], timeout_ms: int
     ) -> None:
-        if len(batch[0]):
-            self._run(Enqueue(context, self.layout.pack(batch)), timeout_ms)
+        count = len(batch[0])
+        if count == 0:
+            return
+        elements = self.layout.pack(batch)
+        with self._lock:
+            is_busy = self._enqueues or self._dequeues or self.closed
+            if not is_busy and self._buffer.size + count <= self._capacity:
+                self._buffer.put(elements)
+                return
+        self._run(Enqueue(context, elements), timeout_ms)
 
     def dequeue(self, context: KernelContext, timeout_ms: int) -> list[Array]:
         with self._lock:
@@ -78,6 +86,13 @@ class Queue:
     ) -> list[Array]:
         if count == 0:
             return self.layout.unpack(self.layout.allocate(0))
+        with self._lock:
+            is_busy = self._enqueues or self._dequeues
+            # Padding can fail, and then the elements would have to go back.
+            if not is_busy and self._available() >= count and self.layout.dense:
+                parts: list[Columns] = []
+                self._buffer.take(count, parts)
+                return parts[0]
         call = Dequeue(context, count, accepts_fewer)
         return self._run(call, timeout_ms, self.layout.unpack)
 

@@ -38,9 +38,9 @@ class Buffer(ABC):
         """Copies in one element, as its caller gave it."""
         if self.size == self._room:
             self._make_room(1)
-        row = self._free_row()
+        row, boxed = self._free_row(), self._layout.boxed
         for index, column in enumerate(self._columns):
-            if self._layout.boxed[index]:
+            if boxed[index]:
                 column[row] = (element[index].copy(),)
             else:
                 column[row, ...] = element[index]
@@ -51,10 +51,10 @@ class Buffer(ABC):
         size = self.size
         try:
             row = self._remove_one()
-            element = [
-                column[row][0] if boxed else column[row, ...].copy()
-                for column, boxed in zip(self._columns, self._layout.boxed, strict=True)
-            ]
+            element: list[Array] = []
+            for column in self._columns:
+                is_boxed = self._layout.boxed[len(element)]
+                element.append(column[row][0] if is_boxed else column[row, ...].copy())
         except BaseException:
             self._undo_remove(size - self.size)
             raise
@@ -140,6 +140,8 @@ class ReorderingBuffer(Buffer):
     def __init__(self, layout: Layout, capacity: int) -> None:
         super().__init__(layout, capacity)
         self._order: Array = np.empty(0, np.int64)
+        self._rows = self._order.data
+        """The same memory, in a form that is quicker for one entry at a time."""
 
     @abstractmethod
     def _move_out(self, count: int) -> None:
@@ -148,11 +150,11 @@ class ReorderingBuffer(Buffer):
     def _grow(self, room: int) -> None:
         columns = self._larger_columns(room, slice(None))
         order = np.concatenate([self._order, np.arange(self._room, room)])
-        self._columns, self._order, self._room = columns, order, room
+        self._columns, self._order, self._rows = columns, order, order.data
+        self._room = room
 
     def _free_row(self) -> int:
-        row: int = self._order.item(self.size)
-        return row
+        return self._rows[self.size]
 
     def _free_rows(self, count: int) -> Rows:
         return self._order[self.size : self.size + count]

@@ -28,12 +28,14 @@ class Layout:
         self.shapes = tuple(shapes)
         self.dtypes = [dtypes.to_numpy(name) for name in types]
         self.boxed = [shape is None or None in shape for shape in shapes]
-        self._dense = not any(self.boxed)
+        self.dense = not any(self.boxed)
         self._exact = list(zip(self.dtypes, shapes, strict=True))
 
     def check_components(self, components: Sequence[Array], batch_axes: int) -> None:
         """Refuses what is not an element or, with one batch axis, a batch of them."""
-        found = [(array.dtype, array.shape[batch_axes:]) for array in components]
+        found = []
+        for array in components:
+            found.append((array.dtype, array.shape[batch_axes:]))
         if found == self._exact:
             return
         if len(found) != len(self.types):
@@ -93,6 +95,8 @@ class Layout:
 
     def pack(self, batch: Sequence[Array]) -> Columns:
         """A batch in stored form. Dense columns are the arguments themselves."""
+        if self.dense:
+            return list(batch)
         return [
             _box(_rows(array), len(array)) if boxed else array
             for array, boxed in zip(batch, self.boxed, strict=True)
@@ -106,7 +110,7 @@ class Layout:
 
     def unpack(self, columns: Columns) -> list[Array]:
         """The elements as a batch, padded along the sizes that may vary."""
-        if self._dense:
+        if self.dense:
             return columns
         return [
             _pad(column, dtype, shape or ()) if boxed else column

@@ -4,12 +4,14 @@ import numpy as np
 
 from ...dtypes import Array
 from ...errors import InvalidArgumentError
+from ...linking import never_warns
 from ...state import KernelContext
 from .handles import find_queue
 
 _MAX_INT32 = 2**31 - 1
 
 
+@never_warns
 def enqueue(
     context: KernelContext, handle: Array, components: list[Array], *, timeout_ms: int
 ) -> None:
@@ -18,6 +20,7 @@ def enqueue(
     queue.enqueue(context, components, timeout_ms)
 
 
+@never_warns
 def enqueue_many(
     context: KernelContext, handle: Array, components: list[Array], *, timeout_ms: int
 ) -> None:
@@ -26,6 +29,7 @@ def enqueue_many(
     queue.enqueue_many(context, components, timeout_ms)
 
 
+@never_warns
 def dequeue(
     context: KernelContext,
     handle: Array,
@@ -38,6 +42,7 @@ def dequeue(
     return queue.dequeue(context, timeout_ms)
 
 
+@never_warns
 def dequeue_many(
     context: KernelContext,
     handle: Array,
@@ -49,6 +54,7 @@ def dequeue_many(
     return _batch(context, handle, n, component_types, timeout_ms, accepts_fewer=False)
 
 
+@never_warns
 def dequeue_up_to(
     context: KernelContext,
     handle: Array,
@@ -60,6 +66,7 @@ def dequeue_up_to(
     return _batch(context, handle, n, component_types, timeout_ms, accepts_fewer=True)
 
 
+@never_warns
 def close(
     context: KernelContext, handle: Array, *, cancel_pending_enqueues: bool
 ) -> None:
@@ -70,10 +77,12 @@ def close(
         queue.close(context)
 
 
+@never_warns
 def size(context: KernelContext, handle: Array) -> Array:
     return np.array(min(find_queue(context, handle).size(), _MAX_INT32), np.int32)
 
 
+@never_warns
 def is_closed(context: KernelContext, handle: Array) -> Array:
     return np.array(find_queue(context, handle).closed)
 

@@ -51,6 +51,13 @@ class ShuffleBuffer(ReorderingBuffer):
     def put_back(self, elements: Columns) -> None:
         self.put([column[::-1] for column in elements])
 
+    def _remove_one(self) -> int:
+        rows, last = self._rows, self.size - 1
+        chosen = self._stream.read_one() % self.size
+        rows[chosen], rows[last] = rows[last], rows[chosen]
+        self.size = last
+        return rows[last]
+
     def _move_out(self, count: int) -> None:
         words = self._stream.read(count)
         self.size -= count

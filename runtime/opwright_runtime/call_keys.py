@@ -1,0 +1,68 @@
+"""Keys under which a call's checks are remembered. Each holds all that they looked at."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import dtypes
+from .attr_types import value_key
+
+EXACT_TYPES = frozenset({bool, int, str, type(None)})
+"""Types whose equal values are interchangeable, as 0.0 and -0.0 are not."""
+
+_MAX_ITEMS = 32
+
+
+def raw_key(
+    inputs: Sequence[Any], are_lists: Sequence[bool], attr_values: Sequence[Any]
+) -> object:
+    """For arguments as they came. None if one is of a kind that needs converting."""
+    key = [
+        _list_key(entry) if is_list else _array_key(entry) or literal_key(entry)
+        for entry, is_list in zip(inputs, are_lists, strict=True)
+    ]
+    key += map(literal_key, attr_values)
+    return tuple(key) if all(key) else None
+
+
+def converted_key(inputs: Sequence[Any], attrs: Mapping[str, Any]) -> object:
+    """None if an attr is a tensor, which may be too large to keep or to hash."""
+    values = [*attrs.values()]
+    items = (item for v in values for item in (v if isinstance(v, tuple) else [v]))
+    if any(isinstance(item, np.ndarray) for item in items):
+        return None
+    return "converted", value_key(values), *map(_types_of, inputs)
+
+
+def literal_key(value: Any) -> object:
+    """For a Python scalar, or a short flat list. None for anything else."""
+    kind = type(value)
+    if kind in EXACT_TYPES:
+        return kind, value
+    if kind is float:
+        return kind, value.hex()
+    if (kind is list or kind is tuple) and len(value) <= _MAX_ITEMS:
+        kinds = (*map(type, value),)
+        if EXACT_TYPES.issuperset(kinds):
+            return list, kinds, *value
+    return None
+
+
+def _array_key(array: Any) -> object:
+    if type(array) is np.ndarray and array.dtype in dtypes.PLAIN:
+        return array.dtype, array.shape
+    return None
+
+
+def _list_key(arrays: Any) -> object:
+    if type(arrays) is not list or len(arrays) > _MAX_ITEMS:
+        return None
+    key = (*map(_array_key, arrays),)
+    return (len(key), key) if all(key) else None
+
+
+def _types_of(entry: Any) -> object:
+    if isinstance(entry, list):
+        return tuple(map(_types_of, entry))
+    return None if entry is None else (entry.dtype, entry.shape)
