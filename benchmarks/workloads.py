@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,6 +34,8 @@ def batch_norm_inputs(
     x = random.standard_normal(shape, np.float32)
     x = x if layout == "NHWC" else x.transpose(0, 3, 1, 2).copy()
     vectors = random.uniform(0.5, 1.5, (4, shape[-1])).astype(np.float32)
+    import ml_dtypes  # slow to import, and the start-up workload has no use for it
+
     return BatchNormInputs(x.astype(getattr(ml_dtypes, dtype, dtype)), *vectors)
 
 

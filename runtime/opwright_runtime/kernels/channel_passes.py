@@ -18,6 +18,7 @@ from .jit import jit, jit_sums, readable, unsigned
 from .threads import run_spans
 
 _MIN_LANES = 256
+_ROWS_AT_ONCE = 4  # the sums then go to memory that much less often
 _MIN_CHUNK = 16_384
 _MAX_CHUNKS = 64
 _MIN_VALUES_PER_SUM = 64  # keeps the partial sums far smaller than the tensor
@@ -94,7 +95,18 @@ def _sum_rows(
     for index in range(first, last):
         totals, products = partial[index, 0], partial[index, 1]
         stop = min((index + 1) * chunk, x.size)
-        for start in range(index * chunk, stop, lanes):
+        rest = stop - (stop - index * chunk) % (_ROWS_AT_ONCE * lanes)
+        for start in range(index * chunk, rest, _ROWS_AT_ONCE * lanes):
+            for lane in range(lanes):
+                centre, total, product = centres[lane], totals[lane], products[lane]
+                for row in range(_ROWS_AT_ONCE):
+                    at = unsigned(start + row * lanes + lane)
+                    centred = load(x, at) - centre
+                    weight = centred if weights is None else load(weights, at)
+                    total += weight
+                    product += weight * centred
+                totals[lane], products[lane] = total, product
+        for start in range(rest, stop, lanes):
             for lane in range(min(lanes, stop - start)):
                 at = unsigned(start + lane)
                 centred = load(x, at) - centres[lane]

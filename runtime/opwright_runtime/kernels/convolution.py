@@ -13,7 +13,13 @@ from .dense_convolution import DenseSums
 from .depthwise_convolution import DepthwiseSums
 from .epilogue import Epilogue, Finish, finish_block
 from .fusion import fuse_convolution
-from .images import allocate, from_channels_last, to_channels_last, working_dtype
+from .images import (
+    allocate,
+    allocate_aligned,
+    from_channels_last,
+    to_channels_last,
+    working_dtype,
+)
 from .jit import readable
 from .packed_convolution import PackedSums, can_pack
 from .shapes.convolution import read_slidings
@@ -66,7 +72,7 @@ class Convolution:
         if residual is not None:
             flat = self._readable(residual).ravel()
             finish = Finish(finish.bias, flat, finish.low, finish.high)
-        result = allocate(self._sums_shape, self._working)
+        result = allocate_aligned(self._sums_shape, self._working)
         if result.size:
             sums = result.reshape(-1, result.shape[3])
             if self._compute is not None:

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import Array
-from .epilogue import Finish, finish_block
+from .epilogue import Finish, finish_block, finish_vector
+from .images import allocate_aligned
 from .jit import inline, jit, readable
 from .shapes.windows import Windows
 from .threads import run_spans
+from .vectors import LANES, add, load, multiply_add, spread
 
 _ZERO: Any = np.int64(0)  # for a literal, numba would compile the callee once more
 
@@ -20,12 +22,15 @@ class DepthwiseSums:
         self, shape: tuple[int, ...], filter: Array, down: Windows, across: Windows
     ) -> None:
         self._down, self._across = down, across
-        self._weights = readable(filter.reshape(down.taps * across.taps, -1))
+        weights = allocate_aligned(filter.shape, filter.dtype)
+        weights[...] = filter
+        self._weights = readable(weights.reshape(down.taps * across.taps, -1))
         depth = self._weights.shape[1]
         self._multiplier = depth // shape[3]
         self._padding = readable(np.zeros(depth, filter.dtype))
+        suits_vectors = filter.dtype == np.float32 and depth >= LANES
         is_3x3 = down.taps == across.taps == 3
-        self._kernel = _convolve_3x3 if is_3x3 else _convolve
+        self._kernel = _convolve_3x3 if is_3x3 and suits_vectors else _convolve
 
     def __call__(self, images: Array, sums: Array, finish: Finish) -> None:
         if self._multiplier > 1:
@@ -97,8 +102,9 @@ def _convolve_3x3(
     low: float,
     high: float,
 ) -> None:
-    """As `_convolve`, with all nine taps in one loop so the sum stays in a register."""
+    """As `_convolve`, with all nine taps in one loop so the sum stays in registers."""
     depth = sums.shape[1]
+    zero, lowest, highest = spread(0), spread(low), spread(high)
     for row in range(first_row, last_row):
         image = images[row // down.number]
         y0 = down.first + row % down.number * down.stride
@@ -112,11 +118,30 @@ def _convolve_3x3(
             p4, p5 = _pixel(image, y1, x1, padding), _pixel(image, y1, x2, padding)
             p6, p7 = _pixel(image, y2, x0, padding), _pixel(image, y2, x1, padding)
             p8 = _pixel(image, y2, x2, padding)
-            total, w = sums[start + column], weights
-            for c in range(depth):
-                upper = p0[c] * w[0, c] + p1[c] * w[1, c] + p2[c] * w[2, c]
-                middle = p3[c] * w[3, c] + p4[c] * w[4, c] + p5[c] * w[5, c]
-                lower = p6[c] * w[6, c] + p7[c] * w[7, c] + p8[c] * w[8, c]
-                total[c] = upper + middle + lower
-        stop = start + across.number
-        finish_block(sums, start, stop, _ZERO, depth, bias, residual, low, high)
+            for panel in range(0, depth, LANES):
+                c = min(panel, depth - LANES)  # the last vector may overlap
+                upper = _add_taps(p0, p1, p2, c, weights, c, depth, zero)
+                middle = _add_taps(p3, p4, p5, c, weights, c + 3 * depth, depth, zero)
+                lower = _add_taps(p6, p7, p8, c, weights, c + 6 * depth, depth, zero)
+                at, ends = (start + column) * depth + c, (
+                    load(bias, c),
+                    lowest,
+                    highest,
+                )
+                finish_vector(add(add(upper, middle), lower), sums, at, residual, ends)
+
+
+@inline
+def _add_taps(
+    first: Array,
+    second: Array,
+    third: Array,
+    channel: int,
+    weights: Array,
+    at: int,
+    depth: int,
+    total: Any,
+) -> Any:
+    total = multiply_add(load(first, channel), load(weights, at), total)
+    total = multiply_add(load(second, channel), load(weights, at + depth), total)
+    return multiply_add(load(third, channel), load(weights, at + 2 * depth), total)

@@ -4,7 +4,8 @@ import math
 from typing import Any, NamedTuple
 
 from ..dtypes import Array
-from .jit import jit, unsigned
+from .jit import inline, jit, unsigned
+from .vectors import add, clamp, load, store
 
 
 class Epilogue(NamedTuple):
@@ -48,3 +49,13 @@ def finish_block(
                 value += residual[unsigned(start + left + step)]
             value = low if value < low else value
             row[channel] = high if value > high else value
+
+
+@inline
+def finish_vector(total: Any, sums: Array, at: int, residual: Array, ends: Any) -> None:
+    """Apply a `Finish` and store. `ends` are its bias, low and high as vectors."""
+    bias, low, high = ends
+    total = add(total, bias)
+    if residual.size:
+        total = add(total, load(residual, at))
+    store(sums, at, clamp(total, low, high))

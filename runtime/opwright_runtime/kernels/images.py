@@ -1,5 +1,6 @@
 """Brings batches of images into the layout and dtype that loops take, and back."""
 
+import ctypes
 import math
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..dtypes import Array, NumpyDType
 from ..errors import ResourceExhaustedError
 from ..shapes import format_shape
 
+_CACHE_LINE = 64
 _MAX_VALUES = 2**59  # past this, numpy raises ValueError in place of MemoryError
 
 
@@ -18,6 +20,13 @@ def allocate(shape: tuple[int, ...], dtype: NumpyDType) -> Array:
             f"a result of shape {format_shape(shape)} is too large"
         )
     return np.empty(shape, dtype)
+
+
+def allocate_aligned(shape: tuple[int, ...], dtype: np.dtype[np.generic]) -> Array:
+    """Starts on a cache line. numpy's arrays don't, so half of all vectors straddle two."""
+    memory = np.empty(math.prod(shape) * dtype.itemsize + _CACHE_LINE, np.uint8)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
+    return np.ndarray(shape, dtype, memory, -address % _CACHE_LINE)
 
 
 def working_dtype(dtype: np.dtype[np.generic]) -> np.dtype[np.generic]:

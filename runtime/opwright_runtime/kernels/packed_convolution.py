@@ -5,23 +5,20 @@ the sums of six pixels and 16 channels stay in registers until they are finished
 is added up in the filter's order, so the result doesn't depend on how work is shared.
 """
 
-import math
-from typing import Any
-
 import numpy as np
 
 from ..dtypes import Array
-from .epilogue import Finish
-from .jit import inline, jit, readable, unsigned
+from .epilogue import Finish, finish_vector
+from .images import allocate_aligned
+from .jit import jit, readable, unsigned
 from .shapes.windows import Windows
 from .threads import run_spans
-from .vectors import LANES, add, clamp, load, multiply_add, spread, store
+from .vectors import LANES, load, multiply_add, spread, store
 
 _ROWS = 6  # with the weights and a pixel's value, all 16 of AVX2's registers
 _GROUPS_PER_BLOCK = 10  # a block's pixels stay in the cache while each panel passes
 _MAX_PADDING_GROWTH = 16
 _PRODUCTS_PER_VALUE = 8  # how many take as long as streaming one value
-_CACHE_LINE = 64
 
 
 def can_pack(
@@ -67,7 +64,7 @@ class PackedSums:
 
     def __call__(self, images: Array, sums: Array, finish: Finish) -> None:
         if images.shape != self._padded_shape:
-            padded = np.empty(self._padded_shape, np.float32)
+            padded = allocate_aligned(self._padded_shape, images.dtype)
             _pad(images, *self._corner, padded)
             images = readable(padded)
         run_spans(
@@ -93,10 +90,7 @@ def _offsets(*axes: tuple[int, int]) -> Array:
 def _pack(matrix: Array) -> Array:
     """Panels of 16 columns. The last overlaps its neighbour rather than fall short."""
     length, depth = matrix.shape
-    shape = (-(-depth // LANES), length, LANES)
-    memory = np.empty(math.prod(shape) + _CACHE_LINE, np.float32)
-    start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    panels = memory[start : start + math.prod(shape)].reshape(shape)
+    panels = allocate_aligned((-(-depth // LANES), length, LANES), matrix.dtype)
     run_spans(_copy_panels, length, matrix.size, matrix, panels)
     return panels
 
@@ -179,13 +173,3 @@ def _convolve(
             finish_vector(s3, sums, p3 * depth + left, residual, ends)
             finish_vector(s4, sums, p4 * depth + left, residual, ends)
             finish_vector(s5, sums, p5 * depth + left, residual, ends)
-
-
-@inline
-def finish_vector(total: Any, sums: Array, at: int, residual: Array, ends: Any) -> None:
-    """Apply a `Finish` and store. `ends` are its bias, low and high as vectors."""
-    bias, low, high = ends
-    total = add(total, bias)
-    if residual.size:
-        total = add(total, load(residual, at))
-    store(sums, at, clamp(total, low, high))
