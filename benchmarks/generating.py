@@ -79,11 +79,14 @@ def _torchgen(scratch: Path) -> tuple[int, Usage]:
 
 def _import_cost(out: Path) -> str:
     programs = ["import numpy", "import ops; ops.FusedBatchNormV2"]
+    # With bytecode, as an install has it.
+    variables = {
+        "PYTHONPATH": str(out),
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPYCACHEPREFIX": str(out.parent / "bytecode"),
+    }
     rounds = [
-        [
-            run_python(["-c", program], PYTHONPATH=str(out)).seconds
-            for program in programs
-        ]
+        [run_python(["-c", program], **variables).seconds for program in programs]
         for _ in range(15)
     ]
     numpy, ops = map(min, zip(*rounds, strict=True))

@@ -69,19 +69,23 @@ def export_ops(dialect: Dialect) -> None:
     for module, node_class, function in dialect._ops.values():
         exports[node_class] = (module, node_class)
         exports[function] = (module, function)
-    _export(dialect.name, dialect, exports)
+    _export(dialect.name, dialect, exports, ["dialect", "raw_ops", *exports])
     importlib.import_module(f"{dialect.name}.raw_ops")
 
 
 def export_raw_ops(dialect: Dialect) -> None:
     """Make the package's `raw_ops` give each function under its op's name."""
     exports = {cls: (module, name) for module, cls, name in dialect._ops.values()}
+    public = list(exports)
     exports |= {op: (module, name) for op, (module, _, name) in dialect._ops.items()}
-    _export(f"{dialect.name}.raw_ops", dialect, exports)
+    _export(f"{dialect.name}.raw_ops", dialect, exports, public)
 
 
 def _export(
-    module_name: str, dialect: Dialect, exports: Mapping[str, tuple[str, str]]
+    module_name: str,
+    dialect: Dialect,
+    exports: Mapping[str, tuple[str, str]],
+    public: list[str],
 ) -> None:
     namespace = vars(sys.modules[module_name])
 
@@ -90,5 +94,6 @@ def _export(
             raise AttributeError(f"module {module_name!r} has no attribute {name!r}")
         return namespace.setdefault(name, dialect._load(*exports[name]))
 
+    namespace["__all__"] = public
     namespace["__getattr__"] = load
     namespace["__dir__"] = lambda: sorted({*namespace, *exports})

@@ -10,7 +10,7 @@ NODE_MEMBERS = (
     *("graph", "name", "attrs", "outputs", "opcode", "opnum", "dialect"),
     *("arity", "arg", "drop", "accept", "annot"),
 )
-_PACKAGE_MEMBERS = ("dialect", "raw_ops", "Visitor", "TYPE_CHECKING")
+_PACKAGE_MEMBERS = ("dialect", "raw_ops", "Visitor")
 _PACKAGE_MODULES = ("_visitor", "_rt")
 
 
