@@ -153,8 +153,12 @@ def test_check_prints_json_and_annotations(workspace):
     message = "stateful must be true or false, got '100%'"
     assert json.loads(workspace.run("check", "--format", "json").output) == [
         {
-            **{"file": "specs/a,b.yaml", "line": 2, "column": 11},
-            **{"rule": "wrong-value", "severity": "error", "message": message},
+            "file": "specs/a,b.yaml",
+            "line": 2,
+            "column": 11,
+            "rule": "wrong-value",
+            "severity": "error",
+            "message": message,
         }
     ]
     assert workspace.run("check", "--format", "github").lines == [
