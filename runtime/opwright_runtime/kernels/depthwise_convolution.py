@@ -7,7 +7,7 @@ import numpy as np
 from ..dtypes import Array
 from .epilogue import Finish, finish_block, finish_vector
 from .images import allocate_aligned
-from .jit import inline, jit, readable
+from .jit import COMPILES, inline, jit, readable
 from .shapes.windows import Windows
 from .threads import run_spans
 from .vectors import LANES, add, load, multiply_add, spread
@@ -28,7 +28,7 @@ class DepthwiseSums:
         depth = self._weights.shape[1]
         self._multiplier = depth // shape[3]
         self._padding = readable(np.zeros(depth, filter.dtype))
-        suits_vectors = filter.dtype == np.float32 and depth >= LANES
+        suits_vectors = COMPILES and filter.dtype == np.float32 and depth >= LANES
         is_3x3 = down.taps == across.taps == 3
         self._kernel = _convolve_3x3 if is_3x3 and suits_vectors else _convolve
 
@@ -123,11 +123,8 @@ def _convolve_3x3(
                 upper = _add_taps(p0, p1, p2, c, weights, c, depth, zero)
                 middle = _add_taps(p3, p4, p5, c, weights, c + 3 * depth, depth, zero)
                 lower = _add_taps(p6, p7, p8, c, weights, c + 6 * depth, depth, zero)
-                at, ends = (start + column) * depth + c, (
-                    load(bias, c),
-                    lowest,
-                    highest,
-                )
+                at = (start + column) * depth + c
+                ends = (load(bias, c), lowest, highest)
                 finish_vector(add(add(upper, middle), lower), sums, at, residual, ends)
 
 

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import types
 
-from ..dtypes import Array, name_of
+from ..dtypes import Array, name_of, to_numpy
 from .jit import inline
 
 _CARRIERS = {"float16": np.uint16, "bfloat16": np.int16}
@@ -29,13 +29,19 @@ def as_bits(array: Array) -> Array:
 
 
 def load(array: Array, index: int) -> Any:
-    """`array[index]`, a 16-bit float becoming float32. For compiled code only."""
-    raise NotImplementedError
+    """`array[index]`, a 16-bit float becoming float32."""
+    return np.float32(_as_floats(array)[index])
 
 
 def store(array: Array, index: int, value: Any) -> None:
-    """`array[index] = value`, rounding to nearest even. For compiled code only."""
-    raise NotImplementedError
+    """`array[index] = value`, rounding to nearest even."""
+    _as_floats(array)[index] = np.float32(value)
+
+
+def _as_floats(bits: Array) -> Array:
+    """For NUMBA_DISABLE_JIT. Compiled code uses the overloads below."""
+    names = (name for name, carrier in _CARRIERS.items() if bits.dtype == carrier)
+    return bits.view(to_numpy(next(names, "float32")))
 
 
 def _bit_cast(source: Any, target: Any) -> Any:

@@ -22,6 +22,9 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _njit: Any = numba.njit
 _compiler_lock: Any = global_compiler_lock
 
+COMPILES = not getattr(numba.config, "DISABLE_JIT", False)
+"""If not, kernels run as Python, which has no `vectors`."""
+
 # numba's cache notices edits to a kernel's own file only. These files end up inside
 # other files' kernels, so their checksum goes into every cache entry's name.
 _SHARED_SOURCES = (
@@ -62,7 +65,7 @@ def jit_now(signature: str) -> Callable[[_Function], _Function]:
 
     def decorate(function: _Function) -> _Function:
         compiled: Any = _compile(function, set(), nogil=False)
-        if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
+        if COMPILES:
             compiled.compile(signature)
         return cast(_Function, compiled)
 
@@ -99,7 +102,7 @@ def _compile(function: _Function, fastmath: set[str], nogil: bool = True) -> _Fu
         _nrt=False,
     )(function)
     # numba tries the source's folder, then the user's. With neither, do without.
-    if not getattr(numba.config, "DISABLE_JIT", False):
+    if COMPILES:
         with suppress(RuntimeError):
             compiled.enable_caching()
     return cast(_Function, compiled)

@@ -10,7 +10,7 @@ import numpy as np
 from ..dtypes import Array
 from .epilogue import Finish, finish_vector
 from .images import allocate_aligned
-from .jit import jit, readable, unsigned
+from .jit import COMPILES, jit, readable, unsigned
 from .shapes.windows import Windows
 from .threads import run_spans
 from .vectors import LANES, load, multiply_add, spread, store
@@ -26,7 +26,8 @@ def can_pack(
 ) -> bool:
     padded = _padded_size(shape[1], down) * _padded_size(shape[2], across)
     return (
-        filter.dtype == np.float32
+        COMPILES
+        and filter.dtype == np.float32
         and filter.shape[2] == shape[3]
         and filter.shape[3] >= LANES
         and padded <= _MAX_PADDING_GROWTH * shape[1] * shape[2]

@@ -4,12 +4,13 @@ Waking a sleeping thread takes as long as a small layer of a network does. Each 
 these loops yields the core, so a thread that has real work is not held up.
 """
 
+import os
 from typing import Any
 
 import numba
 
 from ..dtypes import Array
-from .jit import jit
+from .jit import COMPILES, jit
 
 OFFERS, RESTS = 0, 1
 """The counters of a pool: jobs offered, and times that a worker ran out of work."""
@@ -18,7 +19,11 @@ _TURNS = 600  # some tenths of a millisecond
 _TURNS_FOR_THE_GIL = 6
 
 _types: Any = numba.types
-_yield_core = _types.ExternalFunction("sched_yield", _types.intc())
+_yield_core = (
+    _types.ExternalFunction("sched_yield", _types.intc())
+    if COMPILES
+    else os.sched_yield
+)
 
 
 @jit

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from opwright_runtime import dtypes
 from opwright_runtime.kernels.halves import as_bits, load, store
 from opwright_runtime.kernels.jit import jit
 from tests.runtime.kernels.scripts import run_python
@@ -23,6 +24,7 @@ def check_conversion(source, dtype):
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
 def test_every_value_and_every_tie_converts_as_in_numpy(dtype):
+    dtype = dtypes.to_numpy(dtype)
     check_conversion(np.arange(2**16, dtype="uint16").view(dtype), "float32")
     # Every tie of either type has twelve zero bits at the end.
     ties = np.arange(2**20, dtype="uint32") << 12

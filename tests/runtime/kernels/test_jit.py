@@ -45,3 +45,27 @@ def test_the_cache_falls_back_to_the_users_folder_and_then_to_none(tmp_path):
     assert run(tmp_path / "cache") == "42 compiled"
     assert run(tmp_path / "cache") == "42 loaded"
     assert run(blocker) == "42 compiled"
+
+
+WITHOUT_JIT = """
+import numpy as np
+import opwright_tf as ops
+from opwright_runtime import dtypes
+
+image, ones = np.ones((1, 3, 3, 16), "float32"), np.ones((3, 3, 16, 16), "float32")
+attrs = {"strides": [1] * 4, "padding": "VALID"}
+print(ops.conv2d(image, ones, **attrs).max())
+print(ops.depthwise_conv2d_native(image, ones, **attrs).max())
+scale, offset, mean, variance = np.float32([[3], [1], [2], [4]])
+for dtype, size in ("float32", 120_000), ("float16", 1), ("bfloat16", 1):
+    x = np.full((1, 1, size, 1), 5, dtypes.to_numpy(dtype))
+    y = ops.fused_batch_norm_v3(
+        x, scale, offset, mean, variance, epsilon=0, is_training=False
+    )[0]
+    print(float(y.max()))
+"""
+
+
+def test_kernels_run_as_python_when_numba_is_disabled():
+    printed = run_python("-c", WITHOUT_JIT, NUMBA_DISABLE_JIT=1, NUMBA_NUM_THREADS=2)
+    assert list(map(float, printed.split())) == [144, 9, 5.5, 5.5, 5.5]
