@@ -148,6 +148,16 @@ def test_a_mistake_gets_one_line(run, workspace, line, message):
     assert result.status == 1 and message in result.lines[-1]
 
 
+@pytest.mark.parametrize("command", ["run m.pb", "optimize m.pb --verify"])
+def test_a_feed_is_never_saved_over(run, command):
+    status, output = run(f"{command} --feed x=x.npy --out ./x.npy")
+    assert (status, output) == (
+        1,
+        "x.npy:1:1: io this is the feed file; name another\n",
+    )
+    assert np.load("x.npy").tolist() == [[1, 1]]
+
+
 def test_the_command_line_needs_no_bundled_library(run):
     code = (
         "import sys; sys.modules['opwright_tf'] = None; "

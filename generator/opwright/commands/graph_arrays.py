@@ -16,7 +16,7 @@ from opwright_runtime import Graph, Output, dtypes
 from opwright_runtime.dtypes import Array
 
 from ..diagnostics import UserError
-from .graph_files import find_tensor
+from .graph_files import find_tensor, refuse_overwrite
 
 _SIGNATURES = (b"\x93NUMPY", b"PK")
 # numpy lets through whatever its header parser and the zip reader raise.
@@ -26,13 +26,16 @@ _DAMAGE = (
 )
 
 
-def read_feeds(graph: Graph, options: Sequence[str], file: Path) -> dict[Output, Array]:
-    """The arrays that the `--feed` options give."""
+def read_feeds(
+    graph: Graph, options: Sequence[str], file: Path, out: Path | None
+) -> dict[Output, Array]:
+    """The arrays that the `--feed` options give. None of them may come from `out`."""
     feeds: dict[Output, Array] = {}
     for option in options:
         name, _, path = option.partition("=")
         if not path or os.path.isfile(option):
             name, path = "", option
+        refuse_overwrite(out, Path(path), "feed")
         for key, array in _named_arrays(Path(path), name):
             output = find_tensor(graph, key, file) if key else _only_input(graph, path)
             if output in feeds:

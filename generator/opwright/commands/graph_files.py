@@ -28,9 +28,9 @@ def load_graph(file: Path, dialects: Sequence[str]) -> Graph:
     return opwright_models.load(file, packages)
 
 
-def refuse_overwrite(target: Path | None, file: Path) -> None:
+def refuse_overwrite(target: Path | None, file: Path, kind: str = "graph") -> None:
     if target and target.exists() and file.exists() and target.samefile(file):
-        raise UserError.at(target, "io", "this is the graph file; name another")
+        raise UserError.at(target, "io", f"this is the {kind} file; name another")
 
 
 def find_tensor(graph: Graph, name: str, file: Path) -> Output:

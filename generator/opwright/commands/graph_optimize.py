@@ -32,7 +32,7 @@ def optimize_graph(
 ) -> None:
     """`feed_options` is None unless the result is to be verified."""
     outputs = find_outputs(graph, output_names, file)
-    given = read_feeds(graph, feed_options or [], file)
+    given = read_feeds(graph, feed_options or [], file, out)
     inputs = [*(find_tensor(graph, name, file) for name in input_names), *given]
     small, reports = optimize_with_reports(graph, inputs, outputs)
     print_table("Passes", ((r[0], f"{r[1]:,}", "->", f"{r[2]:,}") for r in reports))

@@ -21,7 +21,7 @@ def run_graph(
     profile: bool,
 ) -> None:
     fetches = find_outputs(graph, output_names, file)
-    feeds = read_feeds(graph, feed_options, file)
+    feeds = read_feeds(graph, feed_options, file, out)
     with fresh_state(), Session(graph) as session:
         arrays = session.run(fetches, feeds)
     pairs = zip(fetches, arrays, strict=True)
@@ -37,9 +37,12 @@ def run_graph(
 def _print_profile(
     graph: Graph, fetches: Sequence[Output | Node], feeds: Mapping[Output, Array]
 ) -> None:
-    """Times a second run, since the first also imports and compiles kernels."""
+    """Times a later run, since the first also imports and compiles kernels."""
     times: dict[str, list[float]] = defaultdict(list)
     with fresh_state(), Session(graph) as session:
+        # A session's first run packs the filters. With state, a second might block.
+        if not any(map(graph.is_stateful, graph)):
+            session.run(fetches, feeds)
         session._on_step = lambda node, seconds: times[node.opcode].append(seconds)
         session.run(fetches, feeds)
     totals = {opcode: sum(seconds) for opcode, seconds in times.items()}
