@@ -96,7 +96,8 @@ def bias_add(d):
 
 
 def _channels(d):
-    x = _laid_out(d, *d.shape(1, 1), d.shape(2, 3), channels := d.pick(2, 1, 3, 17, 0))
+    spatial = d.ints(2, 9, 20) if d.rarely() else d.shape(2, 3)  # for unrolled sums
+    x = _laid_out(d, *d.shape(1, 1), spatial, channels := d.pick(2, 1, 3, 17, 0))
     return tuple(x), (channels,), d.rng.uniform(0.6, 2, channels)
 
 
@@ -144,6 +145,7 @@ def convolution(d, grouped=True):
     attrs, window, spatial = _windows(d, dilate=True)
     batch, depth, filters = d.shape(3, 3)
     filters = d.pick(filters, filters, d.int(16, 70))  # wide ones are packed
+    depth = d.pick(depth, depth, depth, d.int(16, 40))  # likewise, when transposed
     groups = d.pick(1, 1, 1, 2) if grouped else 1
     shape = tuple(_laid_out(d, batch, spatial, depth * groups))
     return {**attrs, "input": shape, "filter": (*window, depth, filters * groups)}
