@@ -75,9 +75,16 @@ class Queue:
         self._run(Enqueue(context, elements), timeout_ms)
 
     def dequeue(self, context: KernelContext, timeout_ms: int) -> list[Array]:
-        with self._lock:
-            if not (self._enqueues or self._dequeues) and self._available() > 0:
-                return self._buffer.take_one()
+        element: list[Array] = []
+        try:
+            with self._lock:
+                if not (self._enqueues or self._dequeues) and self._available() > 0:
+                    self._buffer.take_one(element)
+                    return element
+        except BaseException:  # Ctrl-C can come as late as the lock's release
+            if element:
+                self._restore(self.layout.pack_one(element))
+            raise
         call = Dequeue(context, 1, accepts_fewer=False)
         return self._run(call, timeout_ms, self.layout.unpack_one)
 
@@ -86,13 +93,17 @@ class Queue:
     ) -> list[Array]:
         if count == 0:
             return self.layout.unpack(self.layout.allocate(0))
-        with self._lock:
-            is_busy = self._enqueues or self._dequeues
-            # Padding can fail, and then the elements would have to go back.
-            if not is_busy and self._available() >= count and self.layout.dense:
-                parts: list[Columns] = []
-                self._buffer.take(count, parts)
-                return parts[0]
+        parts: list[Columns] = []
+        try:
+            with self._lock:
+                is_busy = self._enqueues or self._dequeues
+                if not is_busy and self._available() >= count and self.layout.dense:
+                    self._buffer.take(count, parts)
+                    return parts[0]
+        except BaseException:
+            if parts:
+                self._restore(parts[0])
+            raise
         call = Dequeue(context, count, accepts_fewer)
         return self._run(call, timeout_ms, self.layout.unpack)
 
@@ -103,6 +114,16 @@ class Queue:
     def close_now(self) -> None:
         with self._lock:
             self.closed = True
+            try:
+                self._advance()
+            except BaseException:  # nothing else may ever wake those who still wait
+                self._advance()
+                raise
+
+    def _restore(self, elements: Columns) -> None:
+        """Returns what a dequeue took without standing in line."""
+        with self._lock:
+            self._buffer.put_back(elements)
             self._advance()
 
     def _run(
@@ -127,6 +148,7 @@ class Queue:
                 with self._lock:  # another thread may yet finish it, or be halfway
                     if not call.done:
                         call.fail(call.gave_up())
+                        self._advance()  # here, where Ctrl-C can't skip it
             if call.error is not None:
                 raise call.error
             return unpack(join(call.parts)) if isinstance(call, Dequeue) else []

@@ -46,21 +46,20 @@ class Buffer(ABC):
                 column[row, ...] = element[index]
         self._admit(1)
 
-    def take_one(self) -> list[Array]:
-        """Removes the next element, and returns it as a caller gets it."""
+    def take_one(self, element: list[Array]) -> None:
+        """Moves the next element into an empty list, or nothing on a failure."""
         size = self.size
         try:
             row = self._remove_one()
-            element: list[Array] = []
             for column in self._columns:
                 is_boxed = self._layout.boxed[len(element)]
                 element.append(column[row][0] if is_boxed else column[row, ...].copy())
         except BaseException:
+            element.clear()
             self._undo_remove(size - self.size)
             raise
         for index in self._with_objects:
             self._columns[index][row] = None
-        return element
 
     def put(self, elements: Columns) -> None:
         count = len(elements[0])
