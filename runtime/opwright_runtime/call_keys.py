@@ -12,6 +12,7 @@ EXACT_TYPES = frozenset({bool, int, str, type(None)})
 """Types whose equal values are interchangeable, as 0.0 and -0.0 are not."""
 
 _MAX_ITEMS = 32
+_MAX_TEXT_BYTES = 256
 
 
 def raw_key(
@@ -33,6 +34,12 @@ def converted_key(inputs: Sequence[Any], attrs: Mapping[str, Any]) -> object:
     if any(isinstance(item, np.ndarray) for item in items):
         return None
     return "converted", value_key(values), *map(_types_of, inputs)
+
+
+def holds_long_text(inputs: Sequence[Any]) -> bool:
+    """Whether a raw key for these converted inputs would keep much memory alive."""
+    texts = (a for a in inputs if isinstance(a, np.ndarray) and a.dtype == object)
+    return any(len(item) > _MAX_TEXT_BYTES for array in texts for item in array.flat)
 
 
 def literal_key(value: Any) -> object:

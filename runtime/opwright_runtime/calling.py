@@ -12,7 +12,7 @@ import numpy as np
 
 from . import dtypes, results
 from .attr_types import frozen, value_key
-from .call_keys import converted_key, raw_key
+from .call_keys import converted_key, holds_long_text, raw_key
 from .errors import OpError, ResourceExhaustedError
 from .inference import Inference
 from .linking import current_overrides, quiet
@@ -74,6 +74,7 @@ class Caller:
         self, prepared: _Prepared, given: Sequence[Any], attr_values: Sequence[Any]
     ) -> Any:
         inputs = [prepared.literals.get(at, entry) for at, entry in enumerate(given)]
+        inputs = [[*entry] if type(entry) is list else entry for entry in inputs]
         prepared.calls += 1
         if prepared.shortcut is None and self._deserves_shortcut(prepared):
             writer = ShortcutWriter(given, inputs, attr_values)
@@ -93,7 +94,7 @@ class Caller:
         attrs = signature.check_attrs(attr_values)
         inputs = signature.convert_inputs(given)
         literals = {}
-        if key is None:
+        if key is None or holds_long_text(inputs):
             key = converted_key(inputs, attrs)
             if (known := self._remembered.get(key)) is not None:
                 return inputs, known
@@ -146,6 +147,7 @@ class Caller:
 
     def _fail(self, error: OpError | MemoryError) -> NoReturn:
         if isinstance(error, MemoryError):
-            raise ResourceExhaustedError(str(error), op=self._op.name) from error
+            message = str(error) or "there is not enough memory"
+            raise ResourceExhaustedError(message, op=self._op.name) from error
         error.op = error.op or self._op.name
         raise error

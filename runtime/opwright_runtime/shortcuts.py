@@ -94,14 +94,15 @@ class ShortcutWriter:
     def _take_input(self, name: str, given: Any, converted: Any) -> str:
         if isinstance(converted, list):
             self._guards.append(f"type({name}) is list and len({name}) == {len(given)}")
+            items = [f"{name}_{index}" for index in range(len(given))]
             for index, array in enumerate(given):
-                self._guard_array(f"{name}_{index}", f"{name}[{index}]", array)
-        elif type(given) is np.ndarray:
+                self._guard_array(items[index], f"{name}[{index}]", array)
+            return f"[{', '.join(items)}]"  # the kernel may change its list
+        if type(given) is np.ndarray:
             self._guard_array(name, name, given)
-        else:
-            self._guard_literal(name, given)
-            return self._name(converted)
-        return name
+            return name
+        self._guard_literal(name, given)
+        return self._name(converted)
 
     def _guard_array(self, name: str, expression: str, array: Any) -> None:
         dtype, shape = self._name(array.dtype), self._name(array.shape)
