@@ -110,7 +110,7 @@ def merges_attrs(op: Op[Any]) -> Callable[[_Function], _Function]:
             if kwargs and (attrs := kwargs.get("attrs")) is not None:
                 if not isinstance(attrs, Attrs) or attrs._op is not op:
                     raise InvalidArgumentError(
-                        f"attrs must be a {op.node_class.Attrs.__qualname__}, "
+                        f"attrs must be of type {op.node_class.Attrs.__qualname__}, "
                         f"got {type(attrs).__qualname__}",
                         op=op.name,
                     )

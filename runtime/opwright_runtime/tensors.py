@@ -41,13 +41,17 @@ class Literal:
         elif self.values.dtype.kind == "V":  # scalars of bfloat16 and the like
             self.kind = dtypes.kind_of(dtypes.name_of(self.values.dtype))
             self.values = _as_numpy(self.values.tolist(), label)
-        elif self.kind == "string":
+        elif self.kind == "string" or _may_be_rounded_ints(self.values):
             # numpy's own text arrays would drop trailing NULs and spell out numbers.
-            self.values = np.array(source, object)
-            if all(type(item) is int for item in self.values.flat):
-                self.kind = "int"  # beyond 64 bits
+            items = np.array(source, object)
+            if all(isinstance(item, int | np.integer) for item in items.flat):
+                self.kind, self.values = "int", items  # beyond int64
+            elif self.kind == "float":
+                return
+            elif all(isinstance(item, int | float) for item in items.flat):
+                self.kind, self.values = "float", _as_numpy(items, label, float)
             else:
-                self.values = _as_bytes(self.values, label)
+                self.values = _as_bytes(items, label, "only numbers or only text")
 
     def fits(self, dtype: str) -> bool:
         """Whether the values can become `dtype`, if need be by rounding a float."""
@@ -88,7 +92,11 @@ def read(value: object, label: str) -> Array | Literal:
         return Literal(value, label)
     array = _as_numpy(value, label)
     if array.dtype.kind in "OSUT":
-        return _as_bytes(array, label)
+        if array.ndim == 0 and array[()] is value and not isinstance(value, np.generic):
+            raise _not_an_array(value, label)
+        is_array = isinstance(value, np.ndarray)
+        wanted = "text, as its dtype is object" if is_array else "numbers or only text"
+        return _as_bytes(array, label, f"only {wanted}")
     if not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder("="))
     if not dtypes.is_name(dtypes.name_of(array.dtype)):
@@ -163,16 +171,25 @@ def _is_literal(value: object) -> bool:
     )
 
 
-def _as_numpy(value: object, label: str) -> Array:
+def _may_be_rounded_ints(values: Array) -> bool:
+    """numpy makes floats of a list in which some integers are beyond int64."""
+    return values.size > 1 and values.dtype == float and 2**63 <= values.max() <= 2**64
+
+
+def _as_numpy(value: object, label: str, dtype: type | None = None) -> Array:
     try:
-        return np.asarray(value)
-    except (TypeError, ValueError) as error:
-        raise InvalidArgumentError(
-            f"{label} must be an array or evenly nested lists, got {reprlib.repr(value)}"
-        ) from error
+        return np.asarray(value, dtype)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise _not_an_array(value, label) from error
 
 
-def _as_bytes(array: Array, label: str) -> Array:
+def _not_an_array(value: object, label: str) -> InvalidArgumentError:
+    return InvalidArgumentError(
+        f"{label} must be an array or evenly nested lists, got {reprlib.repr(value)}"
+    )
+
+
+def _as_bytes(array: Array, label: str, wanted: str) -> Array:
     array = array.astype(object, copy=False)
     if all(isinstance(item, bytes) for item in array.flat):
         return array
@@ -180,9 +197,14 @@ def _as_bytes(array: Array, label: str) -> Array:
     for index, item in enumerate(array.flat):
         if not isinstance(item, str | bytes):
             raise InvalidArgumentError(
-                f"{label} must hold only numbers or only text, got {reprlib.repr(item)}"
+                f"{label} must hold {wanted}, got {reprlib.repr(item)}"
             )
-        encoded[index] = (
-            item.encode(errors="surrogateescape") if isinstance(item, str) else item
-        )
+        try:
+            encoded[index] = (
+                item.encode(errors="surrogateescape") if isinstance(item, str) else item
+            )
+        except UnicodeEncodeError:
+            raise InvalidArgumentError(
+                f"{label} must be text that UTF-8 can hold, got {reprlib.repr(item)}"
+            ) from None
     return encoded.reshape(array.shape)

@@ -86,6 +86,10 @@ def refused(message):
         ("Pair", 1, 2, "int32"),
         ("Pair", 1, [2.5], "float32"),
         ("Pair", 2**40, 1, "int64"),
+        ("Pair", [2**64 - 1, 0], np.uint64(1), "uint64"),
+        ("Pair", [2**63, 1], 1, "uint64"),
+        ("Pair", [2**63, 0.5], 1, "float32"),
+        ("Pair", [2**70, 0.5], 1, "float32"),
         ("Pair", 1e300, 1, "float64"),
         ("Pair", [], [], "float32"),
         ("Pair", True, False, "bool"),
@@ -107,6 +111,27 @@ def test_literals_adopt_a_dtype(ops, op, x, y, dtype):
     np.testing.assert_array_equal(result, x)
 
 
+def test_integers_beyond_int64_are_not_rounded(ops):
+    assert ops.pair([2**63 + 1, 1], 1).tolist() == [2**63 + 1, 1]
+
+
+def test_running_out_of_memory_says_so(ops):
+    def exhausted(x, y):
+        raise MemoryError
+
+    message = "Pair: there is not enough memory"
+    raises = pytest.raises(errors.ResourceExhaustedError, match=message)
+    with override_kernels({ops.pair: exhausted}), raises:
+        ops.pair(1, 1)
+
+
+def test_errors_pickle(ops):
+    with refused("Pair: y must be a tensor, got None") as caught:
+        ops.pair(1, None)
+    twin = pickle.loads(pickle.dumps(caught.value))
+    assert (type(twin), str(twin), twin.op) == (caught.type, str(caught.value), "Pair")
+
+
 def test_text_becomes_bytes(ops):
     assert ops.pair(["é", b"a\0"], np.array("x")).tolist() == [b"\xc3\xa9", b"a\0"]
 
@@ -120,6 +145,9 @@ def test_text_becomes_bytes(ops):
         ([1, 2], [1, 2, 3], "x and y must broadcast together, got [2] and [3]"),
         ([[1], []], 1, "x must be an array or evenly nested lists, got [[1], []]"),
         ([1, "a"], 1, "x must hold only numbers or only text, got 1"),
+        ({1}, 1, "x must be an array or evenly nested lists, got {1}"),
+        (np.ones(1, "O"), 1, "x must hold only text, as its dtype is object, got 1"),
+        ("\ud800", "a", "x must be text that UTF-8 can hold, got '\\ud800'"),
         (1, "a", "x and y must be of one dtype, got 1 and 'a'"),
         (1, None, "y must be a tensor, got None"),
         (np.zeros(1, "M8[s]"), 1, "x has dtype datetime64[s], which no op takes"),
@@ -237,7 +265,7 @@ def test_bad_attrs(ops, attrs, message):
 
 
 def test_another_ops_attrs_are_refused(ops):
-    with refused("Options: attrs must be a Options.Attrs, got Counter.Attrs"):
+    with refused("Options: attrs must be of type Options.Attrs, got Counter.Attrs"):
         ops.options(attrs=ops.Counter.Attrs())
 
 

@@ -86,7 +86,7 @@ class NodeAttrs(Generic[_Attrs]):
     def __set__(self, node: "Node", attrs: _Attrs) -> None:
         if not isinstance(attrs, self._class):
             raise InvalidArgumentError(
-                f"attrs must be a {self._class.__qualname__}, "
+                f"attrs must be of type {self._class.__qualname__}, "
                 f"got {type(attrs).__qualname__}",
                 op=node.opcode,
                 node=node.name,

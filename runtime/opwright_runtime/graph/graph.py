@@ -102,6 +102,8 @@ class Graph(Annotated):
         name: str | None = None,
     ) -> _Node:
         """Create a node of any class, from inputs and attrs by their spec names."""
+        if not (isinstance(node_class, type) and issubclass(node_class, Node)):
+            raise TypeError(f"add takes an op's class, got {node_class!r}")
         node = object.__new__(node_class)
         try:
             arguments = editing.in_spec_order(node, inputs or {}, attrs or {})

@@ -145,6 +145,8 @@ class Node(Annotated):
 
     def accept(self, visitor: Visitor[_Result]) -> _Result:
         """Call the visitor's method for this op, and return what it returns."""
+        if not isinstance(visitor, Visitor):
+            raise TypeError(f"accept takes an instance of a Visitor, got {visitor!r}")
         return visitor._dispatch(self)
 
     def __repr__(self) -> str:
@@ -182,7 +184,7 @@ class Node(Annotated):
         """What a generated constructor does, with its arguments in spec order."""
         self._op.warn_if_deprecated(stacklevel=4)
         try:
-            if not hasattr(type(graph), "_create"):
+            if not hasattr(type(graph), "_insert"):  # Graph imports this module
                 raise TypeError(
                     f"the first argument of {self.opcode} must be a Graph, "
                     f"got {type(graph).__name__}"

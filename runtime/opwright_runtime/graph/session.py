@@ -100,6 +100,8 @@ class Session:
 
 def _as_tuple(fetches: Iterable[Tensor] | Output | Node) -> tuple[Tensor, ...]:
     items = (fetches,) if isinstance(fetches, Tensor) else tuple(fetches)
+    if type(fetches) is dict:  # its keys would be taken for names
+        raise TypeError("fetches must be a list, got dict")
     for item in items:
         if not isinstance(item, Tensor):
             raise TypeError(

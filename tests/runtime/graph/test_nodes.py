@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import opwright_tf as ops
-from opwright_runtime import Graph
+from opwright_runtime import Graph, Session
 from opwright_runtime.graph import Constant, OpaqueNode, Use, Visitor, verify
 from tests.runtime.graph.helpers import names, placeholder, refused, run
 
@@ -66,6 +66,21 @@ def test_a_failed_construction_leaves_nothing(graph):
     assert len(graph) == 0
 
 
+def test_the_wrong_kind_of_argument_is_named(graph):
+    x = placeholder(graph)
+    with refused(
+        "the first argument of Add must be a Graph, got Placeholder", TypeError
+    ):
+        ops.Add(x, 1)
+    with refused("add takes an op's class, got 'Add'", TypeError):
+        graph.add("Add")
+    with refused(f"accept takes an instance of a Visitor, got {Visitor}", TypeError):
+        x.accept(Visitor)
+    with refused("fetches must be a list, got dict", TypeError):
+        Session(graph).run({"x": x})
+    assert names(graph) == ["x"]
+
+
 def test_attrs_are_validated_and_merged(graph):
     attrs = ops.FusedBatchNorm.Attrs(epsilon=0.5, is_training=False)
     node = ops.FusedBatchNorm(graph, attrs=attrs, is_training=True, name="n")
@@ -73,7 +88,7 @@ def test_attrs_are_validated_and_merged(graph):
     with refused("node 'n' (FusedBatchNorm): epsilon must be a float, got None"):
         node.epsilon = None
     with refused(
-        "node 'n' (FusedBatchNorm): attrs must be a FusedBatchNorm.Attrs, got Add.Attrs"
+        "node 'n' (FusedBatchNorm): attrs must be of type FusedBatchNorm.Attrs, got Add.Attrs"
     ):
         node.attrs = ops.Add.Attrs()
     with refused("FusedBatchNorm has no field 'epsilom' to set", AttributeError):

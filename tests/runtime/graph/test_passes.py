@@ -29,6 +29,13 @@ def test_passes_repeat_until_nothing_changes(graph):
     assert run(graph.node("y"), {x: 2}) == 12
 
 
+def test_keep_may_be_one_tensor_as_a_fetch_may(graph):
+    x = placeholder(graph)
+    for keep in (x, x.outputs.output, "x:0"):
+        ops.Identity(graph, x)
+        assert remove_dead_nodes(graph, keep) and names(graph) == ["x"]
+
+
 def test_the_manager_is_bounded(graph):
     def restless(graph, keep, answer):
         return answer

@@ -8,7 +8,7 @@ from ...errors import FailedPreconditionError, InvalidArgumentError
 from ..graph import Graph
 from ..node import Node, Output
 
-Keep = Iterable[Node | Output | str]
+Keep = Iterable[Node | Output | str] | Node | Output
 """What will be fed or fetched, as a session takes it."""
 Pass = Callable[[Graph, Collection[Node]], bool]
 """Edits a graph, leaves the given nodes in place, and says if it changed anything."""
@@ -59,7 +59,7 @@ def kept_nodes(graph: Graph, keep: Keep) -> Collection[Node]:
             if isinstance(item, Node) or (isinstance(item, str) and item in graph)
             else graph.output(item).node
         )
-        for item in ([keep] if isinstance(keep, str) else keep)
+        for item in ([keep] if isinstance(keep, Node | Output | str) else keep)
     )
     return dict.fromkeys(nodes).keys()
 
