@@ -27,7 +27,7 @@ def test_node() -> None:
         opcode="Cast",
         inputs=["x"],
         outputs=["y"],
-        required={"DstT": "float32"},
+        required={"DstT": "float16"},
     )
 
 

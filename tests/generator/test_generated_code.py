@@ -246,3 +246,42 @@ def test_generated_tests_can_check_another_back_end(workspace, monkeypatch):
     for kernels, summary in [("GOOD", "5 passed"), ("BAD", "1 failed, 4 passed")]:
         monkeypatch.setenv("OPWRIGHT_TEST_KERNELS", f"backend:{kernels}")
         assert summary in workspace.spawn("pytest", "-q", "generated/tests").lines[-1]
+
+
+def test_complex_infinities_and_binary_strings_are_written_as_python(workspace):
+    workspace.write(
+        "specs/a.yaml",
+        """
+name: A
+attrs:
+  t: {type: tensor, default: {dtype: complex64, value: [-.inf, 0.1]}}
+  s: {type: string, default: ""}
+examples: [{attrs: {s: !!binary /w==}}]
+""",
+    )
+    assert workspace.run("generate", "--formatter=none")[0] == 0
+    files = workspace.root / "generated"
+    assert (
+        'rt.constant([-rt.inf, 0.1], "complex64")' in (files / "ops/_a.py").read_text()
+    )
+    assert r'ops.a(s="\udcff")' in (files / "tests/test_a.py").read_text()
+
+
+@pytest.mark.parametrize("default", ["", "default: float16"])
+def test_a_made_up_call_asks_for_a_dtype_that_the_kernel_has(workspace, default):
+    workspace.write(
+        "specs/a.yaml",
+        f"""
+name: A
+attrs:
+  to:
+    type: dtype
+    choices: [float16, float32, float64]
+    kernel_dtypes: [float64]
+    {default}
+kernel: my_kernels:a
+""",
+    )
+    assert workspace.run("generate", "--formatter=none")[0] == 0
+    test = (workspace.root / "generated/tests/test_a.py").read_text()
+    assert 'check_made_up_call(ops.A, {"to": "float64"})' in test

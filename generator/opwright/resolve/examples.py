@@ -70,7 +70,11 @@ class _Writer:
             if name in inputs or _precedes_required(spec, name):
                 arguments.append(f"{names.input_params[name]}={value}")
         for name, value in _by_spec_name(call.attrs, op.attrs).items():
-            source = self._literal(attr_value(spec.signature.attrs[name], value))
+            attr = spec.signature.attrs[name]
+            if attr.item_type == "string" and value is not None:
+                # `!!binary` gives bytes, where the function's signature asks for str.
+                value = list(attr.check(value)) if attr.is_list else attr.check(value)
+            source = self._literal(attr_value(attr, value))
             arguments.append(f"{names.attr_params[name]}={source}")
 
         expected = _by_spec_name(call.outputs, op.outputs)

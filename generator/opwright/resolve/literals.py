@@ -79,6 +79,8 @@ def plain_values(array: Array) -> Any:
         return []
     if array.dtype.names:
         return array[array.dtype.names[0]].tolist()
+    if array.dtype.kind == "c":
+        array = array.real  # all that a spec can write
     if dtypes.kind_of(dtypes.name_of(array.dtype)) == "float":
         short = [float(str(item)) for item in array.flat]
         return np.reshape(short, array.shape).tolist()

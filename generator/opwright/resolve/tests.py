@@ -44,6 +44,9 @@ def resolve_tests(
     op, definitions = spec.op, spec.signature.attrs
     optional = [(a, definitions[a.name]) for a in attrs if not a.required]
     required = [(a, _valid(definitions[a.name])) for a in attrs if a.required]
+    made_up = required + [
+        (view, _valid(attr)) for view, attr in optional if _lacks_kernel(attr)
+    ]
     node_arguments = [
         f"opcode={literal(op.name, 'np')}",
         f"inputs={literal([arg.field for arg in inputs], 'np')}",
@@ -61,7 +64,7 @@ def resolve_tests(
     return TestsView(
         attrs=tests,
         node_arguments=node_arguments,
-        required=_dict([(a.python_name, value) for a, value in required]),
+        required=_dict([(a.python_name, value) for a, value in made_up]),
         checks_made_up_call=bool(
             op.kernel and not (op.examples or op.has_state or op.role)
         ),
@@ -73,9 +76,19 @@ def _dict(items: Sequence[tuple[str, object]]) -> str:
     return "{" + ", ".join(f'"{k}": {literal(v, "np")}' for k, v in items) + "}"
 
 
+def _lacks_kernel(attr: Attr) -> bool:
+    """Whether the default names a dtype that the kernel doesn't handle."""
+    if attr.kernel_dtypes is None or attr.default is None:
+        return False
+    names = attr.default if attr.is_list else [attr.default]
+    return any(name not in attr.kernel_dtypes for name in names)
+
+
 def _valid(attr: Attr) -> Any:
     """A value that the attr takes, other than its default where there is another."""
     items = attr.choices or _SAMPLES[attr.item_type]
+    if attr.kernel_dtypes and (attr.required or _lacks_kernel(attr)):
+        items = attr.kernel_dtypes
     if attr.is_list:
         length = max(int(attr.minimum or 0), 1)
         items = [(item,) * length for item in items[:2]]
