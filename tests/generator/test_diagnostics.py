@@ -29,8 +29,10 @@ MISTAKES = [
     ("{shift: 1}", "{mode: quick}", "29:19: bad-example mode must be one of 'exact', 'fast', got 'quick'"),
     ("{shift: 1}", "{T: float64}", "29:13: bad-example T is inferred; write an input as {dtype: ..., value: ...}"),
     (", scale: [3, 4]", "", "28:5: bad-example the example lacks inputs scale"),
-    ("[3, 4]", "[3]", "28:5: bad-example scale must have shape [C] with C = 2 (from x), got [1]"),
-    ("[3, 4]", "{from: y}", "28:5: bad-example no earlier call has an output 'y'"),
+    ("[3, 4]", "[3]", "28:34: bad-example scale must have shape [C] with C = 2 (from x), got [1]"),
+    ("[3, 4]", "{from: y}", "28:27: bad-example scale: no earlier call has an output 'y'"),
+    ("[3, 4]", "{dtype: int8, value: 3, shape: ''}", "28:27: bad-example scale: shape must be a list, got ''"),
+    ("[[4, 9]]", "null", "30:18: bad-example y is not optional, so it can't be null"),
     ("[[4, 9]]", "[4, 9]", "30:18: bad-example y must have shape [1, 2], got [2]"),
     ("[[4, 9]]", "{dtype: int8, value: [[4, 9]]}", "30:15: bad-example y must be float32, got int8"),
     ("  x:\n", "\tx:\n", "4:1: syntax found character that cannot start any token (while scanning for the next token from line 4); indent with spaces, not tabs"),
@@ -164,4 +166,16 @@ def test_check_prints_json_and_annotations(workspace):
     assert workspace.run("check", "--format", "github").lines == [
         "::error file=specs/a%2Cb.yaml,line=2,col=11,title=wrong-value::"
         + message.replace("%", "%25")
+    ]
+
+
+def test_a_base_is_checked_though_unused_and_so_is_a_spec_that_lacks_its_base(
+    workspace,
+):
+    workspace.write("specs/_b.yaml", "sumary: x\ninputs: {x: {doc: No dtype yet.}}")
+    workspace.write("specs/a.yaml", "name: A\nextends: _gone\nstateful: 1\nrole: null")
+    assert workspace.run("generate").lines == [
+        "specs/_b.yaml:1:1: unknown-key unknown key 'sumary'; did you mean 'summary'?",
+        "specs/a.yaml:2:10: unknown-base no op or base is named '_gone'",
+        "specs/a.yaml:3:11: wrong-value stateful must be true or false, got 1",
     ]

@@ -1,5 +1,6 @@
 """Checks that each example fits its op, without running a kernel or shape function."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -100,14 +101,15 @@ class _CallCheck:
             given = {name: call.inputs[key] for name, key in inputs.items()}
             types = self._infer(given, values)
         except InvalidArgumentError as error:
-            self._report(["inputs"], str(error))
+            self._report(_subject(str(error), inputs, attrs), str(error))
             return
         for arg, wanted in zip(signature.outputs, types, strict=True):
             self._earlier[arg.name] = wanted
             if arg.name in outputs:
                 key = outputs[arg.name]
+                may_be_absent = arg.optional or op.role == "switch"
                 try:
-                    _check_expected(arg.name, call.outputs[key], wanted)
+                    _check_expected(arg.name, call.outputs[key], wanted, may_be_absent)
                 except InvalidArgumentError as error:
                     self._report(["outputs", key], str(error))
 
@@ -180,9 +182,20 @@ class _CallCheck:
         if not isinstance(source, str) or source not in self._earlier:
             hint = suggest(source, self._earlier)
             raise InvalidArgumentError(
-                f"no earlier call has an output {source!r}{hint}"
+                f"{label}: no earlier call has an output {source!r}{hint}"
             )
         return self._earlier[source]
+
+
+def _subject(
+    message: str, inputs: Mapping[str, str], attrs: Mapping[str, str]
+) -> Location:
+    """The argument that a refusal is about. Its message starts with the name."""
+    name = re.split(r"[ :\[]", message, maxsplit=1)[0]
+    for section, keys in (("inputs", inputs), ("attrs", attrs)):
+        if name in keys:
+            return section, keys[name]
+    return ["inputs"]
 
 
 def _info(entry: Any) -> Any:
@@ -195,16 +208,20 @@ def _info(entry: Any) -> Any:
     )
 
 
-def _check_expected(label: str, value: object, wanted: Any) -> None:
+def _check_expected(
+    label: str, value: object, wanted: Any, may_be_absent: bool
+) -> None:
     if value is None:
-        return  # an absent output
+        if may_be_absent:
+            return
+        raise InvalidArgumentError(f"{label} is not optional, so it can't be null")
     if isinstance(wanted, list):
         if not isinstance(value, list) or len(value) != len(wanted):
             raise InvalidArgumentError(
                 f"{label} must be a list of {len(wanted)} tensors"
             )
         for index, (item, info) in enumerate(zip(value, wanted, strict=True)):
-            _check_expected(f"{label}[{index}]", item, info)
+            _check_expected(f"{label}[{index}]", item, info, may_be_absent)
         return
     array = tensors.to_array(tensor_value(value, label), wanted.dtype, label)
     if not shapes.compatible(array.shape, wanted.shape):

@@ -1,6 +1,7 @@
 """Resolves `extends`: merges each document over those that it builds on."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from ..diagnostics import UserError, suggest
 from .document import Map, locate
@@ -23,6 +24,8 @@ class Families:
     def __init__(self, documents: Mapping[str, tuple[str, Map | None]]) -> None:
         self._documents = documents
         self._merged: dict[int, tuple[Map, int]] = {}
+        # A renamed base is missed by its whole family, and each search reads all names.
+        self._suggest = cache(lambda name: suggest(name, documents))
 
     def merge(self, file: str, document: Map) -> Map:
         """The document with all that it inherits, and without keys set to null."""
@@ -38,9 +41,7 @@ class Families:
         for name, location in _parents(document):
             position = locate(document, file, location)
             if name not in self._documents:
-                message = (
-                    f"no op or base is named {name!r}{suggest(name, self._documents)}"
-                )
+                message = f"no op or base is named {name!r}{self._suggest(name)}"
                 raise UserError.at(position, "unknown-base", message)
             if name in chain:
                 cycle = " -> ".join((*chain[chain.index(name) :], name))
@@ -57,6 +58,11 @@ class Families:
             merged = _merge_op(merged, parent, skip=_NOT_INHERITED)
         self._merged[id(document)] = _merge_op(merged, document), length
         return self._merged[id(document)]
+
+
+def own_part(document: Map) -> Map:
+    """What the document says by itself: without keys set to null, inheriting nothing."""
+    return _merge_op(Map(), document)
 
 
 def _parents(document: Map) -> Iterator[tuple[str, tuple[str | int, ...]]]:

@@ -9,7 +9,7 @@ from ..diagnostics import Diagnostic, UserError
 from ..progress import track
 from .document import Map
 from .examples import check_examples
-from .families import Families
+from .families import Families, own_part
 from .parsing import parse
 from .rules import check_spec
 from .source import Spec
@@ -49,12 +49,15 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
     library: dict[str, Spec] = {}
     specs, unsound = [], set()
     for file in track(files, "Checking"):
-        if file.document is None or _is_base(file):
+        if file.document is None:
+            continue
+        if _is_base(file):
+            problems += _check_part(file, file.document)
             continue
         try:
             document = families.merge(file.name, file.document)
         except UserError as error:
-            problems += error.diagnostics
+            problems += error.diagnostics + _check_part(file, file.document)
             continue
         spec = parse(document, file.name, file.path, problems)
         own = check_spec(spec)
@@ -71,6 +74,13 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
     if not specs and not problems:
         raise UserError.at(root, "no-specs", "there is no .yaml file with an op here")
     return sorted(specs, key=lambda spec: spec.op.name), sorted(set(problems))
+
+
+def _check_part(file: _File, document: Map) -> list[Diagnostic]:
+    """The mistakes that show in a part of a spec, whatever the rest may add."""
+    problems: list[Diagnostic] = []
+    parse(own_part(document), file.name, file.path, problems)
+    return [problem for problem in problems if problem.rule != "missing-key"]
 
 
 def find_files(root: Path) -> list[Path]:

@@ -52,6 +52,8 @@ def tensor_value(value: Any, label: str) -> Any:
 
 
 def _reshape(array: Array, shape: Any, label: str) -> Array:
+    if not isinstance(shape, list):
+        raise InvalidArgumentError(f"{label}: shape must be a list, got {shape!r}")
     try:
         if min(shape, default=0) >= 0 and math.prod(shape) == array.size:
             return array.reshape(shape)
