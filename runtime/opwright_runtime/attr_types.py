@@ -66,6 +66,7 @@ class Attr:
         self.type = type
         self.param = param or name
         self.choices = None if choices is None else tuple(choices)
+        self._allowed = frozenset(choices or ())
         self.minimum = minimum
         self.kernel_dtypes = None if kernel_dtypes is None else tuple(kernel_dtypes)
         self.dtype = dtype
@@ -97,7 +98,7 @@ class Attr:
 
     def _check_item(self, value: object, label: str) -> Any:
         item = self._convert_item(value, label)
-        if self.choices is not None and item not in self.choices:
+        if self.choices is not None and item not in self._allowed:
             raise _refusal(label, f"one of {', '.join(map(repr, self.choices))}", item)
         return item
 
