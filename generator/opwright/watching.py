@@ -16,6 +16,7 @@ def watch(load: Callable[[], Config], job: Callable[[Config], None]) -> None:
     config = load()
     while True:
         for _ in _changes(config):
+            latest = config
             try:
                 latest = load()
                 job(latest)
@@ -23,12 +24,10 @@ def watch(load: Callable[[], Config], job: Callable[[Config], None]) -> None:
                 print(error, file=sys.stderr)
             except OSError as error:
                 print(UserError.from_os_error(error), file=sys.stderr)
-            else:
-                if latest != config:
-                    config = latest
-                    break
-            finally:
-                sys.stdout.flush()
+            sys.stdout.flush()
+            if latest != config:
+                config = latest
+                break
 
 
 def _changes(config: Config) -> Iterator[None]:
@@ -59,9 +58,15 @@ def _changes(config: Config) -> Iterator[None]:
 
 
 def _matters(path: Path, config: Config) -> bool:
-    if path.name.startswith(".") or path.is_relative_to(config.out.resolve()):
+    if path.name.startswith("."):
         return False
-    return path.suffix.lower() in (*SUFFIXES, ".jinja", "")
+    if config.templates and path.is_relative_to(config.templates.resolve()):
+        return True  # a template may include any file
+    out = config.out.resolve()
+    if path.is_relative_to(out) and not config.specs.resolve().is_relative_to(out):
+        return False
+    # What is not a file is a folder, or may have been one.
+    return path.suffix.lower() in SUFFIXES or not path.is_file()
 
 
 def _identities(config: Config, folders: list[Path]) -> list[int | None]:

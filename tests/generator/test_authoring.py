@@ -39,7 +39,8 @@ def test_init_writes_nothing_if_a_file_is_in_the_way(workspace, path):
     assert workspace.snapshot("lib") == {path: b"mine"}
 
 
-def test_watch_survives_a_broken_spec_and_a_replaced_folder(workspace):
+@pytest.mark.parametrize("out", ["generated", "."])
+def test_watch_survives_a_broken_spec_and_a_replaced_folder(workspace, out):
     workspace.write("specs/a.yaml", "name: A")
     command = [
         sys.executable,
@@ -48,6 +49,7 @@ def test_watch_survives_a_broken_spec_and_a_replaced_folder(workspace):
         "generate",
         "--watch",
         "--formatter=none",
+        f"--out={out}",
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     lines = queue.Queue()
@@ -68,8 +70,16 @@ def test_watch_survives_a_broken_spec_and_a_replaced_folder(workspace):
             wait_for("no-specs")
             workspace.write("specs/c.yml", "name: C")
             wait_for("3 removed")
+            workspace.write("v1.0/d.yaml", "name: D")
+            (workspace.root / "v1.0").rename(workspace.root / "specs/v1.0")
+            wait_for("17 files")
+            workspace.write("other/e.yaml", "name: [")
+            workspace.write("pyproject.toml", '[tool.opwright]\nspecs = "other"')
+            wait_for("other/e.yaml")
+            workspace.write("other/e.yaml", "name: E")
+            wait_for("13 files")
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 0
         finally:
             process.kill()
-    assert "ops/_c.py" in workspace.snapshot()
+    assert (workspace.root / out / "ops/_e.py").exists()
