@@ -14,7 +14,10 @@ from .diagnostics import Diagnostic, Position, UserError, suggest
 FORMATTERS = ("black", "ruff", "none")
 
 _PATHS = ("specs", "out", "templates", "manual")
-_TAKEN_PACKAGES = ("docs", "tests", "numpy", "opwright", "opwright_runtime")
+_TAKEN_PACKAGES = (
+    *("docs", "tests", "conftest", "pytest", "numpy", "numba", "ml_dtypes"),
+    *("opwright", "opwright_runtime", "opwright_models", "opwright_templates"),
+)
 
 
 @dataclass(frozen=True)

@@ -103,3 +103,23 @@ def test_the_cpp_example_compiles_and_runs(workspace):
     flags = ["-std=c++17", "-Wall", "-Werror", "-Igenerated/cpp"]
     subprocess.run(["g++", *flags, CPP / "main.cpp", "-o", "main"], check=True)
     assert subprocess.check_output(["./main"]) == b"0.0001 NHWC\n0.001 NCHW\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            b'{% extends "python/op.py.jinja" %}',
+            "this template uses itself without end; "
+            "to extend a built-in one, put opwright/ before its name",
+        ),
+        (b"# caf\xe9", "save the template as UTF-8 text"),
+    ],
+)
+def test_an_unusable_template_says_what_to_do(workspace, content, message):
+    workspace.write("specs/a.yaml", "name: A")
+    workspace.write("mine/python/op.py.jinja", "")
+    (workspace.root / "mine/python/op.py.jinja").write_bytes(content)
+    assert workspace.run("generate", "--templates", "mine").lines == [
+        f"mine/python/op.py.jinja:1:1: template {message} (rendering A)"
+    ]

@@ -119,6 +119,13 @@ def _template_error(
         message = str(error)
     elif isinstance(error, jinja2.TemplateNotFound):
         message = f"there is no template {error.name}"
+    elif isinstance(error, RecursionError):
+        message = (
+            "this template uses itself without end; "
+            "to extend a built-in one, put opwright/ before its name"
+        )
+    elif isinstance(error, UnicodeDecodeError):
+        message = "save the template as UTF-8 text"
     if "op" in variables:
         message += f" (rendering {variables['op'].name})"
     return UserError.at(position, "template", message)
