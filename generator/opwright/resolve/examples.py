@@ -69,12 +69,12 @@ class _Writer:
             value = self._tensors(inputs.get(name), op.is_list(arg))
             if name in inputs or _precedes_required(spec, name):
                 arguments.append(f"{names.input_params[name]}={value}")
-        for name, value in _by_spec_name(call.attrs, op.attrs).items():
+        for name, given in _by_spec_name(call.attrs, op.attrs).items():
             attr = spec.signature.attrs[name]
-            if attr.item_type == "string" and value is not None:
+            if attr.item_type == "string" and given is not None:
                 # `!!binary` gives bytes, where the function's signature asks for str.
-                value = list(attr.check(value)) if attr.is_list else attr.check(value)
-            source = self._literal(attr_value(attr, value))
+                given = list(attr.check(given)) if attr.is_list else attr.check(given)
+            source = self._literal(attr_value(attr, given))
             arguments.append(f"{names.attr_params[name]}={source}")
 
         expected = _by_spec_name(call.outputs, op.outputs)
