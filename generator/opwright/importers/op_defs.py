@@ -110,9 +110,11 @@ def _choices(allowed: Message, kind: str) -> list[Any]:
 
 def set_default(entry: dict[str, Any], name: str, value: Message, draft: Draft) -> None:
     """A default that a spec can't state leaves the attr optional, without one."""
-    attr = Attr(name, entry["type"], minimum=entry.get("minimum"))
-    if "choices" in entry:
-        attr.choices = tuple(map(Attr(name, attr.item_type).check, entry["choices"]))
+    choices = entry.get("choices")
+    if choices is not None:
+        item = Attr(name, Attr(name, entry["type"]).item_type)
+        choices = [item.check(choice) for choice in choices]
+    attr = Attr(name, entry["type"], choices=choices, minimum=entry.get("minimum"))
     try:
         default = _plain(protobuf.read_attr(value, attr.type))
         stored = attr.check(attr_value(attr, default))
