@@ -235,4 +235,3 @@ _CONVERTERS: dict[str, Callable[[object, str], Any]] = {
     "tensor": _to_tensor,
     "func": _to_func,
 }
-ITEM_TYPES = tuple(_CONVERTERS)

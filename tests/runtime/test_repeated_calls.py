@@ -113,7 +113,7 @@ KERNELS = """
 
 ARRAYS = [
     lambda: np.array([1, 2], "float32"),
-    lambda: np.array([0, np.inf], "float32"),
+    lambda: np.array([0, np.inf, 1], "float32"),
     lambda: np.array([1, 2], "float64"),
     lambda: np.array([1, 2], "int32"),
     lambda: np.array([1, -2], "int32"),
@@ -266,9 +266,14 @@ def test_a_repeated_call_takes_a_shortcut(ops, call):
 
 def test_arguments_may_change_between_calls(ops):
     x, numbers, texts, xs = np.ones(4, "int32"), [1], ["a"], [np.ones(1)]
+    y, z = np.ones(2), np.ones(2)
     for _ in range(6):
         ops.echo(x), ops.two(numbers), ops.awkward(k0=texts), ops.many(xs)
         ops.positive(x)
+        ops.ratio(y, z)
+    z.resize(3, refcheck=False)
+    with pytest.raises(errors.InvalidArgumentError, match="must broadcast together"):
+        ops.ratio(y, z)
     x[0], numbers[0], texts[0] = -1, 2, "b"
     xs.append(np.ones(1, "float32"))
     assert ops.echo(x).tolist() == [-1, 1, 1, 1]
