@@ -25,6 +25,7 @@ sys.path.insert(0, str(ROOT))
 rebuilding = importlib.import_module("tests.generator.importers.rebuilding")
 
 PACKAGE = "imported_ops"
+MAX_SITE_BYTES = 100_000_000
 PARTS = ("tf", "bundled", "onnx")
 IMPORT_ALL = f"""
 import importlib, pkgutil, {PACKAGE} as ops
@@ -99,6 +100,15 @@ def check_tensorflow(scratch: Path, file: Path, op_defs: Mapping[str, Any]) -> N
     compare("every field of every OpDef", specs, op_defs, rebuilding.everything)
     run_tests(folder)
     check_types(folder)
+    check_site(folder)
+
+
+def check_site(folder: Path) -> None:
+    run("site", folder, "-m", "opwright", "docs", "build", "--source", "generated")
+    size = sum(file.stat().st_size for file in (folder / "site").rglob("*"))
+    print(f"  site's size: {size / 1e6:.0f} MB", flush=True)
+    if size > MAX_SITE_BYTES:
+        sys.exit("the site is too large")
 
 
 def check_newest_opset(scratch: Path) -> None:
