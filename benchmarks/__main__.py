@@ -19,6 +19,9 @@ def main() -> None:
     if unknown := set(groups) - set(GROUPS):
         parser.error(f"no such group: {', '.join(sorted(unknown))}")
 
+    # A child's peak memory starts from this process's, which is still small here.
+    if "generator" in groups:
+        print(f"{generating.time_generator()}\n")
     rows, notes = [], []
     if timed := [group for group in groups if group in TIMED]:
         rows += running.time_workloads(timed, options.rounds)
@@ -28,11 +31,14 @@ def main() -> None:
     if "batch-norm" in groups:
         notes += running.batch_norm_summary(rows)
     if rows:
-        print(report.table(rows), "\n".join(f"- {note}" for note in notes), sep="\n\n")
+        print(
+            report.table(rows),
+            "\n".join(f"- {note}" for note in notes),
+            sep="\n\n",
+            end="\n\n",
+        )
         Path("build").mkdir(exist_ok=True)
         report.draw_chart(rows, Path("build", "performance.png"))
-    if "generator" in groups:
-        print(f"\n{generating.time_generator()}\n")
     if "graphs" in groups:
         graph_scaling.main()
 

@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import Array
-from .channel_passes import Walk, flat_bits, map_channels, plan_walk, sum_channels
+from .channel_passes import (
+    Walk,
+    flat_bits,
+    map_channels,
+    plan_walk,
+    result_like,
+    sum_channels,
+)
 from .halves import load
 from .jit import inline, jit, readable
 from .shapes.normalization import channel_axis
@@ -25,7 +32,7 @@ def fused_batch_norm(
     data_format: str,
     is_training: bool,
 ) -> tuple[Array, ...]:
-    y = np.empty(x.shape, x.dtype)
+    y = result_like(x)
     if x.size == 0:
         return y, *(np.full(scale.shape, np.nan, np.float32) for _ in range(4))
     if not (x.flags.c_contiguous and x.flags.aligned):
@@ -68,7 +75,7 @@ def fused_batch_norm_grad(
     data_format: str,
     is_training: bool,
 ) -> tuple[Array, ...]:
-    x_backprop = np.empty(x.shape, x.dtype)
+    x_backprop = result_like(x)
     reserves = np.empty(0, np.float32), np.empty(0, np.float32)
     if x.size == 0:
         return x_backprop, np.zeros_like(scale), np.zeros_like(scale), *reserves

@@ -14,7 +14,9 @@ import numpy as np
 
 from ..dtypes import Array
 from .halves import as_bits, load, store
+from .images import allocate_aligned
 from .jit import jit, jit_sums, readable, unsigned
+from .streaming import MIN_BYTES, can_stream, stream_rows
 from .threads import run_spans
 
 _MIN_LANES = 256
@@ -52,6 +54,12 @@ def flat_bits(tensor: Array) -> Array:
     return as_bits(readable(tensor).ravel())
 
 
+def result_like(x: Array) -> Array:
+    """Room for `map_channels` to fill."""
+    allocate = allocate_aligned if x.nbytes >= MIN_BYTES else np.empty
+    return allocate(x.shape, x.dtype)
+
+
 def sum_channels(walk: Walk, x: Array, centres: Array, weights: Array | None) -> Array:
     """Σw and Σw·(x − centre) for each channel, in float64, as two rows.
 
@@ -75,7 +83,9 @@ def map_channels(
 
     `table` has the float32 rows a, b, c and perhaps d, with a column for each lane.
     """
-    kernel = _map_planes if walk.plane > 1 else _map_rows
+    kernel = _map_planes
+    if walk.plane == 1:
+        kernel = stream_rows if can_stream(result, walk.lanes) else _map_rows
     arguments = (walk.chunk, walk.plane, x, addend, table, as_bits(result.ravel()))
     run_spans(kernel, walk.chunks, x.size, *arguments)
 
@@ -95,12 +105,14 @@ def _sum_rows(
     for index in range(first, last):
         totals, products = partial[index, 0], partial[index, 1]
         stop = min((index + 1) * chunk, x.size)
-        rest = stop - (stop - index * chunk) % (_ROWS_AT_ONCE * lanes)
-        for start in range(index * chunk, rest, _ROWS_AT_ONCE * lanes):
+        # Rows far apart are steady streams, which the CPU can fetch ahead of the loop.
+        apart = (stop - index * chunk) // (_ROWS_AT_ONCE * lanes) * lanes
+        rest = index * chunk + _ROWS_AT_ONCE * apart
+        for start in range(index * chunk, index * chunk + apart, lanes):
             for lane in range(lanes):
                 centre, total, product = centres[lane], totals[lane], products[lane]
                 for row in range(_ROWS_AT_ONCE):
-                    at = unsigned(start + row * lanes + lane)
+                    at = unsigned(start + row * apart + lane)
                     centred = load(x, at) - centre
                     weight = centred if weights is None else load(weights, at)
                     total += weight

@@ -63,6 +63,22 @@ def _store(
     return context.get_dummy_value()
 
 
+def _stream(
+    context: Any, builder: Any, types: Any, array: Any, index: Any, value: Any
+) -> Any:
+    address = _address(context, builder, types, array, index)
+    past_the_cache = builder.module.add_metadata([ir.IntType(32)(1)])
+    builder.store(value, address, align=4 * LANES).set_metadata(
+        "nontemporal", past_the_cache
+    )
+    return context.get_dummy_value()
+
+
+def _fence(context: Any, builder: Any, types: Any) -> Any:
+    builder.fence("seq_cst")
+    return context.get_dummy_value()
+
+
 def _spread(context: Any, builder: Any, types: Any, value: Any) -> Any:
     value = context.cast(builder, value, types[0], _types.float32)
     first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
@@ -71,8 +87,11 @@ def _spread(context: Any, builder: Any, types: Any, value: Any) -> Any:
     )
 
 
-def _add(context: Any, builder: Any, types: Any, a: Any, b: Any) -> Any:
-    return builder.fadd(a, b)
+def _arithmetic(instruction: str) -> Any:
+    def emit(context: Any, builder: Any, types: Any, a: Any, b: Any) -> Any:
+        return getattr(builder, instruction)(a, b)
+
+    return _intrinsic(lambda _, a, b: _emits(_VECTOR, emit)(a, b))
 
 
 def _multiply_add(
@@ -100,14 +119,24 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @_intrinsic
+def stream(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """A store that bypasses the cache. Its place must start on a cache line."""
+    return _emits(_types.none, _stream)(array, index, value)
+
+
+@_intrinsic
+def finish_streams(_: Any) -> Any:
+    """Makes this thread's streamed values visible to the others."""
+    return _emits(_types.none, _fence)()
+
+
+@_intrinsic
 def spread(_: Any, value: Any) -> Any:
     """One number in every lane."""
     return _emits(_VECTOR, _spread)(value)
 
 
-@_intrinsic
-def add(_: Any, a: Any, b: Any) -> Any:
-    return _emits(_VECTOR, _add)(a, b)
+add, subtract, multiply = map(_arithmetic, ("fadd", "fsub", "fmul"))
 
 
 @_intrinsic

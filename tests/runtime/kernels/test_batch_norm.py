@@ -222,3 +222,22 @@ def test_the_gradient_must_be_shaped_like_x():
     x = np.ones((1, 2, 2, 1), "float32")
     with pytest.raises(errors.InvalidArgumentError, match="y_backprop and x must have"):
         ops.fused_batch_norm_grad(x[:, :1], x, [1], [0], [1])
+
+
+@pytest.mark.parametrize("shape", [(1, 301, 301, 48), (1, 1201, 1201, 3)])
+def test_a_tensor_larger_than_the_cache_follows_the_formula(shape):
+    random = np.random.default_rng(0)
+    x, dy = random.standard_normal((2, *shape), "float32")
+    scale, offset = random.uniform(1, 2, (2, shape[3])).astype("float32")
+    out = ops.fused_batch_norm(x, scale, offset, [], [], epsilon=0)
+    dx = ops.fused_batch_norm_grad(dy, x, scale, *out[3:], epsilon=0).x_backprop
+
+    def mean(values):
+        return values.mean((0, 1, 2), dtype=float)
+
+    centred = x - mean(x)
+    deviation = np.sqrt(mean(centred**2))
+    unit = centred / deviation
+    assert np.abs(out.y - (unit * scale + offset)).max() < 1e-5
+    wanted = scale / deviation * (dy - mean(dy) - unit * mean(dy * unit))
+    assert np.abs(dx - wanted).max() < 1e-5
