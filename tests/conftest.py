@@ -1,5 +1,6 @@
 import os
 
+import ml_dtypes  # noqa: F401  (lets tests name bfloat16 to numpy)
 import pytest
 from hypothesis import HealthCheck, settings
 
