@@ -55,6 +55,8 @@ def _below_one(case):
 
 def _another_fault_first(case):
     ours, theirs = case.ours.message, case.theirs.message
+    if "exactly one of pooling" in theirs:
+        return "explicit_paddings must be smaller" in ours
     return "batch and depth" in theirs and ours and "batch and the channels" not in ours
 
 
@@ -132,7 +134,7 @@ ERRORS = [
         _below_one,
     ),
     Difference(
-        "Conv2D.*|Depthwise.*",
+        "Conv2D.*|Depthwise.*|MaxPool",
         "of several faults, each side names another",
         _another_fault_first,
     ),
@@ -194,6 +196,12 @@ ELEMENTS = [
         "Conv2DBackpropInput",
         "a filter that isn't finite meets the zeros beyond the border",
         _spread_by("ours", "filter"),
+    ),
+    Difference(
+        "Log1p",
+        "the logarithm of a complex zero has an imaginary part of 0, not NaN",
+        lambda case: (case.call.inputs["x"] == -1)
+        & np.iscomplexobj(case.ours.arrays[0]),
     ),
     Difference("FloorDiv", "subnormals are not flushed to zero", _subnormal_quotient),
 ]

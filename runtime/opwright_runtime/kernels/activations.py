@@ -1,7 +1,10 @@
 """The activation functions of neural networks."""
 
+import math
+
 import numpy as np
 
+from .. import dtypes
 from ..dtypes import Array
 from .widening import in_float32, widen
 
@@ -46,9 +49,15 @@ def selu(features: Array) -> Array:
     return _SELU_SCALE * (np.maximum(features, 0) + _SELU_ALPHA * below)
 
 
-@in_float32
 def softplus(features: Array) -> Array:
-    return np.maximum(features, 0) + np.log1p(np.exp(-np.abs(features)))
+    x = widen(features)
+    small = np.exp(-np.abs(x))
+    result: Array = np.maximum(x, 0) + np.log1p(small)
+    if features.itemsize == 2:
+        # TensorFlow turns to the asymptotes early enough for 16 bits to show it.
+        edge = -math.log(dtypes.limits_of(features.dtype).eps) - 2
+        result = np.where(x > edge, x, np.where(x < -edge, small, result))
+    return result.astype(features.dtype, copy=False)
 
 
 @in_float32

@@ -101,3 +101,14 @@ def test_an_empty_input_gives_zeros_whatever_the_filter():
     pads = {"padding": "EXPLICIT", "explicit_paddings": [0, 0, 1, 0, 0, 0, 0, 0]}
     result = ops.depthwise_conv2d_native(IMAGE[:, :0], FILTER * np.nan, **WINDOW | pads)
     assert result.tolist() == [[[[0] * 4] * 2]]
+
+
+def test_softplus_in_bfloat16_turns_to_its_asymptote_where_tensorflow_does():
+    assert ops.softplus(np.array([2.875, 1.6328125], "bfloat16")).tolist() == [
+        2.875,
+        1.8125,
+    ]
+
+
+def test_log1p_of_complex_minus_one_has_no_imaginary_part():
+    assert ops.log1p(np.complex64(-1)) == complex(-np.inf, 0)
