@@ -91,6 +91,8 @@ def bomb(first):
         (bomb("x"), "at most 200,000 values"),
         (bomb("x" * 100_000), "4 MiB of text"),
         ("name: &a [*a]", "no finished anchor &a"),
+        ("name: &a [A]\n*a : 1", "2:1: syntax a key must be plain text, which &a is"),
+        ("&a name: A\n*a : B", "2:1: duplicate-key 'name' is already set on line 1"),
         ("name: " + "A" * 121, "at most 120 characters"),
         ("name: !!python/name:os.getcwd ''", "syntax cannot read this as"),
         ("name: A\n---\nname: B", "a file holds one op"),
@@ -141,6 +143,40 @@ def test_check_writes_nothing_and_warnings_pass(workspace):
     assert run.status == 0
     assert "26:9: no-example warning: without an example" in run.output
     assert sorted(workspace.root.rglob("*")) == before
+
+
+COUNTED = "outputs: {y: {dtype: bool, count: n}}\nattrs: {n: {type: int, %s}}"
+HANDLED = "attrs: {T: {type: %s, kernel_dtypes: [float32]}}\n"
+TAKES = "inputs: {x: {dtype: T}}\n"
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        (COUNTED % "default: -1", "3:33: bad-count n counts outputs, so it can't be -1; for a count that may be left out, write `optional: true`"),
+        (COUNTED % "choices: [1, -2]", "3:37: bad-count n counts outputs, so it can't be -2"),
+        (COUNTED % "default: 1000001", "3:33: bad-count n counts outputs, so it can't be 1000001; the limit is 1,000,000"),
+        (COUNTED % "default: 0" + "\nexamples: [{attrs: {n: -1}}]", "4:24: failing-example n counts outputs, so it can't be -1"),
+        (HANDLED % "dtype" + TAKES + "examples: [{inputs: {x: {dtype: int8, value: 1}}}]", "4:22: failing-example A has no kernel for T = int8; kernel_dtypes has float32"),
+        (HANDLED % "list(dtype)" + TAKES + "examples: [{inputs: {x: [1.5, true]}}]", "4:25: failing-example A has no kernel for T = bool; kernel_dtypes has float32"),
+        (HANDLED % "dtype" + "examples: [{attrs: {T: int8}}]", "3:24: failing-example A has no kernel for T = int8; kernel_dtypes has float32"),
+        (HANDLED % "dtype, default: int8" + "examples: [{}]", "3:12: failing-example A has no kernel for T = int8; kernel_dtypes has float32"),
+        (HANDLED % "dtype" + "examples: [{attrs: {T: float32}, after: [{op: A, attrs: {T: int8}}]}]", "3:61: failing-example A has no kernel for T = int8; kernel_dtypes has float32"),
+    ],
+)  # fmt: skip
+def test_mistakes_that_fail_check_but_still_generate(workspace, spec, message):
+    workspace.write("specs/a.yaml", f"name: A\n{spec}")
+    run = workspace.run("check")
+    assert run.status == 1
+    assert run.lines == [f"specs/a.yaml:{message}", "1 op: 1 error, 0 warnings"]
+    workspace.generate()
+
+
+def test_a_failing_example_hides_no_later_mistake(workspace):
+    example = "examples: [{attrs: {T: int8}, after: [{op: Gone}]}]"
+    workspace.write("specs/a.yaml", "name: A\n" + HANDLED % "dtype" + example)
+    rules = [line.split()[1] for line in workspace.run("generate").lines]
+    assert rules == ["failing-example", "bad-example"]
 
 
 def test_generate_runs_no_code_that_a_spec_names(workspace):

@@ -63,6 +63,20 @@ def test_anchors_and_merge_keys(workspace):
     assert problems == []
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("&k T: 1\nb: *k", {"T": 1, "b": "T"}),
+        ("a: &v T\n*v : 1", {"a": "T", "T": 1}),
+        ("a: {&k x: 1}\nb: {*k : 2}", {"a": {"x": 1}, "b": {"x": 2}}),
+        ("a: &v 010\n*v : *v", {"a": 10, "010": 10}),
+        ("&k 1: a\n&q '2': [*k, *q]", {"1": "a", "2": [1, "2"]}),
+    ],
+)
+def test_anchors_and_aliases_on_keys(workspace, text, expected):
+    assert read_document(workspace.write("a.yaml", text), []) == expected
+
+
 def test_families_merge_entry_by_entry(workspace):
     workspace.write("specs/v1.yaml", SCALE_SHIFT + "deprecated: {since: 2}")
     workspace.write("specs/_noted.yaml", "description: Shared.")
@@ -92,10 +106,42 @@ def test_faults_in_families(workspace):
     workspace.write("specs/c.yaml", "name: C\nextends: base")
     workspace.write("specs/d.yaml", "name: D\nextends: D")
     assert workspace.run("generate").lines == [
-        "specs/_base.yaml:1:11: wrong-value stateful must be true or false, got 'maybe'",
+        "specs/_base.yaml:1:11: wrong-value stateful must be true or false, got 'maybe'"
+        " (inherited by A in specs/a.yaml, B in specs/b.yaml)",
         "specs/c.yaml:2:10: unknown-base no op or base is named 'base'; did you mean '_base'?",
         "specs/d.yaml:2:10: extends-cycle D -> D never ends",
     ]
+
+
+@pytest.mark.parametrize(
+    ("base", "rule"),
+    [
+        ("inputs: {x: {dtype: T}}", "undefined-attr"),
+        ("inputs: {x: {doc: No dtype.}}", "missing-key"),
+        ("attrs: {n: {type: int, default: a}}", "bad-default"),
+        ("examples: [{attrs: {n: 1}}]", "bad-example"),
+        ("extends: _gone", "unknown-base"),
+        ("kernel: gone:f", "missing-kernel"),
+        ("outputs: {y: {dtype: bool, shape: [N]}}", "unbound-size"),
+    ],
+)
+def test_an_inherited_mistake_names_its_op(workspace, base, rule):
+    workspace.write("specs/_base.yaml", base)
+    workspace.write("specs/_middle.yaml", "extends: _base")
+    workspace.write("specs/a.yaml", "name: A\nextends: _middle")
+    (line,) = (line for line in workspace.run("check").lines if rule in line)
+    assert line.startswith("specs/_base.yaml:1:")
+    assert line.endswith(" (inherited by A in specs/a.yaml)")
+
+
+def test_only_heirs_with_the_mistake_are_named_and_only_ten(workspace):
+    workspace.write("specs/_b.yaml", "inputs: {x: {dtype: T}}")
+    workspace.write("specs/a.yaml", "name: A\nextends: _b\nattrs: {T: {type: dtype}}")
+    for i in range(12):
+        workspace.write(f"specs/{i:02}.yaml", f"name: B{i:02}\nextends: _b")
+    (line,) = workspace.run("generate").lines
+    assert "(inherited by B00 in specs/00.yaml, B01 in" in line
+    assert line.endswith("B09 in specs/09.yaml and 2 more)")
 
 
 def test_a_long_chain_of_extends_is_refused(workspace):

@@ -27,20 +27,24 @@ def check(specs: SpecsArgument = None, style: FormatOption = Format.TEXT) -> Non
 
 def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
     from ..resolve.naming import name_ops
+    from ..spec.heirs import Findings
     from ..spec.links import check_links
     from ..spec.lint import lint
     from ..spec.loader import read_specs
 
     specs, problems = read_specs(config.specs)
+    findings = Findings()
+    findings.add(problems)
     sys.dont_write_bytecode = True
     folders = (config.root, config.specs.resolve().parent, config.out)
     sys.path += [str(folder.resolve()) for folder in folders]
     # What a kernel's module prints must not end up inside the report.
     with redirect_stdout(sys.stderr):
         for spec in specs:
-            problems += lint(spec)
+            own = list(lint(spec))
             if not spec.lost_entries:
                 names = name_ops([spec.op])[spec.op.name]
                 inputs, attrs = names.input_params, names.attr_params
-                problems += check_links(spec, [*inputs.values()], [*attrs.values()])
-    return len(specs), sorted(set(problems))
+                own += check_links(spec, [*inputs.values()], [*attrs.values()])
+            findings.add(own, spec.op.name, spec.file)
+    return len(specs), findings.report()

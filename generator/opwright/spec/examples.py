@@ -14,6 +14,9 @@ from .model import Call, Entry, Example
 from .source import Spec
 from .values import attr_value, explain_refusal, tensor_value
 
+FAILING_EXAMPLE = "failing-example"
+"""The rule for an example that code can be generated from, but that can't work."""
+
 
 class ExampleCall(NamedTuple):
     """One call in an example: its place there, and the op if it is another."""
@@ -60,7 +63,7 @@ def check_examples(
             check = _CallCheck(spec, callee, at, earlier)
             check.run(call, with_types=callee.op.name not in unsound)
             problems += check.problems
-            if check.problems:
+            if any(problem.rule != FAILING_EXAMPLE for problem in check.problems):
                 break
     return problems
 
@@ -99,10 +102,12 @@ class _CallCheck:
             return
         try:
             given = {name: call.inputs[key] for name, key in inputs.items()}
-            types = self._infer(given, values)
+            inferred = self._infer(given, values)
         except InvalidArgumentError as error:
             self._report(_subject(str(error), inputs, attrs), str(error))
             return
+        self._check_runnable(inferred.attrs, inputs, attrs)
+        types = results.group(inferred.counts, inferred.outputs)
         for arg, wanted in zip(signature.outputs, types, strict=True):
             self._earlier[arg.name] = wanted
             if arg.name in outputs:
@@ -112,6 +117,34 @@ class _CallCheck:
                     _check_expected(arg.name, call.outputs[key], wanted, may_be_absent)
                 except InvalidArgumentError as error:
                     self._report(["outputs", key], str(error))
+
+    def _check_runnable(
+        self,
+        bound: Mapping[str, Any],
+        inputs: Mapping[str, str],
+        attrs: Mapping[str, str],
+    ) -> None:
+        op = self._callee.op
+        counts = {arg.count for arg in op.outputs.values()}
+        for name, attr in self._signature.attrs.items():
+            value, handled = bound[name], attr.kernel_dtypes
+            items = value if isinstance(value, tuple) else [value]
+            lacking = [i for i in items if handled is not None and i not in handled]
+            if dtype := next(filter(None, lacking), None):
+                message = f"{op.name} has no kernel for {name} = {dtype}; "
+                message += f"kernel_dtypes has {', '.join(handled or ['none'])}"
+            elif name in counts and name in attrs and (value or 0) < 0:
+                message = f"{name} counts outputs, so it can't be {value}"
+            else:
+                continue
+            sources = [("attrs", attrs[name])] if name in attrs else []
+            sources += [
+                ("inputs", key)
+                for n, key in inputs.items()
+                if op.inputs[n].dtype == name
+            ]
+            where = (*self._at, *(sources[0] if sources else ()))
+            self.problems.append(self._spec.problem(where, FAILING_EXAMPLE, message))
 
     def _report(self, location: Location, message: str, key: bool = False) -> None:
         where = (*self._at, *location)
@@ -158,7 +191,9 @@ class _CallCheck:
             return None
         return passed
 
-    def _infer(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> list[Any]:
+    def _infer(
+        self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
+    ) -> inference.Inference:
         signature = self._signature
         entries = signature.convert_inputs(
             [self._input(arg, inputs.get(arg.name)) for arg in signature.inputs],
@@ -167,8 +202,7 @@ class _CallCheck:
         stored = signature.check_attrs(
             [attrs.get(attr.name, attr.default) for attr in signature.passed]
         )
-        types = inference.infer(signature, list(map(_info, entries)), stored)
-        return results.group(types.counts, types.outputs)
+        return inference.infer(signature, list(map(_info, entries)), stored)
 
     def _input(self, arg: Arg, value: object) -> object:
         if self._signature.is_list(arg) and isinstance(value, list):

@@ -1,15 +1,18 @@
-"""Warnings: what is allowed in a spec, but probably not meant or not finished."""
+"""What `check` reports although `generate` takes it: wrong, or probably not meant."""
 
 from collections.abc import Iterator
 
+from opwright_runtime.inference import MAX_OUTPUTS
 from opwright_runtime.patterns import ANY_SIZE, LEADING_AXES
 
 from ..diagnostics import Diagnostic, suggest
+from .document import Location
 from .source import Spec
 
 
 def lint(spec: Spec) -> Iterator[Diagnostic]:
     op = spec.op
+    yield from _output_counts(spec)
     has_values = op.kernel and op.role != "placeholder"
     if has_values and not op.examples and not spec.dropped:
         message = "without an example, no generated test checks the kernel's values"
@@ -26,3 +29,24 @@ def lint(spec: Spec) -> Iterator[Diagnostic]:
                 message = f"no input or int attr gives the size {item!r}{hint}"
                 where = ("outputs", name, "shape", index)
                 yield spec.problem(where, "unbound-size", message, severity="warning")
+
+
+def _output_counts(spec: Spec) -> Iterator[Diagnostic]:
+    op = spec.op
+    counts = {arg.count for arg in op.outputs.values() if arg.count}
+    # A required input always gives its count, so no other value is ever used.
+    counts -= {arg.count for arg in op.inputs.values() if not arg.optional}
+    for name in counts & op.attrs.keys():
+        attr, at = op.attrs[name], ("attrs", name)
+        values: dict[Location, object] = {(*at, "default"): attr.default}
+        values |= {(*at, "choices", i): v for i, v in enumerate(attr.choices or ())}
+        for where, value in values.items():
+            if isinstance(value, int) and not 0 <= value <= MAX_OUTPUTS:
+                message = f"{name} counts outputs, so it can't be {value}"
+                if value > 0:
+                    message += f"; the limit is {MAX_OUTPUTS:,}"
+                elif where[-1] == "default":
+                    message += (
+                        "; for a count that may be left out, write `optional: true`"
+                    )
+                yield spec.problem(where, "bad-count", message)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ..diagnostics import Diagnostic, UserError
 from ..progress import track
 from .document import Map
-from .examples import check_examples
+from .examples import FAILING_EXAMPLE, check_examples
 from .families import Families, own_part
+from .heirs import Findings
 from .parsing import parse
 from .rules import check_spec
 from .source import Spec
@@ -36,7 +37,8 @@ class _File(NamedTuple):
 def load_specs(root: Path) -> list[Spec]:
     """The specs below `root`, by op name. Raises UserError with every mistake."""
     specs, problems = read_specs(root)
-    if problems:
+    # Specs that version 0.1 generated from must still generate, so that is for `check`.
+    if any(problem.rule != FAILING_EXAMPLE for problem in problems):
         raise UserError(problems)
     return specs
 
@@ -47,7 +49,7 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
     files = [_read(root, path, problems) for path in track(find_files(root), "Reading")]
     families = Families(_extendable(files, problems))
     library: dict[str, Spec] = {}
-    specs, unsound = [], set()
+    specs, unsound, findings = [], set(), Findings()
     for file in track(files, "Checking"):
         if file.document is None:
             continue
@@ -57,11 +59,13 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
         try:
             document = families.merge(file.name, file.document)
         except UserError as error:
-            problems += error.diagnostics + _check_part(file, file.document)
+            findings.add(error.diagnostics, _name(file), file.name)
+            problems += _check_part(file, file.document)
             continue
-        spec = parse(document, file.name, file.path, problems)
-        own = check_spec(spec)
-        problems += own
+        own: list[Diagnostic] = []
+        spec = parse(document, file.name, file.path, own)
+        own += check_spec(spec)
+        findings.add(own, _name(file), file.name)
         if spec.lost_entries or any(p.rule in _SIGNATURE_RULES for p in own):
             unsound.add(spec.op.name)
         specs.append(spec)
@@ -70,10 +74,12 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
             message = f"{spec.op.name} is already defined in {first.file}"
             problems.append(spec.problem(["name"], "duplicate-op", message))
     for spec in specs:
-        problems += check_examples(spec, library, unsound)
+        findings.add(check_examples(spec, library, unsound), spec.op.name, spec.file)
+    findings.add(problems)
+    problems = findings.report()
     if not specs and not problems:
         raise UserError.at(root, "no-specs", "there is no .yaml file with an op here")
-    return sorted(specs, key=lambda spec: spec.op.name), sorted(set(problems))
+    return sorted(specs, key=lambda spec: spec.op.name), problems
 
 
 def _check_part(file: _File, document: Map) -> list[Diagnostic]:
@@ -119,6 +125,11 @@ def _stem(file: _File) -> str:
     return file.path.rpartition("/")[2].rpartition(".")[0]
 
 
+def _name(file: _File) -> str:
+    name = file.document and file.document.get("name")
+    return name if isinstance(name, str) else _stem(file)
+
+
 def _is_base(file: _File) -> bool:
     return _stem(file).startswith("_") and "name" not in (file.document or ())
 
@@ -128,8 +139,7 @@ def _extendable(
 ) -> dict[str, tuple[str, Map | None]]:
     found: dict[str, tuple[str, Map | None]] = {}
     for file in files:
-        name = file.document and file.document.get("name")
-        name = name if isinstance(name, str) else _stem(file)
+        name = _name(file)
         if name in found and _is_base(file):
             message = f"base {name} is already defined in {found[name][0]}"
             problems += UserError.at(file.name, "duplicate-base", message).diagnostics

@@ -89,6 +89,8 @@ class _Anchor(NamedTuple):
     values: int
     text: int
     height: int
+    event: Any
+    """The event that started the value. A scalar's has its text, which a key needs."""
 
 
 class _Builder:
@@ -136,19 +138,23 @@ class _Builder:
 
     def _value(self, event: Any, depth: int) -> object:
         if type(event) is yaml.AliasEvent:
-            return self._alias(event, depth)
+            return self._alias(event, depth).value
         if event.anchor is None:
             return self._node(event, depth)
         values, text, deepest = self._values, self._text, self._deepest
         self._deepest = depth
         value = self._node(event, depth)
         self._anchors[event.anchor] = _Anchor(
-            value, self._values - values, self._text - text, self._deepest - depth
+            value,
+            self._values - values,
+            self._text - text,
+            self._deepest - depth,
+            event,
         )
         self._deepest = max(self._deepest, deepest)
         return value
 
-    def _alias(self, event: Any, depth: int) -> object:
+    def _alias(self, event: Any, depth: int) -> _Anchor:
         anchor = self._anchors.get(event.anchor)
         if anchor is None:
             message = (
@@ -156,7 +162,7 @@ class _Builder:
             )
             raise self._error(event, "syntax", message)
         self._count(event, anchor.values, anchor.text, depth + anchor.height)
-        return anchor.value
+        return anchor
 
     def _node(self, event: Any, depth: int) -> object:
         if type(event) is yaml.ScalarEvent:
@@ -194,14 +200,11 @@ class _Builder:
         entries = Map(flow)
         merged: set[str] = set()
         while type(key_event := self._next()) is not yaml.MappingEndEvent:
-            if type(key_event) is not yaml.ScalarEvent:
-                message = "a key must be plain text; quote text that starts with { or ["
-                raise self._error(key_event, "syntax", message)
-            key = key_event.value
-            self._count(key_event, 0, len(key), depth)
+            scalar = self._key(key_event, depth)
+            key = scalar.value
             event = self._next()
             value = self._value(event, depth)
-            if key == "<<" and not key_event.style:
+            if key == "<<" and not scalar.style:
                 merged |= self._merge(entries, value, event)
             elif key in entries and key not in merged:
                 message = f"{key!r} is already set on line {entries.key_marks[key][1]}"
@@ -212,6 +215,21 @@ class _Builder:
                 merged.discard(key)
                 entries.put(key, value, self._mark(key_event), self._mark(event))
         return entries
+
+    def _key(self, event: Any, depth: int) -> Any:
+        """The scalar that a key is, or that it is an alias of."""
+        is_alias = type(event) is yaml.AliasEvent
+        scalar = self._alias(event, depth).event if is_alias else event
+        if type(scalar) is not yaml.ScalarEvent:
+            message = "a key must be plain text; quote text that starts with { or ["
+            if is_alias:
+                message = f"a key must be plain text, which &{event.anchor} is not"
+            raise self._error(event, "syntax", message)
+        if event.anchor is None:
+            self._count(event, 0, len(event.value), depth)
+        elif not is_alias:
+            self._value(event, depth)  # which notes the anchor
+        return scalar
 
     def _merge(self, entries: Map, value: object, event: Any) -> set[str]:
         added = set()
