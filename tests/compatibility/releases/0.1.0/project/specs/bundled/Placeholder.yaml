@@ -1,0 +1,20 @@
+name: Placeholder
+summary: Stands for a tensor that each run must feed.
+description: >-
+  A run that needs the placeholder and does not feed it raises `InvalidArgumentError`, and so
+  does a direct call.
+role: placeholder
+outputs:
+  output:
+    dtype: dtype
+    doc: The tensor that was fed.
+attrs:
+  dtype:
+    type: dtype
+    doc: The dtype that a feed must have.
+  shape:
+    type: shape
+    default: null
+    doc: The shape that a feed must have, as far as it is known.
+kernel: opwright_runtime.kernels.control:placeholder
+shape_function: opwright_runtime.kernels.shapes.control:placeholder
