@@ -2,23 +2,26 @@
 
 from typing import TYPE_CHECKING
 
-from . import errors, graph
+from . import errors
 from .attr_types import Func
 from .attrs import Attrs
+from .calls.overrides import override_kernels
 from .dialect import Dialect
 from .graph import Graph, Node, Output
-from .linking import override_kernels
 from .shapes import TensorInfo
 from .state import KernelContext, fresh_state
 
 if TYPE_CHECKING:
-    from .graph import Session
+    from .execution import Session
 else:
 
     def __getattr__(name: str) -> object:
+        # Every op imports this package, and few programs that call one need a session.
         if name != "Session":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return graph.Session
+        from .execution import Session
+
+        return Session
 
 
 __all__ = [

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overload
 
 from .attr_types import value_key
+from .calls.op import Op
 from .errors import InvalidArgumentError, OpError
-from .op import Op
 
 _T = TypeVar("_T")
 _Function = TypeVar("_Function", bound=Callable[..., Any])

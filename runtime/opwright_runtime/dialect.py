@@ -3,12 +3,9 @@
 import importlib
 import sys
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from .errors import NotFoundError
-
-if TYPE_CHECKING:
-    from .graph.node import Node
 
 
 class OpNames(NamedTuple):
@@ -32,10 +29,10 @@ class Dialect:
     def __contains__(self, opcode: object) -> bool:
         return opcode in self._ops
 
-    def node_class(self, opcode: str) -> "type[Node]":
+    def node_class(self, opcode: str) -> type[Any]:
         """The class of the op that specs and graph files call `opcode`."""
         names = self._names(opcode)
-        node_class: type[Node] = self._load(names.module, names.node_class)
+        node_class: type[Any] = self._load(names.module, names.node_class)
         return node_class
 
     def function(self, opcode: str) -> Callable[..., Any]:

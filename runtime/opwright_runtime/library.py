@@ -8,13 +8,13 @@ from math import inf, nan
 
 from .attr_types import Attr, Func
 from .attrs import Attrs, Field, merges_attrs
+from .calls.op import Op
 from .dialect import Dialect, export_ops, export_raw_ops
 from .dtypes import Array, DTypeLike, NumpyDType
 from .graph.fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs, Slot
 from .graph.graph import Graph
 from .graph.node import Node, Output, Source
 from .graph.visitor import Visitor
-from .op import Op
 from .shapes import Shape, ShapeLike
 from .signature import Arg
 from .tensors import TensorLike, constant

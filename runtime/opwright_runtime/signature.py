@@ -182,3 +182,23 @@ class Signature:
         literals = [item.tensor for item in items]
         label = " and ".join(item.label for item in items[:3])
         return tensors.choose_dtype(literals, label, attr.choices, default)
+
+
+def flatten(entries: Sequence[Any]) -> list[Any]:
+    """The tensors among one entry per input: lists item by item, and no absent ones."""
+    flat: list[Any] = []
+    for entry in entries:
+        if type(entry) is list or type(entry) is tuple:
+            flat += entry
+        elif entry is not None:
+            flat.append(entry)
+    return flat
+
+
+def group(counts: Sequence[int | None], flat: Sequence[Any]) -> list[Any]:
+    """One entry per input or output, with the items of each list together."""
+    items = iter(flat)
+    return [
+        next(items) if count is None else [next(items) for _ in range(count)]
+        for count in counts
+    ]

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 from opwright_runtime import errors, fresh_state, override_kernels
-from opwright_runtime.calling import Caller
+from opwright_runtime.calls.direct import Caller
 from tests.workspace import Workspace
 
 SPECS = {

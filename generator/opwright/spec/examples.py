@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from opwright_runtime import TensorInfo, inference, results, shapes, tensors
+from opwright_runtime import TensorInfo, inference, shapes, tensors
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.signature import Arg
+from opwright_runtime.signature import Arg, group
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location
@@ -107,7 +107,7 @@ class _CallCheck:
             self._report(_subject(str(error), inputs, attrs), str(error))
             return
         self._check_runnable(inferred.attrs, inputs, attrs)
-        types = results.group(inferred.counts, inferred.outputs)
+        types = group(inferred.counts, inferred.outputs)
         for arg, wanted in zip(signature.outputs, types, strict=True):
             self._earlier[arg.name] = wanted
             if arg.name in outputs:

@@ -1,6 +1,7 @@
-"""Editable graphs of generated nodes, and the sessions that run them."""
+"""The IR: editable graphs of generated nodes, their types, and passes over them."""
 
-from typing import TYPE_CHECKING
+import importlib
+from typing import TYPE_CHECKING, Any
 
 from .builtin import Constant, OpaqueNode, dialect
 from .graph import Graph
@@ -10,16 +11,14 @@ from .verifying import Problem, verify
 from .visitor import Visitor
 
 if TYPE_CHECKING:
-    from .session import Session
+    Session: Any
 else:
 
     def __getattr__(name: str) -> object:
-        # Every op imports this package, and few programs that call one need a session.
+        # Programs may import Session from here, though no graph depends on one.
         if name != "Session":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .session import Session
-
-        return Session
+        return importlib.import_module("..execution", __name__).Session
 
 
 __all__ = [

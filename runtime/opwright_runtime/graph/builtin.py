@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..attr_types import Attr
 from ..attrs import Attrs as AttrsBase
+from ..calls.op import Op
 from ..dialect import Dialect
 from ..dtypes import Array
 from ..errors import InvalidArgumentError
-from ..op import Op
 from ..signature import Arg
 from ..tensors import TensorLike
 from .fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs
@@ -17,7 +17,7 @@ from .node import Node, Output, Source, opnum_of
 if TYPE_CHECKING:
     from .graph import Graph
 
-dialect = Dialect("opwright_runtime.graph", {})
+dialect = Dialect(__name__.rpartition(".")[0], {})
 
 # Neither states its output dtype: static_types.py answers for both.
 _CONSTANT: Op[Any] = Op(

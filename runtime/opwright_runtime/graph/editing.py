@@ -11,9 +11,8 @@ import numpy as np
 from .. import tensors
 from ..errors import InvalidArgumentError
 from ..inference import MAX_OUTPUTS
-from ..results import group
 from ..shapes import TensorInfo
-from ..signature import Signature
+from ..signature import Signature, group
 from .builtin import Constant, OpaqueNode
 from .node import Node, Output
 

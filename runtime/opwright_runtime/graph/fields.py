@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from ..attrs import Attrs
 from ..errors import InvalidArgumentError
-from ..results import group
+from ..signature import group
 
 if TYPE_CHECKING:
     from .node import Node, Output, Source

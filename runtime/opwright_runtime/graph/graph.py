@@ -10,8 +10,7 @@ from ..dtypes import DTypeLike
 from ..errors import InvalidArgumentError, NotFoundError, OpError
 from ..shapes import TensorInfo
 from . import copying, editing, rewiring, traversal
-from .annotations import Annotated
-from .node import Node, Output, Source, Use
+from .node import GraphBase, Node, Output, Source, Use
 from .printing import to_text
 from .static_types import types_of
 
@@ -21,7 +20,7 @@ _OUTPUT_NAME = re.compile(r"(.*):([0-9]{1,18})", re.DOTALL)
 _DTYPE = Attr("dtype", "dtype", default=None)
 
 
-class Graph(Annotated):
+class Graph(GraphBase):
     """Nodes, in the order of their creation, and the edges between them.
 
     Many threads may read or run a graph, but none may while another edits it.

@@ -12,11 +12,11 @@ from typing import (
     TypeVar,
 )
 
+from ..calls.op import Op
 from ..dialect import Dialect
 from ..errors import OpError
-from ..op import Op
-from ..results import group
 from ..shapes import Shape
+from ..signature import group
 from ..tensors import TensorLike
 from .annotations import Annotated
 from .fields import NodeAttrs, NodeOutputs
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from .static_types import NodeTypes
 
 _Result = TypeVar("_Result")
+
+
+class GraphBase(Annotated):
+    """The base of `Graph`, which is built on nodes and so can't be imported here."""
 
 
 class Use(NamedTuple):
@@ -184,7 +188,7 @@ class Node(Annotated):
         """What a generated constructor does, with its arguments in spec order."""
         self._op.warn_if_deprecated(stacklevel=4)
         try:
-            if not hasattr(type(graph), "_insert"):  # Graph imports this module
+            if not isinstance(graph, GraphBase):
                 raise TypeError(
                     f"the first argument of {self.opcode} must be a Graph, "
                     f"got {type(graph).__name__}"

@@ -50,17 +50,17 @@ def replace_uses(graph: "Graph", old: Output | Node, new: Source) -> None:
 
 
 def remove(graph: "Graph", nodes: Sequence[Node]) -> None:
-    doomed = dict.fromkeys(nodes)
-    for node in doomed:
+    removed = dict.fromkeys(nodes)
+    for node in removed:
         for user in successors(node):
-            if user not in doomed:
+            if user not in removed:
                 raise InvalidArgumentError(
                     f"cannot remove node {node._name!r}, which {user._name!r} needs"
                 )
-    for node in doomed:
+    for node in removed:
         node.drop()
         for before in list(node._control_inputs):
             graph.remove_control_edge(before, node)
-    for node in doomed:
+    for node in removed:
         del graph._nodes[node], graph._by_name[node._name]
         graph._version += 1

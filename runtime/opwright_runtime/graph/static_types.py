@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from contextvars import Context
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from .. import inference, results
+from .. import inference
 from ..attr_types import frozen
+from ..calls.overrides import current_overrides
 from ..dtypes import Array
 from ..errors import OpError
 from ..shapes import TensorInfo
+from ..signature import group
 from .builtin import Constant, OpaqueNode
 from .node import Node, Output
 from .traversal import postorder, producers
@@ -63,8 +63,8 @@ def constant_value(node: Node) -> Array:
 
 def input_entries(node: Node, tensors: Sequence[Any]) -> list[Any]:
     """One tensor per slot, arranged as ops take them: None for an absent input."""
-    entries = results.group(node._arg_counts, tensors)
-    slots = results.group(node._arg_counts, node._args)
+    entries = group(node._arg_counts, tensors)
+    slots = group(node._arg_counts, node._args)
     return [
         None if arg.optional and not slot else entry
         for arg, entry, slot in zip(
@@ -85,10 +85,8 @@ def evaluate(node: Node, arrays: Sequence[Array | None]) -> list[Any]:
     """The outputs of a stateless node, for one array per slot."""
     op = node._op
     inputs = input_entries(node, arrays)
-    with np.errstate(all="ignore"):
-        checked = op.check(inputs, node._attrs)
-        result = op.kernel_for(checked)(*inputs, **op.signature.keywords(node._attrs))
-    return results.flatten_result(op.signature, checked.types, result)
+    call = op.check(inputs, node._attrs)
+    return call.run(inputs, override=current_overrides().get(op))
 
 
 def element_count(info: TensorInfo) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..dtypes import Array
 from ..errors import InternalError
+from ..execution.fusing import register_fusion
 from .dense_convolution import DenseSums
 from .depthwise_convolution import DepthwiseSums
 from .epilogue import Epilogue, Finish, finish_block
@@ -138,5 +139,5 @@ def depthwise_conv2d(input: Array, filter: Array, **attrs: Any) -> Array:
     return prepare_depthwise_conv2d(input.shape, filter, **attrs)(input)
 
 
-vars(conv2d)["fuse"] = partial(fuse_convolution, prepare_conv2d)
-vars(depthwise_conv2d)["fuse"] = partial(fuse_convolution, prepare_depthwise_conv2d)
+register_fusion(conv2d, partial(fuse_convolution, prepare_conv2d))
+register_fusion(depthwise_conv2d, partial(fuse_convolution, prepare_depthwise_conv2d))

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ..calls.checked_call import CheckedCall
 from ..dtypes import Array
-from ..graph.fusing import Fusion, Wiring, kernel_of
-from ..graph.steps import Step
+from ..execution.fusing import Fusion, Wiring
+from ..execution.steps import Step
 from . import activations, borders, control
 from .epilogue import Epilogue
 from .shapes.windows import Pads, to_nhwc
@@ -31,15 +32,14 @@ def fuse_convolution(
     if filter is None or filter.dtype not in (np.float32, np.float64):
         return None
     chain = _Chain(step, wiring)
-    keywords = step.op.signature.keywords(step.attrs)
 
-    def prepare_for(images: Array, *residual: Array) -> Any:
+    def prepare_for(call: CheckedCall, images: Array, *residual: Array) -> Any:
         convolution = prepare(
             images.shape,
             filter,
             extra_pads=chain.pads,
             epilogue=Epilogue(chain.bias, *chain.clamp),
-            **keywords,
+            **call.keywords,
         )
         shape = convolution.output_shape
         fits = all(array.shape == shape for array in residual)
@@ -62,16 +62,12 @@ class _Chain:
         self._take_pad()
         for take in (self._take_bias, self._take_residual, self._take_activation):
             step = wiring.after(self.steps[-1])
-            if step is not None and take(step, kernel_of(step.op)):
+            if step is not None and take(step, step.op.kernel):
                 self.steps.append(step)
 
     def _take_pad(self) -> None:
         step = self._wiring.before(self.inputs[0])
-        if (
-            step is None
-            or kernel_of(step.op) is not borders.pad
-            or len(step.inputs) != 2
-        ):
+        if step is None or step.op.kernel is not borders.pad or len(step.inputs) != 2:
             return
         paddings = _constant(self._wiring, step.inputs[1])
         if paddings is None or paddings.shape != (4, 2):
@@ -95,7 +91,11 @@ class _Chain:
     def _take_residual(self, step: Step, kernel: object) -> bool:
         if kernel is not np.add:
             return False
-        (other,) = (cell for cell in step.inputs if cell not in self.steps[-1].outputs)
+        (other,) = (
+            register
+            for register in step.inputs
+            if register not in self.steps[-1].outputs
+        )
         if _constant(self._wiring, other) is not None:
             return False  # it would broadcast
         self.inputs.append(other)
@@ -106,8 +106,8 @@ class _Chain:
         return kernel in _CLAMPS
 
 
-def _constant(wiring: Wiring, cell: int) -> Array | None:
+def _constant(wiring: Wiring, register: int) -> Array | None:
     # Frozen graphs read each weight through an Identity.
-    while (step := wiring.writer(cell)) and kernel_of(step.op) is control.identity:
-        cell = step.inputs[0]
-    return wiring.constant(cell)
+    while (step := wiring.writer(register)) and step.op.kernel is control.identity:
+        register = step.inputs[0]
+    return wiring.constant(register)

@@ -5,13 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import dtypes, results, shapes
+from .. import dtypes, shapes
 from ..attr_types import value_key
+from ..calls.checked_call import CheckedCall
+from ..calls.op import Op
 from ..dtypes import Array
 from ..errors import InvalidArgumentError, UnimplementedError
 from ..linking import Kernel
-from ..op import Op
 from ..shapes import TensorInfo
+from ..signature import flatten, group
+from ..state import KernelContext
 
 
 class Call(NamedTuple):
@@ -26,19 +29,25 @@ def run_checked(
     op: Op[Any],
     inputs: Sequence[Any],
     attrs: Mapping[str, Any],
-    context: Sequence[Any],
+    context: KernelContext | None,
     override: Kernel | None,
 ) -> tuple[Call, Any]:
     """Run the kernel. It must keep its inputs, and give the spec's dtypes and shapes."""
-    checked = op.check(inputs, attrs)
-    kernel = override or op.own_kernel(checked)
-    before = _fingerprint(op, inputs)
-    with np.errstate(all="ignore"):
-        result = kernel(*context, *inputs, **op.signature.keywords(attrs))
-    assert _fingerprint(op, inputs) == before, "the kernel changed an input"
-    outputs = results.flatten_result(op.signature, checked.types, result)
-    _assert_fit(outputs, checked.types.outputs, "the inputs")
-    return Call(op, inputs, attrs, outputs, override), result
+    call = op.check(inputs, attrs)
+    before = value_key(flatten(inputs))
+    outputs = call.run(inputs, context, override)
+    assert value_key(flatten(inputs)) == before, "the kernel changed an input"
+    _assert_fit(outputs, call.types.outputs, "the inputs")
+    return Call(op, inputs, attrs, outputs, override), _as_result(call, outputs)
+
+
+def _as_result(call: CheckedCall, outputs: Sequence[Any]) -> Any:
+    """The outputs as a kernel returns them."""
+    entries = [
+        None if isinstance(entry, list) and entry and entry[0] is None else entry
+        for entry in group(call.types.counts, outputs)
+    ]
+    return entries[0] if len(entries) == 1 else tuple(entries)
 
 
 def check_call(call: Call) -> None:
@@ -54,7 +63,7 @@ def check_call(call: Call) -> None:
         return
     for inputs in _in_other_dtypes(call):
         try:
-            run_checked(call.op, inputs, call.attrs, (), call.override)
+            run_checked(call.op, inputs, call.attrs, None, call.override)
         except InvalidArgumentError:
             continue  # such as a negative power of an integer
         except UnimplementedError:
@@ -74,10 +83,6 @@ def _each(function: Callable[[Array], Any], entry: Any) -> Any:
     if isinstance(entry, list):
         return [function(array) for array in entry]
     return None if entry is None else function(entry)
-
-
-def _fingerprint(op: Op[Any], inputs: Sequence[Any]) -> object:
-    return value_key([item.tensor for item in op.signature.items(inputs)])
 
 
 def _assert_fit(

@@ -12,9 +12,9 @@ from unittest import SkipTest
 import numpy as np
 
 from .. import dtypes
+from ..calls.op import Op
+from ..calls.overrides import current_overrides, override_kernels
 from ..errors import InvalidArgumentError
-from ..linking import current_overrides, override_kernels
-from ..op import Op
 from ..patterns import LEADING_AXES
 from ..signature import Arg
 from ..state import fresh_state
@@ -80,7 +80,8 @@ def _record_calls(node_class: Any, test: Callable[[], None]) -> list[Call]:
     calls = []
 
     def recording_kernel(*arguments: Any, **keywords: Any) -> Any:
-        context, inputs = arguments[: op.stateful], arguments[op.stateful :]
+        context = arguments[0] if op.stateful else None
+        inputs = arguments[op.stateful :]
         attrs = {attr.name: keywords[attr.param] for attr in op.signature.passed}
         call, result = run_checked(op, inputs, attrs, context, outer.get(op))
         calls.append(call)

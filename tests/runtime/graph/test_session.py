@@ -8,8 +8,8 @@ import pytest
 
 import opwright_tf as ops
 from opwright_runtime import Session, errors, override_kernels
+from opwright_runtime.calls.op import Op
 from opwright_runtime.graph import OpaqueNode, verify
-from opwright_runtime.op import Op
 from tests.runtime.graph.helpers import (
     dequeue,
     enqueue,

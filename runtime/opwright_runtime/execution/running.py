@@ -2,24 +2,23 @@
 
 import time
 from collections.abc import Callable, Iterable
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
-from .. import results, tensors
+from .. import tensors
+from ..calls import results
 from ..dtypes import Array
 from ..errors import (
     CancelledError,
     DeadlineExceededError,
-    InternalError,
     InvalidArgumentError,
     OpError,
-    ResourceExhaustedError,
 )
+from ..graph.node import Node, Output
 from ..shapes import TensorInfo, compatible, format_shape
-from .node import Node, Output
 from .planning import Plan
-from .steps import DEAD, Conditional, Run
+from .steps import DEAD, Conditional, Run, raise_at
 
 StepHook = Callable[[Node, float], object]
 """Told of each node that has run, and of the seconds that it took."""
@@ -31,14 +30,14 @@ def execute(
     values = plan.values.copy()
     fed = []
     for (port, info), value in zip(plan.feeds, feeds, strict=True):
-        values[port.cell] = _to_feed(port.output, info, value)
-        fed.append(values[port.cell])
+        values[port.register] = _to_feed(port.output, info, value)
+        fed.append(values[port.register])
     _run_steps(plan, values, run, on_step)
-    fetched = [port and values[port.cell] for port in plan.fetches]
+    fetched = [port and values[port.register] for port in plan.fetches]
     for fetch, value in zip(plan.fetches, fetched, strict=True):
         if fetch is not None and value is DEAD:
             message = f"cannot fetch {fetch.output.name!r}: its branch was not taken"
-            _raise_at(fetch.output.node, InvalidArgumentError(message))
+            raise_at(fetch.output.node, InvalidArgumentError(message))
     if plan.stateful:  # a stateful kernel may have kept any array that it took or gave
         return [None if array is None else array.copy() for array in fetched]
     return results.detach(fetched, fed)
@@ -69,9 +68,9 @@ def _run_steps(
                 step.run(values, run)
                 on_step(step.node, time.perf_counter() - start)
         except Exception as error:
-            _raise_at(step.node, error)
-        for cell in step.frees:
-            values[cell] = None
+            raise_at(step.node, error)
+        for register in step.frees:
+            values[register] = None
 
 
 def _to_feed(output: Output, info: TensorInfo, value: object) -> Array:
@@ -84,15 +83,5 @@ def _to_feed(output: Output, info: TensorInfo, value: object) -> Array:
                 f"got {format_shape(array.shape)}"
             )
     except OpError as error:
-        _raise_at(output.node, error)
+        raise_at(output.node, error)
     return array
-
-
-def _raise_at(node: Node, error: Exception) -> NoReturn:
-    if isinstance(error, OpError):
-        if error.node is None:  # a fused step names the node itself
-            error.op, error.node = node.opcode, node.name
-        raise error
-    kind = ResourceExhaustedError if isinstance(error, MemoryError) else InternalError
-    message = f"{type(error).__name__}: {error}"
-    raise kind(message, op=node.opcode, node=node.name) from error

@@ -4,13 +4,13 @@ import heapq
 from collections.abc import Collection, Container, Sequence
 from typing import Any
 
+from ..calls.op import Op
 from ..errors import InvalidArgumentError, UnimplementedError
-from ..op import Op
-from .builtin import OpaqueNode
-from .node import Node, Output
-from .static_types import empty_slots
-from .traversal import Neighbours, find_cycles, postorder
-from .verifying import describe_cycle, some_names
+from ..graph.builtin import OpaqueNode
+from ..graph.node import Node, Output
+from ..graph.static_types import empty_slots
+from ..graph.traversal import Neighbours, find_cycles, postorder
+from ..graph.verifying import describe_cycle, some_names
 
 
 def schedule(

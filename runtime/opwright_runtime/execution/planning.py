@@ -1,17 +1,17 @@
-"""Turns a graph, fetches and feeds into a list of steps over numbered cells."""
+"""Turns a graph, fetches and feeds into a list of steps over numbered registers."""
 
 from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple
 
+from ..calls.op import Op
 from ..errors import InvalidArgumentError, OpError
-from ..op import Op
+from ..graph.graph import Graph
+from ..graph.node import Node, Output
+from ..graph.static_types import constant_value, types_of
 from ..shapes import TensorInfo
 from ..state import Store
 from .fusing import fuse_steps
-from .graph import Graph
-from .node import Node, Output
 from .scheduling import schedule
-from .static_types import constant_value, types_of
 from .steps import STEP_BY_ROLE, Conditional, Step
 
 Tensor = Output | Node | str
@@ -21,12 +21,12 @@ class Port(NamedTuple):
     """A tensor that goes into or comes out of a run."""
 
     output: Output
-    cell: int
+    register: int
 
 
 class Plan(NamedTuple):
     values: list[Any]
-    """The cells at the start of a run: the constants, and None for the rest."""
+    """The registers at the start of a run: the constants, and None for the rest."""
     feeds: list[tuple[Port, TensorInfo]]
     steps: list[Step | Conditional]
     fetches: list[Port | None]
@@ -54,14 +54,17 @@ def make_plan(
     for node in order:
         builder.add(node)
     ports = [
-        None if isinstance(t, Node) else Port(t, builder.cells[t]) for t in targets
+        None if isinstance(t, Node) else Port(t, builder.registers[t]) for t in targets
     ]
-    fetched = [port.cell for port in ports if port]
+    fetched = [port.register for port in ports if port]
     steps = fuse_steps(builder.steps, builder.values, fetched, overridden)
     _free_after_last_use(steps, fetched)
     return Plan(
         builder.values,
-        [(Port(output, cell), graph.infer(output)) for output, cell in fed.items()],
+        [
+            (Port(output, register), graph.infer(output))
+            for output, register in fed.items()
+        ],
         steps,
         ports,
         any(node._op.stateful for node in order),
@@ -81,41 +84,43 @@ class _Builder:
         self, fed: dict[Output, int], state_of: Callable[[Node], Store]
     ) -> None:
         self.values: list[Any] = [None] * len(fed)
-        self.cells = dict(fed)
+        self.registers = dict(fed)
         self.steps: list[Step | Conditional] = []
         self._state_of = state_of
         self._constants: set[int] = set()
-        self._mortal: set[int] = set()
-        """The cells that may be dead."""
+        self._maybe_dead: set[int] = set()
+        """The registers that may be dead."""
         self._outcomes: dict[Node, int] = {}
 
     def add(self, node: Node) -> None:
         op = node._op
-        outputs = [self._new_cell() for _ in node._outputs]
-        for output, cell in zip(node._outputs, outputs, strict=True):
-            self.cells.setdefault(output, cell)  # readers of a fed output get the feed
+        outputs = [self._new_register() for _ in node._outputs]
+        for output, register in zip(node._outputs, outputs, strict=True):
+            self.registers.setdefault(
+                output, register
+            )  # readers of a fed output get the feed
         if op.role == "constant":
             self._constants.update(outputs)
             _check_constant(node)
             if not node._control_inputs:
                 self.values[outputs[0]] = constant_value(node)
                 return
-        inputs = [self.cells[arg] for arg in node._args if arg is not None]
+        inputs = [self.registers[arg] for arg in node._args if arg is not None]
         state = self._state_of(node) if op.stateful and not op.role else None
         step = STEP_BY_ROLE[op.role](node, inputs, outputs, self._constants, state)
         controls = [
             self._outcomes[n] for n in node._control_inputs if n in self._outcomes
         ]
-        conditional = bool(controls) or not self._mortal.isdisjoint(inputs)
+        conditional = bool(controls) or not self._maybe_dead.isdisjoint(inputs)
         if conditional or op.role == "switch":
-            self._mortal.update(outputs)
+            self._maybe_dead.update(outputs)
         if conditional:
-            self._outcomes[node] = self._new_cell()
+            self._outcomes[node] = self._new_register()
             self.steps.append(Conditional(step, controls, self._outcomes[node]))
         else:
             self.steps.append(step)
 
-    def _new_cell(self) -> int:
+    def _new_register(self) -> int:
         self.values.append(None)
         return len(self.values) - 1
 
@@ -130,7 +135,7 @@ def _free_after_last_use(steps: Sequence[Step | Conditional], kept: list[int]) -
     needed_later = set(kept)
     for entry in reversed(steps):
         step = entry.step if isinstance(entry, Conditional) else entry
-        for cell in (*step.outputs, *step.inputs):
-            if cell not in needed_later:
-                needed_later.add(cell)
-                step.frees.append(cell)
+        for register in (*step.outputs, *step.inputs):
+            if register not in needed_later:
+                needed_later.add(register)
+                step.frees.append(register)

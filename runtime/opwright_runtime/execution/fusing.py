@@ -1,29 +1,33 @@
 """Lets a kernel take over the steps around its own, within one plan.
 
-A kernel offers this through an attribute `fuse(step, wiring)`, which returns a `Fusion`
-or None. The fused steps' own checks still decide what is valid.
+A library offers this with `register_fusion`. The fused steps' own checks still decide
+what is valid.
 """
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from .. import dtypes
+from ..calls.cache import types_of
+from ..calls.checked_call import CheckedCall
+from ..calls.op import Op
 from ..dtypes import Array
 from ..errors import OpError
 from ..linking import Kernel
-from ..op import Op
-from .steps import Conditional, Run, Step
+from .steps import Conditional, Run, Step, raise_at
 
 
 class Fusion(NamedTuple):
     steps: list[Step]
     """In order. Each has one output, which only the next one reads."""
     inputs: list[int]
-    """The cells that the fused kernel takes."""
+    """The registers that the fused kernel takes."""
     prepare: Callable[..., Callable[..., Array] | None]
-    """Given such inputs, a kernel for all of their dtypes and shapes, or None."""
+    """Takes the offering step's `CheckedCall`, then such inputs. Gives a kernel for all
+    inputs of their dtypes and shapes, or None."""
 
 
 class Wiring:
@@ -50,23 +54,33 @@ class Wiring:
                 self._writers[step.outputs[0]] = step
                 self._readers.update(dict.fromkeys(step.inputs, step))
 
-    def constant(self, cell: int) -> Array | None:
-        value: Array | None = self._values[cell]
+    def constant(self, register: int) -> Array | None:
+        value: Array | None = self._values[register]
         return value
 
-    def writer(self, cell: int) -> Step | None:
-        return self._writers.get(cell)
+    def writer(self, register: int) -> Step | None:
+        return self._writers.get(register)
 
-    def before(self, cell: int) -> Step | None:
-        """The free step that fills a cell which is read just once."""
-        return self._if_fusable(self._writers.get(cell), cell)
+    def before(self, register: int) -> Step | None:
+        """The free step that fills a register which is read just once."""
+        return self._if_fusable(self._writers.get(register), register)
 
     def after(self, step: Step) -> Step | None:
         """The free step that alone reads this one's output."""
         return self._if_fusable(self._readers.get(step.outputs[0]), step.outputs[0])
 
-    def _if_fusable(self, step: Step | None, cell: int) -> Step | None:
-        return step if step in self.free and self._uses[cell] == 1 else None
+    def _if_fusable(self, step: Step | None, register: int) -> Step | None:
+        return step if step in self.free and self._uses[register] == 1 else None
+
+
+FusionRule: TypeAlias = Callable[[Step, Wiring], Fusion | None]
+
+_rules: list[tuple[Kernel, FusionRule]] = []
+
+
+def register_fusion(kernel: Kernel, rule: FusionRule) -> None:
+    """Have planning offer `rule` each step whose op links to `kernel`."""
+    _rules.append((kernel, rule))
 
 
 def _is_plain(step: Step) -> bool:
@@ -83,20 +97,21 @@ class FusedStep(Step):
     """Falls back on the original steps where they would fail or the kernel declines."""
 
     def __init__(self, owner: Step, fusion: Fusion) -> None:
-        inner = {step.outputs[0] for step in fusion.steps}
-        inputs = [c for step in fusion.steps for c in step.inputs if c not in inner]
         outputs = [step.outputs[0] for step in fusion.steps]
+        inputs = [r for step in fusion.steps for r in step.inputs if r not in outputs]
         super().__init__(owner.node, inputs, outputs, (), None)
+        self._owner = owner
         self._fusion = fusion
         self._prepared: tuple[list[Any], Callable[..., Array] | None] = ([], None)
 
-    def run(self, values: list[Any], run: Run, arrays: list[Any] | None = None) -> None:
-        arrays = [values[cell] for cell in self._fusion.inputs]
-        types = [None if a is None else (a.dtype, a.shape) for a in arrays]
+    def run(self, values: list[Any], run: Run) -> None:
+        arrays = [values[register] for register in self._fusion.inputs]
+        types = types_of(arrays)
         prepared_types, kernel = self._prepared
         if types != prepared_types:
-            valid = None not in types and self._would_pass(values)
-            kernel = self._fusion.prepare(*arrays) if valid else None
+            calls = None if None in types else self._check_steps(values)
+            prepare = self._fusion.prepare
+            kernel = None if calls is None else prepare(calls[self._owner], *arrays)
             self._prepared = types, kernel
         if kernel is not None:
             values[self.outputs[-1]] = kernel(*arrays)
@@ -108,20 +123,26 @@ class FusedStep(Step):
                 error.op, error.node = step.op.name, step.node.name
                 raise
 
-    def _would_pass(self, values: list[Any]) -> bool:
+    def _check_steps(self, values: list[Any]) -> dict[Step, CheckedCall] | None:
+        """None unless dtypes, shapes and constants alone show that all would run."""
+        calls = {}
         stand_ins: dict[int, Array] = {}
         for step in self._fusion.steps:
-            inputs = [stand_ins.get(cell, values[cell]) for cell in step.inputs]
             try:
-                checked = step.op.check(inputs, step.attrs)
+                call = step.check([stand_ins.get(r, values[r]) for r in step.inputs])
+                is_usual = call.kernel is step.op.kernel
             except OpError:
-                return False
-            shape: Any = checked.types.outputs[0].shape
-            if checked.unimplemented or shape is None or None in shape:
-                return False
-            zero = np.zeros((), checked.only_dtype)
+                return None  # the step raises it again when it runs by itself
+            (output,) = call.types.outputs
+            shape: Any = output.shape
+            if not is_usual or output.dtype is None or shape is None or None in shape:
+                return None
+            if not step.constant_inputs.issuperset(call.values_read):
+                return None
+            zero = np.zeros((), dtypes.to_numpy(output.dtype))
             stand_ins[step.outputs[0]] = np.broadcast_to(zero, shape)
-        return True
+            calls[step] = call
+        return calls
 
 
 def fuse_steps(
@@ -131,17 +152,15 @@ def fuse_steps(
     overridden: Container[Op[Any]],
 ) -> list[Step | Conditional]:
     """`steps`, with each fusion in the place of its last step."""
-    ops = {s.op for s in steps if isinstance(s, Step) and s.op not in overridden}
-    offers = {op: getattr(kernel_of(op), "fuse", None) for op in ops}
-    if not any(offers.values()):
-        return list(steps)
     wiring = Wiring(steps, values, fetched, overridden)
+    plain = [step for step in steps if isinstance(step, Step) and step in wiring.free]
+    # All are loaded first, as a kernel's module registers its rule.
+    kernels = [_load_kernel(step) for step in plain]
+    rules = {id(kernel): rule for kernel, rule in _rules}
     replaced: dict[object, Step | None] = {}
-    for step in steps:
-        if not isinstance(step, Step) or step not in wiring.free:
-            continue
-        fuse = offers[step.op]
-        if fuse is not None and (fusion := fuse(step, wiring)) is not None:
+    for step, kernel in zip(plain, kernels, strict=True):
+        rule = rules.get(id(kernel)) if step in wiring.free else None
+        if rule is not None and (fusion := rule(step, wiring)) is not None:
             wiring.free.difference_update(fusion.steps)
             replaced.update(dict.fromkeys(fusion.steps))
             replaced[fusion.steps[-1]] = FusedStep(step, fusion)
@@ -149,9 +168,8 @@ def fuse_steps(
     return [step for step in kept if step is not None]
 
 
-def kernel_of(op: Op[Any]) -> Kernel | None:
-    """The spec's kernel. If it can't be loaded, its step will say so in its turn."""
+def _load_kernel(step: Step) -> Kernel:
     try:
-        return op._kernel
-    except Exception:
-        return None
+        return step.op.kernel
+    except Exception as error:
+        raise_at(step.node, error)

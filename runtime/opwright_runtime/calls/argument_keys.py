@@ -1,12 +1,11 @@
-"""Keys under which a call's checks are remembered. Each holds all that they looked at."""
+"""Keys for arguments as callers pass them. Equal keys convert to the same types."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from . import dtypes
-from .attr_types import value_key
+from .. import dtypes
 
 EXACT_TYPES = frozenset({bool, int, str, type(None)})
 """Types whose equal values are interchangeable, as 0.0 and -0.0 are not."""
@@ -25,15 +24,6 @@ def raw_key(
     ]
     key += map(literal_key, attr_values)
     return tuple(key) if all(key) else None
-
-
-def converted_key(inputs: Sequence[Any], attrs: Mapping[str, Any]) -> object:
-    """None if an attr is a tensor, which may be too large to keep or to hash."""
-    values = [*attrs.values()]
-    items = (item for v in values for item in (v if isinstance(v, tuple) else [v]))
-    if any(isinstance(item, np.ndarray) for item in items):
-        return None
-    return "converted", value_key(values), *map(_types_of, inputs)
 
 
 def holds_long_text(inputs: Sequence[Any]) -> bool:
@@ -67,9 +57,3 @@ def _list_key(arrays: Any) -> object:
         return None
     key = (*map(_array_key, arrays),)
     return (len(key), key) if all(key) else None
-
-
-def _types_of(entry: Any) -> object:
-    if isinstance(entry, list):
-        return tuple(map(_types_of, entry))
-    return None if entry is None else (entry.dtype, entry.shape)

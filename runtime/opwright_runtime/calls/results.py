@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from . import dtypes
-from .dtypes import Array
-from .errors import InternalError, InvalidArgumentError
-from .inference import Inference
-from .shapes import MAX_RANK, TensorInfo
-from .signature import Signature
+from .. import dtypes
+from ..dtypes import Array
+from ..errors import InternalError, InvalidArgumentError
+from ..inference import Inference
+from ..shapes import MAX_RANK, TensorInfo
+from ..signature import Signature
 
 
 def require_possible(outputs: Sequence[TensorInfo]) -> None:
@@ -74,15 +74,6 @@ def _describe(value: object) -> str:
     if isinstance(value, tuple | list):
         return f"a {type(value).__name__} of {len(value)}"
     return "None" if value is None else type(value).__name__
-
-
-def group(counts: Sequence[int | None], flat: Sequence[Any]) -> list[Any]:
-    """One entry per declared output, with the items of each list output together."""
-    items = iter(flat)
-    return [
-        next(items) if count is None else [next(items) for _ in range(count)]
-        for count in counts
-    ]
 
 
 def detach(arrays: Sequence[Any], inputs: Sequence[Array]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Writes the function that repeats a checked call, with no loop and no lookup.
+"""Writes the function that repeats a `CheckedCall`, with no loop and no lookup.
 
 For `add(x, 1)` it comes to this, where each `k` is a value from the checked call:
 
@@ -13,16 +13,19 @@ For `add(x, 1)` it comes to this, where each `k` is a value from the checked cal
 Only Python identifiers from the op's signature enter the source; values never do.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 import numpy as np
 
-from .call_keys import EXACT_TYPES, literal_key
-from .errors import OpError
-from .linking import current_overrides
+from ..dtypes import to_numpy
+from ..errors import OpError
+from ..linking import quiet
+from .argument_keys import EXACT_TYPES, literal_key
+from .checked_call import CheckedCall
+from .overrides import current_overrides
 
 _MAX_CHECKED_OUTPUTS = 8
 
@@ -59,18 +62,17 @@ class ShortcutWriter:
         for name, value in zip(self._attrs, attr_values, strict=True):
             self._guard_literal(name, value)
 
-    def write(
-        self,
-        keywords: Mapping[str, object],
-        counts: Sequence[int | None],
-        dtypes: Sequence[object],
-        **names: object,
-    ) -> Callable[..., Any]:
-        """`names` are `kernel`, `context`, `outputs`, `hand_over`, `fail`, `otherwise`."""
+    def write(self, call: CheckedCall, **names: object) -> Callable[..., Any]:
+        """`names` are `hand_over`, `fail` and `otherwise`."""
+        names["kernel"] = quiet(call.kernel)
+        names["context"] = call.find_context
+        names["outputs"] = call.op.node_class.Outputs
+        counts = call.types.counts
+        dtypes = [info.dtype and to_numpy(info.dtype) for info in call.types.outputs]
         arguments = [
-            *(["context()"] if names["context"] else []),
+            *(["context()"] if call.find_context else []),
             *self._kernel_inputs,
-            *(f"{name}={self._name(value)}" for name, value in keywords.items()),
+            *(f"{name}={self._name(value)}" for name, value in call.keywords.items()),
         ]
         source = _SOURCE.format(
             inputs=", ".join(self._inputs),

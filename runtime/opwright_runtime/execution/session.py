@@ -7,14 +7,14 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self
 
 from ..attr_types import value_key
+from ..calls.overrides import current_overrides
 from ..errors import CancelledError, InvalidArgumentError
-from ..linking import current_overrides
+from ..graph.graph import Graph
+from ..graph.node import Node, Output
 from ..state import Cancellation, Store, current_scope
 from ..tensors import TensorLike
-from .execution import StepHook, execute
-from .graph import Graph
-from .node import Node, Output
 from .planning import Plan, Tensor, make_plan
+from .running import StepHook, execute
 from .steps import Run
 
 _MAX_PLANS = 64

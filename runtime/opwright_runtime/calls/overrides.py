@@ -1,0 +1,41 @@
+"""Lets users swap kernels for a scope."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+from ..linking import Kernel
+
+Overrides: TypeAlias = Mapping[Any, Kernel]
+"""Kernels by the `Op` whose own they replace."""
+
+_overrides: ContextVar[Overrides] = ContextVar(
+    "opwright_kernels", default=MappingProxyType({})
+)
+current_overrides = _overrides.get
+
+
+@contextmanager
+def override_kernels(kernels: Mapping[Any, Kernel]) -> Iterator[None]:
+    """Run other kernels inside the block, in direct calls and in sessions.
+
+    A key is an op's class or its function. The swap holds for the current thread or
+    task, and for every dtype that the spec allows.
+    """
+    replaced = dict(_overrides.get())
+    for key, kernel in kernels.items():
+        op = getattr(key, "_op", None)
+        if op is None:
+            raise TypeError(f"a key must be an op's class or function, got {key!r}")
+        if not callable(kernel):
+            raise TypeError(
+                f"the kernel for {op.name} must be callable, got {kernel!r}"
+            )
+        replaced[op] = kernel
+    token = _overrides.set(replaced)
+    try:
+        yield
+    finally:
+        _overrides.reset(token)
