@@ -15,10 +15,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import opwright_graphdef as graphdef
 from opwright.resolve.naming import name_ops
 from opwright.spec.loader import load_specs
 from opwright.spec.source import Spec
-from opwright_runtime import protobuf
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
@@ -162,7 +162,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     parts, file = options.only or PARTS, options.op_list.resolve()
-    op_defs = {op.name: op for op in protobuf.read_message(file, protobuf.OpList).op}
+    op_defs = {op.name: op for op in graphdef.read_message(file, graphdef.OpList).op}
     if "bundled" in parts:
         print("The bundled library", flush=True)
         compare("signatures", load_specs(ROOT / "specs"), op_defs, rebuilding.signature)

@@ -17,6 +17,7 @@ _PATHS = ("specs", "out", "templates", "manual")
 _TAKEN_PACKAGES = (
     *("docs", "tests", "conftest", "pytest", "numpy", "numba", "ml_dtypes"),
     *("opwright", "opwright_runtime", "opwright_models", "opwright_templates"),
+    *("opwright_kernels", "opwright_graphdef"),
 )
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from opwright_runtime.protobuf import (
+from opwright_graphdef import (
     GraphDef,
     MalformedFileError,
     Message,

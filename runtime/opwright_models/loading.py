@@ -9,6 +9,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 import opwright_tf
+from opwright_graphdef import MalformedFileError, Message
+from opwright_graphdef.tensor_values import MAX_TENSOR_BYTES, declared_bytes
 from opwright_runtime import Dialect, Graph, Node, Output
 from opwright_runtime.errors import (
     InvalidArgumentError,
@@ -18,8 +20,6 @@ from opwright_runtime.errors import (
 )
 from opwright_runtime.graph.static_types import empty_slots
 from opwright_runtime.inference import MAX_OUTPUTS
-from opwright_runtime.protobuf import MalformedFileError, Message
-from opwright_runtime.protobuf.tensor_values import MAX_TENSOR_BYTES, declared_bytes
 
 from .formats import read_graph_def
 from .node_reading import ReadNode, read_known, read_opaque

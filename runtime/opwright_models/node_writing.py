@@ -3,12 +3,12 @@
 from collections.abc import Container, Mapping
 from typing import Any
 
+from opwright_graphdef import Message, read_shape, write_attr
 from opwright_runtime import Node, Output, dtypes
 from opwright_runtime.attr_types import Attr, value_key
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.graph import Constant, OpaqueNode
 from opwright_runtime.graph.static_types import empty_slots, types_of
-from opwright_runtime.protobuf import Message, read_shape, write_attr
 from opwright_runtime.shapes import compatible
 
 from .stored import StoredNode

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from opwright_runtime.protobuf.files import FileAccessError
+from opwright_graphdef.files import FileAccessError
 
 
 @contextmanager

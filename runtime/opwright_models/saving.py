@@ -8,14 +8,14 @@ from pathlib import Path
 from google.protobuf import text_format
 from google.protobuf.message import EncodeError
 
+from opwright_graphdef import GraphDef, Message
+from opwright_graphdef.files import MAX_FILE_BYTES
 from opwright_runtime import Graph
 from opwright_runtime.errors import (
     InvalidArgumentError,
     OpError,
     ResourceExhaustedError,
 )
-from opwright_runtime.protobuf import GraphDef, Message
-from opwright_runtime.protobuf.files import MAX_FILE_BYTES
 
 from .node_writing import write_node
 from .replacing import replacing

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from opwright_graphdef import NodeDef
 from opwright_runtime import Node
-from opwright_runtime.protobuf import NodeDef
 
 SCALAR_PLACEHOLDERS_SINCE = 22
 """The producer version from which a Placeholder's empty shape means a scalar."""

@@ -19,6 +19,8 @@ _QUIET.run(np.seterr, all="ignore")
 
 def load_function(reference: str) -> Kernel:
     """The function that `package.module:name` names."""
+    if reference.startswith("opwright_runtime.kernels."):  # as version 0.1 named them
+        reference = load_function("opwright_kernels.moved:current_reference")(reference)
     module, _, name = reference.partition(":")
     try:
         found: Any = reduce(getattr, name.split("."), importlib.import_module(module))

@@ -23,8 +23,8 @@ attrs:
     choices: [NHWC, NCHW]
     default: NHWC
     doc: Whether the channels are the last axis (NHWC) or axis 1 (NCHW), at any rank.
-kernel: opwright_runtime.kernels.activations:bias_add
-shape_function: opwright_runtime.kernels.shapes.elementwise:bias_add
+kernel: opwright_kernels.activations.bias:bias_add
+shape_function: opwright_kernels.activations.bias_shapes:bias_add
 examples:
   - inputs: {value: [[[1, 2], [3, 4]]], bias: [10, 20]}
     outputs: {output: [[[11, 22], [13, 24]]]}

@@ -20,7 +20,7 @@ attrs:
     type: dtype
     choices: [floats]
     default: float32
-kernel: opwright_runtime.kernels.activations:leaky_relu
+kernel: opwright_kernels.activations.elementwise:leaky_relu
 examples:
   - inputs: {features: [-2.0, 0.0, 3.0]}
     attrs: {alpha: 0.25}

@@ -10,7 +10,7 @@ outputs:
     dtype: T
     shape: [..., C]
     doc: The logarithm of each class's probability.
-kernel: opwright_runtime.kernels.activations:log_softmax
+kernel: opwright_kernels.activations.softmax:log_softmax
 examples:
   - inputs: {logits: [[0.0, 1.0], [0.0, 1000.0]]}
     outputs: {logsoftmax: [[-1.3132616875182228, -0.31326168751822286], [-1000.0, 0.0]]}

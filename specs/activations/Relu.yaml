@@ -6,7 +6,7 @@ attrs:
   T:
     choices: [floats, ints, uints, qint8]
     kernel_dtypes: [floats, ints, uints]
-kernel: opwright_runtime.kernels.activations:relu
+kernel: opwright_kernels.activations.elementwise:relu
 examples:
   - inputs: {features: [-2.0, 0.0, 3.0]}
     outputs: {activations: [0.0, 0.0, 3.0]}

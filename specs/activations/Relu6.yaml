@@ -5,7 +5,7 @@ description: "`activations = min(max(features, 0), 6)`. NaN stays NaN."
 attrs:
   T:
     choices: [floats, ints, uints]
-kernel: opwright_runtime.kernels.activations:relu6
+kernel: opwright_kernels.activations.elementwise:relu6
 examples:
   - inputs: {features: [-2.0, 3.0, 8.0]}
     outputs: {activations: [0.0, 3.0, 6.0]}

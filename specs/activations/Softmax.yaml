@@ -17,7 +17,7 @@ attrs:
   T:
     type: dtype
     choices: [floats]
-kernel: opwright_runtime.kernels.activations:softmax
+kernel: opwright_kernels.activations.softmax:softmax
 examples:
   - inputs: {logits: [[0.0, 1.0], [1000.0, 1000.0]]}
     outputs: {softmax: [[0.2689414213699951, 0.7310585786300049], [0.5, 0.5]]}

@@ -19,8 +19,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.blocks:batch_to_space
-shape_function: opwright_runtime.kernels.shapes.blocks:batch_to_space
+kernel: opwright_kernels.arrays.blocks:batch_to_space
+shape_function: opwright_kernels.arrays.blocks_shapes:batch_to_space
 examples:
   - inputs: {input: [[9, 2], [9, 5], [1, 3], [4, 6]], block_shape: [2], crops: [[1, 0]]}
     outputs: {output: [[1, 2, 3], [4, 5, 6]]}

@@ -19,8 +19,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.filling:broadcast_to
-shape_function: opwright_runtime.kernels.shapes.filling:broadcast_to
+kernel: opwright_kernels.arrays.filling:broadcast_to
+shape_function: opwright_kernels.arrays.filling_shapes:broadcast_to
 examples:
   - inputs: {input: [[1], [2]], shape: [1, 2, 3]}
     outputs: {output: [[[1, 1, 1], [2, 2, 2]]]}

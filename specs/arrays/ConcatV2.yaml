@@ -22,8 +22,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.joining:concat
-shape_function: opwright_runtime.kernels.shapes.joining:concat
+kernel: opwright_kernels.arrays.joining:concat
+shape_function: opwright_kernels.arrays.joining_shapes:concat
 examples:
   - inputs:
       values:

@@ -11,8 +11,8 @@ inputs:
 outputs:
   output:
     doc: Images that are `block_size` times as high and as wide, with fewer channels.
-kernel: opwright_runtime.kernels.blocks:depth_to_space
-shape_function: opwright_runtime.kernels.shapes.blocks:depth_to_space
+kernel: opwright_kernels.arrays.blocks:depth_to_space
+shape_function: opwright_kernels.arrays.blocks_shapes:depth_to_space
 examples:
   - inputs: {input: [[[[1, 2, 3, 4], [5, 6, 7, 8]]]]}
     attrs: {block_size: 2}

@@ -16,8 +16,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.reshaping:expand_dims
-shape_function: opwright_runtime.kernels.shapes.reshaping:expand_dims
+kernel: opwright_kernels.arrays.reshaping:expand_dims
+shape_function: opwright_kernels.arrays.reshaping_shapes:expand_dims
 examples:
   - inputs: {input: [1, 2], axis: -1}
     outputs: {output: [[1], [2]]}

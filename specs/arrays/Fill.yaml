@@ -18,8 +18,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.filling:fill
-shape_function: opwright_runtime.kernels.shapes.filling:fill
+kernel: opwright_kernels.arrays.filling:fill
+shape_function: opwright_kernels.arrays.filling_shapes:fill
 examples:
   - inputs: {dims: [2, 3], value: 7}
     outputs: {output: [[7, 7, 7], [7, 7, 7]]}

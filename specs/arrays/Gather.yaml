@@ -15,8 +15,8 @@ attrs:
   Tindices:
     type: dtype
     choices: [int32, int64]
-kernel: opwright_runtime.kernels.gathering:gather
-shape_function: opwright_runtime.kernels.shapes.gathering:gather
+kernel: opwright_kernels.arrays.gathering:gather
+shape_function: opwright_kernels.arrays.gathering_shapes:gather
 examples:
   - inputs: {params: [[1, 2], [3, 4], [5, 6]], indices: [2, 0, 2]}
     outputs: {output: [[5, 6], [1, 2], [5, 6]]}

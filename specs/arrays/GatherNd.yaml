@@ -33,8 +33,8 @@ attrs:
     doc: >-
       `IGNORE` gives zeros for coordinates outside `params`. `ERROR`, `DEFAULT` and the
       empty string refuse them.
-kernel: opwright_runtime.kernels.gathering:gather_nd
-shape_function: opwright_runtime.kernels.shapes.gathering:gather_nd
+kernel: opwright_kernels.arrays.gathering:gather_nd
+shape_function: opwright_kernels.arrays.gathering_shapes:gather_nd
 examples:
   - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [[1, 2], [0, 1]]}
     outputs: {output: [6, 2]}

@@ -28,8 +28,8 @@ attrs:
   Taxis:
     type: dtype
     choices: [int32, int64]
-kernel: opwright_runtime.kernels.gathering:gather_v2
-shape_function: opwright_runtime.kernels.shapes.gathering:gather_v2
+kernel: opwright_kernels.arrays.gathering:gather_v2
+shape_function: opwright_kernels.arrays.gathering_shapes:gather_v2
 examples:
   - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [2, 0], axis: 1}
     outputs: {output: [[3, 1], [6, 4]]}

@@ -8,8 +8,8 @@ attrs:
     doc: >-
       `REFLECT` leaves the outermost value out of the image, so each padding must be
       less than its axis's size. `SYMMETRIC` repeats it, and a padding may equal the size.
-kernel: opwright_runtime.kernels.borders:mirror_pad
-shape_function: opwright_runtime.kernels.shapes.borders:mirror_pad
+kernel: opwright_kernels.arrays.padding:mirror_pad
+shape_function: opwright_kernels.arrays.padding_shapes:mirror_pad
 examples:
   - inputs: {input: [1, 2, 3], paddings: [[2, 1]]}
     attrs: {mode: REFLECT}

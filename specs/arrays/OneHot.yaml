@@ -34,8 +34,8 @@ attrs:
     type: dtype
     choices: [uint8, int8, int32, int64]
     default: int64
-kernel: opwright_runtime.kernels.filling:one_hot
-shape_function: opwright_runtime.kernels.shapes.filling:one_hot
+kernel: opwright_kernels.arrays.filling:one_hot
+shape_function: opwright_kernels.arrays.filling_shapes:one_hot
 examples:
   - inputs: {indices: [2, 0, 5], depth: 3, on_value: 9, off_value: 1}
     outputs: {output: [[1, 1, 9], [9, 1, 1], [1, 1, 1]]}

@@ -8,7 +8,7 @@ outputs:
 attrs:
   T:
     choices: [floats, ints, uints, complexes, bool]
-kernel: opwright_runtime.kernels.filling:ones_like
+kernel: opwright_kernels.arrays.filling:ones_like
 examples:
   - inputs: {x: [[0, 2, 3], [4, 5, 6]]}
     outputs: {y: [[1, 1, 1], [1, 1, 1]]}

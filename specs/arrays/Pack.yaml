@@ -20,8 +20,8 @@ attrs:
     type: int
     default: 0
     doc: The new axis's position in the result. -1 puts it last.
-kernel: opwright_runtime.kernels.joining:pack
-shape_function: opwright_runtime.kernels.shapes.joining:pack
+kernel: opwright_kernels.arrays.joining:pack
+shape_function: opwright_kernels.arrays.joining_shapes:pack
 examples:
   - inputs:
       values:

@@ -8,7 +8,7 @@ outputs:
     doc: The number of axes; 0 for a scalar.
 attrs:
   out_type: null
-kernel: opwright_runtime.kernels.reshaping:rank
+kernel: opwright_kernels.arrays.reshaping:rank
 examples:
   - inputs: {input: [[[1, 2], [3, 4]]]}
     outputs: {output: 3}

@@ -23,8 +23,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.reshaping:reshape
-shape_function: opwright_runtime.kernels.shapes.reshaping:reshape
+kernel: opwright_kernels.arrays.reshaping:reshape
+shape_function: opwright_kernels.arrays.reshaping_shapes:reshape
 examples:
   - inputs: {tensor: [[1, 2, 3], [4, 5, 6]], shape: [-1, 2]}
     outputs: {output: [[1, 2], [3, 4], [5, 6]]}

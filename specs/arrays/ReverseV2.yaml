@@ -19,8 +19,8 @@ attrs:
   T:
     type: dtype
     choices: [floats, ints, uints, complexes, bool, string]
-kernel: opwright_runtime.kernels.reshaping:reverse
-shape_function: opwright_runtime.kernels.shapes.reshaping:reverse
+kernel: opwright_kernels.arrays.reshaping:reverse
+shape_function: opwright_kernels.arrays.reshaping_shapes:reverse
 examples:
   - inputs: {tensor: [[1, 2, 3], [4, 5, 6]], axis: [-1]}
     outputs: {output: [[3, 2, 1], [6, 5, 4]]}

@@ -5,8 +5,8 @@ outputs:
   output:
     shape: [_]
     doc: One size per axis; empty for a scalar.
-kernel: opwright_runtime.kernels.reshaping:shape
-shape_function: opwright_runtime.kernels.shapes.reshaping:shape
+kernel: opwright_kernels.arrays.reshaping:shape
+shape_function: opwright_kernels.arrays.reshaping_shapes:shape
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6]]}
     outputs: {output: [2, 3]}

@@ -22,8 +22,8 @@ attrs:
   Index:
     type: dtype
     choices: [int32, int64]
-kernel: opwright_runtime.kernels.slicing:slice_box
-shape_function: opwright_runtime.kernels.shapes.slicing:slice_box
+kernel: opwright_kernels.arrays.slicing:slice_box
+shape_function: opwright_kernels.arrays.slicing_shapes:slice_box
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6], [7, 8, 9]], begin: [1, 1], size: [1, -1]}
     outputs: {output: [[5, 6]]}

@@ -22,8 +22,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.blocks:space_to_batch
-shape_function: opwright_runtime.kernels.shapes.blocks:space_to_batch
+kernel: opwright_kernels.arrays.blocks:space_to_batch
+shape_function: opwright_kernels.arrays.blocks_shapes:space_to_batch
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6]], block_shape: [2], paddings: [[1, 0]]}
     outputs: {output: [[0, 2], [0, 5], [1, 3], [4, 6]]}

@@ -11,8 +11,8 @@ inputs:
 outputs:
   output:
     doc: Smaller images, with `block_size` squared times as many channels.
-kernel: opwright_runtime.kernels.blocks:space_to_depth
-shape_function: opwright_runtime.kernels.shapes.blocks:space_to_depth
+kernel: opwright_kernels.arrays.blocks:space_to_depth
+shape_function: opwright_kernels.arrays.blocks_shapes:space_to_depth
 examples:
   - inputs: {input: [[[[1], [2], [3], [4]], [[5], [6], [7], [8]]]]}
     attrs: {block_size: 2}

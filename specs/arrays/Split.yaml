@@ -10,8 +10,8 @@ inputs:
   value:
     dtype: T
     doc: The tensor to cut. Its size along the axis is a multiple of `num_split`.
-kernel: opwright_runtime.kernels.joining:split
-shape_function: opwright_runtime.kernels.shapes.joining:split
+kernel: opwright_kernels.arrays.joining:split
+shape_function: opwright_kernels.arrays.joining_shapes:split
 examples:
   - inputs: {axis: 1, value: [[1, 2, 3, 4], [5, 6, 7, 8]]}
     attrs: {num_split: 2}

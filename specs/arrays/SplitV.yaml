@@ -20,8 +20,8 @@ attrs:
     type: dtype
     choices: [int8, int32, int64]
     default: int64
-kernel: opwright_runtime.kernels.joining:split_v
-shape_function: opwright_runtime.kernels.shapes.joining:split_v
+kernel: opwright_kernels.arrays.joining:split_v
+shape_function: opwright_kernels.arrays.joining_shapes:split_v
 examples:
   - inputs: {value: [1, 2, 3, 4, 5, 6], size_splits: [1, -1, 2], axis: 0}
     attrs: {num_split: 3}

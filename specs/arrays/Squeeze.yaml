@@ -16,8 +16,8 @@ attrs:
     doc: >-
       The axes to remove, each of size 1. They may repeat, and negative ones count from
       the back. If empty, every axis of size 1 goes.
-kernel: opwright_runtime.kernels.reshaping:squeeze
-shape_function: opwright_runtime.kernels.shapes.reshaping:squeeze
+kernel: opwright_kernels.arrays.reshaping:squeeze
+shape_function: opwright_kernels.arrays.reshaping_shapes:squeeze
 examples:
   - inputs: {input: [[[1], [2]]]}
     outputs: {output: [1, 2]}

@@ -56,8 +56,8 @@ attrs:
     type: int
     default: 0
     doc: The entries that pick one index and remove the axis.
-kernel: opwright_runtime.kernels.slicing:strided_slice
-shape_function: opwright_runtime.kernels.shapes.slicing:strided_slice
+kernel: opwright_kernels.arrays.slicing:strided_slice
+shape_function: opwright_kernels.arrays.slicing_shapes:strided_slice
 examples:
   - doc: "`input[1, ::-2]`"
     inputs:

@@ -16,8 +16,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.filling:tile
-shape_function: opwright_runtime.kernels.shapes.filling:tile
+kernel: opwright_kernels.arrays.filling:tile
+shape_function: opwright_kernels.arrays.filling_shapes:tile
 examples:
   - inputs: {input: [[1, 2]], multiples: [2, 3]}
     outputs: {output: [[1, 2, 1, 2, 1, 2], [1, 2, 1, 2, 1, 2]]}

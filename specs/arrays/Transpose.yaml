@@ -20,8 +20,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.reshaping:transpose
-shape_function: opwright_runtime.kernels.shapes.reshaping:transpose
+kernel: opwright_kernels.arrays.reshaping:transpose
+shape_function: opwright_kernels.arrays.reshaping_shapes:transpose
 examples:
   - inputs: {x: [[[1, 2, 3], [4, 5, 6]]], perm: [2, 0, 1]}
     outputs: {y: [[[1, 4]], [[2, 5]], [[3, 6]]]}

@@ -21,8 +21,8 @@ attrs:
     type: int
     default: 0
     doc: The axis to remove. A negative one counts from the back.
-kernel: opwright_runtime.kernels.joining:unpack
-shape_function: opwright_runtime.kernels.shapes.joining:unpack
+kernel: opwright_kernels.arrays.joining:unpack
+shape_function: opwright_kernels.arrays.joining_shapes:unpack
 examples:
   - inputs: {value: [[1, 2], [3, 4], [5, 6]]}
     attrs: {num: 2, axis: 1}

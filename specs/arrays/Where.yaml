@@ -16,8 +16,8 @@ attrs:
     type: dtype
     choices: [floats, ints, uints, complexes, quantized, bool]
     default: bool
-kernel: opwright_runtime.kernels.gathering:where
-shape_function: opwright_runtime.kernels.shapes.gathering:where
+kernel: opwright_kernels.arrays.gathering:where
+shape_function: opwright_kernels.arrays.gathering_shapes:where
 examples:
   - inputs: {condition: [[0, 3, 0], [1, 0, 2]]}
     outputs: {index: [[0, 1], [1, 0], [1, 2]]}

@@ -8,7 +8,7 @@ outputs:
 attrs:
   T:
     kernel_dtypes: [floats, ints, uints, complexes, quantized, bool, string]
-kernel: opwright_runtime.kernels.filling:zeros_like
+kernel: opwright_kernels.arrays.filling:zeros_like
 examples:
   - inputs: {x: [[1, 2, 3], [4, 5, 6]]}
     outputs: {y: [[0, 0, 0], [0, 0, 0]]}

@@ -39,8 +39,8 @@ attrs:
   T:
     type: dtype
     choices: [floats]
-kernel: opwright_runtime.kernels.pooling:avg_pool
-shape_function: opwright_runtime.kernels.shapes.pooling:avg_pool
+kernel: opwright_kernels.convolution.pooling:avg_pool
+shape_function: opwright_kernels.convolution.pooling_shapes:avg_pool
 examples:
   - doc: The first window covers four pixels, the second only two.
     inputs:

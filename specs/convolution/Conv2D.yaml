@@ -24,8 +24,8 @@ outputs:
   output:
     dtype: T
     doc: One value for each window and output channel, in the layout of `input`.
-kernel: opwright_runtime.kernels.convolution:conv2d
-shape_function: opwright_runtime.kernels.shapes.convolution:conv2d
+kernel: opwright_kernels.convolution.conv2d:conv2d
+shape_function: opwright_kernels.convolution.conv2d_shapes:conv2d
 examples:
   - doc: Each pixel plus ten times its right neighbour, which is 0 past the edge.
     inputs:

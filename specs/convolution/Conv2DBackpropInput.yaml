@@ -24,8 +24,8 @@ outputs:
   output:
     dtype: T
     doc: The gradient with respect to the convolution's input.
-kernel: opwright_runtime.kernels.transposed_convolution:conv2d_backprop_input
-shape_function: opwright_runtime.kernels.shapes.convolution:conv2d_backprop_input
+kernel: opwright_kernels.convolution.transposed:conv2d_backprop_input
+shape_function: opwright_kernels.convolution.conv2d_shapes:conv2d_backprop_input
 examples:
   - doc: Two copies of the filter, times 1 and 10, overlap in the middle pixel.
     inputs:

@@ -24,8 +24,8 @@ attrs:
   T:
     choices: [floats]
   use_cudnn_on_gpu: null
-kernel: opwright_runtime.kernels.convolution:depthwise_conv2d
-shape_function: opwright_runtime.kernels.shapes.convolution:depthwise_conv2d
+kernel: opwright_kernels.convolution.conv2d:depthwise_conv2d
+shape_function: opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d
 examples:
   - doc: Neighbours are added in the first channel and subtracted in the second.
     inputs:

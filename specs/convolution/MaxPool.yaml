@@ -48,8 +48,8 @@ attrs:
     doc: >-
       The order of the axes, which are batch, height, width and channels. `NCHW_VECT_C` is
       `NCHW` with runs of 4 or 32 channels moved to a fifth axis.
-kernel: opwright_runtime.kernels.pooling:max_pool
-shape_function: opwright_runtime.kernels.shapes.pooling:max_pool
+kernel: opwright_kernels.convolution.pooling:max_pool
+shape_function: opwright_kernels.convolution.pooling_shapes:max_pool
 examples:
   - doc: The second window overhangs the right edge.
     inputs:

@@ -16,8 +16,8 @@ attrs:
   dtype:
     type: dtype
     doc: The tensor's dtype.
-kernel: opwright_runtime.kernels.control:const
-shape_function: opwright_runtime.kernels.shapes.control:const
+kernel: opwright_kernels.graph.control_flow:const
+shape_function: opwright_kernels.graph.control_flow_shapes:const
 examples:
   - attrs: {value: [[1, 2, 3]], dtype: int64}
     outputs: {output: [[1, 2, 3]]}

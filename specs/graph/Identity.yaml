@@ -14,7 +14,7 @@ outputs:
 attrs:
   T:
     type: dtype
-kernel: opwright_runtime.kernels.control:identity
+kernel: opwright_kernels.graph.control_flow:identity
 examples:
   - inputs: {input: [[1, 2], [3, 4]]}
     outputs: {output: [[1, 2], [3, 4]]}

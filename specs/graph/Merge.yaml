@@ -23,8 +23,8 @@ attrs:
   N:
     type: int
     minimum: 1
-kernel: opwright_runtime.kernels.control:merge
-shape_function: opwright_runtime.kernels.shapes.control:merge
+kernel: opwright_kernels.graph.control_flow:merge
+shape_function: opwright_kernels.graph.control_flow_shapes:merge
 examples:
   - inputs: {inputs: [[1, 2], [3, 4, 5]]}
     outputs: {output: [1, 2], value_index: 0}

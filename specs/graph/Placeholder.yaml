@@ -16,5 +16,5 @@ attrs:
     type: shape
     default: null
     doc: The shape that a feed must have, as far as it is known.
-kernel: opwright_runtime.kernels.control:placeholder
-shape_function: opwright_runtime.kernels.shapes.control:placeholder
+kernel: opwright_kernels.graph.control_flow:placeholder
+shape_function: opwright_kernels.graph.control_flow_shapes:placeholder

@@ -15,8 +15,8 @@ attrs:
   shape:
     type: shape
     doc: The shape that `input` and any feed must have, as far as it is known.
-kernel: opwright_runtime.kernels.control:placeholder_with_default
-shape_function: opwright_runtime.kernels.shapes.control:placeholder_with_default
+kernel: opwright_kernels.graph.control_flow:placeholder_with_default
+shape_function: opwright_kernels.graph.control_flow_shapes:placeholder_with_default
 examples:
   - inputs: {input: [1.5, 2.5]}
     attrs: {shape: [null]}

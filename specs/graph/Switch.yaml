@@ -25,7 +25,7 @@ outputs:
 attrs:
   T:
     type: dtype
-kernel: opwright_runtime.kernels.control:switch
+kernel: opwright_kernels.graph.control_flow:switch
 examples:
   - inputs: {data: [1, 2], pred: true}
     outputs: {output_true: [1, 2]}

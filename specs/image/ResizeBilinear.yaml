@@ -9,7 +9,7 @@ outputs:
   resized_images:
     dtype: float32
     doc: The images at their new size, in float32 whatever came in.
-kernel: opwright_runtime.kernels.resize_bilinear:resize_bilinear
+kernel: opwright_kernels.image.resize_bilinear:resize_bilinear
 examples:
   - inputs:
       images: [[[[0], [8]]]]

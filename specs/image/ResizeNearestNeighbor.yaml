@@ -4,7 +4,7 @@ summary: Resizes images by repeating or dropping pixels.
 description: |
   Along each axis, new pixel `i` is old pixel `floor(i * scale)`. With `align_corners` it is
   `round(i * scale)`, and with `half_pixel_centers` it is `floor((i + 0.5) * scale)`.
-kernel: opwright_runtime.kernels.resize_nearest:resize_nearest_neighbor
+kernel: opwright_kernels.image.resize_nearest:resize_nearest_neighbor
 examples:
   - inputs:
       images: [[[[1], [2]]]]

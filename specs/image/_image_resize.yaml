@@ -28,4 +28,4 @@ attrs:
     doc: >-
       Whether a pixel is sampled at its centre instead of its corner, so that the image
       doesn't shift. It can't be combined with `align_corners`.
-shape_function: opwright_runtime.kernels.shapes.resizing:resize
+shape_function: opwright_kernels.image.resize_shapes:resize

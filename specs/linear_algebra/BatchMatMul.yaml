@@ -37,8 +37,8 @@ attrs:
     type: bool
     default: false
     doc: The same hint for `y`.
-kernel: opwright_runtime.kernels.matrices:batch_mat_mul
-shape_function: opwright_runtime.kernels.shapes.matrices:batch_mat_mul
+kernel: opwright_kernels.linear_algebra.matmul:batch_mat_mul
+shape_function: opwright_kernels.linear_algebra.matmul_shapes:batch_mat_mul
 examples:
   - inputs: {x: [[[1, 2]], [[3, 4]]], y: [[[5, 6]], [[7, 8]]]}
     attrs: {adj_y: true}

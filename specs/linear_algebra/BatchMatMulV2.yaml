@@ -7,7 +7,7 @@ description: >-
 attrs:
   T:
     choices: [floats, int16, int32, int64, uints, complexes]
-shape_function: opwright_runtime.kernels.shapes.matrices:batch_mat_mul_v2
+shape_function: opwright_kernels.linear_algebra.matmul_shapes:batch_mat_mul_v2
 examples:
   - doc: One matrix multiplies the whole batch.
     inputs: {x: [[[1, 2]], [[3, 4]]], y: [[5], [6]]}

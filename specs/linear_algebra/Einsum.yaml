@@ -32,8 +32,8 @@ attrs:
   T:
     type: dtype
     kernel_dtypes: [floats, ints, uints, complexes]
-kernel: opwright_runtime.kernels.einsum:einsum
-shape_function: opwright_runtime.kernels.shapes.einsum:einsum
+kernel: opwright_kernels.linear_algebra.einsum:einsum
+shape_function: opwright_kernels.linear_algebra.einsum_shapes:einsum
 examples:
   - doc: A matrix times a vector.
     inputs: {inputs: [[[1, 2], [3, 4]], [5, 6]]}

@@ -37,8 +37,8 @@ attrs:
     type: bool
     default: false
     doc: The same hint for `b`.
-kernel: opwright_runtime.kernels.matrices:mat_mul
-shape_function: opwright_runtime.kernels.shapes.matrices:mat_mul
+kernel: opwright_kernels.linear_algebra.matmul:mat_mul
+shape_function: opwright_kernels.linear_algebra.matmul_shapes:mat_mul
 examples:
   - inputs: {a: [[1, 2], [3, 4]], b: [[5], [6]]}
     outputs: {product: [[17], [39]]}

@@ -15,8 +15,8 @@ attrs:
     doc: >-
       Whether shapes that don't broadcast are an error. If not, such tensors count as
       unequal, and the result is one scalar that says so.
-kernel: opwright_runtime.kernels.logic:equal
-shape_function: opwright_runtime.kernels.shapes.elementwise:equality
+kernel: opwright_kernels.logic.comparing:equal
+shape_function: opwright_kernels.logic.comparing_shapes:equality
 examples:
   - inputs: {x: [1, 2, 3], y: 2}
     outputs: {z: [false, true, false]}

@@ -2,7 +2,7 @@ name: NotEqual
 extends: Equal
 summary: Tests `x != y` element by element.
 description: The operands broadcast. NaN differs from everything, even itself.
-kernel: opwright_runtime.kernels.logic:not_equal
+kernel: opwright_kernels.logic.comparing:not_equal
 examples:
   - inputs: {x: [1, 2, 3], y: 2}
     outputs: {z: [true, false, true]}

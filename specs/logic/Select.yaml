@@ -23,8 +23,8 @@ outputs:
 attrs:
   T:
     type: dtype
-kernel: opwright_runtime.kernels.logic:select
-shape_function: opwright_runtime.kernels.shapes.elementwise:select
+kernel: opwright_kernels.logic.comparing:select
+shape_function: opwright_kernels.logic.comparing_shapes:select
 examples:
   - inputs: {condition: [true, false, true], x: [1, 2, 3], y: [4, 5, 6]}
     outputs: {output: [1, 5, 3]}

@@ -18,8 +18,8 @@ attrs:
     type: dtype
     choices: [floats, ints, uints, complexes, quantized, variant]
     kernel_dtypes: [floats, ints, uints, complexes]
-kernel: opwright_runtime.kernels.arithmetic:add_n
-shape_function: opwright_runtime.kernels.shapes.elementwise:add_n
+kernel: opwright_kernels.math.arithmetic:add_n
+shape_function: opwright_kernels.math.arithmetic_shapes:add_n
 examples:
   - inputs: {inputs: [[1, 2], [10, 20], [30, 40]]}
     outputs: {sum: [41, 62]}

@@ -41,7 +41,7 @@ attrs:
     doc: >-
       Whether a float that narrows drops its spare bits instead of rounding to the nearest.
       On the way to bfloat16, only float32 does.
-kernel: opwright_runtime.kernels.casting:cast
+kernel: opwright_kernels.math.casting:cast
 examples:
   - inputs: {x: [-1.75, 0.5, 2.75]}
     attrs: {DstT: int32}

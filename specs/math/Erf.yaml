@@ -5,7 +5,7 @@ description: "`y = 2/√π · ∫ exp(-t²) dt` from 0 to `x`, which rises from 
 attrs:
   T:
     choices: [floats]
-kernel: opwright_runtime.kernels.error_function:erf
+kernel: opwright_kernels.math.error_function:erf
 examples:
   - inputs: {x: [-1.0, 0.0, 0.5]}
     outputs: {y: [-0.8427007929497149, 0.0, 0.5204998778130465]}

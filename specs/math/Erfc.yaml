@@ -2,7 +2,7 @@ name: Erfc
 extends: Erf
 summary: Applies the complementary error function to each element.
 description: "`y = 1 - erf(x)`, accurate even where `erf(x)` would round to 1."
-kernel: opwright_runtime.kernels.error_function:erfc
+kernel: opwright_kernels.math.error_function:erfc
 examples:
   - inputs: {x: [-1.0, 0.0, 0.5]}
     outputs: {y: [1.842700792949715, 1.0, 0.4795001221869535]}

@@ -33,8 +33,8 @@ attrs:
     type: bool
     default: false
     doc: Whether to use one level fewer, so that a symmetric range has 0 in its middle.
-kernel: opwright_runtime.kernels.quantization:fake_quant_with_min_max_vars
-shape_function: opwright_runtime.kernels.shapes.elementwise:fake_quant
+kernel: opwright_kernels.math.quantization:fake_quant_with_min_max_vars
+shape_function: opwright_kernels.math.quantization_shapes:fake_quant
 examples:
   - doc: The levels are 0, 2, 4 and 6.
     inputs: {inputs: [-1.0, 0.9, 1.0, 4.5, 9.0], min: 0.0, max: 6.0}

@@ -7,7 +7,7 @@ description: >-
 attrs:
   T:
     kernel_dtypes: [floats, ints, uints]
-kernel: opwright_runtime.kernels.arithmetic:floor_div
+kernel: opwright_kernels.math.arithmetic:floor_div
 examples:
   - inputs: {x: [7, 8, 1], y: 2}
     outputs: {z: [3, 4, 0]}

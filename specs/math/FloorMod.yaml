@@ -8,7 +8,7 @@ description: >-
 attrs:
   T:
     choices: [floats, ints, uints]
-kernel: opwright_runtime.kernels.arithmetic:floor_mod
+kernel: opwright_kernels.math.arithmetic:floor_mod
 examples:
   - inputs: {x: [7, 8, 9], y: 3}
     outputs: {z: [1, 2, 0]}

@@ -12,7 +12,7 @@ inputs:
 attrs:
   T:
     choices: [floats, ints, complexes]
-kernel: opwright_runtime.kernels.arithmetic:power
+kernel: opwright_kernels.math.arithmetic:power
 examples:
   - inputs: {x: [2, 3, 5], y: [3, 2, 0]}
     outputs: {z: [8, 9, 1]}

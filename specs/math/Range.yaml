@@ -24,8 +24,8 @@ attrs:
     type: dtype
     choices: [floats, ints, uint16, uint32, uint64]
     default: int32
-kernel: opwright_runtime.kernels.ranges:range_
-shape_function: opwright_runtime.kernels.shapes.ranges:range_
+kernel: opwright_kernels.math.ranges:range_
+shape_function: opwright_kernels.math.ranges_shapes:range_
 examples:
   - inputs: {start: 3, limit: 12, delta: 4}
     outputs: {output: [3, 7, 11]}

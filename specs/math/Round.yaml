@@ -6,7 +6,7 @@ attrs:
   T:
     choices: [floats, ints, complexes]
     kernel_dtypes: [floats, ints]
-kernel: opwright_runtime.kernels.arithmetic:round_half_even
+kernel: opwright_kernels.math.arithmetic:round_half_even
 examples:
   - inputs: {x: [-1.5, 0.75, 1.5, 2.5]}
     outputs: {y: [-2.0, 1.0, 2.0, 2.0]}

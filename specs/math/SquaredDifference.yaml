@@ -7,7 +7,7 @@ description: >-
 attrs:
   T:
     choices: [floats, int32, int64, complexes]
-kernel: opwright_runtime.kernels.arithmetic:squared_difference
+kernel: opwright_kernels.math.arithmetic:squared_difference
 examples:
   - inputs: {x: [1, 3, 7], y: 3}
     outputs: {z: [4, 0, 16]}

@@ -67,8 +67,8 @@ attrs:
     type: bool
     default: true
     doc: Whether the forward op took its statistics from `x`.
-kernel: opwright_runtime.kernels.batch_norm:fused_batch_norm_grad
-shape_function: opwright_runtime.kernels.shapes.normalization:fused_batch_norm_grad
+kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm_grad
+shape_function: opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm_grad
 examples:
   - doc: Training, on one channel with mean 3 and variance 1.
     inputs:

@@ -79,8 +79,8 @@ attrs:
     type: bool
     default: true
     doc: Whether to normalise by the batch's own statistics instead of the moving ones.
-kernel: opwright_runtime.kernels.batch_norm:fused_batch_norm
-shape_function: opwright_runtime.kernels.shapes.normalization:fused_batch_norm
+kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm
+shape_function: opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm
 examples:
   - doc: Training. The channels hold 1, 7 and 10, 2, so their variances are 9 and 16.
     inputs:

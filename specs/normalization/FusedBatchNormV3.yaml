@@ -12,8 +12,8 @@ attrs:
     kernel_dtypes: [float32]
   data_format:
     choices: [NHWC, NCHW, NDHWC, NCDHW]
-kernel: opwright_runtime.kernels.batch_norm:fused_batch_norm_v3
-shape_function: opwright_runtime.kernels.shapes.normalization:fused_batch_norm_v3
+kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm_v3
+shape_function: opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm_v3
 examples:
   - doc: Training on a volume. The channels hold 1, 7 and 10, 2.
     inputs:

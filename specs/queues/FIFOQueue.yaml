@@ -1,7 +1,7 @@
 name: FIFOQueue
 extends: [FIFOQueueV2, _queue_string_output]
 summary: Creates a queue whose elements leave in the order in which they came, with a string handle.
-kernel: opwright_runtime.kernels.queues.fifo:fifo_queue
+kernel: opwright_kernels.queues.fifo:fifo_queue
 examples:
   - doc: Without shapes, elements may differ in shape.
     attrs: {component_types: [int32, string]}

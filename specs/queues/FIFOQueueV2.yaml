@@ -8,8 +8,8 @@ description: |
 attrs:
   shapes:
     default: []
-kernel: opwright_runtime.kernels.queues.fifo:fifo_queue_v2
-shape_function: opwright_runtime.kernels.shapes.queues:fifo_queue
+kernel: opwright_kernels.queues.fifo:fifo_queue_v2
+shape_function: opwright_kernels.queues.shapes:fifo_queue
 examples:
   - doc: Without shapes, elements may differ in shape.
     attrs: {component_types: [int32, string]}

@@ -1,7 +1,7 @@
 name: PaddingFIFOQueue
 extends: [PaddingFIFOQueueV2, _queue_string_output]
 summary: Creates a first-in, first-out queue that pads its batches, with a string handle.
-kernel: opwright_runtime.kernels.queues.fifo:padding_fifo_queue
+kernel: opwright_kernels.queues.fifo:padding_fifo_queue
 examples:
   - doc: The shorter row is padded.
     attrs: {component_types: [int32], shapes: [[null]]}

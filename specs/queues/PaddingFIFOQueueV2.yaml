@@ -11,8 +11,8 @@ attrs:
     doc: >-
       The shape of each component. Each rank must be known, and so the list can't be empty,
       but a size may be unknown.
-kernel: opwright_runtime.kernels.queues.fifo:padding_fifo_queue_v2
-shape_function: opwright_runtime.kernels.shapes.queues:padding_fifo_queue
+kernel: opwright_kernels.queues.fifo:padding_fifo_queue_v2
+shape_function: opwright_kernels.queues.shapes:padding_fifo_queue
 examples:
   - doc: The shorter row is padded.
     attrs: {component_types: [int32], shapes: [[null]]}

@@ -1,7 +1,7 @@
 name: PriorityQueue
 extends: [PriorityQueueV2, _queue_string_output]
 summary: Creates a queue whose element with the smallest priority leaves first, with a string handle.
-kernel: opwright_runtime.kernels.queues.priority:priority_queue
+kernel: opwright_kernels.queues.priority:priority_queue
 examples:
   - doc: The priority comes first, both ways.
     attrs: {component_types: [string], shapes: [[]]}

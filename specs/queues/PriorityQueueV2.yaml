@@ -17,8 +17,8 @@ attrs:
     doc: >-
       The shape of each component after the priority, fully known. If the list is empty,
       those may have any shapes, but elements can only be dequeued one at a time.
-kernel: opwright_runtime.kernels.queues.priority:priority_queue_v2
-shape_function: opwright_runtime.kernels.shapes.queues:fifo_queue
+kernel: opwright_kernels.queues.priority:priority_queue_v2
+shape_function: opwright_kernels.queues.shapes:fifo_queue
 examples:
   - doc: The priority comes first, both ways.
     attrs: {component_types: [string], shapes: [[]]}

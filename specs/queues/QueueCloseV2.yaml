@@ -14,7 +14,7 @@ attrs:
     doc: >-
       Whether to close at once. Waiting enqueues then raise `CancelledError`, and the close
       itself never fails.
-kernel: opwright_runtime.kernels.queues.operations:close
+kernel: opwright_kernels.queues.operations:close
 examples:
   - doc: A closed queue keeps its elements.
     before:

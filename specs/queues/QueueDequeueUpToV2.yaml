@@ -5,8 +5,8 @@ description: |
   The queue must have been created with `shapes`. While it is open, the call waits for all
   `n`. Once it is closed, the last batch may be shorter, and the call after that raises
   `OutOfRangeError`.
-kernel: opwright_runtime.kernels.queues.operations:dequeue_up_to
-shape_function: opwright_runtime.kernels.shapes.queues:dequeue_batch
+kernel: opwright_kernels.queues.operations:dequeue_up_to
+shape_function: opwright_kernels.queues.shapes:dequeue_batch
 examples:
   - doc: A closed queue gives a short batch.
     before:

@@ -4,8 +4,8 @@ summary: Removes one element from a queue.
 description: |
   The call waits until an element may leave, behind any dequeue that came earlier. It
   raises `OutOfRangeError` once the queue is closed and empty.
-kernel: opwright_runtime.kernels.queues.operations:dequeue
-shape_function: opwright_runtime.kernels.shapes.queues:dequeue
+kernel: opwright_kernels.queues.operations:dequeue
+shape_function: opwright_kernels.queues.shapes:dequeue
 examples:
   - doc: The oldest element leaves a FIFO queue.
     before:

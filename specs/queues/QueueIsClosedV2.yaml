@@ -9,7 +9,7 @@ outputs:
     dtype: bool
     shape: []
     doc: True once the queue is closed.
-kernel: opwright_runtime.kernels.queues.operations:is_closed
+kernel: opwright_kernels.queues.operations:is_closed
 examples:
   - doc: A new queue is open.
     before:

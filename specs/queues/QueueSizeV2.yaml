@@ -9,7 +9,7 @@ outputs:
     dtype: int32
     shape: []
     doc: The number of elements.
-kernel: opwright_runtime.kernels.queues.operations:size
+kernel: opwright_kernels.queues.operations:size
 examples:
   - doc: Three elements went in.
     before:

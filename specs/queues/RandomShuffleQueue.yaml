@@ -1,7 +1,7 @@
 name: RandomShuffleQueue
 extends: [RandomShuffleQueueV2, _queue_string_output]
 summary: Creates a queue whose elements leave in random order, with a string handle.
-kernel: opwright_runtime.kernels.queues.shuffle:random_shuffle_queue
+kernel: opwright_kernels.queues.shuffle:random_shuffle_queue
 examples:
   - doc: The seeds fix the order.
     attrs: {component_types: [int32], shapes: [[]], seed: 1, seed2: 2}

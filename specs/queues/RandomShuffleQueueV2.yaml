@@ -12,8 +12,8 @@ description: |
 attrs:
   shapes:
     default: []
-kernel: opwright_runtime.kernels.queues.shuffle:random_shuffle_queue_v2
-shape_function: opwright_runtime.kernels.shapes.queues:random_shuffle_queue
+kernel: opwright_kernels.queues.shuffle:random_shuffle_queue_v2
+shape_function: opwright_kernels.queues.shapes:random_shuffle_queue
 examples:
   - doc: The seeds fix the order.
     attrs: {component_types: [int32], shapes: [[]], seed: 1, seed2: 2}

@@ -18,7 +18,7 @@ outputs:
 attrs:
   T:
     type: dtype
-kernel: opwright_runtime.kernels.random:random_shuffle
+kernel: opwright_kernels.random.distributions:random_shuffle
 examples:
   - inputs: {value: [[0, 1], [2, 3], [4, 5], [6, 7]]}
     attrs: {seed: 1, seed2: 2}

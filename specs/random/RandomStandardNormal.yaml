@@ -4,7 +4,7 @@ summary: Draws floats from the normal distribution with mean 0 and variance 1.
 description: |
   Each pair of uniform values `a`, `b` gives `r * sin(2πb)` and `r * cos(2πb)`, with `r =
   sqrt(-2 * ln(max(a, 1e-7)))`. The 16-bit dtypes round the float32 result.
-kernel: opwright_runtime.kernels.random:random_standard_normal
+kernel: opwright_kernels.random.distributions:random_standard_normal
 examples:
   - inputs: {shape: [2, 3]}
     attrs: {dtype: float32, seed: 1, seed2: 2}

@@ -5,7 +5,7 @@ description: |
   Each value is a whole multiple of `2^-m`, where `m` is the number of fraction bits of
   `dtype`: 7 for bfloat16, 10 for float16, 23 for float32 and 52 for float64. The bits
   come from a Philox4x32-10 stream.
-kernel: opwright_runtime.kernels.random:random_uniform
+kernel: opwright_kernels.random.distributions:random_uniform
 examples:
   - inputs: {shape: [2, 3]}
     attrs: {dtype: float32, seed: 1, seed2: 2}

@@ -29,8 +29,8 @@ attrs:
   T:
     type: dtype
     choices: [int32, int64]
-kernel: opwright_runtime.kernels.random:random_uniform_int
-shape_function: opwright_runtime.kernels.shapes.random:drawn_ints
+kernel: opwright_kernels.random.distributions:random_uniform_int
+shape_function: opwright_kernels.random.distributions_shapes:drawn_ints
 examples:
   - inputs: {shape: [2, 3], minval: -5, maxval: 100}
     attrs: {seed: 1, seed2: 2}

@@ -4,7 +4,7 @@ summary: Draws standard normal floats, and draws again for any outside (-2, 2).
 description: |
   The result has mean 0 and a standard deviation of about 0.88. The 16-bit dtypes round
   the float32 result after the test, so they can reach -2 or 2.
-kernel: opwright_runtime.kernels.random:truncated_normal
+kernel: opwright_kernels.random.distributions:truncated_normal
 examples:
   - inputs: {shape: [2, 3]}
     attrs: {dtype: float32, seed: 1, seed2: 2}

@@ -16,4 +16,4 @@ attrs:
   T:
     type: dtype
     choices: [int32, int64]
-shape_function: opwright_runtime.kernels.shapes.random:drawn
+shape_function: opwright_kernels.random.distributions_shapes:drawn

@@ -10,7 +10,7 @@ outputs:
     dtype: bool
 attrs:
   T: null
-kernel: opwright_runtime.kernels.reductions:all_
+kernel: opwright_kernels.reductions.reducing:all_
 examples:
   - inputs: {input: [[true, true], [true, false], [false, false]], axis: 1}
     outputs: {output: [true, false, false]}

@@ -27,8 +27,8 @@ attrs:
     choices: [int16, uint16, int32, int64]
     default: int64
     doc: The dtype of the indices. It must hold the axis's last index.
-kernel: opwright_runtime.kernels.ranking:arg_max
-shape_function: opwright_runtime.kernels.shapes.reductions:arg_extreme
+kernel: opwright_kernels.reductions.ranking:arg_max
+shape_function: opwright_kernels.reductions.ranking_shapes:arg_extreme
 examples:
   - inputs: {input: [[1, 7, 7], [6, 5, 4]], dimension: 1}
     outputs: {output: [1, 0]}

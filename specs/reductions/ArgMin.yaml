@@ -7,7 +7,7 @@ attrs:
     choices: [int32, int64]
   output_type:
     choices: [int32, int64]
-kernel: opwright_runtime.kernels.ranking:arg_min
+kernel: opwright_kernels.reductions.ranking:arg_min
 examples:
   - inputs: {input: [[1, 1, 7], [6, 5, 4]], dimension: 1}
     outputs: {output: [0, 2]}

@@ -32,8 +32,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-kernel: opwright_runtime.kernels.reductions:cumsum
-shape_function: opwright_runtime.kernels.shapes.reductions:cumsum
+kernel: opwright_kernels.reductions.reducing:cumsum
+shape_function: opwright_kernels.reductions.reducing_shapes:cumsum
 examples:
   - inputs: {x: [1, 2, 4], axis: 0}
     outputs: {out: [1, 3, 7]}

@@ -8,7 +8,7 @@ attrs:
   T:
     choices: [floats, ints, uints, quantized]
     kernel_dtypes: [floats, ints, uints]
-kernel: opwright_runtime.kernels.reductions:max_
+kernel: opwright_kernels.reductions.reducing:max_
 examples:
   - inputs: {input: [[1, 7, 3], [4, 5, 6]], axis: 1}
     outputs: {output: [7, 6]}

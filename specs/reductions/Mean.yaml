@@ -4,7 +4,7 @@ summary: Averages the values along some axes.
 description: >-
   Totals are kept in 64 bits, and the mean of integers is rounded toward zero. The mean of
   no values is NaN for floats, and else 0.
-kernel: opwright_runtime.kernels.reductions:mean
+kernel: opwright_kernels.reductions.reducing:mean
 examples:
   - inputs: {input: [[1.0, 2.0], [4.0, 8.0]], axis: 1}
     outputs: {output: [1.5, 6.0]}

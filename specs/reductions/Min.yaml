@@ -4,7 +4,7 @@ summary: Finds the smallest value along some axes.
 description: >-
   One NaN makes the result NaN. The minimum of no values is infinity, or an integer dtype's
   highest value.
-kernel: opwright_runtime.kernels.reductions:min_
+kernel: opwright_kernels.reductions.reducing:min_
 examples:
   - inputs: {input: [[3, 1, 7], [4, 5, 6]], axis: 1}
     outputs: {output: [1, 4]}

@@ -4,7 +4,7 @@ summary: Adds up the values along some axes.
 description: >-
   Floats are totalled in float64, a few at a time, so that long sums don't drift. Integers
   wrap around on overflow. The sum of no values is 0.
-kernel: opwright_runtime.kernels.reductions:sum_
+kernel: opwright_kernels.reductions.reducing:sum_
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6]], axis: 0}
     outputs: {output: [5, 7, 9]}

@@ -34,8 +34,8 @@ attrs:
     choices: [int16, int32, int64]
     default: int32
     doc: The dtype of the indices. It must hold a row's last index.
-kernel: opwright_runtime.kernels.ranking:top_k
-shape_function: opwright_runtime.kernels.shapes.reductions:top_k
+kernel: opwright_kernels.reductions.ranking:top_k
+shape_function: opwright_kernels.reductions.ranking_shapes:top_k
 examples:
   - inputs: {input: [[1, 9, 4, 7], [5, 0, 5, 5]], k: 2}
     outputs: {values: [[9, 7], [5, 5]], indices: [[1, 3], [0, 2]]}

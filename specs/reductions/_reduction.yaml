@@ -25,4 +25,4 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-shape_function: opwright_runtime.kernels.shapes.reductions:reduction
+shape_function: opwright_kernels.reductions.reducing_shapes:reduction

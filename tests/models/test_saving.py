@@ -6,9 +6,9 @@ import pytest
 
 import opwright_models as models
 import opwright_tf as ops
+from opwright_graphdef import GraphDef, read_message
 from opwright_runtime import Graph, Session, errors
 from opwright_runtime.graph import OpaqueNode
-from opwright_runtime.protobuf import GraphDef, read_message
 from tests.models.building import FLOAT, LOOP, X, const, load_text, node
 
 SHAPE_OF_TWO = "list { shape { dim { size: 2 } } }"

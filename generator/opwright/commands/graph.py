@@ -116,8 +116,8 @@ def run(
 @contextmanager
 def _reporting(file: Path) -> Iterator[None]:
     """Turn the runtime's errors and warnings into diagnostics."""
+    from opwright_graphdef import MalformedFileError
     from opwright_runtime.errors import OpError
-    from opwright_runtime.protobuf import MalformedFileError
 
     def warn(message: Warning | str, *details: object, **more: object) -> None:
         doubt = Diagnostic(Position(str(file)), "graph-file", str(message), "warning")

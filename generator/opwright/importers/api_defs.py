@@ -8,9 +8,9 @@ from typing import Any
 
 from google.protobuf import text_encoding
 
-from opwright_runtime import protobuf
-from opwright_runtime.protobuf import Message
-from opwright_runtime.protobuf.enums import ENUMS
+import opwright_graphdef as graphdef
+from opwright_graphdef import Message
+from opwright_graphdef.enums import ENUMS
 
 from ..diagnostics import UserError, suggest
 from .draft import Draft, said
@@ -38,7 +38,7 @@ def read_api_defs(path: Path) -> list[Message]:
     except UnicodeDecodeError:
         raise UserError.at(path, "encoding", "save the file as UTF-8 text") from None
     text = "\n".join(_without_blocks(text, path))
-    return list(protobuf.parse_message(text, protobuf.ApiDefs, path).op)
+    return list(graphdef.parse_message(text, graphdef.ApiDefs, path).op)
 
 
 def _without_blocks(text: str, path: Path) -> Iterator[str]:
@@ -57,7 +57,7 @@ def _without_blocks(text: str, path: Path) -> Iterator[str]:
             block.append(line)
         else:
             message = f"no line starts with {end}, which would end this text"
-            raise protobuf.MalformedFileError(message, path, number, len(field) + 1)
+            raise graphdef.MalformedFileError(message, path, number, len(field) + 1)
         data = "\n".join(block).encode()
         yield f'{field} "{text_encoding.CEscape(data, as_utf8=False)}"'
         yield from [""] * len(block)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from google.protobuf import text_format
 
-from opwright_runtime import dtypes, protobuf
+import opwright_graphdef as graphdef
+from opwright_graphdef import Message
+from opwright_runtime import dtypes
 from opwright_runtime.attr_types import Attr, Func
 from opwright_runtime.errors import InvalidArgumentError, OpError
-from opwright_runtime.protobuf import Message
 
 from ..spec.model import ATTR_TYPES
 from ..spec.values import attr_value
@@ -69,7 +70,7 @@ def _argument(arg: Message) -> dict[str, Any]:
     if arg.HasField("experimental_full_type"):
         metadata["experimental_full_type"] = as_text(arg.experimental_full_type)
     return said(
-        dtype=protobuf.dtype_name(arg.type) if arg.type else sources[0],
+        dtype=graphdef.dtype_name(arg.type) if arg.type else sources[0],
         count=arg.number_attr,
         ref=arg.is_ref,
         doc=arg.description,
@@ -102,7 +103,7 @@ def _choices(allowed: Message, kind: str) -> list[Any]:
     item_type = Attr("", kind).item_type
     if item_type not in ("int", "float", "string", "dtype"):
         raise InvalidArgumentError(f"a {item_type} can't have choices")
-    choices = protobuf.read_attr(allowed, f"list({item_type})")
+    choices = graphdef.read_attr(allowed, f"list({item_type})")
     if not choices:
         raise InvalidArgumentError("there are none")
     return [_plain(choice) for choice in choices]
@@ -116,7 +117,7 @@ def set_default(entry: dict[str, Any], name: str, value: Message, draft: Draft) 
         choices = [item.check(choice) for choice in choices]
     attr = Attr(name, entry["type"], choices=choices, minimum=entry.get("minimum"))
     try:
-        default = _plain(protobuf.read_attr(value, attr.type))
+        default = _plain(graphdef.read_attr(value, attr.type))
         stored = attr.check(attr_value(attr, default))
     except OpError as error:
         entry["optional"] = True
@@ -125,8 +126,8 @@ def set_default(entry: dict[str, Any], name: str, value: Message, draft: Draft) 
         draft.note(("attrs", name), "approximated", message)
         return
     entry["default"] = default
-    again = protobuf.AttrValue()
-    protobuf.write_attr(stored, attr.type, again)
+    again = graphdef.AttrValue()
+    graphdef.write_attr(stored, attr.type, again)
     # A tensor has several encodings, and all say the same.
     if attr.item_type != "tensor" and as_text(again) != as_text(value):
         set_metadata(entry, default_value=as_text(value))

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from opwright_runtime import protobuf
+import opwright_graphdef as graphdef
+from opwright_graphdef import Message
 from opwright_runtime.errors import OpError
-from opwright_runtime.protobuf import Message
 
 from ..diagnostics import Diagnostic, Position, UserError
 from ..reporting import counted
@@ -24,7 +24,7 @@ def read_registry(
     problems: list[Diagnostic] = []
     ops: Sequence[Message] = []
     with _reporting(file, problems):
-        ops = protobuf.read_message(file, protobuf.OpList).op
+        ops = graphdef.read_message(file, graphdef.OpList).op
         if not ops:
             raise UserError.at(file, "no-ops", "the file holds no op")
     if problems:
@@ -75,7 +75,7 @@ def _read_apis(
 def _reporting(path: Path, problems: list[Diagnostic]) -> Iterator[None]:
     try:
         yield
-    except protobuf.MalformedFileError as error:
+    except graphdef.MalformedFileError as error:
         position = Position(str(path), error.line or 1, error.column or 1)
         problems.append(Diagnostic(position, "bad-file", error.reason))
     except OpError as error:

@@ -2,7 +2,7 @@
 
 from google.protobuf import text_format
 
-from opwright_runtime import protobuf
+import opwright_graphdef as graphdef
 
 FLAGS = (
     "is_commutative",
@@ -13,7 +13,7 @@ FLAGS = (
 
 
 def rebuild(spec):
-    op, found = spec.op, protobuf.OpList().op.add()
+    op, found = spec.op, graphdef.OpList().op.add()
     found.name, found.summary, found.description = op.name, op.summary, op.description
     found.is_stateful = op.stateful
     for flag in FLAGS:
@@ -38,7 +38,7 @@ def _fill_argument(op, arg, message):
     message.description, message.is_ref = arg.doc, arg.ref
     message.number_attr = arg.count or ""
     if arg.dtype not in op.attrs:
-        message.type = protobuf.dtype_number(arg.dtype)
+        message.type = graphdef.dtype_number(arg.dtype)
     elif op.attrs[arg.dtype].is_list:
         message.type_list_attr = arg.dtype
     else:
@@ -57,10 +57,10 @@ def _fill_attr(attr, stored, message):
         # Groups are spelt out only if there are any, as that also drops repeats.
         has_groups = not set(attr.choices) <= set(attr.allowed)
         choices = attr.allowed if has_groups else attr.choices
-        protobuf.write_attr(choices, f"list({attr.item_type})", message.allowed_values)
+        graphdef.write_attr(choices, f"list({attr.item_type})", message.allowed_values)
     _parse_kept(attr, "allowed_values", message)
     if not _parse_kept(attr, "default_value", message) and attr.has_default:
-        protobuf.write_attr(stored.default, attr.type, message.default_value)
+        graphdef.write_attr(stored.default, attr.type, message.default_value)
 
 
 def _parse_kept(entry, field, message):
@@ -76,9 +76,9 @@ def everything(op_def):
     for attr in op_def.attr:
         value = attr.default_value
         for tensor in [value.tensor] if value.HasField("tensor") else value.list.tensor:
-            array = protobuf.read_tensor(tensor).copy()
+            array = graphdef.read_tensor(tensor).copy()
             tensor.Clear()
-            protobuf.write_tensor(array, tensor)
+            graphdef.write_tensor(array, tensor)
     return text_format.MessageToString(op_def)
 
 

@@ -1,8 +1,8 @@
 import pytest
 from google.protobuf import text_format
 
+import opwright_graphdef as graphdef
 from opwright.spec.loader import load_specs
-from opwright_runtime import protobuf
 from tests.generator.importers.rebuilding import everything, rebuild, signature
 
 OPS = r"""
@@ -104,7 +104,7 @@ def run_import(workspace, content=OPS, *options):
 
 
 def assert_recoverable(workspace, text):
-    ops = text_format.Parse(text, protobuf.OpList()).op
+    ops = text_format.Parse(text, graphdef.OpList()).op
     rebuilt = [rebuild(spec) for spec in load_specs(workspace.root / "specs")]
     assert list(map(everything, rebuilt)) == list(map(everything, ops))
 
@@ -127,7 +127,7 @@ def test_every_field_is_recoverable(workspace):
 
 def test_a_signature_ignores_only_prose_hints_and_dtype_order():
     def of(text):
-        return signature(text_format.Parse(text, protobuf.OpList()).op[0])
+        return signature(text_format.Parse(text, graphdef.OpList()).op[0])
 
     same = OPS.replace("DT_HALF, DT_QINT8", "DT_QINT8, DT_HALF").replace(
         "Mixes", "Adds"
@@ -149,7 +149,7 @@ def test_imported_specs_generate_and_pass_their_tests(workspace):
 @pytest.mark.parametrize(
     "content",
     [
-        text_format.Parse(OPS, protobuf.OpList()).SerializeToString(),
+        text_format.Parse(OPS, graphdef.OpList()).SerializeToString(),
         b"\xef\xbb\xbf" + OPS.replace("\n", "\r\n").encode(),
     ],
     ids=["binary", "windows"],

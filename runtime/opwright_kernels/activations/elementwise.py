@@ -1,0 +1,63 @@
+"""The activation functions that take each value on its own."""
+
+import math
+
+import numpy as np
+
+from opwright_runtime import dtypes
+from opwright_runtime.dtypes import Array
+
+from ..cpu.widening import in_float32, widen
+
+_SELU_SCALE = 1.0507009873554805
+_SELU_ALPHA = 1.6732632423543772
+
+
+@in_float32
+def relu(features: Array) -> Array:
+    return np.maximum(features, 0)
+
+
+@in_float32
+def relu6(features: Array) -> Array:
+    return features.clip(0, 6)
+
+
+def leaky_relu(features: Array, *, alpha: float) -> Array:
+    # A graph file stores alpha as float32, whatever the features' dtype.
+    slope = np.float32(alpha).astype(features.dtype)
+    leaked: Array = features * slope
+    if 0 < slope <= 1:  # the usual case needs no branch for each element
+        return np.asarray(np.maximum(features, leaked))
+    return np.where(features > 0, features, leaked)
+
+
+@in_float32
+def elu(features: Array) -> Array:
+    return np.maximum(features, 0) + np.expm1(np.minimum(features, 0))
+
+
+@in_float32
+def selu(features: Array) -> Array:
+    below = np.expm1(np.minimum(features, 0))
+    return _SELU_SCALE * (np.maximum(features, 0) + _SELU_ALPHA * below)
+
+
+def softplus(features: Array) -> Array:
+    x = widen(features)
+    small = np.exp(-np.abs(x))
+    result: Array = np.maximum(x, 0) + np.log1p(small)
+    if features.itemsize == 2:
+        # TensorFlow turns to the asymptotes early enough for 16 bits to show it.
+        edge = -math.log(dtypes.limits_of(features.dtype).eps) - 2
+        result = np.where(x > edge, x, np.where(x < -edge, small, result))
+    return result.astype(features.dtype, copy=False)
+
+
+@in_float32
+def sigmoid(x: Array) -> Array:
+    # Where exp overflows, the reciprocal of its infinity is the right answer, 0.
+    result: Array = np.negative(x, out=np.empty_like(x))
+    np.exp(result, out=result)
+    result += 1
+    return np.divide(1, result, out=result)

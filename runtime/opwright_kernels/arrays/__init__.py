@@ -1,0 +1,1 @@
+"""Ops that fill, cut, join and rearrange tensors."""

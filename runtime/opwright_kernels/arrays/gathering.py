@@ -1,0 +1,66 @@
+"""Kernels that look values up by index, or find indices."""
+
+import math
+
+import numpy as np
+
+from opwright_runtime.dtypes import Array
+from opwright_runtime.errors import InvalidArgumentError
+
+from .filling import zeros
+
+
+def gather(params: Array, indices: Array, *, validate_indices: bool) -> Array:
+    return _gather(params, indices, 0, 0)
+
+
+def gather_v2(params: Array, indices: Array, axis: Array, *, batch_dims: int) -> Array:
+    shared = batch_dims + indices.ndim if batch_dims < 0 else batch_dims
+    return _gather(params, indices, axis.item() % params.ndim, shared)
+
+
+def _gather(params: Array, indices: Array, axis: int, shared: int) -> Array:
+    size = params.shape[axis]
+    shape = params.shape[:axis] + indices.shape[shared:] + params.shape[axis + 1 :]
+    if 0 in shape:  # nothing is read, so TensorFlow checks no index
+        return np.empty(shape, params.dtype)
+    if indices.min() < 0 or indices.max() >= size:
+        label, index = _first(indices, (indices < 0) | (indices >= size))
+        raise InvalidArgumentError(f"{label} must be in [0, {size}), got {index}")
+    if not shared:
+        return params.take(indices.ravel(), axis).reshape(shape)
+    batch = math.prod(params.shape[:shared])
+    lanes = math.prod(params.shape[:axis])
+    starts = np.arange(0, lanes * size, size).reshape(batch, -1, 1)
+    rows = starts + indices.reshape(batch, 1, -1)
+    return params.reshape(lanes * size, -1).take(rows, 0).reshape(shape)
+
+
+def gather_nd(params: Array, indices: Array, *, bad_indices_policy: str) -> Array:
+    depth = indices.shape[-1]
+    sizes = params.shape[:depth]
+    shape = indices.shape[:-1] + params.shape[depth:]
+    if 0 in shape:
+        return np.empty(shape, params.dtype)
+    if not depth:
+        return np.full(shape, params)
+    outside = np.asarray(((indices < 0) | (indices >= sizes)).any(-1))
+    if bad_indices_policy != "IGNORE" and outside.any():
+        label, index = _first(indices, outside)
+        raise InvalidArgumentError(
+            f"{label} must lie within the sizes {list(sizes)}, got {index}"
+        )
+    rows = np.ravel_multi_index(tuple(indices.reshape(-1, depth).T), sizes, "clip")
+    slices: Array = params.reshape(math.prod(sizes), -1).take(rows, 0)
+    slices[outside.ravel()] = zeros((), params.dtype)
+    return slices.reshape(shape)
+
+
+def _first(indices: Array, wrong: Array) -> tuple[str, object]:
+    """The name and value of the first wrong entry."""
+    position = np.argwhere(wrong)[0].tolist()
+    return f"indices{position or ''}", indices[tuple(position)].tolist()
+
+
+def where(condition: Array) -> Array:
+    return np.stack(condition.nonzero(), axis=1, dtype=np.int64)

@@ -1,0 +1,31 @@
+"""Kernels that join tensors or take one apart."""
+
+import numpy as np
+
+from opwright_runtime.dtypes import Array
+
+
+def concat(values: list[Array], axis: Array) -> Array:
+    joined: Array = np.concatenate(values, axis.item())
+    return joined
+
+
+def pack(values: list[Array], *, axis: int) -> Array:
+    return np.stack(values, axis)
+
+
+def unpack(value: Array, *, num: int, axis: int) -> list[Array]:
+    rows = np.moveaxis(value, axis, 0)
+    return [rows[index, ...] for index in range(num)]
+
+
+def split(axis: Array, value: Array, *, num_split: int) -> list[Array]:
+    return np.split(value, num_split, axis.item())
+
+
+def split_v(
+    value: Array, size_splits: Array, axis: Array, *, num_split: int
+) -> list[Array]:
+    sizes = size_splits.astype(np.int64)
+    sizes[sizes == -1] = value.shape[axis.item()] - sizes[sizes > 0].sum()
+    return np.split(value, sizes[:-1].cumsum(), axis.item())

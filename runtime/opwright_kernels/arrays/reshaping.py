@@ -1,0 +1,46 @@
+"""Kernels that measure a tensor or rearrange its axes."""
+
+from typing import cast
+
+import numpy as np
+
+from opwright_runtime.dtypes import Array
+
+from .reshaping_shapes import reshaped
+
+
+def shape(input: Array, *, out_type: str) -> Array:
+    return np.array(input.shape, out_type)
+
+
+def size(input: Array, *, out_type: str) -> Array:
+    return np.array(input.size, out_type)
+
+
+def rank(input: Array) -> Array:
+    return np.array(input.ndim, np.int32)
+
+
+def reshape(tensor: Array, shape: Array) -> Array:
+    sizes = shape.ravel().tolist()
+    if tensor.size == 0:  # numpy won't work out a -1 beside a 0
+        sizes = cast(list[int], list(reshaped(tensor.shape, sizes)))
+    return tensor.reshape(sizes)
+
+
+def squeeze(input: Array, *, axis: tuple[int, ...]) -> Array:
+    return input.squeeze(tuple({index % input.ndim for index in axis}) or None)
+
+
+def expand_dims(input: Array, axis: Array) -> Array:
+    return np.expand_dims(input, axis.item())
+
+
+def transpose(x: Array, perm: Array) -> Array:
+    return x.transpose(perm.tolist())
+
+
+def reverse(tensor: Array, axis: Array) -> Array:
+    if tensor.size <= 1:
+        return tensor
+    return np.flip(tensor, axis.tolist())

@@ -1,0 +1,154 @@
+"""Shapes of the ops that cut a box out of a tensor."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.shapes import Shape, TensorInfo, format_shape
+
+from ..shape_checks import constant_ints, dims_for_each, unknown_dims
+
+
+def slice_box(input: TensorInfo, begin: TensorInfo, size: TensorInfo) -> Shape:
+    dims = dims_for_each(input, "input", begin=begin, size=size)
+    if dims is None:
+        return None
+    starts, lengths = (_entries(tensor, len(dims)) for tensor in (begin, size))
+    return tuple(map(_box_side, range(len(dims)), dims, starts, lengths))
+
+
+def _box_side(
+    axis: int, size: int | None, start: int | None, length: int | None
+) -> int | None:
+    if start is not None and (start < 0 or (size is not None and start > size)):
+        raise _out_of_range(f"begin[{axis}]", start, size)
+    room = None if size is None else size - (start or 0)
+    if length == -1:
+        return None if start is None else room
+    if length is not None and (length < 0 or (room is not None and length > room)):
+        raise _out_of_range(f"size[{axis}]", length, room, "-1 or ")
+    return length
+
+
+def _out_of_range(
+    name: str, value: int, most: int | None, besides: str = ""
+) -> InvalidArgumentError:
+    wanted = "at least 0" if most is None else f"in [0, {most}]"
+    return InvalidArgumentError(f"{name} must be {besides}{wanted}, got {value}")
+
+
+class Entry(Enum):
+    """What one position of a strided slice stands for, as in `x[..., None, 1, 2:3]`."""
+
+    ELLIPSIS = auto()
+    NEW_AXIS = auto()
+    INDEX = auto()
+    RANGE = auto()
+
+
+class Masks(NamedTuple):
+    """A strided slice's attrs. Bit i of each speaks of position i."""
+
+    begin_mask: int
+    end_mask: int
+    ellipsis_mask: int
+    new_axis_mask: int
+    shrink_axis_mask: int
+
+    def entry(self, position: int) -> Entry:
+        if self.ellipsis_mask >> position & 1:
+            return Entry.ELLIPSIS
+        if self.new_axis_mask >> position & 1:
+            return Entry.NEW_AXIS
+        return Entry.INDEX if self.shrink_axis_mask >> position & 1 else Entry.RANGE
+
+    def range(
+        self, position: int, begin: int | None, end: int | None, stride: int | None
+    ) -> slice:
+        return slice(
+            None if self.begin_mask >> position & 1 else begin,
+            None if self.end_mask >> position & 1 else end,
+            stride,
+        )
+
+
+def strided_slice(
+    input: TensorInfo,
+    begin: TensorInfo,
+    end: TensorInfo,
+    strides: TensorInfo,
+    *,
+    begin_mask: int,
+    end_mask: int,
+    ellipsis_mask: int,
+    new_axis_mask: int,
+    shrink_axis_mask: int,
+) -> Shape:
+    masks = Masks(begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask)
+    if ellipsis_mask & (ellipsis_mask - 1):
+        raise InvalidArgumentError(
+            f"ellipsis_mask must have at most one bit set, got {ellipsis_mask}"
+        )
+    if input.shape is None:
+        return None
+    lengths = (tensor.shape[0] for tensor in (begin, end, strides) if tensor.shape)
+    count = next((length for length in lengths if length is not None), None)
+    if count is None:
+        return None if new_axis_mask or shrink_axis_mask else unknown_dims(input.rank)
+    entries = [masks.entry(position) for position in range(count)]
+    indexed = entries.count(Entry.INDEX) + entries.count(Entry.RANGE)
+    if indexed > len(input.shape):
+        raise InvalidArgumentError(
+            f"input must have rank {indexed} or more for this slice, "
+            f"got shape {format_shape(input.shape)}"
+        )
+    starts, stops, steps = (_entries(t, count) for t in (begin, end, strides))
+    sizes = iter(input.shape)
+    result: list[int | None] = []
+    for at, entry in enumerate(entries):
+        if entry is Entry.ELLIPSIS:
+            result += [next(sizes) for _ in range(len(input.shape) - indexed)]
+        elif entry is Entry.NEW_AXIS:
+            result.append(1)
+        elif entry is Entry.INDEX:
+            _check_index(at, next(sizes), starts[at], steps[at])
+        else:
+            result.append(
+                _range_length(masks, at, next(sizes), starts[at], stops[at], steps[at])
+            )
+    return (*result, *sizes)
+
+
+def _check_index(
+    position: int, size: int | None, index: int | None, stride: int | None
+) -> None:
+    if stride is not None and stride <= 0:
+        raise InvalidArgumentError(
+            f"strides[{position}] must be positive where shrink_axis_mask is set, "
+            f"got {stride}"
+        )
+    if size is not None and index is not None and not -size <= index < size:
+        raise InvalidArgumentError(
+            f"begin[{position}] must be in [{-size}, {size}), got {index}"
+        )
+
+
+def _range_length(
+    masks: Masks,
+    position: int,
+    size: int | None,
+    begin: int | None,
+    end: int | None,
+    stride: int | None,
+) -> int | None:
+    if stride == 0:
+        raise InvalidArgumentError(f"strides[{position}] must not be 0")
+    begin_known = begin is not None or masks.begin_mask >> position & 1
+    end_known = end is not None or masks.end_mask >> position & 1
+    if size is None or stride is None or not (begin_known and end_known):
+        return None
+    return len(range(size)[masks.range(position, begin, end, stride)])
+
+
+def _entries(vector: TensorInfo, count: int) -> tuple[int | None, ...]:
+    return constant_ints(vector) or (None,) * count

@@ -1,0 +1,114 @@
+"""Fuses pad, convolution, bias, residual sum and activation within a session's plan.
+
+Steps are known by their kernels, so any library that links to these kernels gains.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from opwright_runtime.calls.checked_call import CheckedCall
+from opwright_runtime.dtypes import Array
+from opwright_runtime.execution.fusing import Fusion, Wiring
+from opwright_runtime.execution.steps import Step
+
+from ..activations import elementwise
+from ..activations.bias import bias_add
+from ..arrays import padding
+from ..graph import control_flow
+from .epilogue import Epilogue
+from .windows import Pads, to_nhwc
+
+_CLAMPS: dict[Any, tuple[float, float]] = {
+    elementwise.relu: (0, math.inf),
+    elementwise.relu6: (0, 6),
+}
+
+
+def fuse_convolution(
+    prepare: Callable[..., Any], step: Step, wiring: Wiring
+) -> Fusion | None:
+    """`prepare` is `prepare_conv2d` or the like."""
+    filter = _constant(wiring, step.inputs[1])
+    # 16-bit floats are rounded after each op, which fusing would skip.
+    if filter is None or filter.dtype not in (np.float32, np.float64):
+        return None
+    chain = _Chain(step, wiring)
+
+    def prepare_for(call: CheckedCall, images: Array, *residual: Array) -> Any:
+        convolution = prepare(
+            images.shape,
+            filter,
+            extra_pads=chain.pads,
+            epilogue=Epilogue(chain.bias, *chain.clamp),
+            **call.keywords,
+        )
+        shape = convolution.output_shape
+        fits = all(array.shape == shape for array in residual)
+        return convolution if fits else None
+
+    return Fusion(chain.steps, chain.inputs, prepare_for)
+
+
+class _Chain:
+    """The steps around a convolution that it can do itself."""
+
+    def __init__(self, convolution: Step, wiring: Wiring) -> None:
+        self.steps = [convolution]
+        self.inputs = [convolution.inputs[0]]
+        self.pads: Pads = ((0, 0), (0, 0))
+        self.bias: Array | None = None
+        self.clamp = (-math.inf, math.inf)
+        self._wiring = wiring
+        self._data_format = convolution.attrs["data_format"]
+        self._take_pad()
+        for take in (self._take_bias, self._take_residual, self._take_activation):
+            step = wiring.after(self.steps[-1])
+            if step is not None and take(step, step.op.kernel):
+                self.steps.append(step)
+
+    def _take_pad(self) -> None:
+        step = self._wiring.before(self.inputs[0])
+        if step is None or step.op.kernel is not padding.pad or len(step.inputs) != 2:
+            return
+        paddings = _constant(self._wiring, step.inputs[1])
+        if paddings is None or paddings.shape != (4, 2):
+            return
+        batch, down, across, channels = to_nhwc(paddings.tolist(), self._data_format)
+        if not any(batch + channels):
+            self.pads = (tuple(down), tuple(across))
+            self.steps.insert(0, step)
+            self.inputs[0] = step.inputs[0]
+
+    def _take_bias(self, step: Step, kernel: object) -> bool:
+        if kernel is not bias_add or step.inputs[0] not in self.steps[-1].outputs:
+            return False
+        if step.attrs["data_format"] == self._data_format:
+            self.bias = _constant(self._wiring, step.inputs[1])
+        return self.bias is not None
+
+    def _take_residual(self, step: Step, kernel: object) -> bool:
+        if kernel is not np.add:
+            return False
+        (other,) = (
+            register
+            for register in step.inputs
+            if register not in self.steps[-1].outputs
+        )
+        if _constant(self._wiring, other) is not None:
+            return False  # it would broadcast
+        self.inputs.append(other)
+        return True
+
+    def _take_activation(self, step: Step, kernel: object) -> bool:
+        self.clamp = _CLAMPS.get(kernel, self.clamp)
+        return kernel in _CLAMPS
+
+
+def _constant(wiring: Wiring, register: int) -> Array | None:
+    # Frozen graphs read each weight through an Identity.
+    while (step := wiring.writer(register)) and step.op.kernel is control_flow.identity:
+        register = step.inputs[0]
+    return wiring.constant(register)

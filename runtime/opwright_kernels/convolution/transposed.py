@@ -1,0 +1,71 @@
+"""The gradient of a convolution with respect to its input.
+
+Input positions that lie a stride apart are reached by the same taps. Each such *phase*
+is an ordinary convolution of the output's gradient with those taps, reversed.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, NamedTuple
+
+from opwright_runtime.dtypes import Array
+
+from ..cpu.layouts import from_channels_last, to_channels_last, working_dtype
+from ..cpu.memory import allocate
+from .conv2d import Convolution
+from .conv2d_shapes import full_input_sizes, read_slidings
+from .windows import Windows
+
+
+class _Phase(NamedTuple):
+    positions: slice
+    taps: slice
+    windows: Windows
+
+
+def conv2d_backprop_input(
+    input_sizes: Array, filter: Array, out_backprop: Array, **attrs: Any
+) -> Array:
+    data_format, working = attrs["data_format"], working_dtype(filter.dtype)
+    shape = full_input_sizes(
+        input_sizes.tolist(), filter.shape, out_backprop.shape, data_format
+    )
+    result = allocate(shape, working)
+    result.fill(0)
+    if result.size and filter.size and out_backprop.size:
+        gradients = to_channels_last(out_backprop, data_format, working)
+        weights = _swap_channels(filter.astype(working, copy=False), shape[3])
+        down, across = read_slidings(**attrs)
+        for rows, columns in product(
+            _phases(down.place(shape[1], filter.shape[0]), shape[1]),
+            _phases(across.place(shape[2], filter.shape[1]), shape[2]),
+        ):
+            taps = weights[rows.taps, columns.taps]
+            convolve = Convolution(gradients.shape, taps, rows.windows, columns.windows)
+            result[:, rows.positions, columns.positions] = convolve(gradients)
+    return from_channels_last(result, data_format, filter.dtype)
+
+
+def _swap_channels(filter: Array, channels: int) -> Array:
+    """The filter that leads from each group's outputs to its inputs."""
+    height, width, group_depth, _ = filter.shape
+    grouped = filter.reshape(height, width, group_depth, channels // group_depth, -1)
+    return grouped.transpose(0, 1, 4, 3, 2).reshape(height, width, -1, channels)
+
+
+def _phases(forward: Windows, size: int) -> Iterator[_Phase]:
+    stride = forward.stride
+    common = math.gcd(stride, forward.dilation)
+    tap_step = stride // common
+    for last_tap in range(max(forward.taps - tap_step, 0), forward.taps):
+        lead, start = divmod(forward.first + last_tap * forward.dilation, stride)
+        windows = Windows(
+            number=len(range(start, size, stride)),
+            taps=last_tap // tap_step + 1,
+            stride=1,
+            dilation=forward.dilation // common,
+            first=-lead,
+        )
+        taps = slice(last_tap, None, -tap_step)
+        yield _Phase(slice(start, None, stride), taps, windows)

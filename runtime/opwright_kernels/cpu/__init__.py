@@ -1,0 +1,1 @@
+"""What the families share to run fast: threads, vectors, compilation, BLAS, memory."""

@@ -1,0 +1,1 @@
+"""Constants, placeholders, identities and branches."""

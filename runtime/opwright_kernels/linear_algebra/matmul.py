@@ -1,0 +1,84 @@
+"""Matrix products, arranged so that BLAS computes them."""
+
+import math
+
+import numpy as np
+
+from opwright_runtime.dtypes import Array
+
+from ..cpu.blas import single_threaded_blas
+from ..cpu.threads import run_pieces
+from ..cpu.widening import widen
+
+_MAX_DIRECT_PRODUCTS = 8192  # OpenBLAS gives no product this small to its threads
+_PRODUCTS_PER_PIECE = 2_000_000
+_LENGTH_PER_PIECE = 512  # each piece packs all of the other matrix again
+_MAX_PIECES = 64
+
+
+def mat_mul(
+    a: Array,
+    b: Array,
+    *,
+    transpose_a: bool,
+    transpose_b: bool,
+    grad_a: bool,
+    grad_b: bool,
+) -> Array:
+    return matrix_product(a.T if transpose_a else a, b.T if transpose_b else b)
+
+
+def batch_mat_mul(
+    x: Array, y: Array, *, adj_x: bool, adj_y: bool, grad_x: bool, grad_y: bool
+) -> Array:
+    return matrix_product(_adjoint(x) if adj_x else x, _adjoint(y) if adj_y else y)
+
+
+def _adjoint(x: Array) -> Array:
+    return x.mT.conj() if x.dtype.kind == "c" else x.mT
+
+
+def matrix_product(x: Array, y: Array) -> Array:
+    """`x @ y` in the dtype of `x`. 16-bit floats are multiplied in float32."""
+    left, right = _for_blas(x), _for_blas(y)
+    if x.ndim > 2 and y.ndim == 2 and left.flags.c_contiguous:
+        # One tall product is quicker than one for each matrix of the batch.
+        rows = left.reshape(math.prod(x.shape[:-1]), x.shape[-1])
+        product = _multiply(rows, right).reshape(*x.shape[:-1], y.shape[-1])
+    else:
+        product = _multiply(left, right)
+    return product.astype(x.dtype, copy=False)
+
+
+def _for_blas(x: Array) -> Array:
+    x = widen(x)
+    return x if x.flags.c_contiguous or x.mT.flags.c_contiguous else x.copy()
+
+
+def _multiply(x: Array, y: Array) -> Array:
+    """`x @ y` on our threads, in pieces that depend on the shapes alone."""
+    result: Array
+    if max(x.size * y.shape[-1], y.size * x.shape[-2]) <= _MAX_DIRECT_PRODUCTS:
+        result = x @ y
+        return result
+    batch = np.broadcast_shapes(x.shape[:-2], y.shape[:-2])
+    result = np.empty((*batch, x.shape[-2], y.shape[-1]), x.dtype)
+    x, y = (np.broadcast_to(m, batch + m.shape[-2:]) for m in (x, y))
+    # Cut the first batch axis that allows it, else the longer side.
+    longer = result.ndim - 1 - (result.shape[-2] >= result.shape[-1])
+    axis = next((n for n, size in enumerate(batch) if size > 1), longer)
+    length = result.shape[axis]
+    most = length if axis != longer else max(length // _LENGTH_PER_PIECE, 2)
+    worthwhile = result.size * x.shape[-1] // _PRODUCTS_PER_PIECE
+    pieces = 1 << max(min(most, worthwhile, _MAX_PIECES).bit_length() - 1, 0)
+
+    def run_piece(piece: int) -> None:
+        span = slice(length * piece // pieces, length * (piece + 1) // pieces)
+        part = (*[slice(None)] * axis, span)
+        left = x if axis == result.ndim - 1 else x[part]
+        right = y if axis == result.ndim - 2 else y[part]
+        np.matmul(left, right, out=result[part])
+
+    with single_threaded_blas():
+        run_pieces(run_piece, pieces)
+    return result

@@ -1,0 +1,1 @@
+"""Elementwise arithmetic, casts and ranges."""

@@ -1,0 +1,166 @@
+"""The random ops. With seeds, each gives the values that TensorFlow's CPU kernel does."""
+
+import math
+import os
+import threading
+
+import numpy as np
+
+from opwright_runtime import dtypes
+from opwright_runtime.dtypes import Array
+from opwright_runtime.state import KernelContext
+
+from ..cpu.jit import jit
+from . import philox
+from .philox import Seeds
+
+_FRACTION_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
+_BLOCKS_RESERVED_PER_VALUE = 256
+_BLOCKS_PER_TRUNCATED_VALUE = 64
+
+_positions_lock = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_positions_lock.acquire,
+        after_in_parent=_positions_lock.release,
+        after_in_child=_positions_lock.release,
+    )
+
+
+def random_uniform(
+    context: KernelContext, shape: Array, *, seed: int, seed2: int, dtype: str
+) -> Array:
+    count, seeds, block = _reserve_values(context, shape, (seed, seed2))
+    words = philox.words(seeds, block, count * _words_per_value(dtype))
+    return _finish(_uniforms(words, dtype), shape, dtype)
+
+
+def random_uniform_int(
+    context: KernelContext,
+    shape: Array,
+    minval: Array,
+    maxval: Array,
+    *,
+    seed: int,
+    seed2: int,
+) -> Array:
+    count, seeds, block = _reserve_values(context, shape, (seed, seed2))
+    values = philox.words(seeds, block, count * minval.itemsize // 4)
+    if minval.dtype == np.int64:
+        values = _join(values[1::2], values[::2])
+    if count:
+        # Unsigned arithmetic wraps, so the span may exceed the signed dtype's maximum.
+        values %= int(maxval) - int(minval)
+        values += minval.view(values.dtype)
+    return values.view(minval.dtype).reshape(shape.tolist())
+
+
+def random_standard_normal(
+    context: KernelContext, shape: Array, *, seed: int, seed2: int, dtype: str
+) -> Array:
+    count, seeds, block = _reserve_values(context, shape, (seed, seed2))
+    words = philox.words(seeds, block, (count + count % 2) * _words_per_value(dtype))
+    return _finish(_normals(words, dtype)[:count], shape, dtype)
+
+
+def truncated_normal(
+    context: KernelContext, shape: Array, *, seed: int, seed2: int, dtype: str
+) -> Array:
+    count, seeds, block = _reserve_values(context, shape, (seed, seed2))
+    # One block makes one group's worth of normals, and each group has its own blocks.
+    width = philox.WORDS_PER_BLOCK // _words_per_value(dtype)
+    groups = np.arange(-(-count // width))
+    values = np.empty((len(groups), width), _working_dtype(dtype))
+    filled = np.zeros(len(groups), np.int64)
+    while len(groups):
+        numbers = groups.astype(np.uint64) * (_BLOCKS_PER_TRUNCATED_VALUE * width)
+        words = philox.blocks(seeds, numbers + block % 2**64).reshape(-1)
+        _keep_central(_normals(words, dtype).reshape(-1, width), groups, values, filled)
+        groups = groups[filled[groups] < width]
+        block += 1
+    return _finish(values.reshape(-1)[:count], shape, dtype)
+
+
+def random_shuffle(
+    context: KernelContext, value: Array, *, seed: int, seed2: int
+) -> Array:
+    if value.size <= 1 or len(value) == 1:
+        return value
+    swaps = len(value) - 1
+    seeds, block = _reserve(context, (seed, seed2), philox.blocks_for(swaps))
+    order = np.arange(len(value))
+    _permute(order, philox.words(seeds, block, swaps))
+    return value.take(order, axis=0)
+
+
+def _reserve(context: KernelContext, seeds: Seeds, blocks: int) -> tuple[Seeds, int]:
+    """The stream to read, and the first of `blocks` blocks that no other call gets."""
+    position = context.state.get("position", lambda: [0])
+    with _positions_lock:
+        first = position[0]
+        position[0] += blocks
+    # Unseeded calls get new seeds each time, so forked workers don't repeat each other.
+    return philox.resolve_seeds(seeds), first
+
+
+def _reserve_values(
+    context: KernelContext, shape: Array, seeds: Seeds
+) -> tuple[int, Seeds, int]:
+    count = math.prod(shape.tolist())
+    return count, *_reserve(context, seeds, count * _BLOCKS_RESERVED_PER_VALUE)
+
+
+def _words_per_value(dtype: str) -> int:
+    return 2 if dtype == "float64" else 1
+
+
+def _working_dtype(dtype: str) -> str:
+    return "float64" if dtype == "float64" else "float32"
+
+
+def _finish(values: Array, shape: Array, dtype: str) -> Array:
+    return values.astype(dtypes.to_numpy(dtype), copy=False).reshape(shape.tolist())
+
+
+def _join(high: Array, low: Array) -> Array:
+    joined: Array = high.astype(np.uint64) << 32 | low
+    return joined
+
+
+def _uniforms(words: Array, dtype: str) -> Array:
+    """Values in [0, 1) that `dtype` holds exactly, in the working dtype."""
+    if dtype == "float64":
+        words = _join(words[::2], words[1::2])
+    steps = 2 ** _FRACTION_BITS[dtype]
+    values: Array = (words & (steps - 1)).astype(_working_dtype(dtype))
+    values /= steps
+    return values
+
+
+def _normals(words: Array, dtype: str) -> Array:
+    """The Box-Muller transform, from each pair of uniforms to a pair of normals."""
+    values = _uniforms(words, _working_dtype(dtype))
+    radius = np.sqrt(-2 * np.log(np.maximum(values[::2], 1e-7)))
+    # TensorFlow forms the angle in float64, and rounds it once.
+    angle = (values[1::2] * np.float64(2 * np.pi)).astype(values.dtype, copy=False)
+    np.multiply(radius, np.sin(angle), out=values[::2])
+    np.multiply(radius, np.cos(angle), out=values[1::2])
+    return values
+
+
+@jit
+def _keep_central(normals: Array, groups: Array, values: Array, filled: Array) -> None:
+    """Adds each row's normals within (-2, 2) to its group, while that has room."""
+    width = values.shape[1]
+    for row, group in enumerate(groups):
+        for column in range(width):
+            if filled[group] < width and abs(normals[row, column]) < 2:
+                values[group, filled[group]] = normals[row, column]
+                filled[group] += 1
+
+
+@jit
+def _permute(order: Array, words: Array) -> None:
+    for first, word in enumerate(words):
+        other = first + word % (len(order) - first)
+        order[first], order[other] = order[other], order[first]
