@@ -62,8 +62,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.arithmetic:add_n",
-    shape_function="opwright_runtime.kernels.shapes.elementwise:add_n",
+    kernel="opwright_kernels.math.arithmetic:add_n",
+    shape_function="opwright_kernels.math.arithmetic_shapes:add_n",
 )
 
 

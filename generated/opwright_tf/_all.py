@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("keep_dims", "bool", default=False),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.reductions:all_",
-    shape_function="opwright_runtime.kernels.shapes.reductions:reduction",
+    kernel="opwright_kernels.reductions.reducing:all_",
+    shape_function="opwright_kernels.reductions.reducing_shapes:reduction",
 )
 
 

@@ -65,8 +65,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["int16", "uint16", "int32", "int64"],
         ),
     ],
-    kernel="opwright_runtime.kernels.ranking:arg_max",
-    shape_function="opwright_runtime.kernels.shapes.reductions:arg_extreme",
+    kernel="opwright_kernels.reductions.ranking:arg_max",
+    shape_function="opwright_kernels.reductions.ranking_shapes:arg_extreme",
 )
 
 

@@ -60,8 +60,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
         rt.Attr("output_type", "dtype", default="int64", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.ranking:arg_min",
-    shape_function="opwright_runtime.kernels.shapes.reductions:arg_extreme",
+    kernel="opwright_kernels.reductions.ranking:arg_min",
+    shape_function="opwright_kernels.reductions.ranking_shapes:arg_extreme",
 )
 
 

@@ -24,8 +24,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
-    kernel="opwright_runtime.kernels.pooling:avg_pool",
-    shape_function="opwright_runtime.kernels.shapes.pooling:avg_pool",
+    kernel="opwright_kernels.convolution.pooling:avg_pool",
+    shape_function="opwright_kernels.convolution.pooling_shapes:avg_pool",
 )
 
 

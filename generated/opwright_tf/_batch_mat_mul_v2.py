@@ -42,8 +42,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("grad_x", "bool", default=False),
         rt.Attr("grad_y", "bool", default=False),
     ],
-    kernel="opwright_runtime.kernels.matrices:batch_mat_mul",
-    shape_function="opwright_runtime.kernels.shapes.matrices:batch_mat_mul_v2",
+    kernel="opwright_kernels.linear_algebra.matmul:batch_mat_mul",
+    shape_function="opwright_kernels.linear_algebra.matmul_shapes:batch_mat_mul_v2",
 )
 
 

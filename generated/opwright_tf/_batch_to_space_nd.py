@@ -23,8 +23,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tblock_shape", "dtype", default="int32", choices=["int32", "int64"]),
         rt.Attr("Tcrops", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.blocks:batch_to_space",
-    shape_function="opwright_runtime.kernels.shapes.blocks:batch_to_space",
+    kernel="opwright_kernels.arrays.blocks:batch_to_space",
+    shape_function="opwright_kernels.arrays.blocks_shapes:batch_to_space",
 )
 
 

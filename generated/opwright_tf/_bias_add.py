@@ -61,8 +61,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
     ],
-    kernel="opwright_runtime.kernels.activations:bias_add",
-    shape_function="opwright_runtime.kernels.shapes.elementwise:bias_add",
+    kernel="opwright_kernels.activations.bias:bias_add",
+    shape_function="opwright_kernels.activations.bias_shapes:bias_add",
 )
 
 

@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.filling:broadcast_to",
-    shape_function="opwright_runtime.kernels.shapes.filling:broadcast_to",
+    kernel="opwright_kernels.arrays.filling:broadcast_to",
+    shape_function="opwright_kernels.arrays.filling_shapes:broadcast_to",
 )
 
 

@@ -71,7 +71,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Truncate", "bool", default=False),
     ],
-    kernel="opwright_runtime.kernels.casting:cast",
+    kernel="opwright_kernels.math.casting:cast",
 )
 
 

@@ -23,8 +23,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.joining:concat",
-    shape_function="opwright_runtime.kernels.shapes.joining:concat",
+    kernel="opwright_kernels.arrays.joining:concat",
+    shape_function="opwright_kernels.arrays.joining_shapes:concat",
 )
 
 

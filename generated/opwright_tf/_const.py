@@ -17,8 +17,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("value", "tensor", dtype="dtype"),
         rt.Attr("dtype", "dtype"),
     ],
-    kernel="opwright_runtime.kernels.control:const",
-    shape_function="opwright_runtime.kernels.shapes.control:const",
+    kernel="opwright_kernels.graph.control_flow:const",
+    shape_function="opwright_kernels.graph.control_flow_shapes:const",
     role="constant",
 )
 

@@ -29,8 +29,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1)),
     ],
-    kernel="opwright_runtime.kernels.convolution:conv2d",
-    shape_function="opwright_runtime.kernels.shapes.convolution:conv2d",
+    kernel="opwright_kernels.convolution.conv2d:conv2d",
+    shape_function="opwright_kernels.convolution.conv2d_shapes:conv2d",
 )
 
 

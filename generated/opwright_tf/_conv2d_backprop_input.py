@@ -30,8 +30,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1)),
     ],
-    kernel="opwright_runtime.kernels.transposed_convolution:conv2d_backprop_input",
-    shape_function="opwright_runtime.kernels.shapes.convolution:conv2d_backprop_input",
+    kernel="opwright_kernels.convolution.transposed:conv2d_backprop_input",
+    shape_function="opwright_kernels.convolution.conv2d_shapes:conv2d_backprop_input",
 )
 
 

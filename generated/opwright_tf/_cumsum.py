@@ -63,8 +63,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.reductions:cumsum",
-    shape_function="opwright_runtime.kernels.shapes.reductions:cumsum",
+    kernel="opwright_kernels.reductions.reducing:cumsum",
+    shape_function="opwright_kernels.reductions.reducing_shapes:cumsum",
 )
 
 

@@ -26,8 +26,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["NHWC", "NCHW", "NCHW_VECT_C"],
         ),
     ],
-    kernel="opwright_runtime.kernels.blocks:depth_to_space",
-    shape_function="opwright_runtime.kernels.shapes.blocks:depth_to_space",
+    kernel="opwright_kernels.arrays.blocks:depth_to_space",
+    shape_function="opwright_kernels.arrays.blocks_shapes:depth_to_space",
 )
 
 

@@ -26,8 +26,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1)),
     ],
-    kernel="opwright_runtime.kernels.convolution:depthwise_conv2d",
-    shape_function="opwright_runtime.kernels.shapes.convolution:depthwise_conv2d",
+    kernel="opwright_kernels.convolution.conv2d:depthwise_conv2d",
+    shape_function="opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d",
 )
 
 

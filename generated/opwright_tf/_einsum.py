@@ -41,8 +41,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.einsum:einsum",
-    shape_function="opwright_runtime.kernels.shapes.einsum:einsum",
+    kernel="opwright_kernels.linear_algebra.einsum:einsum",
+    shape_function="opwright_kernels.linear_algebra.einsum_shapes:einsum",
 )
 
 

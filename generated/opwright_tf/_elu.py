@@ -19,7 +19,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
-    kernel="opwright_runtime.kernels.activations:elu",
+    kernel="opwright_kernels.activations.elementwise:elu",
 )
 
 

@@ -47,8 +47,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("incompatible_shape_error", "bool", default=True),
     ],
-    kernel="opwright_runtime.kernels.logic:equal",
-    shape_function="opwright_runtime.kernels.shapes.elementwise:equality",
+    kernel="opwright_kernels.logic.comparing:equal",
+    shape_function="opwright_kernels.logic.comparing_shapes:equality",
 )
 
 

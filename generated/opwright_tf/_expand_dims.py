@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tdim", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.reshaping:expand_dims",
-    shape_function="opwright_runtime.kernels.shapes.reshaping:expand_dims",
+    kernel="opwright_kernels.arrays.reshaping:expand_dims",
+    shape_function="opwright_kernels.arrays.reshaping_shapes:expand_dims",
 )
 
 

@@ -22,8 +22,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("num_bits", "int", default=8),
         rt.Attr("narrow_range", "bool", default=False),
     ],
-    kernel="opwright_runtime.kernels.quantization:fake_quant_with_min_max_vars",
-    shape_function="opwright_runtime.kernels.shapes.elementwise:fake_quant",
+    kernel="opwright_kernels.math.quantization:fake_quant_with_min_max_vars",
+    shape_function="opwright_kernels.math.quantization_shapes:fake_quant",
 )
 
 

@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("index_type", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.filling:fill",
-    shape_function="opwright_runtime.kernels.shapes.filling:fill",
+    kernel="opwright_kernels.arrays.filling:fill",
+    shape_function="opwright_kernels.arrays.filling_shapes:fill",
 )
 
 

@@ -53,7 +53,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.arithmetic:floor_div",
+    kernel="opwright_kernels.math.arithmetic:floor_div",
 )
 
 

@@ -37,7 +37,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.arithmetic:floor_mod",
+    kernel="opwright_kernels.math.arithmetic:floor_mod",
 )
 
 

@@ -31,8 +31,8 @@ _OP: rt.Op["FusedBatchNorm.Outputs"] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("is_training", "bool", default=True),
     ],
-    kernel="opwright_runtime.kernels.batch_norm:fused_batch_norm",
-    shape_function="opwright_runtime.kernels.shapes.normalization:fused_batch_norm",
+    kernel="opwright_kernels.normalization.batch_norm:fused_batch_norm",
+    shape_function="opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm",
 )
 
 

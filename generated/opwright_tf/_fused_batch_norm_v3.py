@@ -40,8 +40,8 @@ _OP: rt.Op["FusedBatchNormV3.Outputs"] = rt.Op(
         ),
         rt.Attr("is_training", "bool", default=True),
     ],
-    kernel="opwright_runtime.kernels.batch_norm:fused_batch_norm_v3",
-    shape_function="opwright_runtime.kernels.shapes.normalization:fused_batch_norm_v3",
+    kernel="opwright_kernels.normalization.batch_norm:fused_batch_norm_v3",
+    shape_function="opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm_v3",
 )
 
 

@@ -22,8 +22,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tparams", "dtype"),
         rt.Attr("Tindices", "dtype", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.gathering:gather",
-    shape_function="opwright_runtime.kernels.shapes.gathering:gather",
+    kernel="opwright_kernels.arrays.gathering:gather",
+    shape_function="opwright_kernels.arrays.gathering_shapes:gather",
 )
 
 

@@ -50,8 +50,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tindices", "dtype", choices=["int16", "int32", "int64"]),
         rt.Attr("bad_indices_policy", "string", default=""),
     ],
-    kernel="opwright_runtime.kernels.gathering:gather_nd",
-    shape_function="opwright_runtime.kernels.shapes.gathering:gather_nd",
+    kernel="opwright_kernels.arrays.gathering:gather_nd",
+    shape_function="opwright_kernels.arrays.gathering_shapes:gather_nd",
 )
 
 

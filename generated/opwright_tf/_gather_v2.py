@@ -24,8 +24,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tindices", "dtype", choices=["int16", "int32", "int64"]),
         rt.Attr("Taxis", "dtype", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.gathering:gather_v2",
-    shape_function="opwright_runtime.kernels.shapes.gathering:gather_v2",
+    kernel="opwright_kernels.arrays.gathering:gather_v2",
+    shape_function="opwright_kernels.arrays.gathering_shapes:gather_v2",
 )
 
 

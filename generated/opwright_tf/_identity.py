@@ -19,7 +19,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype"),
     ],
-    kernel="opwright_runtime.kernels.control:identity",
+    kernel="opwright_kernels.graph.control_flow:identity",
 )
 
 

@@ -20,8 +20,8 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
     attrs=[
         rt.Attr("T", "list(dtype)", minimum=1),
     ],
-    kernel="opwright_runtime.kernels.control:identity_n",
-    shape_function="opwright_runtime.kernels.shapes.control:identity_n",
+    kernel="opwright_kernels.graph.control_flow:identity_n",
+    shape_function="opwright_kernels.graph.control_flow_shapes:identity_n",
 )
 
 

@@ -25,7 +25,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["float16", "bfloat16", "float32", "float64"],
         ),
     ],
-    kernel="opwright_runtime.kernels.activations:leaky_relu",
+    kernel="opwright_kernels.activations.elementwise:leaky_relu",
 )
 
 

@@ -25,8 +25,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "T", "dtype", default="float32", choices=["float16", "bfloat16", "float32"]
         ),
     ],
-    kernel="opwright_runtime.kernels.local_response:lrn",
-    shape_function="opwright_runtime.kernels.shapes.normalization:lrn",
+    kernel="opwright_kernels.normalization.local_response:lrn",
+    shape_function="opwright_kernels.normalization.local_response_shapes:lrn",
 )
 
 

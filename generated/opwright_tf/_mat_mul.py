@@ -41,8 +41,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("grad_a", "bool", default=False),
         rt.Attr("grad_b", "bool", default=False),
     ],
-    kernel="opwright_runtime.kernels.matrices:mat_mul",
-    shape_function="opwright_runtime.kernels.shapes.matrices:mat_mul",
+    kernel="opwright_kernels.linear_algebra.matmul:mat_mul",
+    shape_function="opwright_kernels.linear_algebra.matmul_shapes:mat_mul",
 )
 
 

@@ -58,8 +58,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.reductions:max_",
-    shape_function="opwright_runtime.kernels.shapes.reductions:reduction",
+    kernel="opwright_kernels.reductions.reducing:max_",
+    shape_function="opwright_kernels.reductions.reducing_shapes:reduction",
 )
 
 

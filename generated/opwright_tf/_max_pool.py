@@ -59,8 +59,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["NHWC", "NCHW", "NCHW_VECT_C"],
         ),
     ],
-    kernel="opwright_runtime.kernels.pooling:max_pool",
-    shape_function="opwright_runtime.kernels.shapes.pooling:max_pool",
+    kernel="opwright_kernels.convolution.pooling:max_pool",
+    shape_function="opwright_kernels.convolution.pooling_shapes:max_pool",
 )
 
 

@@ -22,8 +22,8 @@ _OP: rt.Op["Merge.Outputs"] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("N", "int", minimum=1),
     ],
-    kernel="opwright_runtime.kernels.control:merge",
-    shape_function="opwright_runtime.kernels.shapes.control:merge",
+    kernel="opwright_kernels.graph.control_flow:merge",
+    shape_function="opwright_kernels.graph.control_flow_shapes:merge",
     role="merge",
 )
 

@@ -22,8 +22,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tpaddings", "dtype", default="int32", choices=["int32", "int64"]),
         rt.Attr("mode", "string", choices=["REFLECT", "SYMMETRIC"]),
     ],
-    kernel="opwright_runtime.kernels.borders:mirror_pad",
-    shape_function="opwright_runtime.kernels.shapes.borders:mirror_pad",
+    kernel="opwright_kernels.arrays.padding:mirror_pad",
+    shape_function="opwright_kernels.arrays.padding_shapes:mirror_pad",
 )
 
 

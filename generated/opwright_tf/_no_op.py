@@ -10,7 +10,7 @@ from . import dialect
 _OP: rt.Op[None] = rt.Op(
     "NoOp",
     dialect,
-    kernel="opwright_runtime.kernels.control:no_op",
+    kernel="opwright_kernels.graph.control_flow:no_op",
 )
 
 

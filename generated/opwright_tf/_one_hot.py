@@ -26,8 +26,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "TI", "dtype", default="int64", choices=["uint8", "int8", "int32", "int64"]
         ),
     ],
-    kernel="opwright_runtime.kernels.filling:one_hot",
-    shape_function="opwright_runtime.kernels.shapes.filling:one_hot",
+    kernel="opwright_kernels.arrays.filling:one_hot",
+    shape_function="opwright_kernels.arrays.filling_shapes:one_hot",
 )
 
 

@@ -39,7 +39,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.filling:ones_like",
+    kernel="opwright_kernels.arrays.filling:ones_like",
 )
 
 

@@ -22,8 +22,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("axis", "int", default=0),
     ],
-    kernel="opwright_runtime.kernels.joining:pack",
-    shape_function="opwright_runtime.kernels.shapes.joining:pack",
+    kernel="opwright_kernels.arrays.joining:pack",
+    shape_function="opwright_kernels.arrays.joining_shapes:pack",
 )
 
 

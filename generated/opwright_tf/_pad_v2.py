@@ -22,8 +22,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tpaddings", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.borders:pad",
-    shape_function="opwright_runtime.kernels.shapes.borders:pad",
+    kernel="opwright_kernels.arrays.padding:pad",
+    shape_function="opwright_kernels.arrays.padding_shapes:pad",
 )
 
 

@@ -17,8 +17,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("dtype", "dtype"),
         rt.Attr("shape", "shape", default=None),
     ],
-    kernel="opwright_runtime.kernels.control:placeholder",
-    shape_function="opwright_runtime.kernels.shapes.control:placeholder",
+    kernel="opwright_kernels.graph.control_flow:placeholder",
+    shape_function="opwright_kernels.graph.control_flow_shapes:placeholder",
     role="placeholder",
 )
 

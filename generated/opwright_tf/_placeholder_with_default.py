@@ -20,8 +20,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("dtype", "dtype"),
         rt.Attr("shape", "shape"),
     ],
-    kernel="opwright_runtime.kernels.control:placeholder_with_default",
-    shape_function="opwright_runtime.kernels.shapes.control:placeholder_with_default",
+    kernel="opwright_kernels.graph.control_flow:placeholder_with_default",
+    shape_function="opwright_kernels.graph.control_flow_shapes:placeholder_with_default",
     role="placeholder",
 )
 

@@ -35,7 +35,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.arithmetic:power",
+    kernel="opwright_kernels.math.arithmetic:power",
 )
 
 

@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("container", "string", default=""),
         rt.Attr("shared_name", "string", default=""),
     ],
-    kernel="opwright_runtime.kernels.queues.priority:priority_queue_v2",
-    shape_function="opwright_runtime.kernels.shapes.queues:fifo_queue",
+    kernel="opwright_kernels.queues.priority:priority_queue_v2",
+    shape_function="opwright_kernels.queues.shapes:fifo_queue",
     stateful=True,
 )
 

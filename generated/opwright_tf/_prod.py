@@ -62,8 +62,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.reductions:prod",
-    shape_function="opwright_runtime.kernels.shapes.reductions:reduction",
+    kernel="opwright_kernels.reductions.reducing:prod",
+    shape_function="opwright_kernels.reductions.reducing_shapes:reduction",
 )
 
 

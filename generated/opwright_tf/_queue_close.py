@@ -16,7 +16,7 @@ _OP: rt.Op[None] = rt.Op(
     attrs=[
         rt.Attr("cancel_pending_enqueues", "bool", default=False),
     ],
-    kernel="opwright_runtime.kernels.queues.operations:close",
+    kernel="opwright_kernels.queues.operations:close",
     stateful=True,
 )
 

@@ -22,8 +22,8 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("component_types", "list(dtype)", minimum=1),
         rt.Attr("timeout_ms", "int", default=-1),
     ],
-    kernel="opwright_runtime.kernels.queues.operations:dequeue_many",
-    shape_function="opwright_runtime.kernels.shapes.queues:dequeue_batch",
+    kernel="opwright_kernels.queues.operations:dequeue_many",
+    shape_function="opwright_kernels.queues.shapes:dequeue_batch",
     stateful=True,
 )
 

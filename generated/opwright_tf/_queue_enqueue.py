@@ -19,8 +19,8 @@ _OP: rt.Op[None] = rt.Op(
         rt.Attr("Tcomponents", "list(dtype)", minimum=1),
         rt.Attr("timeout_ms", "int", default=-1),
     ],
-    kernel="opwright_runtime.kernels.queues.operations:enqueue",
-    shape_function="opwright_runtime.kernels.shapes.queues:enqueue",
+    kernel="opwright_kernels.queues.operations:enqueue",
+    shape_function="opwright_kernels.queues.shapes:enqueue",
     stateful=True,
 )
 

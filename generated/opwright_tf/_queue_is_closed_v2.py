@@ -16,7 +16,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     outputs=[
         rt.Arg("is_closed", "bool", shape=[]),
     ],
-    kernel="opwright_runtime.kernels.queues.operations:is_closed",
+    kernel="opwright_kernels.queues.operations:is_closed",
     stateful=True,
 )
 

@@ -16,7 +16,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     outputs=[
         rt.Arg("size", "int32", shape=[]),
     ],
-    kernel="opwright_runtime.kernels.queues.operations:size",
+    kernel="opwright_kernels.queues.operations:size",
     stateful=True,
 )
 

@@ -21,7 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("seed2", "int", default=0),
         rt.Attr("T", "dtype"),
     ],
-    kernel="opwright_runtime.kernels.random:random_shuffle",
+    kernel="opwright_kernels.random.distributions:random_shuffle",
     stateful=True,
 )
 

@@ -24,8 +24,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("container", "string", default=""),
         rt.Attr("shared_name", "string", default=""),
     ],
-    kernel="opwright_runtime.kernels.queues.shuffle:random_shuffle_queue_v2",
-    shape_function="opwright_runtime.kernels.shapes.queues:random_shuffle_queue",
+    kernel="opwright_kernels.queues.shuffle:random_shuffle_queue_v2",
+    shape_function="opwright_kernels.queues.shapes:random_shuffle_queue",
     stateful=True,
 )
 

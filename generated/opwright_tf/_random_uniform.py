@@ -24,8 +24,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("T", "dtype", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.random:random_uniform",
-    shape_function="opwright_runtime.kernels.shapes.random:drawn",
+    kernel="opwright_kernels.random.distributions:random_uniform",
+    shape_function="opwright_kernels.random.distributions_shapes:drawn",
     stateful=True,
 )
 

@@ -24,8 +24,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tout", "dtype", choices=["int32", "int64"]),
         rt.Attr("T", "dtype", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.random:random_uniform_int",
-    shape_function="opwright_runtime.kernels.shapes.random:drawn_ints",
+    kernel="opwright_kernels.random.distributions:random_uniform_int",
+    shape_function="opwright_kernels.random.distributions_shapes:drawn_ints",
     stateful=True,
 )
 

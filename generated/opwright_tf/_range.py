@@ -38,8 +38,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.ranges:range_",
-    shape_function="opwright_runtime.kernels.shapes.ranges:range_",
+    kernel="opwright_kernels.math.ranges:range_",
+    shape_function="opwright_kernels.math.ranges_shapes:range_",
 )
 
 

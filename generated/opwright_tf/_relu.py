@@ -51,7 +51,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.activations:relu",
+    kernel="opwright_kernels.activations.elementwise:relu",
 )
 
 

@@ -36,7 +36,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.activations:relu6",
+    kernel="opwright_kernels.activations.elementwise:relu6",
 )
 
 

@@ -37,8 +37,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("align_corners", "bool", default=False),
         rt.Attr("half_pixel_centers", "bool", default=False),
     ],
-    kernel="opwright_runtime.kernels.resize_nearest:resize_nearest_neighbor",
-    shape_function="opwright_runtime.kernels.shapes.resizing:resize",
+    kernel="opwright_kernels.image.resize_nearest:resize_nearest_neighbor",
+    shape_function="opwright_kernels.image.resize_shapes:resize",
 )
 
 

@@ -42,8 +42,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.reshaping:reverse",
-    shape_function="opwright_runtime.kernels.shapes.reshaping:reverse",
+    kernel="opwright_kernels.arrays.reshaping:reverse",
+    shape_function="opwright_kernels.arrays.reshaping_shapes:reverse",
 )
 
 

@@ -44,7 +44,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.arithmetic:round_half_even",
+    kernel="opwright_kernels.math.arithmetic:round_half_even",
 )
 
 

@@ -30,7 +30,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.arithmetic:rsqrt",
+    kernel="opwright_kernels.math.arithmetic:rsqrt",
 )
 
 

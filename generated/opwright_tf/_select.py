@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype"),
     ],
-    kernel="opwright_runtime.kernels.logic:select",
-    shape_function="opwright_runtime.kernels.shapes.elementwise:select",
+    kernel="opwright_kernels.logic.comparing:select",
+    shape_function="opwright_kernels.logic.comparing_shapes:select",
 )
 
 

@@ -20,8 +20,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("out_type", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.reshaping:shape",
-    shape_function="opwright_runtime.kernels.shapes.reshaping:shape",
+    kernel="opwright_kernels.arrays.reshaping:shape",
+    shape_function="opwright_kernels.arrays.reshaping_shapes:shape",
 )
 
 

@@ -30,7 +30,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.activations:sigmoid",
+    kernel="opwright_kernels.activations.elementwise:sigmoid",
 )
 
 

@@ -22,8 +22,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Index", "dtype", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.slicing:slice_box",
-    shape_function="opwright_runtime.kernels.shapes.slicing:slice_box",
+    kernel="opwright_kernels.arrays.slicing:slice_box",
+    shape_function="opwright_kernels.arrays.slicing_shapes:slice_box",
 )
 
 

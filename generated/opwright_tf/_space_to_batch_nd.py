@@ -49,8 +49,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tblock_shape", "dtype", default="int32", choices=["int32", "int64"]),
         rt.Attr("Tpaddings", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.blocks:space_to_batch",
-    shape_function="opwright_runtime.kernels.shapes.blocks:space_to_batch",
+    kernel="opwright_kernels.arrays.blocks:space_to_batch",
+    shape_function="opwright_kernels.arrays.blocks_shapes:space_to_batch",
 )
 
 

@@ -26,8 +26,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["NHWC", "NCHW", "NCHW_VECT_C"],
         ),
     ],
-    kernel="opwright_runtime.kernels.blocks:space_to_depth",
-    shape_function="opwright_runtime.kernels.shapes.blocks:space_to_depth",
+    kernel="opwright_kernels.arrays.blocks:space_to_depth",
+    shape_function="opwright_kernels.arrays.blocks_shapes:space_to_depth",
 )
 
 

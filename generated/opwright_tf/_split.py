@@ -21,8 +21,8 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("num_split", "int", minimum=1),
         rt.Attr("T", "dtype"),
     ],
-    kernel="opwright_runtime.kernels.joining:split",
-    shape_function="opwright_runtime.kernels.shapes.joining:split",
+    kernel="opwright_kernels.arrays.joining:split",
+    shape_function="opwright_kernels.arrays.joining_shapes:split",
 )
 
 

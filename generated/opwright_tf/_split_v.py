@@ -23,8 +23,8 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tlen", "dtype", default="int64", choices=["int8", "int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.joining:split_v",
-    shape_function="opwright_runtime.kernels.shapes.joining:split_v",
+    kernel="opwright_kernels.arrays.joining:split_v",
+    shape_function="opwright_kernels.arrays.joining_shapes:split_v",
 )
 
 

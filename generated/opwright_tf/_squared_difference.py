@@ -33,7 +33,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.arithmetic:squared_difference",
+    kernel="opwright_kernels.math.arithmetic:squared_difference",
 )
 
 

@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("squeeze_dims", "list(int)", default=(), param="axis", minimum=0),
     ],
-    kernel="opwright_runtime.kernels.reshaping:squeeze",
-    shape_function="opwright_runtime.kernels.shapes.reshaping:squeeze",
+    kernel="opwright_kernels.arrays.reshaping:squeeze",
+    shape_function="opwright_kernels.arrays.reshaping_shapes:squeeze",
 )
 
 

@@ -28,8 +28,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("new_axis_mask", "int", default=0),
         rt.Attr("shrink_axis_mask", "int", default=0),
     ],
-    kernel="opwright_runtime.kernels.slicing:strided_slice",
-    shape_function="opwright_runtime.kernels.shapes.slicing:strided_slice",
+    kernel="opwright_kernels.arrays.slicing:strided_slice",
+    shape_function="opwright_kernels.arrays.slicing_shapes:strided_slice",
 )
 
 

@@ -21,7 +21,7 @@ _OP: rt.Op["Switch.Outputs"] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype"),
     ],
-    kernel="opwright_runtime.kernels.control:switch",
+    kernel="opwright_kernels.graph.control_flow:switch",
     role="switch",
 )
 

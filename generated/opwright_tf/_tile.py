@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tmultiples", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.filling:tile",
-    shape_function="opwright_runtime.kernels.shapes.filling:tile",
+    kernel="opwright_kernels.arrays.filling:tile",
+    shape_function="opwright_kernels.arrays.filling_shapes:tile",
 )
 
 

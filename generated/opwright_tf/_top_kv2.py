@@ -43,8 +43,8 @@ _OP: rt.Op["TopKV2.Outputs"] = rt.Op(
             "index_type", "dtype", default="int32", choices=["int16", "int32", "int64"]
         ),
     ],
-    kernel="opwright_runtime.kernels.ranking:top_k",
-    shape_function="opwright_runtime.kernels.shapes.reductions:top_k",
+    kernel="opwright_kernels.reductions.ranking:top_k",
+    shape_function="opwright_kernels.reductions.ranking_shapes:top_k",
 )
 
 

@@ -21,8 +21,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tperm", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    kernel="opwright_runtime.kernels.reshaping:transpose",
-    shape_function="opwright_runtime.kernels.shapes.reshaping:transpose",
+    kernel="opwright_kernels.arrays.reshaping:transpose",
+    shape_function="opwright_kernels.arrays.reshaping_shapes:transpose",
 )
 
 

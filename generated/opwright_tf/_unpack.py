@@ -21,8 +21,8 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("axis", "int", default=0),
     ],
-    kernel="opwright_runtime.kernels.joining:unpack",
-    shape_function="opwright_runtime.kernels.shapes.joining:unpack",
+    kernel="opwright_kernels.arrays.joining:unpack",
+    shape_function="opwright_kernels.arrays.joining_shapes:unpack",
 )
 
 

@@ -45,8 +45,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.gathering:where",
-    shape_function="opwright_runtime.kernels.shapes.gathering:where",
+    kernel="opwright_kernels.arrays.gathering:where",
+    shape_function="opwright_kernels.arrays.gathering_shapes:where",
 )
 
 

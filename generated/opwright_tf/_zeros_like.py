@@ -45,7 +45,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    kernel="opwright_runtime.kernels.filling:zeros_like",
+    kernel="opwright_kernels.arrays.filling:zeros_like",
 )
 
 
