@@ -4,7 +4,6 @@ import importlib
 import inspect
 import json
 import pickle
-import pkgutil
 import shutil
 import sys
 from pathlib import Path
@@ -16,6 +15,7 @@ import opwright_models as models
 import opwright_tf as tf
 from opwright_runtime import Func, Session, errors
 from opwright_runtime.graph import Constant, OpaqueNode
+from opwright_runtime.linking import load_function
 from tests.workspace import Workspace
 
 RELEASES = sorted((Path(__file__).parent / "releases").iterdir())
@@ -64,7 +64,7 @@ def test_the_public_names_import(release):
 
 def test_the_links_of_bundled_specs_resolve_and_take_their_arguments(release):
     for link, parameters in json.loads((release / "links.json").read_text()).items():
-        function = pkgutil.resolve_name(link)
+        function = load_function(link)
         assert callable(function), link
         if parameters:
             keywords = {name[:-1]: None for name in parameters if name.endswith("=")}

@@ -1,6 +1,5 @@
 """Checks the kernels and shape functions that specs name. This imports them."""
 
-import importlib
 import inspect
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -43,13 +42,11 @@ def check_links(
 
 
 def _hint(reference: str, error: UnimplementedError) -> str:
-    if not isinstance(error.__cause__, AttributeError):
-        return ""
-    module, _, name = reference.partition(":")
-    try:
-        return suggest(name, dir(importlib.import_module(module)))
-    except AttributeError:  # raised by the module's own code
-        return ""
+    cause, name = error.__cause__, reference.partition(":")[2]
+    # The module's own code may have raised it, about some other name.
+    if isinstance(cause, AttributeError) and cause.name in name.split("."):
+        return suggest(cause.name, dir(cause.obj))
+    return ""
 
 
 def _mismatch(
