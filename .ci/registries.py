@@ -16,9 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import opwright_graphdef as graphdef
-from opwright.resolve.naming import name_ops
+from opwright.resolve.library import resolve_library
 from opwright.spec.loader import load_specs
 from opwright.spec.source import Spec
+from opwright.targets.python.target import PythonTarget
+from opwright.targets.tests.target import TestsTarget
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
@@ -124,13 +126,13 @@ def check_every_opset(scratch: Path) -> None:
         print(f"ONNX, {domain} {opset}", flush=True)
         folder = scratch / f"{domain}-{opset}"
         specs = build(folder, "onnx", "--domain", domain, "--opset", opset)
-        names = name_ops([spec.op for spec in specs])
+        tests = TestsTarget(PythonTarget(resolve_library(specs, "ops")))
         # Opsets share most of their schemas, and the same spec gives the same tests.
         contents = {spec.op.name: Path(spec.file).read_bytes() for spec in specs}
         new = {
-            f"test{names[op].module}.py"
-            for op in contents
-            if contents[op] not in tested
+            f"{tests.file_stem(op)}.py"
+            for op in tests.library.ops
+            if contents[op.name] not in tested
         }
         tested.update(contents.values())
         paths = [p for p in (folder / "generated/tests").rglob("*.py") if p.name in new]

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .config import Config
-from .render.engine import render_library
+from .render.engine import render_targets
 from .render.formatters import format_files
+from .render.templates import Templates
 from .resolve.library import resolve_library
 from .spec.loader import load_specs
+from .targets.filters import FILTERS
+from .targets.selection import select_targets
 from .write.plan import Plan, make_plan
 from .write.writer import write_files
 
@@ -17,8 +20,10 @@ def generate(config: Config, *, write: bool = True) -> Plan:
     """Bring the output folder up to date, or only say what that would take."""
     with _without_cycle_collection():
         library = resolve_library(load_specs(config.specs), config.package)
-        files = render_library(library, config.templates)
-        del library
+        templates = Templates(config.templates)
+        targets = select_targets(library, templates.custom_folders)
+        files = render_targets(targets, templates, FILTERS)
+        del library, targets
         files = format_files(files, config.formatter)
     return (write_files if write else make_plan)(config.out, files)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opwright.resolve import markdown, markdown_text
+from opwright.targets.docs import markdown, markdown_text
 from tests.generator.pages import HOSTILE, on_github
 
 PIECES = [

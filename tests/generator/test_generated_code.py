@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opwright.resolve.names import snake_case
+from opwright.resolve.identifiers import snake_case
 from opwright_runtime import Graph, errors
 from tests.workspace import SCALE_SHIFT, Workspace
 

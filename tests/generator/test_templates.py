@@ -46,7 +46,7 @@ def test_a_template_can_be_replaced_and_a_target_added_and_dropped(workspace):
 @pytest.mark.parametrize(
     ("template", "message"),
     [
-        ("\n{{ op.nmae }}", "mine/x/op.py.jinja:2:1: template 'opwright.resolve.view.OpView object' has no attribute 'nmae' (rendering ScaleShift)"),
+        ("\n{{ op.nmae }}", "mine/x/op.py.jinja:2:1: template 'opwright.targets.custom.CustomOp object' has no attribute 'nmae' (rendering ScaleShift)"),
         ("\n\n{% for %}", "mine/x/op.py.jinja:3:1: template Expected an expression, got 'end of statement block'"),
         ("{{ 1 / 0 }}", "mine/x/op.py.jinja:1:1: template ZeroDivisionError: division by zero (rendering ScaleShift)"),
         ("{% include 'y' %}", "mine/x/op.py.jinja:1:1: template there is no template y (rendering ScaleShift)"),

@@ -26,7 +26,7 @@ def check(specs: SpecsArgument = None, style: FormatOption = Format.TEXT) -> Non
 
 
 def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
-    from ..resolve.naming import name_ops
+    from ..resolve.op_names import name_ops
     from ..spec.heirs import Findings
     from ..spec.links import check_links
     from ..spec.lint import lint

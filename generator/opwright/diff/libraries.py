@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..diagnostics import Diagnostic
-from ..resolve.naming import name_ops
+from ..resolve.op_names import name_ops
 from ..spec.source import Spec
 from .entries import compare_entries
 from .pairing import Pair, Version

@@ -6,7 +6,7 @@ from typing import Any
 from opwright_runtime.attr_types import Attr, value_key
 
 from ..diagnostics import Diagnostic
-from ..resolve.naming import OpNames
+from ..resolve.op_names import OpNames
 from ..spec.document import Location
 from ..spec.model import ArgSpec
 from ..spec.source import Spec

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..diagnostics import Diagnostic, Position, UserError
 from ..progress import track
-from ..resolve.names import identifier
+from ..resolve.identifiers import identifier
 from ..spec.loader import find_files
 from ..spec.parsing import parse
 from ..spec.rules import check_spec

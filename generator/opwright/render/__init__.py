@@ -1,1 +1,1 @@
-"""Stage 3, render: the view through templates and a formatter, to file contents."""
+"""Stage 3, render: each target's view through templates and a formatter, to text."""

@@ -1,106 +1,64 @@
-"""Renders a library through the built-in templates and a user's own.
+"""Renders each target's view through its templates.
 
-A target is a folder of templates. `op.<ending>.jinja` is rendered for each op,
-`category.<ending>.jinja` for each category, a file in `partials/` never by itself, and
-any other template once.
+`op.<ending>.jinja` is rendered for each op, `category.<ending>.jinja` for each category,
+a file in `partials/` never by itself, and any other template once.
 """
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import jinja2
 
-import opwright_templates
-
 from ..diagnostics import Position, UserError
 from ..progress import track
-from ..resolve.view import LibraryView, OpView
-
-BUILT_IN = Path(opwright_templates.__file__).parent
-SUFFIX = ".jinja"
+from .target import Filters, Target
+from .templates import SUFFIX, Templates
 
 
-def render_library(library: LibraryView, custom: Path | None = None) -> dict[str, str]:
+def render_targets(
+    targets: Sequence[Target], templates: Templates, filters: Filters
+) -> dict[str, str]:
     """The text of each file, by its path below the output folder."""
-    if custom is not None and not custom.is_dir():
-        raise UserError.at(custom, "no-templates", "there is no such folder")
-    folders = [BUILT_IN] if custom is None else [custom, BUILT_IN]
-    environment = _environment(folders)
+    jobs = []
+    for target in targets:
+        environment = templates.environment({**filters, **target.filters})
+        for template in templates.names(target):
+            jobs += [(environment, str(template), *f) for f in _files(target, template)]
     files: dict[str, str] = {}
     sources: dict[str, str] = {}
-    for name, path, variables in track(list(_jobs(library, folders)), "Rendering"):
+    for environment, name, path, variables in track(jobs, "Rendering"):
         other = sources.setdefault(path.casefold(), name)
         if other != name:
             message = f"this template and {other} would both write {path}"
-            raise UserError.at(_find(name, folders), "template", message)
+            raise UserError.at(templates.file(name), "template", message)
         try:
             files[path] = environment.get_template(name).render(variables)
         except Exception as error:
-            if custom is None:
+            if templates.custom is None:
                 raise
-            raise _template_error(error, _find(name, folders), variables) from None
+            raise _template_error(error, templates.file(name), variables) from None
     return files
 
 
-def _environment(folders: list[Path]) -> jinja2.Environment:
-    built_in = jinja2.PrefixLoader({"opwright": jinja2.FileSystemLoader(BUILT_IN)})
-    files = jinja2.FileSystemLoader(folders, encoding="utf-8-sig")
-    return jinja2.Environment(
-        loader=jinja2.ChoiceLoader([built_in, files]),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-
-
-def _template_names(folders: list[Path]) -> list[PurePosixPath]:
-    names = set()
-    for folder in folders:
-        for path in folder.rglob("*"):
-            name = PurePosixPath(path.relative_to(folder).as_posix())
-            hidden = any(part.startswith(".") for part in name.parts)
-            if name.suffix.lower() != SUFFIX or hidden or "partials" in name.parts:
-                continue
-            if len(name.parts) == 1:
-                message = "a template belongs in a target's folder, such as python/"
-                raise UserError.at(path, "template", message)
-            names.add(name)
-    return sorted(names)
-
-
-def _jobs(
-    library: LibraryView, folders: list[Path]
-) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    """Each template's name, with a path that it writes and the variables for that."""
-    for name in _template_names(folders):
-        target, *inner = name.parent.parts
-        folder = "/".join([library.package if target == "python" else target, *inner])
-        if name.stem.startswith("category."):
-            for category in library.categories:
-                file = category.file_stem + name.stem.removeprefix("category")
-                variables = {"library": library, "category": category}
-                yield str(name), f"{folder}/{file}", variables
-            continue
-        if not name.stem.startswith("op."):
-            yield str(name), f"{folder}/{name.stem}", {"library": library}
-            continue
+def _files(
+    target: Target, template: PurePosixPath
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each path that the template writes, with the variables for that."""
+    library = target.library
+    folder = "/".join([target.folder, *template.parent.parts[1:]])
+    subject, dot, ending = template.stem.partition(".")
+    if dot and subject == "op":
         for op in library.ops:
-            path = f"{folder}/{_file_stem(target, op)}{name.stem.removeprefix('op')}"
-            yield str(name), path, {"library": library, "op": op}
-
-
-def _file_stem(target: str, op: OpView) -> str:
-    if target == "python":
-        return op.module.name
-    return f"test{op.module.name}" if target == "tests" else op.file_stem
-
-
-def _find(name: str, folders: list[Path]) -> Path:
-    return next(folder / name for folder in folders if (folder / name).exists())
+            path = f"{folder}/{target.file_stem(op)}.{ending}"
+            yield path, {"library": library, "op": op}
+    elif dot and subject == "category":
+        for category in library.categories:
+            path = f"{folder}/{category.file_stem}.{ending}"
+            yield path, {"library": library, "category": category}
+    else:
+        yield f"{folder}/{template.stem}", {"library": library}
 
 
 def _template_error(

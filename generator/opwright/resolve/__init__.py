@@ -1,1 +1,1 @@
-"""Stage 2, resolve: models to a view whose names, hints and literals are final."""
+"""Stage 2, resolve: models to the view that all targets share, with final names."""

@@ -1,14 +1,17 @@
-"""What templates see.
+"""What the templates of every target see. A target's own view extends these classes.
 
 Users' templates may rely on the fields that docs/templates.md lists, so those never
-change. All others serve the built-in templates alone.
+change. All others serve the built-in targets alone.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
-from .pages_view import PageView
+from ..spec.source import Spec
+from .op_names import OpNames
+
+_View = TypeVar("_View")
 
 
 @dataclass(frozen=True)
@@ -26,17 +29,6 @@ class ArgView:
     optional: bool
     ref: bool
     metadata: Mapping[str, Any]
-
-    key: str
-    """`name` as a Python literal."""
-    field: str
-    """The node's field."""
-    hint: str
-    node_hint: str
-    parameter: str
-    """For an input, its declaration in the function."""
-    node_parameter: str
-    definition: str
 
 
 @dataclass(frozen=True)
@@ -57,94 +49,6 @@ class AttrView:
     setter: str
     """Empty unless the attr is optional."""
     metadata: Mapping[str, Any]
-
-    key: str
-    """`name` as a Python literal."""
-    field: str
-    """The node's field."""
-    attrs_field: str
-    attrs_keyword: str
-    stored_hint: str
-    hint: str
-    default_literal: str
-    """The default as the op's module spells it; empty if required."""
-    setter_docstring: str
-    definition: str
-
-
-@dataclass(frozen=True)
-class CheckView:
-    """One expected result in an example, as Python source."""
-
-    expression: str
-    expected: str
-    is_list: bool
-
-
-@dataclass(frozen=True)
-class StatementView:
-    """One call in an example, as Python source over `ops` and `np`."""
-
-    target: str
-    """The variable that takes the result; empty if none does."""
-    function: str
-    arguments: Sequence[str]
-    checks: Sequence[CheckView]
-    is_own: bool
-    """Whether it is the call of the example's own op."""
-
-
-@dataclass(frozen=True)
-class ExampleView:
-    doc: str
-    docstring: str
-    tolerance: float | None
-    statements: Sequence[StatementView]
-    imports: Sequence[str]
-    """The import statements for `np` and `ml_dtypes`, where those are used."""
-
-
-@dataclass(frozen=True)
-class ModuleView:
-    """The parts of an op's Python module that belong to no one argument."""
-
-    name: str
-    imports: Sequence[str]
-    rt: str
-    names: Mapping[str, str]
-    """The module's spelling of `NamedTuple`, `Self` and `str`."""
-    constants: Sequence[str]
-    opcode: str
-    options: Sequence[str]
-    """The remaining keyword arguments of `rt.Op`."""
-    result_hint: str
-    op_hint: str
-    call_arguments: str
-    node_arguments: str
-    docstring: str
-    class_docstring: str
-    function_docstring: str
-
-
-@dataclass(frozen=True)
-class AttrTestView:
-    """What an op's tests give to one optional attr, as Python source."""
-
-    attr: AttrView
-    default: str
-    valid: str
-    invalid: Sequence[str]
-
-
-@dataclass(frozen=True)
-class TestsView:
-    attrs: Sequence[AttrTestView]
-    node_arguments: Sequence[str]
-    required: str
-    """A dict of valid keywords for the function's required attrs."""
-    checks_made_up_call: bool
-    imports: Sequence[str]
-    """The import statements for `np` and `ml_dtypes`, where those are used."""
 
 
 @dataclass(frozen=True)
@@ -173,10 +77,8 @@ class OpView:
     metadata: Mapping[str, Any]
 
     all_attrs: Sequence[AttrView]
-    examples: Sequence[ExampleView]
-    module: ModuleView
-    tests: TestsView
-    page: PageView
+    spec: Spec
+    names: OpNames
 
 
 @dataclass(frozen=True)
@@ -186,9 +88,6 @@ class CategoryView:
     file_stem: str
     ops: Sequence[OpView]
 
-    title: str
-    """In Markdown."""
-
 
 @dataclass(frozen=True)
 class LibraryView:
@@ -197,6 +96,23 @@ class LibraryView:
     ops: Sequence[OpView]
     categories: Sequence[CategoryView]
 
-    ops_by_module: Sequence[OpView]
-    """In the order that import sorters want."""
-    exports: Sequence[str]
+
+def extend(view: object, subclass: type[_View], /, **fields: object) -> _View:
+    """`view` as an instance of `subclass`, with `fields` added or replaced."""
+    return subclass(**{**vars(view), **fields})
+
+
+def extend_library(
+    library: LibraryView,
+    subclass: type[_View],
+    ops: Sequence[OpView],
+    /,
+    **fields: object,
+) -> _View:
+    """As `extend`, with `ops` in place of the library's, in its categories too."""
+    by_stem = {op.file_stem: op for op in ops}
+    categories = [
+        replace(category, ops=[by_stem[op.file_stem] for op in category.ops])
+        for category in library.categories
+    ]
+    return extend(library, subclass, ops=ops, categories=categories, **fields)

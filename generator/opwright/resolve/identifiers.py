@@ -1,4 +1,4 @@
-"""Python names for what a spec names."""
+"""Spells any text as an identifier, and keeps the identifiers of a scope apart."""
 
 import keyword
 import re

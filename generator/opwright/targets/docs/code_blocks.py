@@ -1,56 +1,84 @@
 """The code blocks of an op's page: signatures, the diagram and examples."""
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from .literals import literal
-from .pages_view import ExampleEntry
-from .view import ArgView, AttrView, CheckView, ExampleView
+from ...resolve.view import ArgView, AttrView, OpView
+from ..python.hints import attr_hints, input_parameters, result_hint
+from ..python.literals import literal
+from ..python.view import CheckView, ExampleView, PythonOp
+from .view import ExampleEntry
 
 _WIDTH = 76
 _DTYPE_HINTS = ("DTypeLike", "Sequence[DTypeLike]")
-_STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 
 
-def unqualified(source: str, rt: str) -> str:
-    """Python source without the name under which its module imports the runtime."""
-    if f"{rt}." not in source:
-        return source
-    return re.sub(rf"({_STRING})|\b{rt}\.", lambda found: found[1] or "", source)
+class _PageSpelling:
+    """A page imports nothing, so no name in its hints is qualified or renamed."""
+
+    def use(self, name: str) -> str:
+        return name
+
+    def runtime(self, name: str) -> str:
+        return name
 
 
-def call(head: str, arguments: Sequence[str], tail: str = "") -> str:
+_PAGE = _PageSpelling()
+
+
+def function_signature(op: OpView) -> str:
+    parameters = [
+        *input_parameters(op, _PAGE),
+        "*",
+        *map(_keyword, op.attrs),
+        f"attrs: {op.class_name}.Attrs | None = None",
+    ]
+    return _call(f"def {op.function_name}", parameters, f" -> {result_hint(op, _PAGE)}")
+
+
+def node_signature(op: PythonOp) -> str:
+    parameters = [
+        "graph",
+        *(f"{arg.field}={'()' if arg.is_list else 'None'}" for arg in op.inputs),
+        "*",
+        *(attr.field if attr.required else f"{attr.field}=..." for attr in op.attrs),
+        "attrs=None",
+        "name=None",
+    ]
+    return _call(op.class_name, parameters)
+
+
+def setter_signature(attr: AttrView) -> str:
+    return _call(f"def {attr.setter}", [f"value: {hint_of(attr)}"], " -> Attrs")
+
+
+def _call(head: str, arguments: Sequence[str], tail: str = "") -> str:
     one_line = f"{head}({', '.join(arguments)}){tail}"
     if len(one_line) <= _WIDTH or not arguments:
         return one_line
     return "".join([f"{head}(\n", *(f"    {a},\n" for a in arguments), ")", tail])
 
 
-def keyword(name: str, attr: AttrView, rt: str) -> str:
+def _keyword(attr: AttrView) -> str:
     default = "" if attr.required else f" = {literal(attr.default, 'np')}"
-    return f"{name}: {hint_of(attr, rt)}{default}"
+    return f"{attr.python_name}: {hint_of(attr)}{default}"
 
 
-def hint_of(attr: AttrView, rt: str, stored: bool = False) -> str:
+def hint_of(attr: AttrView, stored: bool = False) -> str:
     if attr.item_type != "dtype":
-        return unqualified(attr.stored_hint if stored else attr.hint, rt)
+        hints = attr_hints(attr, _PAGE)
+        return hints.stored if stored else hints.accepted
     # A page lists the dtypes once, since they can run to several lines.
     item, items = ("str", "tuple[str, ...]") if stored else _DTYPE_HINTS
     absent = " | None" if attr.default is None and not attr.required else ""
     return (items if attr.is_list else item) + absent
 
 
-def diagram(
-    name: str,
-    inputs: Sequence[ArgView],
-    attrs: Sequence[AttrView],
-    outputs: Sequence[ArgView],
-) -> str:
+def diagram(op: OpView) -> str:
     """A box that holds the attrs, with inputs to its left and outputs to its right."""
-    left, right = [*map(_label, inputs)], [*map(_label, outputs)]
-    inside = [name, *(f"· {attr.python_name}" for attr in attrs)]
+    left, right = [*map(_label, op.inputs)], [*map(_label, op.outputs)]
+    inside = [op.class_name, *(f"· {attr.python_name}" for attr in op.attrs)]
     width = max(map(len, inside))
     margin = max((len(label) + 3 for label in left), default=0)
     lines = [f"{'':{margin}}┌{'─' * (width + 2)}┐"]
@@ -72,7 +100,7 @@ def example_entry(example: ExampleView, doc: str) -> ExampleEntry:
     lines, arguments = [], ""
     for statement in example.statements:
         target = f"{statement.target} = " if statement.target else ""
-        lines.append(call(f"{target}ops.{statement.function}", statement.arguments))
+        lines.append(_call(f"{target}ops.{statement.function}", statement.arguments))
         arguments += lines[-1]
         for check in statement.checks:
             lines += _shown(check)

@@ -6,9 +6,9 @@ from typing import Any
 
 from opwright_runtime.attr_types import Attr, value_key
 
-from ..spec.source import Spec
-from .literals import imports_for, literal
-from .view import ArgView, AttrTestView, AttrView, ExampleView, TestsView
+from ..python.literals import imports_for, literal
+from ..python.view import PythonOp
+from .view import AttrTestView, TestsView
 
 # The empty tensor fits whichever dtype another attr asks for.
 _SAMPLES: dict[str, Sequence[Any]] = {
@@ -33,24 +33,17 @@ _WRONG_TYPE: dict[str, Any] = {
 }
 
 
-def resolve_tests(
-    spec: Spec,
-    inputs: Sequence[ArgView],
-    outputs: Sequence[ArgView],
-    attrs: Sequence[AttrView],
-    examples: Sequence[ExampleView],
-) -> TestsView:
-    """`attrs` are the ones that callers pass."""
-    op, definitions = spec.op, spec.signature.attrs
-    optional = [(a, definitions[a.name]) for a in attrs if not a.required]
-    required = [(a, _valid(definitions[a.name])) for a in attrs if a.required]
+def resolve_tests(op: PythonOp) -> TestsView:
+    definitions = op.spec.signature.attrs
+    optional = [(a, definitions[a.name]) for a in op.attrs if not a.required]
+    required = [(a, _valid(definitions[a.name])) for a in op.attrs if a.required]
     made_up = required + [
         (view, _valid(attr)) for view, attr in optional if _lacks_kernel(attr)
     ]
     node_arguments = [
         f"opcode={literal(op.name, 'np')}",
-        f"inputs={literal([arg.field for arg in inputs], 'np')}",
-        f"outputs={literal([arg.field for arg in outputs], 'np')}",
+        f"inputs={literal([arg.field for arg in op.inputs], 'np')}",
+        f"outputs={literal([arg.field for arg in op.outputs], 'np')}",
     ]
     if required:
         node_arguments.append(f"required={_dict([(a.field, v) for a, v in required])}")
@@ -66,9 +59,9 @@ def resolve_tests(
         node_arguments=node_arguments,
         required=_dict([(a.python_name, value) for a, value in made_up]),
         checks_made_up_call=bool(
-            op.kernel and not (op.examples or op.has_state or op.role)
+            op.kernel and not (op.examples or op.stateful or op.role)
         ),
-        imports=sorted(imports_for(values).union(*(e.imports for e in examples))),
+        imports=sorted(imports_for(values).union(*(e.imports for e in op.examples))),
     )
 
 

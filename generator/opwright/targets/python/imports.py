@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .names import Scope
+from ...resolve.identifiers import Scope
 
 _SOURCES = {
     "Sequence": "collections.abc",
@@ -24,6 +24,9 @@ class Imports:
         if name not in self._used:
             self._used[name] = self._scope.claim(name)
         return self._used[name]
+
+    def runtime(self, name: str) -> str:
+        return f"{self.rt}.{name}"
 
     def statements(self) -> list[str]:
         """The standard library imports for what has been used."""

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...resolve.view import CategoryView
+from ..python.view import PythonLibrary, PythonOp
+
 
 @dataclass(frozen=True)
 class ArgRow:
@@ -65,3 +68,19 @@ class PageView:
     opcode: str
     opnum: int
     examples: Sequence[ExampleEntry]
+
+
+@dataclass(frozen=True)
+class DocsOp(PythonOp):
+    page: PageView
+
+
+@dataclass(frozen=True)
+class DocsCategory(CategoryView):
+    title: str
+
+
+@dataclass(frozen=True)
+class DocsLibrary(PythonLibrary):
+    ops: Sequence[DocsOp]
+    categories: Sequence[DocsCategory]

@@ -1,17 +1,16 @@
-"""Assigns every Python name in a library, scope by scope."""
+"""Assigns the names by which users know each op and its arguments, scope by scope."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..spec.model import Entry, OpSpec
-from .names import Scope, camel_case, identifier, snake_case
+from .identifiers import Scope, camel_case, identifier, snake_case
 
 NODE_MEMBERS = (
     *("graph", "name", "attrs", "outputs", "opcode", "opnum", "dialect"),
     *("arity", "arg", "drop", "accept", "annot"),
 )
 _PACKAGE_MEMBERS = ("dialect", "raw_ops", "Visitor")
-_PACKAGE_MODULES = ("_visitor", "_rt")
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,6 @@ class OpNames:
 
     node_class: str
     function: str
-    module: str
     file_stem: str
     input_params: Mapping[str, str]
     attr_params: Mapping[str, str]
@@ -46,13 +44,10 @@ def name_ops(ops: Sequence[OpSpec]) -> dict[str, OpNames]:
     )
     classes = package.claim_all(map(_class_name, ops, functions))
     # Some file systems ignore case.
-    modules = Scope(_PACKAGE_MODULES, fold_case=True).claim_all(
-        f"_{f}" for f in functions
-    )
     stems = Scope(["index", "readme"], fold_case=True).claim_all(classes)
     return {
         op.name: _name_op(op, *names)
-        for op, *names in zip(ops, classes, functions, modules, stems, strict=True)
+        for op, *names in zip(ops, classes, functions, stems, strict=True)
     }
 
 
@@ -61,9 +56,7 @@ def _class_name(op: OpSpec, function: str) -> str:
     return camel_case(name) if name == function else name
 
 
-def _name_op(
-    op: OpSpec, node_class: str, function: str, module: str, stem: str
-) -> OpNames:
+def _name_op(op: OpSpec, node_class: str, function: str, stem: str) -> OpNames:
     inferred = op.inferred
     inputs = _wanted(op.inputs)
     attrs = _wanted({k: attr for k, attr in op.attrs.items() if k not in inferred})
@@ -75,7 +68,6 @@ def _name_op(
     return OpNames(
         node_class=node_class,
         function=function,
-        module=module,
         file_stem=stem,
         input_params=_claim(params, inputs),
         attr_params=_claim(params, attrs),

@@ -1,60 +1,48 @@
 """The docstrings of an op's function, class and setters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from opwright_runtime.shapes import format_shape
 
-from ..spec.model import OpSpec
+from ...resolve.view import ArgView, AttrView, OpView
 from .literals import LINE_LENGTH, docstring, literal, wrap
-from .view import ArgView, AttrView
 
 _QUOTES = 3
 
 
-def summary_of(op: OpSpec) -> str:
-    return " ".join(op.summary.split())
-
-
-def for_function(
-    op: OpSpec,
-    deprecated: str | None,
-    inputs: Sequence[ArgView],
-    outputs: Sequence[ArgView],
-    attrs: Sequence[AttrView],
-) -> str:
+def for_function(op: OpView) -> str:
     width = LINE_LENGTH - 4
     arguments = [
-        *(_describe_arg(arg) for arg in inputs),
+        *(_describe_arg(arg) for arg in op.inputs),
         *(
             f"{attr.python_name}: {attr.doc or f'The {attr.type} attr.'}"
-            for attr in attrs
+            for attr in op.attrs
         ),
     ]
-    if any(not attr.required for attr in attrs):
+    if any(not attr.required for attr in op.attrs):
         arguments.append("attrs: The optional attrs together. A keyword beats it.")
     parts = [
-        wrap(summary_of(op) or f"Runs {op.name}.", width - _QUOTES),
-        "" if deprecated is None else wrap(f"Deprecated. {deprecated}", width),
+        wrap(op.summary or f"Runs {op.name}.", width - _QUOTES),
+        "" if op.deprecated is None else wrap(f"Deprecated. {op.deprecated}", width),
         wrap(op.description, width),
         _section("Args", arguments),
-        _section("Returns", (_describe_arg(arg) for arg in outputs)),
+        _section("Returns", (_describe_arg(arg) for arg in op.outputs)),
     ]
     return docstring("\n\n".join(filter(None, parts)), 4)
 
 
-def for_class(op: OpSpec, function: str) -> str:
-    width = LINE_LENGTH - 4
+def for_class(op: OpView) -> str:
+    width, function = LINE_LENGTH - 4, op.function_name
     parts = [
-        wrap(summary_of(op), width - _QUOTES),
+        wrap(op.summary, width - _QUOTES),
         wrap(f"This is the op as a graph node. `{function}` runs it at once.", width),
     ]
     return docstring("\n\n".join(filter(None, parts)), 4)
 
 
-def for_setter(name: str, doc: str, default: object) -> str:
-    text = (
-        f"{doc.strip() or f'Sets `{name}`.'}\n\nDefaults to {literal(default, 'np')}."
-    )
+def for_setter(attr: AttrView) -> str:
+    doc = attr.doc or f"Sets `{attr.python_name}`."
+    text = f"{doc}\n\nDefaults to {literal(attr.default, 'np')}."
     return docstring(wrap(text, LINE_LENGTH - 12 - _QUOTES), 12)
 
 

@@ -3,31 +3,29 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..spec.examples import calls_of, reference_in, spec_name
-from ..spec.model import Call, Entry, Example
-from ..spec.source import Spec
-from ..spec.values import attr_value, tensor_value
+from ...resolve.identifiers import Scope
+from ...resolve.op_names import OpNames
+from ...resolve.view import OpView
+from ...spec.examples import calls_of, reference_in, spec_name
+from ...spec.model import Call, Entry, Example
+from ...spec.source import Spec
+from ...spec.values import attr_value, tensor_value
 from .literals import LINE_LENGTH, docstring, imports_for, literal, wrap
-from .names import Scope
-from .naming import OpNames
 from .view import CheckView, ExampleView, StatementView
 
 _MODULE_NAMES = ("ops", "np", "ml_dtypes", "testing", "object", "print")
 
 
 def resolve_example(
-    example: Example,
-    spec: Spec,
-    library: Mapping[str, Spec],
-    names: Mapping[str, OpNames],
+    example: Example, op: OpView, callees: Mapping[str, OpView]
 ) -> ExampleView:
     calls = list(calls_of(example))
     writer = _Writer({name for _, _, call in calls for name in _references(call)})
     statements = []
-    for _, op, call in calls:
-        callee = spec if op is None else library[op]
+    for _, name, call in calls:
+        callee = op if name is None else callees[name]
         statements.append(
-            writer.statement(call, callee, names[callee.op.name], op is None)
+            writer.statement(call, callee.spec, callee.names, name is None)
         )
     doc = example.doc.strip()
     return ExampleView(

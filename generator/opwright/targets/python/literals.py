@@ -87,11 +87,6 @@ def plain_values(array: Array) -> Any:
     return array.tolist()
 
 
-def comment_text(text: str) -> str:
-    """`text` with nothing that could end a comment, or declare a Python encoding."""
-    return re.sub(r"[^\w ./()+,-]", "?", text)
-
-
 def docstring(text: str, indent: int) -> str:
     """`text` in triple quotes, for a line that is already indented by `indent`."""
     text = text.strip().replace("\\", "\\\\").replace('"""', '\\"\\"\\"')

@@ -1,0 +1,39 @@
+"""What rendering asks of a target."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+from ..resolve.view import LibraryView, OpView
+
+Filters = Mapping[str, Callable[..., Any]]
+
+
+class Target(Protocol):
+    """One folder of templates, with what they see and where they write.
+
+    A target is made for one library. One that builds on another's names or code takes
+    that target when it is made, and extends its view.
+    """
+
+    @property
+    def name(self) -> str:
+        """The folder of its templates."""
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether opwright's own templates in that folder are rendered too."""
+
+    @property
+    def library(self) -> LibraryView:
+        """The view, from which templates get `library`, `op` and `category`."""
+
+    @property
+    def filters(self) -> Filters:
+        """Its own Jinja filters, beside those that every template has."""
+
+    @property
+    def folder(self) -> str:
+        """Where it writes, below the output folder."""
+
+    def file_stem(self, op: OpView) -> str:
+        """What takes the place of `op` in the name of a template for each op."""

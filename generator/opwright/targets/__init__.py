@@ -1,0 +1,1 @@
+"""What is generated. Each target has its own view, filters and file names."""

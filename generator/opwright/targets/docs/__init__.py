@@ -1,0 +1,1 @@
+"""The reference: a Markdown page for each op and each category."""

@@ -1,0 +1,36 @@
+"""The `docs` target."""
+
+from dataclasses import replace
+
+from ...progress import track
+from ...render.target import Filters
+from ...resolve.view import OpView, extend, extend_library
+from ..python.target import PythonTarget
+from .links import category_links, version_links
+from .markdown_text import code
+from .pages import resolve_page
+from .view import DocsCategory, DocsLibrary, DocsOp
+
+
+class DocsTarget:
+    name = folder = "docs"
+    is_built_in = True
+    filters: Filters = {"code": code}
+
+    def __init__(self, python: PythonTarget) -> None:
+        library = python.library
+        links, versions = category_links(library), version_links(library)
+        ops = []
+        for op in track(library.ops, "Resolving pages"):
+            page = resolve_page(op, links[op.category], versions[op.file_stem])
+            ops.append(extend(op, DocsOp, page=page))
+        titled = [
+            extend(category, DocsCategory, title=links[category.name].title)
+            for category in library.categories
+        ]
+        self.library = extend_library(
+            replace(library, categories=titled), DocsLibrary, ops
+        )
+
+    def file_stem(self, op: OpView) -> str:
+        return op.file_stem

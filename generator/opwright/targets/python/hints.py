@@ -1,0 +1,85 @@
+"""Type hints for inputs, outputs and attrs."""
+
+from typing import NamedTuple, Protocol
+
+from ...resolve.view import ArgView, AttrView, OpView
+from .literals import literal
+
+_BUILTINS = {"int": "int", "float": "float", "bool": "bool", "string": "str"}
+
+
+class Spelling(Protocol):
+    """How the place where a hint stands spells the names in it."""
+
+    def use(self, name: str) -> str:
+        """A builtin, or one of the typing names."""
+
+    def runtime(self, name: str) -> str:
+        """A name from `opwright_runtime.library`."""
+
+
+class AttrHints(NamedTuple):
+    stored: str
+    accepted: str
+
+
+def input_parameters(op: OpView, names: Spelling) -> list[str]:
+    """Each input's declaration. None has a default before a required one."""
+    required = (index for index, arg in enumerate(op.inputs) if not arg.optional)
+    last = max(required, default=-1)
+    return [
+        f"{arg.python_name}: {input_hint(arg, names)}{' = None' if i > last else ''}"
+        for i, arg in enumerate(op.inputs)
+    ]
+
+
+def input_hint(arg: ArgView, names: Spelling) -> str:
+    sequence = names.use("Sequence") if arg.is_list else None
+    return tensor_hint(names.runtime("TensorLike"), sequence, arg.optional)
+
+
+def output_hint(op: OpView, arg: ArgView, names: Spelling) -> str:
+    may_be_absent = arg.optional or op.role == "switch"
+    array = tensor_hint(names.runtime("Array"), None, may_be_absent)
+    return tensor_hint(array, names.use("list") if arg.is_list else None)
+
+
+def result_hint(op: OpView, names: Spelling) -> str:
+    if len(op.outputs) > 1:
+        return f"{op.class_name}.Outputs"
+    return output_hint(op, op.outputs[0], names) if op.outputs else "None"
+
+
+def attr_hints(attr: AttrView, names: Spelling) -> AttrHints:
+    stored, accepted = _item_hints(attr, names)
+    if attr.is_list:
+        stored = f"{names.use('tuple')}[{stored}, ...]"
+        accepted = f"{names.use('Sequence')}[{accepted}]"
+    if attr.default is None and not attr.required and attr.type != "shape":
+        return AttrHints(f"{stored} | None", f"{accepted} | None")
+    return AttrHints(stored, accepted)
+
+
+def _item_hints(attr: AttrView, names: Spelling) -> AttrHints:
+    kind, runtime = attr.item_type, names.runtime
+    if attr.choices is not None and kind != "float":
+        options = ", ".join(literal(choice, "np") for choice in attr.choices)
+        hint = f"{names.use('Literal')}[{options}]"
+        return AttrHints(
+            hint, f"{hint} | {runtime('NumpyDType')}" if kind == "dtype" else hint
+        )
+    if kind in _BUILTINS:
+        hint = names.use(_BUILTINS[kind])
+        return AttrHints(hint, hint)
+    if kind == "dtype":
+        return AttrHints(names.use("str"), runtime("DTypeLike"))
+    if kind == "shape":
+        return AttrHints(runtime("Shape"), runtime("ShapeLike"))
+    if kind == "tensor":
+        return AttrHints(runtime("Array"), runtime("TensorLike"))
+    return AttrHints(runtime("Func"), f"{runtime('Func')} | {names.use('str')}")
+
+
+def tensor_hint(item: str, container: str | None, optional: bool = False) -> str:
+    hint = f"{container}[{item}]" if container else item
+    return f"{hint} | None" if optional else hint

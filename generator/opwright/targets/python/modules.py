@@ -1,0 +1,66 @@
+"""Resolves an op's Python module."""
+
+from collections.abc import Mapping
+
+from ...resolve.view import OpView, extend
+from . import docstrings
+from .arguments import Arguments
+from .examples import resolve_example
+from .hints import result_hint
+from .imports import Imports
+from .literals import docstring, literal, tuple_of
+from .view import ModuleView, PythonOp
+
+
+def resolve_op(op: OpView, module: str, callees: Mapping[str, OpView]) -> PythonOp:
+    """`callees` are the ops that its examples may call, by name."""
+    imports = Imports(op.names.all())
+    arguments = Arguments(op, imports)
+    attrs = arguments.attrs
+    return extend(
+        op,
+        PythonOp,
+        inputs=arguments.inputs,
+        outputs=arguments.outputs,
+        attrs=[attrs[attr.name] for attr in op.attrs],
+        optional_attrs=[attrs[attr.name] for attr in op.optional_attrs],
+        inferred_attrs=[attrs[attr.name] for attr in op.inferred_attrs],
+        all_attrs=list(attrs.values()),
+        module=_module(op, module, arguments, imports),
+        examples=[resolve_example(e, op, callees) for e in op.spec.op.examples],
+    )
+
+
+def _module(
+    op: OpView, name: str, arguments: Arguments, imports: Imports
+) -> ModuleView:
+    inputs, rt = arguments.inputs, imports.rt
+    attrs = [arguments.attrs[attr.name] for attr in op.attrs]
+    used = ["NamedTuple", "str", *(["Self"] if op.optional_attrs else [])]
+    spellings = {item: imports.use(item) for item in used}
+    result = result_hint(op, imports)
+    options = {
+        "kernel": op.kernel,
+        "shape_function": op.spec.op.shape_function,
+        "stateful": op.stateful or None,
+        "role": op.role,
+        "deprecated": op.deprecated,
+    }
+    call = [[arg.python_name for arg in inputs], [attr.python_name for attr in attrs]]
+    node = [[arg.field for arg in inputs], [attr.field for attr in attrs]]
+    return ModuleView(
+        name=name,
+        imports=imports.statements(),
+        rt=rt,
+        names=spellings,
+        constants=arguments.constants,
+        opcode=literal(op.name, rt),
+        options=[f"{k}={literal(v, rt)}" for k, v in options.items() if v is not None],
+        result_hint=result,
+        op_hint=f'"{result}"' if len(op.outputs) > 1 else result,
+        call_arguments=", ".join(map(tuple_of, call if attrs else call[:1])),
+        node_arguments=", ".join(map(tuple_of, node)),
+        docstring=docstring(f"The {op.name} op.", 0),
+        class_docstring=docstrings.for_class(op),
+        function_docstring=docstrings.for_function(op),
+    )

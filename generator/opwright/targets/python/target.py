@@ -1,0 +1,41 @@
+"""The `python` target."""
+
+from ...progress import track
+from ...render.target import Filters
+from ...resolve.identifiers import Scope
+from ...resolve.view import LibraryView, OpView, extend_library
+from .modules import resolve_op
+from .sorting import natural
+from .view import PythonLibrary
+
+_PACKAGE_MODULES = ("_visitor", "_rt")
+
+
+class PythonTarget:
+    name = "python"
+    is_built_in = True
+    filters: Filters = {}
+
+    def __init__(self, library: LibraryView) -> None:
+        self.folder = library.package
+        # Some file systems ignore case.
+        modules = Scope(_PACKAGE_MODULES, fold_case=True).claim_all(
+            f"_{op.function_name}" for op in library.ops
+        )
+        stems = (op.file_stem for op in library.ops)
+        self._modules = dict(zip(stems, modules, strict=True))
+        callees = {op.name: op for op in library.ops}
+        ops = [
+            resolve_op(op, self.file_stem(op), callees)
+            for op in track(library.ops, "Resolving")
+        ]
+        self.library = extend_library(
+            library,
+            PythonLibrary,
+            ops,
+            ops_by_module=sorted(ops, key=lambda op: natural(op.module.name)),
+            exports=sorted(n for op in ops for n in (op.class_name, op.function_name)),
+        )
+
+    def file_stem(self, op: OpView) -> str:
+        return self._modules[op.file_stem]

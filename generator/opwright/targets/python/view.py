@@ -1,0 +1,112 @@
+"""What the package's templates see. Each string is Python source."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ...resolve.view import ArgView, AttrView, LibraryView, OpView
+
+
+@dataclass(frozen=True)
+class PythonArg(ArgView):
+    key: str
+    """`name` as a Python literal."""
+    field: str
+    """The node's field."""
+    hint: str
+    node_hint: str
+    parameter: str
+    """For an input, its declaration in the function."""
+    node_parameter: str
+    definition: str
+
+
+@dataclass(frozen=True)
+class PythonAttr(AttrView):
+    key: str
+    """`name` as a Python literal."""
+    field: str
+    """The node's field."""
+    attrs_field: str
+    attrs_keyword: str
+    stored_hint: str
+    hint: str
+    default_literal: str
+    """The default as the op's module spells it; empty if required."""
+    setter_docstring: str
+    definition: str
+
+
+@dataclass(frozen=True)
+class CheckView:
+    """One expected result in an example, as Python source."""
+
+    expression: str
+    expected: str
+    is_list: bool
+
+
+@dataclass(frozen=True)
+class StatementView:
+    """One call in an example, as Python source over `ops` and `np`."""
+
+    target: str
+    """The variable that takes the result; empty if none does."""
+    function: str
+    arguments: Sequence[str]
+    checks: Sequence[CheckView]
+    is_own: bool
+    """Whether it is the call of the example's own op."""
+
+
+@dataclass(frozen=True)
+class ExampleView:
+    doc: str
+    docstring: str
+    tolerance: float | None
+    statements: Sequence[StatementView]
+    imports: Sequence[str]
+    """The import statements for `np` and `ml_dtypes`, where those are used."""
+
+
+@dataclass(frozen=True)
+class ModuleView:
+    """The parts of an op's Python module that belong to no one argument."""
+
+    name: str
+    imports: Sequence[str]
+    rt: str
+    names: Mapping[str, str]
+    """The module's spelling of `NamedTuple`, `Self` and `str`."""
+    constants: Sequence[str]
+    opcode: str
+    options: Sequence[str]
+    """The remaining keyword arguments of `rt.Op`."""
+    result_hint: str
+    op_hint: str
+    call_arguments: str
+    node_arguments: str
+    docstring: str
+    class_docstring: str
+    function_docstring: str
+
+
+@dataclass(frozen=True)
+class PythonOp(OpView):
+    inputs: Sequence[PythonArg]
+    outputs: Sequence[PythonArg]
+    attrs: Sequence[PythonAttr]
+    optional_attrs: Sequence[PythonAttr]
+    inferred_attrs: Sequence[PythonAttr]
+    all_attrs: Sequence[PythonAttr]
+
+    module: ModuleView
+    examples: Sequence[ExampleView]
+
+
+@dataclass(frozen=True)
+class PythonLibrary(LibraryView):
+    ops: Sequence[PythonOp]
+
+    ops_by_module: Sequence[PythonOp]
+    """In the order that import sorters want."""
+    exports: Sequence[str]

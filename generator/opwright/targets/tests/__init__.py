@@ -1,0 +1,1 @@
+"""The generated tests: a pytest module for each op."""

@@ -1,0 +1,37 @@
+"""What the tests' templates see. Each string is Python source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..python.view import PythonAttr, PythonLibrary, PythonOp
+
+
+@dataclass(frozen=True)
+class AttrTestView:
+    """What an op's tests give to one optional attr, as Python source."""
+
+    attr: PythonAttr
+    default: str
+    valid: str
+    invalid: Sequence[str]
+
+
+@dataclass(frozen=True)
+class TestsView:
+    attrs: Sequence[AttrTestView]
+    node_arguments: Sequence[str]
+    required: str
+    """A dict of valid keywords for the function's required attrs."""
+    checks_made_up_call: bool
+    imports: Sequence[str]
+    """The import statements for `np` and `ml_dtypes`, where those are used."""
+
+
+@dataclass(frozen=True)
+class TestsOp(PythonOp):
+    tests: TestsView
+
+
+@dataclass(frozen=True)
+class TestsLibrary(PythonLibrary):
+    ops: Sequence[TestsOp]
