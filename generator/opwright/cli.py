@@ -2,10 +2,11 @@
 
 import io
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
+
+from opwright_runtime import __version__
 
 from .commands import check, diff, docs, generate, graph, import_, init
 from .diagnostics import UserError
@@ -25,7 +26,7 @@ app.add_typer(graph.app, name="graph")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"opwright {metadata.version('opwright')}")
+        print(f"opwright {__version__}")
         raise typer.Exit
 
 

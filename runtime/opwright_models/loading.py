@@ -20,6 +20,7 @@ from opwright_runtime.errors import (
 )
 from opwright_runtime.graph.static_types import empty_slots
 from opwright_runtime.inference import MAX_OUTPUTS
+from opwright_runtime.mixing import refuse_foreign
 
 from .formats import read_graph_def
 from .node_reading import ReadNode, read_known, read_opaque
@@ -59,6 +60,7 @@ def load(
 def _dialect_of(library: object) -> Dialect:
     dialect = getattr(library, "dialect", library)
     if not isinstance(dialect, Dialect):
+        refuse_foreign(dialect)
         raise InvalidArgumentError(
             f"dialects must hold generated packages or their `dialect`, got {library!r}"
         )

@@ -7,6 +7,7 @@ from opwright_runtime import Graph, dtypes
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.graph import Constant
 from opwright_runtime.graph.passes import PassReport, run_passes
+from opwright_runtime.mixing import refuse_foreign
 
 from .boundary import Boundary, Tensor, find_targets, likely_outputs
 from .passes import PASSES
@@ -32,6 +33,7 @@ def optimize_with_reports(
 ) -> tuple[Graph, list[PassReport]]:
     """The new graph, and each step that led to it."""
     if not isinstance(graph, Graph):
+        refuse_foreign(graph)
         raise TypeError(f"optimize needs a Graph, got {type(graph).__name__}")
     fed = [graph.output(tensor).name for tensor in _listed(inputs)]
     wanted = likely_outputs(graph) if outputs is None else _listed(outputs)

@@ -24,6 +24,8 @@ else:
         return Session
 
 
+__version__ = "0.2.0"
+
 __all__ = [
     "Attrs",
     "Dialect",

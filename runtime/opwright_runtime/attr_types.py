@@ -10,6 +10,7 @@ import numpy as np
 from . import dtypes, tensors
 from .dtypes import Array
 from .errors import InvalidArgumentError
+from .mixing import refuse_foreign
 from .shapes import Shape
 
 REQUIRED: Any = type("Required", (), {"__repr__": lambda self: "REQUIRED"})()
@@ -207,6 +208,7 @@ def _to_func(value: object, label: str) -> Func:
     if isinstance(value, str):
         return Func(value)
     if not isinstance(value, Func):
+        refuse_foreign(value)
         raise _refusal(label, "a function's name or a Func", value)
     return value
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overlo
 from .attr_types import value_key
 from .calls.op import Op
 from .errors import InvalidArgumentError, OpError
+from .mixing import refuse_foreign
 
 _T = TypeVar("_T")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -109,6 +110,7 @@ def merges_attrs(op: Op[Any]) -> Callable[[_Function], _Function]:
         def merged(*args: Any, **kwargs: Any) -> Any:
             if kwargs and (attrs := kwargs.get("attrs")) is not None:
                 if not isinstance(attrs, Attrs) or attrs._op is not op:
+                    refuse_foreign(attrs)
                     raise InvalidArgumentError(
                         f"attrs must be of type {op.node_class.Attrs.__qualname__}, "
                         f"got {type(attrs).__qualname__}",

@@ -6,10 +6,13 @@ always tells its name: `qint8` wraps an int8, and `resource` wraps any object.
 
 import importlib
 import re
+from importlib.util import find_spec
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .errors import UnimplementedError
 
 __all__ = ["handle_value", "make_handle", "name_of", "to_numpy"]
 
@@ -61,14 +64,25 @@ def is_name(name: str) -> bool:
     return bool(match and all(is_name(part) for part in match.groups() if part))
 
 
+def is_installed(name: str) -> bool:
+    """False for a narrow dtype where a standalone library runs on numpy alone."""
+    return name not in NARROW or find_spec("ml_dtypes") is not None
+
+
+def _ml_dtypes(name: str) -> Any:
+    try:
+        return importlib.import_module("ml_dtypes")
+    except ModuleNotFoundError as error:
+        message = f"{name} needs ml_dtypes; run `pip install ml_dtypes`"
+        raise UnimplementedError(message) from error
+
+
 def to_numpy(name: str) -> np.dtype[Any]:
     """The numpy dtype of arrays whose dtype has this name."""
     if name in _BY_NAME:
         return _BY_NAME[name]
     if name in NARROW:
-        import ml_dtypes
-
-        dtype = np.dtype(getattr(ml_dtypes, name))
+        dtype = np.dtype(getattr(_ml_dtypes(name), name))
         _BY_DTYPE[dtype] = name
         PLAIN.add(dtype)
         return _BY_NAME.setdefault(name, dtype)
@@ -96,7 +110,7 @@ def kind_of(name: str) -> str:
 def limits_of(dtype: np.dtype[Any]) -> Any:
     """The `finfo` or `iinfo` of a numeric dtype, narrow ones included."""
     name = name_of(dtype)
-    module = importlib.import_module("ml_dtypes") if name in NARROW else np
+    module = _ml_dtypes(name) if name in NARROW else np
     return (module.iinfo if kind_of(name) == "int" else module.finfo)(dtype)
 
 

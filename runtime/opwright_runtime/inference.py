@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from . import dtypes
 from .attr_types import Attr
 from .errors import InternalError, InvalidArgumentError
+from .mixing import refuse_foreign_error
 from .patterns import PatternMatch
 from .shapes import Shape, TensorInfo
 from .signature import Arg, InputItem, Signature
@@ -50,7 +51,11 @@ def infer(
         for dtype in _output_dtypes(signature, arg, count, bound):
             outputs.append(TensorInfo(dtype, shape))
     if shape_function is not None:
-        shapes = shape_function(*inputs, **signature.keywords(attrs))
+        try:
+            shapes = shape_function(*inputs, **signature.keywords(attrs))
+        except Exception as error:
+            refuse_foreign_error(error)
+            raise
         _refine_shapes(outputs, shapes)
     return Inference(bound, outputs, counts)
 

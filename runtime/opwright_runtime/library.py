@@ -18,6 +18,7 @@ from .graph.visitor import Visitor
 from .shapes import Shape, ShapeLike
 from .signature import Arg
 from .tensors import TensorLike, constant
+from .versions import require_version
 
 __all__ = [
     "Arg",
@@ -49,4 +50,5 @@ __all__ = [
     "inf",
     "merges_attrs",
     "nan",
+    "require_version",
 ]

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from .errors import UnimplementedError
+from .mixing import RUNTIME
 
 Kernel: TypeAlias = Callable[..., Any]
 _Kernel = TypeVar("_Kernel", bound=Kernel)
@@ -19,7 +20,7 @@ _QUIET.run(np.seterr, all="ignore")
 
 def load_function(reference: str) -> Kernel:
     """The function that `package.module:name` names."""
-    if reference.startswith("opwright_runtime.kernels."):  # as version 0.1 named them
+    if reference.startswith(f"{RUNTIME}.kernels."):  # as version 0.1 named them
         reference = load_function("opwright_kernels.moved:current_reference")(reference)
     module, _, name = reference.partition(":")
     try:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from . import dtypes
 from .dtypes import Array
 from .errors import InvalidArgumentError
+from .mixing import refuse_foreign
 from .shapes import MAX_RANK
 
 TensorLike: TypeAlias = ArrayLike | Sequence[Any]
@@ -93,6 +94,7 @@ def read(value: object, label: str) -> Array | Literal:
     array = _as_numpy(value, label)
     if array.dtype.kind in "OSUT":
         if array.ndim == 0 and array[()] is value and not isinstance(value, np.generic):
+            refuse_foreign(value)
             raise _not_an_array(value, label)
         is_array = isinstance(value, np.ndarray)
         wanted = "text, as its dtype is object" if is_array else "numbers or only text"
@@ -155,7 +157,8 @@ def _candidates(
     for usual in _USUAL:
         yield usual
         kind = dtypes.kind_of(usual)
-        yield from (name for name in others if dtypes.kind_of(name) == kind)
+        same_kind = (name for name in others if dtypes.kind_of(name) == kind)
+        yield from filter(dtypes.is_installed, same_kind)
     yield from others
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from .. import dtypes
 from ..attr_types import value_key
 from ..linking import Kernel, quiet
+from ..mixing import refuse_foreign_error
 from ..shapes import TensorInfo
 from ..signature import flatten
 from ..state import KernelContext, context_finder
@@ -66,10 +67,14 @@ class CheckedCall:
         kernel = self.kernel if override is None else override
         if silence_numpy:
             kernel = quiet(kernel)
-        if context is None:
-            result = kernel(*inputs, **self.keywords)
-        else:
-            result = kernel(context, *inputs, **self.keywords)
+        try:
+            if context is None:
+                result = kernel(*inputs, **self.keywords)
+            else:
+                result = kernel(context, *inputs, **self.keywords)
+        except Exception as error:
+            refuse_foreign_error(error)
+            raise
         if type(result) is np.ndarray and result.dtype is self._only_dtype:
             return [result]
         return self.outputs_of(result)

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from ..linking import Kernel
+from ..mixing import refuse_foreign
 
 Overrides: TypeAlias = Mapping[Any, Kernel]
 """Kernels by the `Op` whose own they replace."""
@@ -26,6 +27,7 @@ def override_kernels(kernels: Mapping[Any, Kernel]) -> Iterator[None]:
     """
     replaced = dict(_overrides.get())
     for key, kernel in kernels.items():
+        refuse_foreign(key)
         op = getattr(key, "_op", None)
         if op is None:
             raise TypeError(f"a key must be an op's class or function, got {key!r}")

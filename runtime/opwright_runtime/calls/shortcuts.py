@@ -23,6 +23,7 @@ import numpy as np
 from ..dtypes import to_numpy
 from ..errors import OpError
 from ..linking import quiet
+from ..mixing import refuse_foreign_error
 from .argument_keys import EXACT_TYPES, literal_key
 from .checked_call import CheckedCall
 from .overrides import current_overrides
@@ -41,6 +42,9 @@ def shortcut(inputs, attr_values=(), otherwise=otherwise):
             return hand_over(result, [{kernel_inputs}])
         except (OpError, MemoryError) as error:
             fail(error)
+        except Exception as error:
+            refuse_foreign_error(error, op_name)
+            raise
     return otherwise(inputs, attr_values)
 """
 
@@ -65,6 +69,7 @@ class ShortcutWriter:
     def write(self, call: CheckedCall, **names: object) -> Callable[..., Any]:
         """`names` are `hand_over`, `fail` and `otherwise`."""
         names["kernel"] = quiet(call.kernel)
+        names["op_name"] = call.op.name
         names["context"] = call.find_context
         names["outputs"] = call.op.node_class.Outputs
         counts = call.types.counts
@@ -163,6 +168,7 @@ _COMMON_NAMES = {
     "overrides": current_overrides,
     "literal_key": literal_key,
     "OpError": OpError,
+    "refuse_foreign_error": refuse_foreign_error,
 }
 
 

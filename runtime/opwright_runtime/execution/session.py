@@ -11,6 +11,7 @@ from ..calls.overrides import current_overrides
 from ..errors import CancelledError, InvalidArgumentError
 from ..graph.graph import Graph
 from ..graph.node import Node, Output
+from ..mixing import refuse_foreign
 from ..state import Cancellation, Store, current_scope
 from ..tensors import TensorLike
 from .planning import Plan, Tensor, make_plan
@@ -25,6 +26,7 @@ class Session:
 
     def __init__(self, graph: Graph) -> None:
         if not isinstance(graph, Graph):
+            refuse_foreign(graph)
             raise TypeError(f"a session needs a Graph, got {type(graph).__name__}")
         self._graph = graph
         self._plans: tuple[int, dict[Hashable, Plan]] = (graph._version, {})
@@ -99,11 +101,16 @@ class Session:
 
 
 def _as_tuple(fetches: Iterable[Tensor] | Output | Node) -> tuple[Tensor, ...]:
-    items = (fetches,) if isinstance(fetches, Tensor) else tuple(fetches)
+    try:
+        items = (fetches,) if isinstance(fetches, Tensor) else tuple(fetches)
+    except TypeError:
+        refuse_foreign(fetches)
+        raise
     if type(fetches) is dict:  # its keys would be taken for names
         raise TypeError("fetches must be a list, got dict")
     for item in items:
         if not isinstance(item, Tensor):
+            refuse_foreign(item)
             raise TypeError(
                 f"a fetch must be an output, a node or a name, got {type(item).__name__}"
             )

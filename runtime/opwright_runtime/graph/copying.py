@@ -6,6 +6,7 @@ Nodes refer to each other by number, so neither depth nor cycles matter.
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..mixing import refuse_foreign
 from .editing import Counts, resize_outputs
 from .node import Node
 
@@ -63,6 +64,7 @@ def rebuild(graph: "Graph", records: Sequence[Record]) -> None:
 
 
 def unpickle(graph_class: "type[Graph]", rows: Sequence[tuple[Any, ...]]) -> "Graph":
+    refuse_foreign(*{row[0] for row in rows})
     graph = graph_class()
     rebuild(graph, [_revalidated(Record(*row)) for row in rows])
     return graph

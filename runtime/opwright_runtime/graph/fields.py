@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from ..attrs import Attrs
 from ..errors import InvalidArgumentError
+from ..mixing import refuse_foreign
 from ..signature import group
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ class NodeAttrs(Generic[_Attrs]):
 
     def __set__(self, node: "Node", attrs: _Attrs) -> None:
         if not isinstance(attrs, self._class):
+            refuse_foreign(attrs)
             raise InvalidArgumentError(
                 f"attrs must be of type {self._class.__qualname__}, "
                 f"got {type(attrs).__qualname__}",

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 from ..attr_types import Attr
 from ..dtypes import DTypeLike
 from ..errors import InvalidArgumentError, NotFoundError, OpError
+from ..mixing import refuse_foreign
 from ..shapes import TensorInfo
 from . import copying, editing, rewiring, traversal
 from .node import GraphBase, Node, Output, Source, Use
@@ -61,6 +62,7 @@ class Graph(GraphBase):
                 raise NotFoundError(f"the graph has no node {node!r}")
             return self._by_name[node]
         if not isinstance(node, Node):
+            refuse_foreign(node)
             raise TypeError(f"expected a node or its name, got {type(node).__name__}")
         if node not in self._nodes:
             where = "was removed" if node._graph is self else "is in another graph"
@@ -102,6 +104,7 @@ class Graph(GraphBase):
     ) -> _Node:
         """Create a node of any class, from inputs and attrs by their spec names."""
         if not (isinstance(node_class, type) and issubclass(node_class, Node)):
+            refuse_foreign(node_class)
             raise TypeError(f"add takes an op's class, got {node_class!r}")
         node = object.__new__(node_class)
         try:

@@ -15,6 +15,7 @@ from typing import (
 from ..calls.op import Op
 from ..dialect import Dialect
 from ..errors import OpError
+from ..mixing import refuse_foreign
 from ..shapes import Shape
 from ..signature import group
 from ..tensors import TensorLike
@@ -150,6 +151,7 @@ class Node(Annotated):
     def accept(self, visitor: Visitor[_Result]) -> _Result:
         """Call the visitor's method for this op, and return what it returns."""
         if not isinstance(visitor, Visitor):
+            refuse_foreign(visitor)
             raise TypeError(f"accept takes an instance of a Visitor, got {visitor!r}")
         return visitor._dispatch(self)
 
@@ -189,6 +191,7 @@ class Node(Annotated):
         self._op.warn_if_deprecated(stacklevel=4)
         try:
             if not isinstance(graph, GraphBase):
+                refuse_foreign(graph)
                 raise TypeError(
                     f"the first argument of {self.opcode} must be a Graph, "
                     f"got {type(graph).__name__}"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..attr_types import value_key
+from ..mixing import refuse_foreign
 from ..shapes import TensorInfo
 from .builtin import OpaqueNode
 from .node import Node, Output
@@ -27,6 +28,7 @@ def to_text(graph: "Graph") -> str:
 
 def to_dot(graph: "Graph") -> str:
     """The graph in Graphviz's DOT language, with control edges dashed."""
+    refuse_foreign(graph)
     numbers = {node: number for number, node in enumerate(graph)}
     lines = ["digraph {", '  node [shape=box, style=rounded, fontname="Helvetica"]']
     lines.append('  edge [fontname="Helvetica", fontsize=10]')

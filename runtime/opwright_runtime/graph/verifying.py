@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..mixing import refuse_foreign
 from .graph import Graph
 from .node import Node
 from .static_types import empty_slots, types_of
@@ -22,6 +23,7 @@ def verify(graph: Graph) -> list[Problem]:
 
     A conflict is reported where it arises, and not again downstream.
     """
+    refuse_foreign(graph)
     cycles = {
         _oldest_first(cycle)[0]: cycle for cycle in find_cycles(graph.postorder())
     }

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ...errors import FailedPreconditionError, InvalidArgumentError
+from ...mixing import refuse_foreign
 from ..graph import Graph
 from ..node import Node, Output
 
@@ -53,6 +54,7 @@ def run_passes(
 
 def kept_nodes(graph: Graph, keep: Keep) -> Collection[Node]:
     """The nodes that `keep` refers to, in its order."""
+    refuse_foreign(graph, keep)
     nodes = (
         (
             graph.node(item)
