@@ -1,4 +1,7 @@
+import errno
 import os
+import signal
+from pathlib import Path
 
 import ml_dtypes  # noqa: F401  (lets tests name bfloat16 to numpy)
 import pytest
@@ -26,3 +29,27 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Workspace(tmp_path) as workspace:
         yield workspace
+
+
+@pytest.fixture
+def interruptible():
+    """A shell's background jobs ignore SIGINT, and so would the processes they start."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.fixture
+def mounts(monkeypatch):
+    """Makes renames fail as if each folder were on a file system of its own."""
+    replace = os.replace
+
+    def mount(file):
+        return next(f for f in Path(file).resolve().parents if f.name[:1] != ".")
+
+    def within_one(source, target):
+        if mount(source) != mount(target):
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", within_one)

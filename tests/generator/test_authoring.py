@@ -39,6 +39,7 @@ def test_init_writes_nothing_if_a_file_is_in_the_way(workspace, path):
     assert workspace.snapshot("lib") == {path: b"mine"}
 
 
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("out", ["generated", "."])
 def test_watch_survives_a_broken_spec_and_a_replaced_folder(workspace, out):
     workspace.write("specs/a.yaml", "name: A")

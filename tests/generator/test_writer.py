@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from opwright.write import writer
+from opwright.site import publishing
 
 
 @pytest.fixture
@@ -108,11 +108,30 @@ def break_rename(monkeypatch, number, action):
             action()
         replace(source, target)
 
-    monkeypatch.setattr(writer.os, "replace", breaking)
+    monkeypatch.setattr(os, "replace", breaking)
+
+
+def test_subfolders_on_other_file_systems(workspace, generated, mounts):
+    change_specs(workspace)
+    workspace.generate()
+    workspace.generate("--out", "clean")
+    assert workspace.snapshot() == workspace.snapshot("clean")
+
+
+def test_a_failed_run_leaves_no_new_folder(workspace, generated, monkeypatch):
+    def fail():
+        raise OSError(28, "No space left on device")
+
+    before = sorted(generated.rglob("*"))
+    break_rename(monkeypatch, 3, fail)
+    assert workspace.run("generate", "--package", "other").status == 1
+    assert sorted(generated.rglob("*")) == before
 
 
 @pytest.mark.parametrize("number", [0, 1, 4, 8])
-def test_a_failed_run_changes_nothing(workspace, generated, monkeypatch, number):
+def test_a_failed_run_changes_nothing(
+    workspace, generated, mounts, monkeypatch, number
+):
     def fail():
         raise OSError(28, "No space left on device", "generated")
 
@@ -169,3 +188,11 @@ def test_a_damaged_cache_only_costs_time(workspace, monkeypatch):
     workspace.write("cache/formatted.db", "not a database" * 100)
     monkeypatch.setenv("OPWRIGHT_CACHE_DIR", "cache")
     assert workspace.run("generate").status == 0
+
+
+def test_a_site_with_subfolders_on_other_file_systems(workspace, mounts):
+    for side, name in (("old", "a/1.html"), ("new", "b/2.html")):
+        workspace.write(f"{side}/{name}", side)
+        publishing.publish(workspace.root / side, workspace.root / "site")
+    assert workspace.snapshot("site").keys() == {publishing.LIST, "b/2.html"}
+    assert not (workspace.root / "site/a").exists()

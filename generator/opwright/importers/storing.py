@@ -2,10 +2,7 @@
 
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Collection, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,7 +14,7 @@ from ..spec.parsing import parse
 from ..spec.rules import check_spec
 from ..spec.source import Spec
 from ..spec.yaml_reader import MAX_BYTES, parse_document, read_document
-from ..write.writer import make_folder
+from ..write.transaction import Transaction
 from .draft import Draft, Registry
 from .yaml_writer import to_yaml
 
@@ -67,7 +64,9 @@ def store(registry: Registry, out: Path, force: bool) -> Outcome:
         ]
     if problems:
         raise UserError(problems)
-    _write_all(out, files)
+    with Transaction() as transaction:
+        # A link stays a link.
+        transaction.change([(path.resolve(), data) for path, data in files.items()])
     outcome.written = len(files)
     return outcome
 
@@ -130,29 +129,3 @@ def _existing(out: Path, names_by_stem: Mapping[str, str]) -> dict[str, Path]:
     if problems:
         raise UserError(problems)
     return found
-
-
-def _write_all(out: Path, files: Mapping[Path, bytes]) -> None:
-    """Write every file or none."""
-    if not files:
-        return
-    with ExitStack() as undo:
-        make_folder(out, undo)
-        with (
-            tempfile.TemporaryDirectory(prefix=".opwright-", dir=out) as staging,
-            ExitStack() as restore,
-        ):
-            for index, data in enumerate(files.values()):
-                Path(staging, str(index)).write_bytes(data)
-            for index, path in enumerate(files):
-                new, old = Path(staging, str(index)), Path(staging, f"{index}.old")
-                target = path.resolve()  # a link stays a link
-                if target.exists():
-                    shutil.copy2(target, old)
-                    shutil.copymode(target, new)
-                    restore.callback(os.replace, old, target)
-                else:
-                    restore.callback(target.unlink, missing_ok=True)
-                os.replace(new, target)
-            restore.pop_all()
-        undo.pop_all()

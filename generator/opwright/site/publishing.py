@@ -1,17 +1,15 @@
 """Puts a built site in its folder. Only files that opwright put there ever change."""
 
 import os
-import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from ..diagnostics import UserError
 from ..resolve.library import MARKER
+from ..write.transaction import Transaction, remove_if_empty, remove_leftovers
 
 LIST = ".opwright-site"
 
-_INCOMING = ".opwright-incoming"
 _HEADER = f"# {MARKER}: the files of this site."
 
 
@@ -34,20 +32,17 @@ def publish(built: Path, site: Path) -> None:
     old = _read_list(site)
     for name in sorted(new - old):
         _check_free(site, name)
-    incoming = site / _INCOMING
-    try:
-        # Copied first, so that a full disk fails before any old file has changed.
-        shutil.copytree(built, incoming, dirs_exist_ok=True)
+    for folder in {Path(name).parent for name in (LIST, *old)}:
+        remove_leftovers(site / folder)
+    files = [(site / name, (built / name).read_bytes()) for name in sorted(new)]
+    stale = [(site / name, None) for name in old - new if (site / name).is_file()]
+    with Transaction() as transaction:
         # After a killed run, the next one knows the files of both.
-        _write_list(site, old | new)
-        for name in new:
-            (site / name).parent.mkdir(parents=True, exist_ok=True)
-            (incoming / name).replace(site / name)
-        for name in old - new:
-            _remove(site, name)
-        _write_list(site, new)
-    finally:
-        shutil.rmtree(incoming, ignore_errors=True)
+        transaction.change([(site / LIST, _list(old | new))])
+        transaction.change([*files, *stale, (site / LIST, _list(new))])
+    for name in old - new:
+        for folder in Path(name).parents[:-1]:
+            remove_if_empty(site / folder)
 
 
 def _check_free(site: Path, name: str) -> None:
@@ -58,13 +53,6 @@ def _check_free(site: Path, name: str) -> None:
                 "the site needs this path, but opwright didn't write what is there"
             )
             raise UserError.at(path, "site-folder", message)
-
-
-def _remove(site: Path, name: str) -> None:
-    (site / name).unlink(missing_ok=True)
-    with suppress(OSError):
-        for folder in Path(name).parents[:-1]:
-            (site / folder).rmdir()
 
 
 def _read_list(site: Path) -> set[str]:
@@ -78,7 +66,5 @@ def _read_list(site: Path) -> set[str]:
     }
 
 
-def _write_list(site: Path, names: set[str]) -> None:
-    draft = site / _INCOMING / LIST
-    draft.write_text("\n".join([_HEADER, *sorted(names), ""]), encoding="utf-8")
-    draft.replace(site / LIST)
+def _list(names: set[str]) -> bytes:
+    return "\n".join([_HEADER, *sorted(names), ""]).encode()

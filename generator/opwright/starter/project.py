@@ -12,7 +12,7 @@ from .. import pipeline
 from ..config import Config, package_problem
 from ..diagnostics import Diagnostic, Position, UserError
 from ..spec.schema import json_schema
-from ..write.writer import make_folder
+from ..write.transaction import make_folder
 
 _ESSENTIAL = {
     "pyproject.toml": "pyproject.toml.in",

@@ -66,7 +66,7 @@ def test_file_names_are_safe_and_distinct_in_any_case(workspace):
     assert run_import(workspace, names).output.endswith("0 written, 7 unchanged\n")
 
 
-def test_force_writes_through_a_link(workspace):
+def test_force_writes_through_a_link(workspace, mounts):
     target = workspace.write("elsewhere/A.yaml", "name: A\nsummary: Mine.\n")
     (workspace.root / "specs").mkdir()
     (workspace.root / "specs/A.yaml").symlink_to(target)
