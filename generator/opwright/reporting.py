@@ -1,8 +1,10 @@
 """Prints diagnostics as text, as JSON, or as GitHub's annotations."""
 
 import json
+import os
 from collections.abc import Sequence
 from enum import StrEnum
+from pathlib import Path
 
 from .diagnostics import Diagnostic
 
@@ -37,10 +39,21 @@ def _as_json(item: Diagnostic) -> dict[str, object]:
 
 def _as_annotation(item: Diagnostic) -> str:
     file, line, column = item.position
+    if item.rule != "bad-revision":
+        file = _from_repository_top(file)
     file = _escape(file).replace(":", "%3A").replace(",", "%2C")
     place = f"file={file},line={line},col={column},title={item.rule}"
     level = _GITHUB_LEVELS.get(item.severity, item.severity)
     return f"::{level} {place}::{_escape(item.message)}"
+
+
+def _from_repository_top(file: str) -> str:
+    """GitHub finds a file only by this path, wherever the command ran."""
+    if ":" in os.path.splitdrive(file)[1] and not os.path.exists(file):
+        return file  # REV:path
+    path = Path(os.path.abspath(file))
+    top = next((p for p in path.parents if os.path.exists(p / ".git")), None)
+    return file if top is None else path.relative_to(top).as_posix()
 
 
 def _escape(text: str) -> str:

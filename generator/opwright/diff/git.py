@@ -49,7 +49,7 @@ class Revision:
         """Write the revision's specs to `target`, which does not exist yet."""
         tree = self._look_up(f"{self.name}^{{tree}}") if self.name else None
         if tree is None:
-            raise self._error("there is no such folder or git revision")
+            raise self._error(f"there is no such folder or git revision{self._hint()}")
         root = self._follow(tree.id, self._path)
         if root is None:
             raise self._error(f"the revision has no {self._path}; name one as REV:path")
@@ -69,6 +69,22 @@ class Revision:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data[start : start + item.size])
             start += item.size + 1
+
+    @property
+    def label(self) -> str:
+        """The specs as git names them."""
+        return f"{self.name}:{self._path}"
+
+    def _hint(self) -> str:
+        """Why a revision may be missing from a clone, as it often is in CI."""
+        if self.name and self._look_up(f"origin/{self.name}"):
+            return f"; did you mean 'origin/{self.name}'?"
+        if self._git("rev-parse", "--is-shallow-repository").strip() != b"true":
+            return ""
+        return (
+            "; this clone is shallow, so fetch the revision first "
+            "(`git fetch --unshallow`, or `fetch-depth: 0` for actions/checkout)"
+        )
 
     def _walk(
         self, top: str, folder: PurePosixPath, trees: list[str]

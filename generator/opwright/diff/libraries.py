@@ -6,6 +6,7 @@ from ..diagnostics import Diagnostic
 from ..resolve.op_names import name_ops
 from ..spec.source import Spec
 from .entries import compare_entries
+from .examples import compare_examples
 from .pairing import Pair, Version
 from .rules import change
 from .shapes import compare_shapes
@@ -43,7 +44,9 @@ def _compare(pair: Pair) -> Iterator[Diagnostic]:
     yield from compare_shapes(pair)
     yield from _behaviour(pair)
     yield from _deprecation(pair)
-    yield from _prose(pair)
+    results = list(compare_examples(pair))
+    yield from results
+    yield from _prose(pair, with_examples=not results)
 
 
 def _names(pair: Pair) -> Iterator[Diagnostic]:
@@ -86,10 +89,11 @@ def _deprecation(pair: Pair) -> Iterator[Diagnostic]:
         yield pair.change(["deprecated"], "deprecation-changed", message)
 
 
-def _prose(pair: Pair) -> Iterator[Diagnostic]:
+def _prose(pair: Pair, with_examples: bool) -> Iterator[Diagnostic]:
+    docs = ["summary", "description", *(["examples"] if with_examples else [])]
     for rule, op_keys, entry_key in (
-        ("docs-changed", ("summary", "description", "examples"), "doc"),
-        ("metadata-changed", ("metadata",), "metadata"),
+        ("docs-changed", docs, "doc"),
+        ("metadata-changed", ["metadata"], "metadata"),
     ):
         old, new = pair.old.op, pair.new.op
         parts: list[tuple[str, ...]] = [

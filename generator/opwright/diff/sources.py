@@ -44,7 +44,7 @@ class _Side:
         """`item`, naming files as a checkout has them, where GitHub can show it."""
         if self._revision is None:
             return item
-        prefix = f"{self._revision.name}:" if with_revision else ""
-        paths = str(self._scratch), f"{prefix}{self._revision.folder}"
+        folder = self._revision.label if with_revision else self._revision.folder
+        paths = str(self._scratch), str(folder)
         position = item.position._replace(file=item.position.file.replace(*paths))
         return replace(item, position=position, message=item.message.replace(*paths))

@@ -6,21 +6,19 @@ Callers never see an inferred attr, so what counts is what it does to the argume
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from opwright_runtime import tensors
 from opwright_runtime.attr_types import Attr
-from opwright_runtime.errors import InvalidArgumentError
 
 from ..diagnostics import Diagnostic
 from ..spec.model import ArgSpec
+from .literals import compare_order, default_moves_literals
 from .pairing import Pair, Version
 from .values import (
+    Range,
     compare_choices,
     compare_kernel_dtypes,
     compare_minimums,
     default_change,
 )
-
-_LITERALS: tuple[object, ...] = (True, 1, 1.5, 1j, "text", [])
 
 
 def compare_tensors(pair: Pair) -> Iterator[Diagnostic]:
@@ -32,7 +30,7 @@ def compare_tensors(pair: Pair) -> Iterator[Diagnostic]:
             yield _list_change(pair, "inputs", after)
             continue
         groups.setdefault((old.dtype, new.dtype), []).append(after)
-        yield from _least_length(pair, after, old, new)
+        yield from _length(pair, after, old, new)
     for (before, after), names in groups.items():
         yield from _input_dtypes(pair, before, after, names)
     yield from _ties(pair, "dtype", _dtype_source)
@@ -57,24 +55,37 @@ def _list_change(pair: Pair, section: str, name: str) -> Diagnostic:
     return pair.change((section, name), "type-changed", message)
 
 
-def _least_length(
-    pair: Pair, name: str, old: ArgSpec, new: ArgSpec
-) -> Iterator[Diagnostic]:
+def _length(pair: Pair, name: str, old: ArgSpec, new: ArgSpec) -> Iterator[Diagnostic]:
     before, after = pair.old.length_attr(old), pair.new.length_attr(new)
     if before is None or after is None:
         return
     at, subject = ("attrs", after), f"length of input {name}"
     attrs = pair.old.attrs[before], pair.new.attrs[after]
-    was, now = (max(attr.minimum or 0, 0) for attr in attrs)
+    was, now = map(Range.of_length, attrs)
     yield from compare_minimums(pair, at, subject, was, now)
-    lengths = [None if attr.is_list else attr.choices for attr in attrs]
-    yield from compare_choices(pair, at, f"the {subject}", *lengths)
+    yield from compare_choices(pair, at, f"the {subject}", was.choices, now.choices)
+    if old.count and new.count:
+        yield from _count_attr(pair, name, *attrs)
     if bool(old.count) != bool(new.count) and _dtype_source(pair.old, old):
         rule, verb = (
             ("inputs-tied", "now") if new.count else ("inputs-untied", "no longer")
         )
         message = f"the tensors of input {name} {verb} need one dtype"
         yield pair.change(("inputs", name), rule, message)
+
+
+def _count_attr(pair: Pair, name: str, old: Attr, new: Attr) -> Iterator[Diagnostic]:
+    if old.name != new.name:
+        message = f"the count of input {name} was {old.name} and is {new.name}"
+        yield pair.change(("inputs", name, "count"), "inference-changed", message)
+    if old.default == new.default:
+        return
+    counted = [arg for arg in pair.old.op.inputs.values() if arg.count == old.name]
+    if all(arg.optional for arg in counted):
+        yield default_change(pair, old, new)
+    else:
+        message = f"attr {new.name} has another default, which no call uses"
+        yield pair.change(("attrs", new.name), "inference-changed", message)
 
 
 def _input_dtypes(
@@ -91,15 +102,14 @@ def _input_dtypes(
     if after in pair.new.attrs:
         label = f"{after} ({label})"
     yield from compare_choices(pair, at, label, old.choices, new.choices)
+    yield from compare_order(pair, at, label, old, new)
     yield from compare_kernel_dtypes(pair, at, label, old, new)
     if before != after:
         message = f"the dtype of input {', '.join(names)} was {before} and is {after}"
         yield pair.change(("inputs", names[0], "dtype"), "inference-changed", message)
     if old.default == new.default:
         return
-    if _literal_dtypes(old, old) != _literal_dtypes(old, new) or not (
-        old.required or new.required
-    ):
+    if default_moves_literals(old, new) or not (old.required or new.required):
         yield default_change(pair, old, new)
     elif before == after:
         verb = "lost its" if new.required else "gained a"
@@ -110,20 +120,6 @@ def _input_dtypes(
 def _dtype_attr(version: Version, dtype: str) -> Attr:
     """A fixed dtype is like an attr with one choice."""
     return version.attrs.get(dtype) or Attr(dtype, "dtype", choices=[dtype])
-
-
-def _literal_dtypes(offered: Attr, attr: Attr) -> list[str | None]:
-    """The dtype among `offered`'s that each kind of literal gets by `attr`'s default."""
-    defaults = attr.default if isinstance(attr.default, tuple) else [attr.default]
-    default = next((item for item in defaults if isinstance(item, str)), None)
-    found: list[str | None] = []
-    for value in _LITERALS:
-        try:
-            literal = tensors.Literal(value, "")
-            found.append(tensors.choose_dtype([literal], "", offered.choices, default))
-        except InvalidArgumentError:
-            found.append(None)
-    return found
 
 
 def _dtype_source(version: Version, arg: ArgSpec) -> str | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,22 @@ from .pairing import Pair
 
 Choices: TypeAlias = Sequence[Any] | None
 """None allows anything."""
+
+
+class Range(NamedTuple):
+    """The values that an attr allows, or the lengths that it allows a list."""
+
+    least: float
+    choices: Choices
+
+    @classmethod
+    def of_value(cls, attr: Attr) -> "Range":
+        return cls(-math.inf if attr.minimum is None else attr.minimum, attr.choices)
+
+    @classmethod
+    def of_length(cls, attr: Attr) -> "Range":
+        """`attr` is a list, or counts the tensors of one."""
+        return cls(max(attr.minimum or 0, 0), None if attr.is_list else attr.choices)
 
 
 def compare_attr_values(pair: Pair) -> Iterator[Diagnostic]:
@@ -35,9 +51,12 @@ def compare_attr_values(pair: Pair) -> Iterator[Diagnostic]:
             yield default_change(pair, old, new)
         yield from compare_choices(pair, at, label, old.choices, new.choices)
         yield from compare_kernel_dtypes(pair, at, label, old, new)
-        if old.is_list or old.choices is None or new.choices is None:
-            subject = f"length of {label}" if new.is_list else f"value of {label}"
-            yield from compare_minimums(pair, at, subject, _least(old), _least(new))
+        if old.is_list:
+            ranges = Range.of_length(old), Range.of_length(new)
+            yield from compare_minimums(pair, at, f"length of {label}", *ranges)
+        else:
+            ranges = Range.of_value(old), Range.of_value(new)
+            yield from compare_minimums(pair, at, f"value of {label}", *ranges)
 
 
 def default_change(pair: Pair, old: Attr, new: Attr) -> Diagnostic:
@@ -74,11 +93,21 @@ def compare_kernel_dtypes(
 
 
 def compare_minimums(
-    pair: Pair, at: Location, subject: str, old: float, new: float
+    pair: Pair, at: Location, subject: str, old: Range, new: Range
 ) -> Iterator[Diagnostic]:
-    if old != new:
-        before, after = ("none" if v == -math.inf else show(v) for v in (old, new))
-        rule = "minimum-raised" if new > old else "minimum-lowered"
+    was, now = old.least, new.least
+    # Beside choices a minimum says nothing. It only matters by ruling one of them out.
+    if old.choices is not None:
+        if new.choices is not None or now == -math.inf:
+            return
+        was = min(*old.choices, now)
+    elif new.choices is not None:
+        if was == -math.inf:
+            return
+        now = min(*new.choices, was)
+    if was != now:
+        before, after = ("none" if v == -math.inf else show(v) for v in (was, now))
+        rule = "minimum-raised" if now > was else "minimum-lowered"
         message = f"the minimum {subject} changed from {before} to {after}"
         yield pair.change((*at, "minimum"), rule, message)
 
@@ -94,12 +123,6 @@ def show(value: object) -> str:
     return repr(value.name if isinstance(value, Func) else value)
 
 
-def _least(attr: Attr) -> float:
-    if attr.is_list:
-        return max(attr.minimum or 0, 0)
-    return -math.inf if attr.minimum is None else attr.minimum
-
-
 def _common(first: Choices, second: Choices) -> Choices:
     if first is None or second is None:
         return second if first is None else first
@@ -112,6 +135,6 @@ def _beyond(choices: Choices, others: Choices) -> str:
     if others is None:
         return ""
     if choices is None:
-        return f"anything other than {show(others)}"
+        return f"values other than {show(others)}"
     known = set(others)
     return ", ".join(show(item) for item in choices if item not in known)

@@ -116,6 +116,38 @@ def test_a_revision_uses_the_configured_folder_from_below_the_top(workspace, com
         )
 
 
+def test_annotations_give_paths_from_the_top(workspace, commit):
+    settings = '[tool.opwright]\nspecs = "ops"'
+    files = {"ops/A.yaml": OLD, "ops/B.yaml": "name: B", "bad/A.yaml": "name: ["}
+    commit({f"lib/{path}": text for path, text in files.items()})
+    commit({"lib/pyproject.toml": settings, "lib/src/a": ""})
+    workspace.write("lib/ops/A.yaml", NEW)
+    (workspace.root / "lib/ops/B.yaml").unlink()
+    below = type(workspace)(workspace.root / "lib/src")
+
+    def files_in(*command):
+        lines = below.run(*command, "--format", "github").lines
+        return [line.partition("file=")[2].partition(",")[0] for line in lines]
+
+    assert files_in("diff", "HEAD", "../ops") == ["lib/ops/A.yaml", "lib/ops/B.yaml"]
+    assert files_in("check", "../bad") == ["lib/bad/A.yaml"]
+    assert files_in("check", workspace.root / "lib/bad") == ["lib/bad/A.yaml"]
+    assert files_in("diff", "HEAD:../bad", "../ops") == ["HEAD%3Alib/bad/A.yaml"]
+    assert files_in("diff", "nowhere", "../ops") == ["nowhere"]
+
+
+def test_a_revision_that_a_clone_lacks_gets_a_hint(workspace, commit):
+    commit({"specs/A.yaml": OLD})
+    commit({"specs/A.yaml": NEW})
+    subprocess.run(["git", "branch", "other"], check=True)
+    options = ["-q", "--depth=1", "--no-single-branch"]
+    subprocess.run(["git", "clone", *options, workspace.root.as_uri(), "c"], check=True)
+    clone = type(workspace)(workspace.root / "c")
+    assert "shallow, so fetch" in clone.run("diff", "HEAD~1", "specs").output
+    assert "did you mean 'origin/other'?" in clone.run("diff", "other", "specs").output
+    assert "shallow" not in workspace.run("diff", "HEAD~2", "specs").output
+
+
 def test_links_are_followed_within_the_revision(workspace, commit):
     specs = workspace.write("specs/sub/C.yaml", "name: C").parent.parent
     (specs / "A.yaml").symlink_to("../shared/A.txt")

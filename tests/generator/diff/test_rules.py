@@ -41,6 +41,22 @@ def fixed(dtype):
     return typed(x=dtype, y=dtype, out=dtype)
 
 
+def ordered(choices, more=""):
+    return typed(f"choices: [{choices}], {more}")
+
+
+def counted(keys="", name="N", optional="false"):
+    x = f"{{dtype: float32, count: {name}, optional: {optional}}}"
+    return f"inputs: {{x: {x}}}\nattrs: {{{name}: {{type: int, {keys}}}}}"
+
+
+def example(z, x="1", more="", out="z"):
+    call = f"inputs: {{x: {x}}}, outputs: {{{out}: {z}}}, {more}"
+    signature = f"{args('inputs', 'x')}\n{args('outputs', out)}"
+    return f"{signature}\n{attr('type: int, default: 1')}\nexamples: [{{{call}}}]"
+
+
+AFTER = "after: [{op: Op, inputs: {x: 1}, outputs: {z: %d}}]"
 KERNEL = "kernel: k:f"
 BOTH = "choices: [float32, float64]"
 
@@ -103,8 +119,39 @@ CASES = [
     (typed(BOTH), typed(f"{BOTH}, default: float64"), "default-changed", None),
     (typed(BOTH), typed(f"{BOTH}, default: float32"), "inference-changed", None),
     (typed(BOTH, more=KERNEL), typed(f"{BOTH}, kernel_dtypes: [float32]", more=KERNEL), "kernel-dtypes-narrowed", "kernel-dtypes-widened"),
+    (ordered("float64, float16"), ordered("float16, float64"), "choices-reordered", None),
+    (ordered("int64, int8"), ordered("int8, int64"), "choices-reordered", None),
+    (ordered("int32, int64, uint64"), ordered("int32, uint64, int64"), "choices-reordered", None),
+    (ordered("uint8, int8, int16"), ordered("uint8, int16, int8"), "choices-reordered", None),
+    (ordered("float16, bfloat16, float64"), ordered("float16, float64, bfloat16"), "choices-reordered", None),
+    (ordered("float64, float16"), ordered("bool, float16, float64"), "choices-reordered choices-widened", "choices-narrowed choices-reordered"),
+    (ordered("float64, float16").replace("type: dtype", "type: list(dtype)"), ordered("float16, float64").replace("type: dtype", "type: list(dtype)"), "choices-reordered", None),
+    (ordered("float64, float16", "default: float64"), ordered("float16, float64", "default: float64"), "", None),
+    (ordered("float64, float16, float32"), ordered("float32, float16, float64"), "", None),
+    (ordered("int64, float64"), ordered("float64, int64"), "", None),
+    (attr("type: dtype, choices: [int8, int64]"), attr("type: dtype, choices: [int64, int8]"), "", None),
+    (attr("type: int, choices: [1, 2]"), attr("type: int, minimum: 1"), "choices-widened", "choices-narrowed"),
+    (attr("type: float, choices: [0.5]"), attr("type: float, minimum: 0"), "choices-widened", "choices-narrowed"),
+    (attr("type: int, choices: [1, 2]"), attr("type: int, minimum: 2"), "choices-widened minimum-raised", "choices-narrowed minimum-lowered"),
+    (attr("type: string, choices: [a]"), attr("type: string"), "choices-widened", "choices-narrowed"),
+    (counted("choices: [2, 3]"), counted("minimum: 2"), "choices-widened", "choices-narrowed"),
+    (counted("choices: [2, 3]"), counted("choices: [2, 3], minimum: 2"), "", None),
+    (counted(), counted(name="M"), "inference-changed", None),
+    (counted("default: 1"), counted("default: 2"), "inference-changed", None),
+    (counted("default: 1", optional="true"), counted("default: 2", optional="true"), "default-changed", None),
+    (example(2), example(3), "result-changed", None),
+    (example(2), example(".nan"), "result-changed", None),
+    (example(2), example("[2]"), "result-changed", None),
+    (example(2), example(3, more="attrs: {a: 1}"), "result-changed", None),
+    (example(2), example(3, out="w"), "output-renamed result-changed", None),
+    (example(2, more=AFTER % 2), example(2, more=AFTER % 3), "result-changed", None),
+    (example(2), example(3, more="attrs: {a: 2}"), "docs-changed", None),
+    (example(2), example(3, x=2), "docs-changed", None),
+    (example(0.333333), example(0.33333334), "docs-changed", None),
+    (example(2), example(2.05, more="tolerance: 0.1"), "docs-changed", None),
+    (example("[[2, .nan]]"), example("{dtype: float32, value: [2.0, .nan], shape: [1, 2]}"), "docs-changed", None),
     (listed(), listed(2), "minimum-raised", "minimum-lowered"),
-    (listed(second="M"), listed(), "inputs-tied", "inputs-untied"),
+    (listed(second="M"), listed(), "inference-changed inputs-tied", "inference-changed inputs-untied"),
     (shaped("null"), shaped("[_]"), "shape-narrowed", "shape-widened"),
     (shaped("null"), shaped("[...]"), "", None),
     (shaped("[N]"), shaped("[3]"), "shape-narrowed", "shape-widened"),
@@ -156,6 +203,14 @@ def test_rules(workspace, old, new, forward, back):
             args("inputs", "y", "x"),
             "the inputs were (x, y) and are (y, x)",
         ),
+        (
+            ordered("uint8, int8, int16"),
+            ordered("uint8, int16, int8"),
+            "the choices of T (input x, y) have another order, "
+            "so -1 becomes int16 and no longer int8",
+        ),
+        (counted(), counted(name="M"), "the count of input x was N and is M"),
+        (example(2), example(3), "example 1 expects another z from the same call"),
         (typed(y="U"), typed(), "inputs x, y now need the same dtype"),
         (
             shaped("[N]"),

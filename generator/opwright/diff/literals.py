@@ -1,0 +1,79 @@
+"""The dtypes that Python numbers get, where no array among the inputs fixes one."""
+
+import reprlib
+from collections.abc import Iterator
+from functools import cache
+from itertools import zip_longest
+
+from opwright_runtime import dtypes, tensors
+from opwright_runtime.attr_types import Attr
+from opwright_runtime.errors import InvalidArgumentError
+
+from ..diagnostics import Diagnostic
+from ..spec.document import Location
+from .pairing import Pair
+from .values import Choices
+
+
+def compare_order(
+    pair: Pair, at: Location, label: str, old: Attr, new: Attr
+) -> Iterator[Diagnostic]:
+    before, after = old.choices or (), new.choices or ()
+    # A dtype that only one side offers is a change of choices, not of their order.
+    shared = [name for name in before if name in after]
+    if shared == [name for name in after if name in before]:
+        return
+    for value, was, now in _changes(old, new, after):
+        if was in shared and now in shared:
+            message = (
+                f"the choices of {label} have another order, "
+                f"so {reprlib.repr(value)} becomes {now} and no longer {was}"
+            )
+            yield pair.change((*at, "choices"), "choices-reordered", message)
+            return
+
+
+def default_moves_literals(old: Attr, new: Attr) -> bool:
+    """Whether the new default alone would give some literal another dtype."""
+    return any(_changes(old, new, old.choices))
+
+
+def _changes(
+    old: Attr, new: Attr, choices: Choices
+) -> Iterator[tuple[object, str | None, str | None]]:
+    """Each sample that gets another dtype from `new`, if that had these choices."""
+    for first, second in dict.fromkeys(zip_longest(_defaults(old), _defaults(new))):
+        for sample in _samples():
+            was = _dtype(sample, old.choices, first)
+            if was != (now := _dtype(sample, choices, second)):
+                yield sample.source, was, now
+
+
+def _defaults(attr: Attr) -> list[str | None]:
+    """The default for each position. A list may be longer than its default."""
+    default = None if attr.required else attr.default
+    return [*(default or ()), None] if attr.is_list else [default]
+
+
+def _dtype(
+    sample: tensors.Literal, choices: Choices, default: str | None
+) -> str | None:
+    try:
+        return tensors.choose_dtype([sample], "", choices, default)
+    except InvalidArgumentError:
+        return None
+
+
+@cache
+def _samples() -> list[tensors.Literal]:
+    """A value of each kind, and the ends of each dtype's range, where the fit changes."""
+    largest = sorted(
+        float(dtypes.limits_of(dtypes.to_numpy(name)).max)
+        for name in dtypes.NAMES
+        if dtypes.kind_of(name) == "float"
+    )
+    values: list[object] = [1.5, 1, True, 1j, "text", [], -1, -1.5]
+    for bits in (2, 4, 8, 16, 32, 64):
+        values += [2 ** (bits - 1) - 1, 2**bits - 1, -(2 ** (bits - 1))]
+    values += [kind(size) for kind in (float, complex, int) for size in largest]
+    return [tensors.Literal(value, "") for value in [*values, 2**1000]]
