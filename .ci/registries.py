@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import opwright_graphdef as graphdef
+from opwright.config import Config
 from opwright.resolve.library import resolve_library
 from opwright.spec.loader import load_specs
 from opwright.spec.source import Spec
@@ -126,7 +127,7 @@ def check_every_opset(scratch: Path) -> None:
         print(f"ONNX, {domain} {opset}", flush=True)
         folder = scratch / f"{domain}-{opset}"
         specs = build(folder, "onnx", "--domain", domain, "--opset", opset)
-        tests = TestsTarget(PythonTarget(resolve_library(specs, "ops")))
+        tests = TestsTarget(PythonTarget(resolve_library(specs, Config(folder))))
         # Opsets share most of their schemas, and the same spec gives the same tests.
         contents = {spec.op.name: Path(spec.file).read_bytes() for spec in specs}
         new = {

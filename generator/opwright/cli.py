@@ -6,8 +6,6 @@ from typing import Annotated
 
 import typer
 
-from opwright_runtime import __version__
-
 from .commands import check, diff, docs, generate, graph, import_, init
 from .diagnostics import UserError
 
@@ -26,6 +24,8 @@ app.add_typer(graph.app, name="graph")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from opwright_runtime import __version__
+
         print(f"opwright {__version__}")
         raise typer.Exit
 

@@ -12,12 +12,16 @@ from typing import Any
 from .diagnostics import Diagnostic, Position, UserError, suggest
 
 FORMATTERS = ("black", "ruff", "none")
+RUNTIME = "opwright_runtime"
+INSTALLED_PACKAGES = (
+    *("opwright", RUNTIME, "opwright_templates", "opwright_tf"),
+    *("opwright_graphdef", "opwright_kernels", "opwright_models"),
+)
 
 _PATHS = ("specs", "out", "templates", "manual")
 _TAKEN_PACKAGES = (
     *("docs", "tests", "conftest", "pytest", "numpy", "numba", "ml_dtypes"),
-    *("opwright", "opwright_runtime", "opwright_models", "opwright_templates"),
-    *("opwright_kernels", "opwright_graphdef"),
+    *(name for name in INSTALLED_PACKAGES if name != "opwright_tf"),
 )
 
 
@@ -32,6 +36,13 @@ class Config:
     templates: Path | None = None
     manual: Path | None = None
     """Hand-written pages that join the generated ones on the site."""
+    standalone: bool = False
+    """Whether the package holds its own copy of the runtime."""
+
+    @property
+    def runtime(self) -> str:
+        """The import name of the runtime that the package runs on."""
+        return f"{self.package}.runtime" if self.standalone else RUNTIME
 
 
 def load_config(**arguments: Any) -> Config:
@@ -84,6 +95,9 @@ def _setting_problem(key: str, value: object) -> str | None:
     known = [field.name for field in fields(Config) if field.name != "root"]
     if key not in known:
         return f"unknown setting {key!r}{suggest(key, known)}"
+    if key == "standalone":
+        problem = f"standalone must be true or false, without quotes, got {value!r}"
+        return None if isinstance(value, bool) else problem
     if not isinstance(value, str) or not value.isprintable():
         return f"{key} must be a string, got {value!r}"
     if key == "formatter" and value not in FORMATTERS:

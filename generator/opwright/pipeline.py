@@ -10,6 +10,8 @@ from .render.formatters import format_files
 from .render.templates import Templates
 from .resolve.library import resolve_library
 from .spec.loader import load_specs
+from .standalone import dependencies
+from .standalone.copy import with_runtime
 from .targets.filters import FILTERS
 from .targets.selection import select_targets
 from .write.plan import Plan, make_plan
@@ -19,12 +21,18 @@ from .write.writer import write_files
 def generate(config: Config, *, write: bool = True) -> Plan:
     """Bring the output folder up to date, or only say what that would take."""
     with _without_cycle_collection():
-        library = resolve_library(load_specs(config.specs), config.package)
+        specs = load_specs(config.specs)
+        if config.standalone:
+            dependencies.refuse_links(specs, config)
+        library = resolve_library(specs, config)
         templates = Templates(config.templates)
         targets = select_targets(library, templates.custom_folders)
         files = render_targets(targets, templates, FILTERS)
-        del library, targets
+        del specs, library, targets
         files = format_files(files, config.formatter)
+    if config.standalone:
+        dependencies.refuse_imports(files, config)
+        files = with_runtime(files, config)
     return (write_files if write else make_plan)(config.out, files)
 
 

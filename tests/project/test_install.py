@@ -74,3 +74,71 @@ def test_an_install_from_git_runs_the_main_job(environment, tmp_path):
         python '{REPOSITORY}/examples/demo.py'
     """
     assert "[9 8 6 3 5 1 4 7 2 0]" in shell(script, tmp_path, environment)
+
+
+USES_THE_LIBRARY = """\
+import pickle
+
+import numpy as np
+
+import solo
+from solo.runtime import Graph, Session, errors, override_kernels
+from solo.runtime.graph import verify
+
+attrs = pickle.loads(pickle.dumps(solo.ScaleShift.Attrs().Shift(1)))
+x = np.array([[1, 2]], "float32")
+for _ in range(6):
+    assert solo.scale_shift(x, [3, 4], attrs=attrs).tolist() == [[4, 9]]
+try:
+    solo.scale_shift(x, [3])
+except errors.InvalidArgumentError as error:
+    print(error)
+assert solo.negate(1).dtype == "float32"
+assert solo.negate(np.float64(1)) == -1
+
+graph = Graph()
+solo.Negate(graph, solo.ScaleShift(graph, x, [3, 4]), name="y")
+graph = pickle.loads(pickle.dumps(graph))
+assert not verify(graph)
+assert Session(graph).run(["y"])[0].tolist() == [[-3, -8]]
+with override_kernels({solo.Negate: np.positive}):
+    assert solo.runtime.Session(graph).run(["y"])[0].tolist() == [[3, 8]]
+"""
+NEGATE = """\
+name: Negate
+inputs: {x: {dtype: T, shape: [...]}}
+outputs: {y: {dtype: T, shape: [...]}}
+attrs: {T: {type: dtype, choices: [floats]}}
+kernel: numpy:negative
+"""
+
+
+def test_a_standalone_wheel_needs_numpy_alone(environment, tmp_path):
+    shell("opwright init solo --standalone", tmp_path, environment)
+    (tmp_path / "solo/specs/Negate.yaml").write_text(NEGATE)
+    script = """
+        (cd solo && opwright generate && pip wheel --no-deps --wheel-dir ../dist .)
+        rm -r solo && python -m venv clean && clean/bin/pip install dist/*.whl
+    """
+    shell(script, tmp_path, environment)
+    clean = tmp_path / "clean"
+    installed = shell("pip freeze", tmp_path, clean).splitlines()
+    assert [re.split("[= ]", line)[0] for line in installed] == ["numpy", "solo"]
+
+    (tmp_path / "good.py").write_text(USES_THE_LIBRARY)
+    assert shell("python good.py", tmp_path, clean).startswith("ScaleShift: scale")
+    narrow = "import solo; solo.runtime.dtypes.to_numpy('bfloat16')"
+    refusal = shell(f'! python -c "{narrow}" 2>&1', tmp_path, clean)
+    assert "bfloat16 needs ml_dtypes" in refusal
+
+    (tmp_path / "bad.py").write_text(
+        "import solo\n"
+        "solo.scale_shift([[1]], [1], shift='1')\n"
+        "solo.runtime.Session(1)\n"
+    )
+    mypy = f"! '{sys.executable}' -m mypy --strict --python-executable clean/bin/python"
+    report = shell(f"{mypy} good.py bad.py", tmp_path, clean)
+    assert re.findall(r"^(\S+): error", report, re.M) == [
+        "bad.py:2",
+        "bad.py:3",
+    ], report

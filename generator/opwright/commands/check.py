@@ -31,6 +31,8 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
     from ..spec.links import check_links
     from ..spec.lint import lint
     from ..spec.loader import read_specs
+    from ..standalone import dependencies
+    from ..standalone.copy import lend_runtime
 
     specs, problems = read_specs(config.specs)
     findings = Findings()
@@ -40,11 +42,17 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
     sys.path += [str(folder.resolve()) for folder in folders]
     # What a kernel's module prints must not end up inside the report.
     with redirect_stdout(sys.stderr):
+        if config.standalone:
+            lend_runtime(config)
         for spec in specs:
             own = list(lint(spec))
+            if config.standalone:
+                own += dependencies.in_links(spec, config)
             if not spec.lost_entries:
                 names = name_ops([spec.op])[spec.op.name]
                 inputs, attrs = names.input_params, names.attr_params
                 own += check_links(spec, [*inputs.values()], [*attrs.values()])
             findings.add(own, spec.op.name, spec.file)
+    if config.standalone:
+        findings.add(dependencies.in_kernels(specs, config))
     return len(specs), findings.report()

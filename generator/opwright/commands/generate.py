@@ -43,6 +43,13 @@ def generate(
         Formatter | None,
         typer.Option(help="What formats the Python files.", show_default="black"),
     ] = None,
+    standalone: Annotated[
+        bool | None,
+        typer.Option(
+            help="Copy the runtime into the package, so that it needs numpy alone.",
+            show_default=False,
+        ),
+    ] = None,
     check: Annotated[
         bool,
         typer.Option(
@@ -62,6 +69,7 @@ def generate(
         package=package,
         templates=templates,
         formatter=formatter,
+        standalone=standalone,
     )
     if not watch:
         _run(load(), check)

@@ -19,12 +19,16 @@ def init(
             callback=valid_package,
         ),
     ] = None,
+    standalone: Annotated[
+        bool,
+        typer.Option("--standalone", help="Make a library that needs numpy alone."),
+    ] = False,
 ) -> None:
     """Start a new op library, with one example op, that works at once."""
     from ..starter.project import create_project, package_for
 
     package = package or package_for(folder)
-    for path in create_project(folder, package):
+    for path in create_project(folder, package, standalone):
         print(f"{path}: kept as it was")
     print(f"{folder}: created the op library {package}; see its README.md")
 

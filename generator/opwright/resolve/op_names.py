@@ -35,9 +35,9 @@ class OpNames:
         return {self.node_class, self.function}.union(*(m.values() for m in mappings))
 
 
-def name_ops(ops: Sequence[OpSpec]) -> dict[str, OpNames]:
-    """The names of each op, by op name."""
-    package = Scope(_PACKAGE_MEMBERS)
+def name_ops(ops: Sequence[OpSpec], taken: Sequence[str] = ()) -> dict[str, OpNames]:
+    """The names of each op, by op name. `taken` are the package's subpackages."""
+    package = Scope([*_PACKAGE_MEMBERS, *taken])
     functions = package.claim_all(
         identifier(op.python_name) if op.python_name else snake_case(op.name)
         for op in ops

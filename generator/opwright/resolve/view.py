@@ -92,6 +92,11 @@ class CategoryView:
 @dataclass(frozen=True)
 class LibraryView:
     package: str
+    runtime: str
+    """The import name of the runtime, which is inside the package if `standalone`."""
+    standalone: bool
+    version: str
+    """opwright's, which is also the least runtime that the generated code needs."""
     header: str
     ops: Sequence[OpView]
     categories: Sequence[CategoryView]

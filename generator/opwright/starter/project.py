@@ -8,6 +8,8 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
+from opwright_runtime import __version__
+
 from .. import pipeline
 from ..config import Config, package_problem
 from ..diagnostics import Diagnostic, Position, UserError
@@ -36,19 +38,21 @@ def package_for(folder: Path) -> str:
     return next(option for option in options if package_problem(option) is None)
 
 
-def create_project(folder: Path, package: str) -> list[Path]:
+def create_project(folder: Path, package: str, standalone: bool) -> list[Path]:
     """Returns the files that were there already, and were kept."""
-    files = {**_render(_ESSENTIAL, package), "opwright.schema.json": json_schema()}
+    config = Config(
+        folder, folder / "specs", folder / "generated", package, standalone=standalone
+    )
+    files = {**_render(_ESSENTIAL, config), "opwright.schema.json": json_schema()}
     if taken := [folder / path for path in files if os.path.lexists(folder / path)]:
         message = "this file exists, and init never overwrites; choose another folder"
         raise UserError(Diagnostic(Position(str(p)), "exists", message) for p in taken)
     kept = []
-    for path, text in _render(_OPTIONAL, package).items():
+    for path, text in _render(_OPTIONAL, config).items():
         if os.path.lexists(folder / path):
             kept.append(folder / path)
         else:
             files[path] = text
-    config = Config(folder, folder / "specs", folder / "generated", package)
     with ExitStack() as undo:
         for path, text in files.items():
             make_folder((folder / path).parent, undo)
@@ -63,9 +67,17 @@ def create_project(folder: Path, package: str) -> list[Path]:
     return kept
 
 
-def _render(sources: dict[str, str], package: str) -> dict[str, str]:
+def _render(sources: dict[str, str], config: Config) -> dict[str, str]:
     folder = resources.files(__package__) / "files"
-    values = {"package": package, "project": package.strip("_").replace("_", "-")}
+    versions = f">={__version__},<{int(__version__.partition('.')[0]) + 1}"
+    values = {
+        "package": config.package,
+        "project": config.package.strip("_").replace("_", "-"),
+        "runtime": config.runtime,
+        "standalone": str(config.standalone).lower(),
+        "versions": versions,
+        "dependency": "numpy>=2.1" if config.standalone else f"opwright{versions}",
+    }
     return {
         Template(path)
         .substitute(values): Template((folder / source).read_text(encoding="utf-8"))
