@@ -52,8 +52,8 @@ def load(
         raise ResourceExhaustedError(f"{path}: {error}") from None
     except OpError as error:
         raise MalformedFileError(str(error), path) from None
-    for doubt in reader.doubts.values():
-        warnings.warn(doubt, stacklevel=2)
+    for warning in reader.warnings.values():
+        warnings.warn(warning, stacklevel=2)
     return graph
 
 
@@ -69,8 +69,8 @@ def _dialect_of(library: object) -> Dialect:
 
 class _Reader:
     def __init__(self, message: Message, libraries: Sequence[Dialect]) -> None:
-        self.doubts: dict[tuple[str, str], str] = {}
-        """A warning for the first node of each op that raises the same doubt."""
+        self.warnings: dict[tuple[str, str], str] = {}
+        """By op and text, so that each is given for the first such node only."""
         self._message = message
         self._libraries = libraries
         self._graph = Graph()
@@ -134,16 +134,17 @@ class _Reader:
         try:
             read = read_known(self._graph, message, node_class, input_count, producer)
         except UnimplementedError as error:
-            self._doubt(message, f"{error.message}, so the node is opaque")
+            self._warn(message, f"{error.message}, so the node is opaque")
             return None
+        known = Graph.signature_of(node_class).attrs
         for name in sorted(message.attr):
-            if name not in node_class._op.signature.attrs and not name.startswith("_"):
-                self._doubt(message, f"the op has no attr {name!r}; runs ignore it")
+            if name not in known and not name.startswith("_"):
+                self._warn(message, f"the op has no attr {name!r}; runs ignore it")
         return read
 
-    def _doubt(self, message: Message, text: str) -> None:
+    def _warn(self, message: Message, text: str) -> None:
         warning = f"node {message.name!r} ({message.op}): {text}"
-        self.doubts.setdefault((message.op, text), warning)
+        self.warnings.setdefault((message.op, text), warning)
 
     def _connect(self, message: Message, edges: _Edges) -> None:
         node, wanted_dtypes, _ = self._read[message.name]

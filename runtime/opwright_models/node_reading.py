@@ -1,6 +1,6 @@
 """Makes a node, still without edges, from a NodeDef and its op's spec."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from opwright_graphdef import Message, NodeDef, read_attr
@@ -39,7 +39,7 @@ def read_known(
     input_count: int,
     producer: int,
 ) -> ReadNode:
-    signature = node_class._op.signature
+    signature = graph.signature_of(node_class)
     values = _read_attrs(message, signature)
     if (
         message.op == "Placeholder"
@@ -68,10 +68,13 @@ def read_known(
                 del message.attr[attr.name], loaded[attr.name]
     node.annot(StoredNode(_remainder(message), loaded))
     stated = {**values, **graph.attrs_of(node)}
+    output_counts = tuple(
+        len(entry) if isinstance(entry, Sequence) else None for entry in node.outputs
+    )
     return ReadNode(
         node,
         _dtypes(signature, signature.inputs, counts, stated),
-        _dtypes(signature, signature.outputs, node._output_counts, stated),
+        _dtypes(signature, signature.outputs, output_counts, stated),
     )
 
 

@@ -1,4 +1,4 @@
-"""Writes a node as a NodeDef, by its op's spec and over what its file had said."""
+"""Writes a node as a NodeDef, by its op's spec and over the NodeDef it was loaded from."""
 
 from collections.abc import Container, Mapping
 from typing import Any
@@ -52,7 +52,7 @@ def _input_name(output: Output | None) -> str:
 
 
 def _write_attrs(node: Node, message: Message, loaded: Mapping[str, Any]) -> None:
-    signature = node._op.signature
+    signature = node.graph.signature_of(node)
     types = types_of(node)
     for name, attr in signature.attrs.items():
         value = types.attrs[name]
@@ -77,7 +77,7 @@ def _write_attrs(node: Node, message: Message, loaded: Mapping[str, Any]) -> Non
 
 def _has_inputs_for(node: Node, attr_name: str) -> bool:
     slots = node.graph.inputs_of(node)
-    inputs = node._op.signature.inputs
+    inputs = node.graph.signature_of(node).inputs
     return any(slots[a.name] for a in inputs if attr_name in (a.dtype, a.count))
 
 

@@ -120,8 +120,8 @@ def _reporting(file: Path) -> Iterator[None]:
     from opwright_runtime.errors import OpError
 
     def warn(message: Warning | str, *details: object, **more: object) -> None:
-        doubt = Diagnostic(Position(str(file)), "graph-file", str(message), "warning")
-        print(doubt, file=sys.stderr)
+        warning = Diagnostic(Position(str(file)), "graph-file", str(message), "warning")
+        print(warning, file=sys.stderr)
 
     try:
         with warnings.catch_warnings():

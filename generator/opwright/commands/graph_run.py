@@ -1,11 +1,10 @@
-"""The run and the profile of `opwright graph run`."""
+"""What `opwright graph run` prints and saves."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from opwright_runtime import Graph, Node, Output, Session, TensorInfo, fresh_state
-from opwright_runtime.dtypes import Array
+from opwright_models import profiling
+from opwright_runtime import Graph, Session, TensorInfo, fresh_state
 
 from ..reporting import counted
 from .graph_arrays import read_feeds, write_results
@@ -31,29 +30,18 @@ def run_graph(
         write_results(out, results)
         print(f"Wrote {out}")
     if profile:
-        _print_profile(graph, fetches, feeds)
+        _print_profile(profiling.profile(graph, fetches, feeds))
 
 
-def _print_profile(
-    graph: Graph, fetches: Sequence[Output | Node], feeds: Mapping[Output, Array]
-) -> None:
-    """Times a later run, since the first also imports and compiles kernels."""
-    times: dict[str, list[float]] = defaultdict(list)
-    with fresh_state(), Session(graph) as session:
-        # A session's first run packs the filters. With state, a second might block.
-        if not any(map(graph.is_stateful, graph)):
-            session.run(fetches, feeds)
-        session._on_step = lambda node, seconds: times[node.opcode].append(seconds)
-        session.run(fetches, feeds)
-    totals = {opcode: sum(seconds) for opcode, seconds in times.items()}
-    whole = sum(totals.values())
+def _print_profile(times: Sequence[profiling.OpTime]) -> None:
+    whole = sum(time.seconds for time in times)
     rows = (
         (
             opcode,
-            counted(len(times[opcode]), "node"),
+            counted(nodes, "node"),
             f"{seconds * 1000:.2f} ms",
             f"{seconds / (whole or 1):.1%}",
         )
-        for opcode, seconds in sorted(totals.items(), key=lambda pair: -pair[1])
+        for opcode, nodes, seconds in times
     )
     print_table(f"Time per op ({whole * 1000:.2f} ms in all)", rows)

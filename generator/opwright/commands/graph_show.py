@@ -7,9 +7,9 @@ from pathlib import Path
 
 from opwright_models.boundary import likely_outputs, placeholders
 from opwright_models.replacing import replacing
-from opwright_runtime import Graph, Node, dtypes
+from opwright_models.weights import float_constants
+from opwright_runtime import Graph
 from opwright_runtime.graph import to_dot
-from opwright_runtime.graph.static_types import constant_value
 
 from ..diagnostics import UserError
 from ..reporting import counted
@@ -19,8 +19,7 @@ _DOT_SECONDS = 120
 
 
 def print_summary(graph: Graph) -> None:
-    tensors = [constant_value(node) for node in graph if node._op.role == "constant"]
-    weights = [t for t in tensors if dtypes.kind_of(dtypes.name_of(t.dtype)) == "float"]
+    weights = float_constants(graph)
     parameters = counted(sum(tensor.size for tensor in weights), "parameter")
     size = counted(sum(tensor.nbytes for tensor in weights), "byte")
     print(f"{counted(len(graph), 'node')}, {parameters} ({size})")
@@ -29,7 +28,8 @@ def print_summary(graph: Graph) -> None:
         ("Likely outputs", likely_outputs(graph)),
     ):
         print_table(title, ((o.name, graph.infer(o), o.node.opcode) for o in outputs))
-    for title, nodes in (("Ops", graph), ("Missing ops", filter(_cannot_run, graph))):
+    missing = [node for node in graph if not graph.can_run(node)]
+    for title, nodes in (("Ops", graph), ("Missing ops", missing)):
         counts = Counter(sorted(node.opcode for node in nodes))
         print_table(title, counts.most_common())
 
@@ -55,7 +55,3 @@ def draw(graph: Graph, path: Path) -> None:
     with replacing(path) as file:
         file.write(result.stdout)
     print(f"Wrote {path}")
-
-
-def _cannot_run(node: Node) -> bool:
-    return not (node._op.kernel_reference or node._op.role)

@@ -106,7 +106,7 @@ def _drop_slots(graph: Graph, merge: Node, slots: set[int]) -> None:
         graph.add_control_edge(merge, constant)
         redirect(index, graph.output(constant))
     (name,) = graph.inputs_of(merge)
-    merge._edit(inputs={name: [merge.arg(position) for position in live]})
+    graph.set_inputs(merge, {name: [merge.arg(position) for position in live]})
 
 
 def _bypass_merge(graph: Graph, merge: Node) -> bool:

@@ -11,7 +11,7 @@ from ..stored import copy_device
 
 
 def has_role(node: Node, *roles: str) -> bool:
-    return node._op.role in roles
+    return node.graph.role_of(node) in roles
 
 
 def is_op(node: Node, *opcodes: str) -> bool:

@@ -33,7 +33,6 @@ class Session:
         self._states = Store()
         self._resources = current_scope().resources
         self._cancellation = Cancellation()
-        self._on_step: StepHook | None = None
 
     @property
     def graph(self) -> Graph:
@@ -45,12 +44,14 @@ class Session:
         feeds: Mapping[Any, TensorLike] | None = None,
         *,
         timeout: float | None = None,
+        on_step: StepHook | None = None,
     ) -> list[Any]:
         """Run what `fetches` need, and return a list with an array for each.
 
         A fetch, or a key of `feeds`, is an output, a node or a name such as "x:0". A
         node stands for its first output, and one without outputs gives None.
-        `timeout` is in seconds.
+        `timeout` is in seconds. `on_step` is called with each node that has run and the
+        seconds that it took; nodes that are fused count as one.
         """
         if self._cancellation.cancelled:
             raise CancelledError("the session is closed")
@@ -65,7 +66,7 @@ class Session:
             self._cancellation,
         )
         plan = self._plan(_as_tuple(fetches), tuple(feeds), run)
-        return execute(plan, feeds.values(), run, self._on_step)
+        return execute(plan, feeds.values(), run, on_step)
 
     def close(self) -> None:
         """Drop the session's state. Blocked and later runs raise `CancelledError`."""

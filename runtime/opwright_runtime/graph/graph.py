@@ -10,6 +10,7 @@ from ..dtypes import DTypeLike
 from ..errors import InvalidArgumentError, NotFoundError, OpError
 from ..mixing import refuse_foreign
 from ..shapes import TensorInfo
+from ..signature import Signature
 from . import copying, editing, rewiring, traversal
 from .node import GraphBase, Node, Output, Source, Use
 from .printing import to_text
@@ -135,6 +136,20 @@ class Graph(GraphBase):
         """Whether the node has effects, or may differ from one run to the next."""
         return self.node(node)._op.stateful
 
+    def role_of(self, node: Node) -> str | None:
+        """The `role` in the node's spec, such as "constant" or "switch"."""
+        return self.node(node)._op.role
+
+    def can_run(self, node: Node) -> bool:
+        """Whether the node's op names a kernel, or has a role that needs none."""
+        op = self.node(node)._op
+        return bool(op.kernel_reference or op.role)
+
+    @staticmethod
+    def signature_of(node: Node | type[Node]) -> Signature:
+        """The inputs, outputs and attrs that the op's spec declares."""
+        return node._op.signature
+
     def infer(self, output: Output | Node | str) -> TensorInfo:
         """What is known before a run of a tensor's dtype, shape and value."""
         output = self.output(output)
@@ -194,6 +209,16 @@ class Graph(GraphBase):
         """Fill or empty the slot that `node.arg(position)` reads."""
         self.node(node).arg(position)
         node._link(position, None if source is None else self.output(source))
+
+    def set_inputs(self, node: Node, inputs: Mapping[str, Any]) -> None:
+        """Set some inputs by spec name, as `add` takes them. A list may change length."""
+        known = self.inputs_of(node)
+        for name in inputs:
+            if name not in known:
+                raise InvalidArgumentError(
+                    f"node {node.name!r} ({node.opcode}) has no input {name!r}"
+                )
+        self._edit(node, inputs, {})
 
     def replace_uses(self, old: Output | Node, new: Source) -> None:
         """Put `new` in every slot that holds `old`, except those that `new` needs.

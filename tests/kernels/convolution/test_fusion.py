@@ -12,8 +12,10 @@ from opwright_runtime import Graph, Session, errors, override_kernels
 def run_traced(graph, fetches, feeds):
     """The results, and the op of each step that ran."""
     session, steps = Session(graph), []
-    session._on_step = lambda node, seconds: steps.append(node.opcode)
-    return session.run(fetches, feeds), steps
+    results = session.run(
+        fetches, feeds, on_step=lambda node, _: steps.append(node.opcode)
+    )
+    return results, steps
 
 
 def block(channels=16):

@@ -185,3 +185,19 @@ def test_nothing_recurses_along_a_chain(graph):
     assert run(twin.node(last.name)) == 6002
     passes.run_passes(graph, [passes.fold_constants, passes.remove_dead_nodes], [last])
     assert len(graph) == 3 and run(last) == 6002
+
+
+def test_set_inputs_goes_by_spec_name_and_may_resize_a_list(graph):
+    total = ops.AddN(graph, [1, 2, 4])
+    kept = [total.arg(0), total.arg(2)]
+    graph.set_inputs(total, {"inputs": kept})
+    assert graph.inputs_of(total) == {"inputs": tuple(kept)}
+    with refused("node 'AddN' (AddN) has no input 'x'"):
+        graph.set_inputs(total, {"x": 1})
+
+
+def test_a_graph_tells_a_nodes_role_and_whether_it_can_run(graph):
+    switch = ops.Switch(graph, 1, True)
+    nodes = switch, ops.Neg(graph, switch), OpaqueNode(graph, "New", [switch])
+    assert [graph.role_of(node) for node in nodes[:2]] == ["switch", None]
+    assert [graph.can_run(node) for node in nodes] == [True, True, False]

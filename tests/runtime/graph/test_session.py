@@ -23,8 +23,7 @@ from tests.runtime.graph.helpers import (
 
 def ran(graph, fetches, feeds=None):
     session, nodes = Session(graph), []
-    session._on_step = lambda node, seconds: nodes.append(node)
-    session.run(fetches, feeds)
+    session.run(fetches, feeds, on_step=lambda node, seconds: nodes.append(node))
     return names(nodes)
 
 
@@ -248,9 +247,10 @@ def test_a_producer_and_a_consumer_share_a_session(graph):
 def test_closing_releases_a_blocked_run(graph):
     queue = int_queue(graph)
     take, session, started = dequeue(queue), Session(graph), threading.Event()
-    session._on_step = lambda node, seconds: started.set()
     with ThreadPoolExecutor(1) as threads:
-        blocked = threads.submit(session.run, [take], timeout=60)
+        blocked = threads.submit(
+            session.run, [take], timeout=60, on_step=lambda *_: started.set()
+        )
         started.wait(60)
         session.close()
         assert isinstance(blocked.exception(), errors.CancelledError)
