@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..diagnostics import Diagnostic, Position, UserError
 from ..progress import track
+from ..resolve.file_names import DEVICES
 from ..resolve.identifiers import identifier
 from ..spec.loader import find_files
 from ..spec.parsing import parse
@@ -17,10 +18,6 @@ from ..spec.yaml_reader import MAX_BYTES, parse_document, read_document
 from ..write.transaction import Transaction
 from .draft import Draft, Registry
 from .yaml_writer import to_yaml
-
-# Windows takes these for devices, whatever their ending.
-_DEVICES = ["con", "prn", "aux", "nul"]
-_DEVICES += [f"{name}{digit}" for name in ("com", "lpt") for digit in range(10)]
 
 
 @dataclass
@@ -95,7 +92,7 @@ def _content(path: Path) -> bytes:
 def _paths(names: Collection[str], out: Path) -> dict[str, Path]:
     """For each op, the file that holds it now, or else a free name for one."""
     stems = {name: re.sub(r"[^\0-~]", "_", identifier(name)) for name in names}
-    paths, taken = {}, list(_DEVICES)
+    paths, taken = {}, list(DEVICES)
     if out.is_dir():
         paths = _existing(out, {stem: name for name, stem in stems.items()})
         taken += [entry.stem for entry in out.iterdir() if entry.suffix]

@@ -14,6 +14,7 @@ from ..progress import track
 from .cache import FormatCache
 
 _FILES_WORTH_A_PROCESS = 8
+_MAX_WORKERS = 61  # ProcessPoolExecutor refuses more on Windows
 
 
 def format_files(files: Mapping[str, str], formatter: str) -> dict[str, str]:
@@ -44,7 +45,9 @@ def format_files(files: Mapping[str, str], formatter: str) -> dict[str, str]:
 def _with_black(sources: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     # The longest go first, so that no core is left with one of them at the end.
     jobs = sorted(sources.items(), key=lambda job: -len(job[1]))
-    workers = min(os.cpu_count() or 1, len(jobs) // _FILES_WORTH_A_PROCESS)
+    workers = min(
+        os.cpu_count() or 1, len(jobs) // _FILES_WORTH_A_PROCESS, _MAX_WORKERS
+    )
     if workers < 2:
         yield from _raise_failures(map(_black, jobs))
         return

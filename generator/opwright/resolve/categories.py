@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from .file_names import RESERVED_STEMS, fit_stem
 from .identifiers import Scope
 from .view import CategoryView, OpView
 
@@ -14,10 +15,9 @@ def group_by_category(ops: Sequence[OpView]) -> list[CategoryView]:
     members = defaultdict(list)
     for op in sorted(ops, key=lambda op: (op.name.casefold(), op.name)):
         members[op.category].append(op)
-    # A site generator takes these two for the page of their folder.
-    stems = Scope(["index", "readme"])
+    stems = Scope(RESERVED_STEMS)
     return [
-        CategoryView(name, stems.claim(_stem(name)), members[name])
+        CategoryView(name, fit_stem(stems.claim(_stem(name))), members[name])
         for name in sorted(members, key=lambda name: (not name, name.casefold(), name))
     ]
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..spec.model import Entry, OpSpec
+from .file_names import RESERVED_STEMS, fit_stem
 from .identifiers import Scope, camel_case, identifier, snake_case
 
 NODE_MEMBERS = (
@@ -44,7 +45,7 @@ def name_ops(ops: Sequence[OpSpec], taken: Sequence[str] = ()) -> dict[str, OpNa
     )
     classes = package.claim_all(map(_class_name, ops, functions))
     # Some file systems ignore case.
-    stems = Scope(["index", "readme"], fold_case=True).claim_all(classes)
+    stems = map(fit_stem, Scope(RESERVED_STEMS, fold_case=True).claim_all(classes))
     return {
         op.name: _name_op(op, *names)
         for op, *names in zip(ops, classes, functions, stems, strict=True)

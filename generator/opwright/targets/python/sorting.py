@@ -1,10 +1,34 @@
-"""The orders that import sorters want."""
+"""The orders in which ruff wants imports and `__all__`."""
 
 import re
+from collections.abc import Iterable
+
+_Key = list[tuple[str, int, str]]
 
 
-def natural(name: str) -> list[str]:
+def module_key(name: str) -> tuple[_Key, _Key]:
+    return _natural(name.lower()), _natural(name)
+
+
+def sort_members(names: Iterable[str]) -> list[str]:
+    """The names of one `from ... import`."""
+    return sorted(names, key=lambda name: (_kind(name), module_key(name)))
+
+
+def sort_exports(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: (_kind(name), _natural(name)))
+
+
+def _kind(name: str) -> int:
+    """What looks like a constant comes first, then what looks like a class."""
+    if len(name.encode()) > 1 and name.isupper():
+        return 0
+    return 1 if name[0].isupper() else 2
+
+
+def _natural(name: str) -> _Key:
+    """Numbers compare by value, but digit by digit if they start with a zero."""
     return [
-        part.zfill(9) if part.isdigit() else part
-        for part in re.findall(r"\d+|\D", name)
+        ("0", 0 if digits[0] == "0" else len(digits), digits) if digits else (c, 0, "")
+        for digits, c in re.findall(r"([0-9]+)|(.)", name)
     ]

@@ -2,10 +2,11 @@
 
 from ...progress import track
 from ...render.target import Filters
+from ...resolve.file_names import fit_stem
 from ...resolve.identifiers import Scope
 from ...resolve.view import LibraryView, OpView, extend_library
 from .modules import resolve_op
-from .sorting import natural
+from .sorting import module_key, sort_exports, sort_members
 from .view import PythonLibrary
 
 _PACKAGE_MODULES = ("_visitor", "_rt")
@@ -14,7 +15,7 @@ _PACKAGE_MODULES = ("_visitor", "_rt")
 class PythonTarget:
     name = "python"
     is_built_in = True
-    filters: Filters = {}
+    filters: Filters = {"sort_exports": sort_exports, "sort_members": sort_members}
 
     def __init__(self, library: LibraryView) -> None:
         self.folder = library.package
@@ -23,6 +24,8 @@ class PythonTarget:
             f"_{op.function_name}" for op in library.ops
         )
         stems = (op.file_stem for op in library.ops)
+        # The longest name that is made from a module's is that of its tests.
+        modules = [fit_stem(module, "test.py") for module in modules]
         self._modules = dict(zip(stems, modules, strict=True))
         callees = {op.name: op for op in library.ops}
         ops = [
@@ -33,7 +36,7 @@ class PythonTarget:
             library,
             PythonLibrary,
             ops,
-            ops_by_module=sorted(ops, key=lambda op: natural(op.module.name)),
+            ops_by_module=sorted(ops, key=lambda op: module_key(op.module.name)),
             exports=sorted(n for op in ops for n in (op.class_name, op.function_name)),
         )
 
