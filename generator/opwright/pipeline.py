@@ -1,6 +1,7 @@
 """The generator: load, resolve, render, write."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,6 +30,8 @@ def generate(config: Config, *, write: bool = True) -> Plan:
         targets = select_targets(library, templates.custom_folders)
         files = render_targets(targets, templates, FILTERS)
         del specs, library, targets
+        for warning in templates.ignored_files():
+            print(warning, file=sys.stderr)
         files = format_files(files, config.formatter)
     if config.standalone:
         dependencies.refuse_imports(files, config)

@@ -123,3 +123,35 @@ def test_an_unusable_template_says_what_to_do(workspace, content, message):
     assert workspace.run("generate", "--templates", "mine").lines == [
         f"mine/python/op.py.jinja:1:1: template {message} (rendering A)"
     ]
+
+
+def test_a_new_target_can_extend_any_built_in_template(workspace):
+    copies = {
+        "python/op.py": ("x/ScaleShift.py", "ops/_scale_shift.py"),
+        "python/__init__.pyi": ("x/__init__.pyi", "ops/__init__.pyi"),
+        "docs/op.md": ("x/ScaleShift.md", "docs/ScaleShift.md"),
+        "docs/index.md": ("x/index.md", "docs/index.md"),
+        "tests/op.py": ("y/ScaleShift.py", "tests/test_scale_shift.py"),
+    }
+    for name, (copy, _) in copies.items():
+        path = f"mine/{copy.replace('ScaleShift', 'op')}.jinja"
+        workspace.write(path, f'{{% extends "opwright/{name}.jinja" %}}')
+    workspace.generate("--templates", "mine")
+    files = workspace.snapshot()
+    for copy, original in copies.values():
+        assert files[copy] == files[original]
+
+
+def test_a_file_that_nothing_uses_gets_a_warning(workspace):
+    ignored = ["mine/cpp/op.h", "mine/notes.txt", "mine/python/op.py.j2"]
+    for path in [*ignored, "mine/x/licence.txt", "mine/x/partials/a", "mine/.git/b"]:
+        workspace.write(path, "text")
+    workspace.write("mine/x/all.txt.jinja", '{% include "x/licence.txt" %}')
+    run = workspace.run("generate", "--formatter=none", "--templates", "mine")
+    assert run.status == 0
+    assert run.lines[:-1] == [
+        f"{path}:1:1: ignored-file warning: this file is ignored; end its name in "
+        ".jinja to have it rendered, or move it to a partials/ folder"
+        for path in ignored
+    ]
+    assert workspace.snapshot()["x/all.txt"] == b"text"
