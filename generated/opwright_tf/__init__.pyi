@@ -165,9 +165,7 @@ from ._visitor import Visitor
 dialect: _Dialect
 
 __all__ = [
-    "Visitor",
-    "dialect",
-    "raw_ops",
+    "LRN",
     "Abs",
     "Add",
     "AddN",
@@ -219,7 +217,6 @@ __all__ = [
     "GreaterEqual",
     "Identity",
     "IdentityN",
-    "LRN",
     "LeakyRelu",
     "Less",
     "LessEqual",
@@ -319,6 +316,7 @@ __all__ = [
     "Transpose",
     "TruncatedNormal",
     "Unpack",
+    "Visitor",
     "Where",
     "ZerosLike",
     "abs",
@@ -345,6 +343,7 @@ __all__ = [
     "cumsum",
     "depth_to_space",
     "depthwise_conv2d_native",
+    "dialect",
     "einsum",
     "elu",
     "equal",
@@ -432,6 +431,7 @@ __all__ = [
     "random_uniform_int",
     "range",
     "rank",
+    "raw_ops",
     "real_div",
     "reciprocal",
     "relu",

@@ -62,8 +62,8 @@ class AvgPool(rt.Node, op=_OP):
         output: rt.Array
 
     value = rt.Slot("value")
-    ksize = rt.AttrSlot[tuple[int, ...], Sequence[int]]("ksize")
-    strides = rt.AttrSlot[tuple[int, ...], Sequence[int]]("strides")
+    ksize = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("ksize")
+    strides = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("strides")
     padding = rt.AttrSlot[Literal["SAME", "VALID"], Literal["SAME", "VALID"]]("padding")
     data_format = rt.AttrSlot[Literal["NHWC", "NCHW"], Literal["NHWC", "NCHW"]](
         "data_format"
@@ -77,8 +77,8 @@ class AvgPool(rt.Node, op=_OP):
         graph: rt.Graph,
         value: rt.Source | None = None,
         *,
-        ksize: Sequence[int],
-        strides: Sequence[int],
+        ksize: Sequence[rt.IntLike],
+        strides: Sequence[rt.IntLike],
         padding: Literal["SAME", "VALID"],
         data_format: Literal["NHWC", "NCHW"] = "NHWC",
         attrs: Attrs | None = None,
@@ -91,8 +91,8 @@ class AvgPool(rt.Node, op=_OP):
 def avg_pool(
     value: rt.TensorLike,
     *,
-    ksize: Sequence[int],
-    strides: Sequence[int],
+    ksize: Sequence[rt.IntLike],
+    strides: Sequence[rt.IntLike],
     padding: Literal["SAME", "VALID"],
     data_format: Literal["NHWC", "NCHW"] = "NHWC",
     attrs: AvgPool.Attrs | None = None,

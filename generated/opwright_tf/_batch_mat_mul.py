@@ -63,28 +63,28 @@ class BatchMatMul(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            adj_x: bool = False,
-            adj_y: bool = False,
-            grad_x: bool = False,
-            grad_y: bool = False,
+            adj_x: rt.BoolLike = False,
+            adj_y: rt.BoolLike = False,
+            grad_x: rt.BoolLike = False,
+            grad_y: rt.BoolLike = False,
         ) -> None:
             self._assign(adj_x, adj_y, grad_x, grad_y)
 
-        def AdjX(self, value: bool) -> Self:
+        def AdjX(self, value: rt.BoolLike) -> Self:
             """Whether to transpose and conjugate each matrix of `x` first.
 
             Defaults to False.
             """
             return self._with("adj_x", value)
 
-        def AdjY(self, value: bool) -> Self:
+        def AdjY(self, value: rt.BoolLike) -> Self:
             """Whether to transpose and conjugate each matrix of `y` first.
 
             Defaults to False.
             """
             return self._with("adj_y", value)
 
-        def GradX(self, value: bool) -> Self:
+        def GradX(self, value: rt.BoolLike) -> Self:
             """A hint to compilers that the product is a gradient for `x`. It changes no
             result.
 
@@ -92,7 +92,7 @@ class BatchMatMul(rt.Node, op=_OP):
             """
             return self._with("grad_x", value)
 
-        def GradY(self, value: bool) -> Self:
+        def GradY(self, value: rt.BoolLike) -> Self:
             """The same hint for `y`.
 
             Defaults to False.
@@ -104,10 +104,10 @@ class BatchMatMul(rt.Node, op=_OP):
 
     x = rt.Slot("x")
     y = rt.Slot("y")
-    adj_x = rt.AttrSlot[bool, bool]("adj_x")
-    adj_y = rt.AttrSlot[bool, bool]("adj_y")
-    grad_x = rt.AttrSlot[bool, bool]("grad_x")
-    grad_y = rt.AttrSlot[bool, bool]("grad_y")
+    adj_x = rt.AttrSlot[bool, rt.BoolLike]("adj_x")
+    adj_y = rt.AttrSlot[bool, rt.BoolLike]("adj_y")
+    grad_x = rt.AttrSlot[bool, rt.BoolLike]("grad_x")
+    grad_y = rt.AttrSlot[bool, rt.BoolLike]("grad_y")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -118,10 +118,10 @@ class BatchMatMul(rt.Node, op=_OP):
         x: rt.Source | None = None,
         y: rt.Source | None = None,
         *,
-        adj_x: bool = False,
-        adj_y: bool = False,
-        grad_x: bool = False,
-        grad_y: bool = False,
+        adj_x: rt.BoolLike = False,
+        adj_y: rt.BoolLike = False,
+        grad_x: rt.BoolLike = False,
+        grad_y: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -133,10 +133,10 @@ def batch_mat_mul(
     x: rt.TensorLike,
     y: rt.TensorLike,
     *,
-    adj_x: bool = False,
-    adj_y: bool = False,
-    grad_x: bool = False,
-    grad_y: bool = False,
+    adj_x: rt.BoolLike = False,
+    adj_y: rt.BoolLike = False,
+    grad_x: rt.BoolLike = False,
+    grad_y: rt.BoolLike = False,
     attrs: BatchMatMul.Attrs | None = None,
 ) -> rt.Array:
     """Multiplies each pair of matrices in two batches of one shape.

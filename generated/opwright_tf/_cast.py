@@ -93,11 +93,11 @@ class Cast(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            Truncate: bool = False,
+            Truncate: rt.BoolLike = False,
         ) -> None:
             self._assign(Truncate)
 
-        def Truncate(self, value: bool) -> Self:
+        def Truncate(self, value: rt.BoolLike) -> Self:
             """Whether a float that narrows drops its spare bits instead of rounding to
             the nearest. On the way to bfloat16, only float32 does.
 
@@ -110,7 +110,7 @@ class Cast(rt.Node, op=_OP):
 
     x = rt.Slot("x")
     DstT = rt.AttrSlot[str, rt.DTypeLike]("DstT")
-    Truncate = rt.AttrSlot[bool, bool]("Truncate")
+    Truncate = rt.AttrSlot[bool, rt.BoolLike]("Truncate")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -121,7 +121,7 @@ class Cast(rt.Node, op=_OP):
         x: rt.Source | None = None,
         *,
         DstT: rt.DTypeLike,
-        Truncate: bool = False,
+        Truncate: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -133,7 +133,7 @@ def cast(
     x: rt.TensorLike,
     *,
     DstT: rt.DTypeLike,
-    Truncate: bool = False,
+    Truncate: rt.BoolLike = False,
     attrs: Cast.Attrs | None = None,
 ) -> rt.Array:
     """Converts a tensor to another dtype.

@@ -56,21 +56,21 @@ class Conv2DBackpropInput(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            use_cudnn_on_gpu: bool = True,
-            explicit_paddings: Sequence[int] = (),
+            use_cudnn_on_gpu: rt.BoolLike = True,
+            explicit_paddings: Sequence[rt.IntLike] = (),
             data_format: Literal["NHWC", "NCHW"] = "NHWC",
-            dilations: Sequence[int] = (1, 1, 1, 1),
+            dilations: Sequence[rt.IntLike] = (1, 1, 1, 1),
         ) -> None:
             self._assign(use_cudnn_on_gpu, explicit_paddings, data_format, dilations)
 
-        def UseCudnnOnGpu(self, value: bool) -> Self:
+        def UseCudnnOnGpu(self, value: rt.BoolLike) -> Self:
             """Has no effect on a CPU.
 
             Defaults to True.
             """
             return self._with("use_cudnn_on_gpu", value)
 
-        def ExplicitPaddings(self, value: Sequence[int]) -> Self:
+        def ExplicitPaddings(self, value: Sequence[rt.IntLike]) -> Self:
             """For `EXPLICIT` padding only, the zeros before and after each axis: eight
             numbers in the order of `data_format`. Those for the batch and the
             channels must be 0.
@@ -87,7 +87,7 @@ class Conv2DBackpropInput(rt.Node, op=_OP):
             """
             return self._with("data_format", value)
 
-        def Dilations(self, value: Sequence[int]) -> Self:
+        def Dilations(self, value: Sequence[rt.IntLike]) -> Self:
             """The distance between the filter's taps along each axis, in the order of
             `data_format`. The entries for the batch and the channels must be 1.
 
@@ -101,16 +101,18 @@ class Conv2DBackpropInput(rt.Node, op=_OP):
     input_sizes = rt.Slot("input_sizes")
     filter = rt.Slot("filter")
     out_backprop = rt.Slot("out_backprop")
-    strides = rt.AttrSlot[tuple[int, ...], Sequence[int]]("strides")
-    use_cudnn_on_gpu = rt.AttrSlot[bool, bool]("use_cudnn_on_gpu")
+    strides = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("strides")
+    use_cudnn_on_gpu = rt.AttrSlot[bool, rt.BoolLike]("use_cudnn_on_gpu")
     padding = rt.AttrSlot[
         Literal["SAME", "VALID", "EXPLICIT"], Literal["SAME", "VALID", "EXPLICIT"]
     ]("padding")
-    explicit_paddings = rt.AttrSlot[tuple[int, ...], Sequence[int]]("explicit_paddings")
+    explicit_paddings = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]](
+        "explicit_paddings"
+    )
     data_format = rt.AttrSlot[Literal["NHWC", "NCHW"], Literal["NHWC", "NCHW"]](
         "data_format"
     )
-    dilations = rt.AttrSlot[tuple[int, ...], Sequence[int]]("dilations")
+    dilations = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("dilations")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -122,12 +124,12 @@ class Conv2DBackpropInput(rt.Node, op=_OP):
         filter: rt.Source | None = None,
         out_backprop: rt.Source | None = None,
         *,
-        strides: Sequence[int],
-        use_cudnn_on_gpu: bool = True,
+        strides: Sequence[rt.IntLike],
+        use_cudnn_on_gpu: rt.BoolLike = True,
         padding: Literal["SAME", "VALID", "EXPLICIT"],
-        explicit_paddings: Sequence[int] = (),
+        explicit_paddings: Sequence[rt.IntLike] = (),
         data_format: Literal["NHWC", "NCHW"] = "NHWC",
-        dilations: Sequence[int] = (1, 1, 1, 1),
+        dilations: Sequence[rt.IntLike] = (1, 1, 1, 1),
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -152,12 +154,12 @@ def conv2d_backprop_input(
     filter: rt.TensorLike,
     out_backprop: rt.TensorLike,
     *,
-    strides: Sequence[int],
-    use_cudnn_on_gpu: bool = True,
+    strides: Sequence[rt.IntLike],
+    use_cudnn_on_gpu: rt.BoolLike = True,
     padding: Literal["SAME", "VALID", "EXPLICIT"],
-    explicit_paddings: Sequence[int] = (),
+    explicit_paddings: Sequence[rt.IntLike] = (),
     data_format: Literal["NHWC", "NCHW"] = "NHWC",
-    dilations: Sequence[int] = (1, 1, 1, 1),
+    dilations: Sequence[rt.IntLike] = (1, 1, 1, 1),
     attrs: Conv2DBackpropInput.Attrs | None = None,
 ) -> rt.Array:
     """Computes the gradient of `Conv2D` with respect to its input.

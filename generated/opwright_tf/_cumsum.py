@@ -87,19 +87,19 @@ class Cumsum(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            exclusive: bool = False,
-            reverse: bool = False,
+            exclusive: rt.BoolLike = False,
+            reverse: rt.BoolLike = False,
         ) -> None:
             self._assign(exclusive, reverse)
 
-        def Exclusive(self, value: bool) -> Self:
+        def Exclusive(self, value: rt.BoolLike) -> Self:
             """Whether each total leaves out its own element, so that the first is 0.
 
             Defaults to False.
             """
             return self._with("exclusive", value)
 
-        def Reverse(self, value: bool) -> Self:
+        def Reverse(self, value: rt.BoolLike) -> Self:
             """Whether the totals run from the end of the axis to its start.
 
             Defaults to False.
@@ -111,8 +111,8 @@ class Cumsum(rt.Node, op=_OP):
 
     x = rt.Slot("x")
     axis = rt.Slot("axis")
-    exclusive = rt.AttrSlot[bool, bool]("exclusive")
-    reverse = rt.AttrSlot[bool, bool]("reverse")
+    exclusive = rt.AttrSlot[bool, rt.BoolLike]("exclusive")
+    reverse = rt.AttrSlot[bool, rt.BoolLike]("reverse")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -123,8 +123,8 @@ class Cumsum(rt.Node, op=_OP):
         x: rt.Source | None = None,
         axis: rt.Source | None = None,
         *,
-        exclusive: bool = False,
-        reverse: bool = False,
+        exclusive: rt.BoolLike = False,
+        reverse: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -136,8 +136,8 @@ def cumsum(
     x: rt.TensorLike,
     axis: rt.TensorLike,
     *,
-    exclusive: bool = False,
-    reverse: bool = False,
+    exclusive: rt.BoolLike = False,
+    reverse: rt.BoolLike = False,
     attrs: Cumsum.Attrs | None = None,
 ) -> rt.Array:
     """Computes running totals along an axis.

@@ -51,13 +51,13 @@ class DepthwiseConv2dNative(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            explicit_paddings: Sequence[int] = (),
+            explicit_paddings: Sequence[rt.IntLike] = (),
             data_format: Literal["NHWC", "NCHW"] = "NHWC",
-            dilations: Sequence[int] = (1, 1, 1, 1),
+            dilations: Sequence[rt.IntLike] = (1, 1, 1, 1),
         ) -> None:
             self._assign(explicit_paddings, data_format, dilations)
 
-        def ExplicitPaddings(self, value: Sequence[int]) -> Self:
+        def ExplicitPaddings(self, value: Sequence[rt.IntLike]) -> Self:
             """For `EXPLICIT` padding only, the zeros before and after each axis: eight
             numbers in the order of `data_format`. Those for the batch and the
             channels must be 0.
@@ -74,7 +74,7 @@ class DepthwiseConv2dNative(rt.Node, op=_OP):
             """
             return self._with("data_format", value)
 
-        def Dilations(self, value: Sequence[int]) -> Self:
+        def Dilations(self, value: Sequence[rt.IntLike]) -> Self:
             """The distance between the filter's taps along each axis, in the order of
             `data_format`. The entries for the batch and the channels must be 1.
 
@@ -87,15 +87,17 @@ class DepthwiseConv2dNative(rt.Node, op=_OP):
 
     input = rt.Slot("input")
     filter = rt.Slot("filter")
-    strides = rt.AttrSlot[tuple[int, ...], Sequence[int]]("strides")
+    strides = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("strides")
     padding = rt.AttrSlot[
         Literal["SAME", "VALID", "EXPLICIT"], Literal["SAME", "VALID", "EXPLICIT"]
     ]("padding")
-    explicit_paddings = rt.AttrSlot[tuple[int, ...], Sequence[int]]("explicit_paddings")
+    explicit_paddings = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]](
+        "explicit_paddings"
+    )
     data_format = rt.AttrSlot[Literal["NHWC", "NCHW"], Literal["NHWC", "NCHW"]](
         "data_format"
     )
-    dilations = rt.AttrSlot[tuple[int, ...], Sequence[int]]("dilations")
+    dilations = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("dilations")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -106,11 +108,11 @@ class DepthwiseConv2dNative(rt.Node, op=_OP):
         input: rt.Source | None = None,
         filter: rt.Source | None = None,
         *,
-        strides: Sequence[int],
+        strides: Sequence[rt.IntLike],
         padding: Literal["SAME", "VALID", "EXPLICIT"],
-        explicit_paddings: Sequence[int] = (),
+        explicit_paddings: Sequence[rt.IntLike] = (),
         data_format: Literal["NHWC", "NCHW"] = "NHWC",
-        dilations: Sequence[int] = (1, 1, 1, 1),
+        dilations: Sequence[rt.IntLike] = (1, 1, 1, 1),
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -127,11 +129,11 @@ def depthwise_conv2d_native(
     input: rt.TensorLike,
     filter: rt.TensorLike,
     *,
-    strides: Sequence[int],
+    strides: Sequence[rt.IntLike],
     padding: Literal["SAME", "VALID", "EXPLICIT"],
-    explicit_paddings: Sequence[int] = (),
+    explicit_paddings: Sequence[rt.IntLike] = (),
     data_format: Literal["NHWC", "NCHW"] = "NHWC",
-    dilations: Sequence[int] = (1, 1, 1, 1),
+    dilations: Sequence[rt.IntLike] = (1, 1, 1, 1),
     attrs: DepthwiseConv2dNative.Attrs | None = None,
 ) -> rt.Array:
     """Convolves each channel of a batch of images with filters of its own.

@@ -70,11 +70,11 @@ class Equal(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            incompatible_shape_error: bool = True,
+            incompatible_shape_error: rt.BoolLike = True,
         ) -> None:
             self._assign(incompatible_shape_error)
 
-        def IncompatibleShapeError(self, value: bool) -> Self:
+        def IncompatibleShapeError(self, value: rt.BoolLike) -> Self:
             """Whether shapes that don't broadcast are an error. If not, such tensors
             count as unequal, and the result is one scalar that says so.
 
@@ -87,7 +87,9 @@ class Equal(rt.Node, op=_OP):
 
     x = rt.Slot("x")
     y = rt.Slot("y")
-    incompatible_shape_error = rt.AttrSlot[bool, bool]("incompatible_shape_error")
+    incompatible_shape_error = rt.AttrSlot[bool, rt.BoolLike](
+        "incompatible_shape_error"
+    )
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -98,7 +100,7 @@ class Equal(rt.Node, op=_OP):
         x: rt.Source | None = None,
         y: rt.Source | None = None,
         *,
-        incompatible_shape_error: bool = True,
+        incompatible_shape_error: rt.BoolLike = True,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -110,7 +112,7 @@ def equal(
     x: rt.TensorLike,
     y: rt.TensorLike,
     *,
-    incompatible_shape_error: bool = True,
+    incompatible_shape_error: rt.BoolLike = True,
     attrs: Equal.Attrs | None = None,
 ) -> rt.Array:
     """Tests `x == y` element by element.

@@ -46,19 +46,19 @@ class FakeQuantWithMinMaxVars(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            num_bits: int = 8,
-            narrow_range: bool = False,
+            num_bits: rt.IntLike = 8,
+            narrow_range: rt.BoolLike = False,
         ) -> None:
             self._assign(num_bits, narrow_range)
 
-        def NumBits(self, value: int) -> Self:
+        def NumBits(self, value: rt.IntLike) -> Self:
             """From 2 to 16. There are `2 ** num_bits` levels.
 
             Defaults to 8.
             """
             return self._with("num_bits", value)
 
-        def NarrowRange(self, value: bool) -> Self:
+        def NarrowRange(self, value: rt.BoolLike) -> Self:
             """Whether to use one level fewer, so that a symmetric range has 0 in its
             middle.
 
@@ -72,8 +72,8 @@ class FakeQuantWithMinMaxVars(rt.Node, op=_OP):
     inputs = rt.Slot("inputs")
     min = rt.Slot("min")
     max = rt.Slot("max")
-    num_bits = rt.AttrSlot[int, int]("num_bits")
-    narrow_range = rt.AttrSlot[bool, bool]("narrow_range")
+    num_bits = rt.AttrSlot[int, rt.IntLike]("num_bits")
+    narrow_range = rt.AttrSlot[bool, rt.BoolLike]("narrow_range")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -85,8 +85,8 @@ class FakeQuantWithMinMaxVars(rt.Node, op=_OP):
         min: rt.Source | None = None,
         max: rt.Source | None = None,
         *,
-        num_bits: int = 8,
-        narrow_range: bool = False,
+        num_bits: rt.IntLike = 8,
+        narrow_range: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -99,8 +99,8 @@ def fake_quant_with_min_max_vars(
     min: rt.TensorLike,
     max: rt.TensorLike,
     *,
-    num_bits: int = 8,
-    narrow_range: bool = False,
+    num_bits: rt.IntLike = 8,
+    narrow_range: rt.BoolLike = False,
     attrs: FakeQuantWithMinMaxVars.Attrs | None = None,
 ) -> rt.Array:
     """Rounds floats to the values that a quantised tensor could hold.

@@ -50,7 +50,7 @@ class FIFOQueue(rt.Node, op=_OP):
             self,
             *,
             shapes: Sequence[rt.ShapeLike] = (),
-            capacity: int = -1,
+            capacity: rt.IntLike = -1,
             container: str = "",
             shared_name: str = "",
         ) -> None:
@@ -64,7 +64,7 @@ class FIFOQueue(rt.Node, op=_OP):
             """
             return self._with("shapes", value)
 
-        def Capacity(self, value: int) -> Self:
+        def Capacity(self, value: rt.IntLike) -> Self:
             """The size at which enqueues start to wait. A negative number means no
             limit.
 
@@ -94,7 +94,7 @@ class FIFOQueue(rt.Node, op=_OP):
         "component_types"
     )
     shapes = rt.AttrSlot[tuple[rt.Shape, ...], Sequence[rt.ShapeLike]]("shapes")
-    capacity = rt.AttrSlot[int, int]("capacity")
+    capacity = rt.AttrSlot[int, rt.IntLike]("capacity")
     container = rt.AttrSlot[str, str]("container")
     shared_name = rt.AttrSlot[str, str]("shared_name")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
@@ -107,7 +107,7 @@ class FIFOQueue(rt.Node, op=_OP):
         *,
         component_types: Sequence[rt.DTypeLike],
         shapes: Sequence[rt.ShapeLike] = (),
-        capacity: int = -1,
+        capacity: rt.IntLike = -1,
         container: str = "",
         shared_name: str = "",
         attrs: Attrs | None = None,
@@ -123,7 +123,7 @@ def fifo_queue(
     *,
     component_types: Sequence[rt.DTypeLike],
     shapes: Sequence[rt.ShapeLike] = (),
-    capacity: int = -1,
+    capacity: rt.IntLike = -1,
     container: str = "",
     shared_name: str = "",
     attrs: FIFOQueue.Attrs | None = None,

@@ -61,21 +61,21 @@ class FusedBatchNorm(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            epsilon: float = 0.0001,
-            exponential_avg_factor: float = 1.0,
+            epsilon: rt.FloatLike = 0.0001,
+            exponential_avg_factor: rt.FloatLike = 1.0,
             data_format: Literal["NHWC", "NCHW"] = "NHWC",
-            is_training: bool = True,
+            is_training: rt.BoolLike = True,
         ) -> None:
             self._assign(epsilon, exponential_avg_factor, data_format, is_training)
 
-        def Epsilon(self, value: float) -> Self:
+        def Epsilon(self, value: rt.FloatLike) -> Self:
             """Added to the variance, so that a constant channel isn't divided by zero.
 
             Defaults to 0.0001.
             """
             return self._with("epsilon", value)
 
-        def ExponentialAvgFactor(self, value: float) -> Self:
+        def ExponentialAvgFactor(self, value: rt.FloatLike) -> Self:
             """The weight of this batch in the moving statistics.
 
             Defaults to 1.0.
@@ -89,7 +89,7 @@ class FusedBatchNorm(rt.Node, op=_OP):
             """
             return self._with("data_format", value)
 
-        def IsTraining(self, value: bool) -> Self:
+        def IsTraining(self, value: rt.BoolLike) -> Self:
             """Whether to normalise by the batch's own statistics instead of the moving
             ones.
 
@@ -109,12 +109,12 @@ class FusedBatchNorm(rt.Node, op=_OP):
     offset = rt.Slot("offset")
     mean = rt.Slot("mean")
     variance = rt.Slot("variance")
-    epsilon = rt.AttrSlot[float, float]("epsilon")
-    exponential_avg_factor = rt.AttrSlot[float, float]("exponential_avg_factor")
+    epsilon = rt.AttrSlot[float, rt.FloatLike]("epsilon")
+    exponential_avg_factor = rt.AttrSlot[float, rt.FloatLike]("exponential_avg_factor")
     data_format = rt.AttrSlot[Literal["NHWC", "NCHW"], Literal["NHWC", "NCHW"]](
         "data_format"
     )
-    is_training = rt.AttrSlot[bool, bool]("is_training")
+    is_training = rt.AttrSlot[bool, rt.BoolLike]("is_training")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -128,10 +128,10 @@ class FusedBatchNorm(rt.Node, op=_OP):
         mean: rt.Source | None = None,
         variance: rt.Source | None = None,
         *,
-        epsilon: float = 0.0001,
-        exponential_avg_factor: float = 1.0,
+        epsilon: rt.FloatLike = 0.0001,
+        exponential_avg_factor: rt.FloatLike = 1.0,
         data_format: Literal["NHWC", "NCHW"] = "NHWC",
-        is_training: bool = True,
+        is_training: rt.BoolLike = True,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -151,10 +151,10 @@ def fused_batch_norm(
     mean: rt.TensorLike,
     variance: rt.TensorLike,
     *,
-    epsilon: float = 0.0001,
-    exponential_avg_factor: float = 1.0,
+    epsilon: rt.FloatLike = 0.0001,
+    exponential_avg_factor: rt.FloatLike = 1.0,
     data_format: Literal["NHWC", "NCHW"] = "NHWC",
-    is_training: bool = True,
+    is_training: rt.BoolLike = True,
     attrs: FusedBatchNorm.Attrs | None = None,
 ) -> FusedBatchNorm.Outputs:
     """Normalises each channel of a batch of float32 images.

@@ -60,13 +60,13 @@ class FusedBatchNormGradV2(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            epsilon: float = 0.0001,
+            epsilon: rt.FloatLike = 0.0001,
             data_format: Literal["NHWC", "NCHW"] = "NHWC",
-            is_training: bool = True,
+            is_training: rt.BoolLike = True,
         ) -> None:
             self._assign(epsilon, data_format, is_training)
 
-        def Epsilon(self, value: float) -> Self:
+        def Epsilon(self, value: rt.FloatLike) -> Self:
             """What the forward op added to the variance.
 
             Defaults to 0.0001.
@@ -80,7 +80,7 @@ class FusedBatchNormGradV2(rt.Node, op=_OP):
             """
             return self._with("data_format", value)
 
-        def IsTraining(self, value: bool) -> Self:
+        def IsTraining(self, value: rt.BoolLike) -> Self:
             """Whether the forward op took its statistics from `x`.
 
             Defaults to True.
@@ -99,11 +99,11 @@ class FusedBatchNormGradV2(rt.Node, op=_OP):
     scale = rt.Slot("scale")
     reserve_space_1 = rt.Slot("reserve_space_1")
     reserve_space_2 = rt.Slot("reserve_space_2")
-    epsilon = rt.AttrSlot[float, float]("epsilon")
+    epsilon = rt.AttrSlot[float, rt.FloatLike]("epsilon")
     data_format = rt.AttrSlot[Literal["NHWC", "NCHW"], Literal["NHWC", "NCHW"]](
         "data_format"
     )
-    is_training = rt.AttrSlot[bool, bool]("is_training")
+    is_training = rt.AttrSlot[bool, rt.BoolLike]("is_training")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -117,9 +117,9 @@ class FusedBatchNormGradV2(rt.Node, op=_OP):
         reserve_space_1: rt.Source | None = None,
         reserve_space_2: rt.Source | None = None,
         *,
-        epsilon: float = 0.0001,
+        epsilon: rt.FloatLike = 0.0001,
         data_format: Literal["NHWC", "NCHW"] = "NHWC",
-        is_training: bool = True,
+        is_training: rt.BoolLike = True,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -139,9 +139,9 @@ def fused_batch_norm_grad_v2(
     reserve_space_1: rt.TensorLike,
     reserve_space_2: rt.TensorLike,
     *,
-    epsilon: float = 0.0001,
+    epsilon: rt.FloatLike = 0.0001,
     data_format: Literal["NHWC", "NCHW"] = "NHWC",
-    is_training: bool = True,
+    is_training: rt.BoolLike = True,
     attrs: FusedBatchNormGradV2.Attrs | None = None,
 ) -> FusedBatchNormGradV2.Outputs:
     """Computes the gradients of `FusedBatchNormV2`.

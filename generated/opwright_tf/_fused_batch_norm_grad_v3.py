@@ -66,13 +66,13 @@ class FusedBatchNormGradV3(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            epsilon: float = 0.0001,
+            epsilon: rt.FloatLike = 0.0001,
             data_format: Literal["NHWC", "NCHW", "NDHWC", "NCDHW"] = "NHWC",
-            is_training: bool = True,
+            is_training: rt.BoolLike = True,
         ) -> None:
             self._assign(epsilon, data_format, is_training)
 
-        def Epsilon(self, value: float) -> Self:
+        def Epsilon(self, value: rt.FloatLike) -> Self:
             """What the forward op added to the variance.
 
             Defaults to 0.0001.
@@ -86,7 +86,7 @@ class FusedBatchNormGradV3(rt.Node, op=_OP):
             """
             return self._with("data_format", value)
 
-        def IsTraining(self, value: bool) -> Self:
+        def IsTraining(self, value: rt.BoolLike) -> Self:
             """Whether the forward op took its statistics from `x`.
 
             Defaults to True.
@@ -106,12 +106,12 @@ class FusedBatchNormGradV3(rt.Node, op=_OP):
     reserve_space_1 = rt.Slot("reserve_space_1")
     reserve_space_2 = rt.Slot("reserve_space_2")
     reserve_space_3 = rt.Slot("reserve_space_3")
-    epsilon = rt.AttrSlot[float, float]("epsilon")
+    epsilon = rt.AttrSlot[float, rt.FloatLike]("epsilon")
     data_format = rt.AttrSlot[
         Literal["NHWC", "NCHW", "NDHWC", "NCDHW"],
         Literal["NHWC", "NCHW", "NDHWC", "NCDHW"],
     ]("data_format")
-    is_training = rt.AttrSlot[bool, bool]("is_training")
+    is_training = rt.AttrSlot[bool, rt.BoolLike]("is_training")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -126,9 +126,9 @@ class FusedBatchNormGradV3(rt.Node, op=_OP):
         reserve_space_2: rt.Source | None = None,
         reserve_space_3: rt.Source | None = None,
         *,
-        epsilon: float = 0.0001,
+        epsilon: rt.FloatLike = 0.0001,
         data_format: Literal["NHWC", "NCHW", "NDHWC", "NCDHW"] = "NHWC",
-        is_training: bool = True,
+        is_training: rt.BoolLike = True,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -149,9 +149,9 @@ def fused_batch_norm_grad_v3(
     reserve_space_2: rt.TensorLike,
     reserve_space_3: rt.TensorLike,
     *,
-    epsilon: float = 0.0001,
+    epsilon: rt.FloatLike = 0.0001,
     data_format: Literal["NHWC", "NCHW", "NDHWC", "NCDHW"] = "NHWC",
-    is_training: bool = True,
+    is_training: rt.BoolLike = True,
     attrs: FusedBatchNormGradV3.Attrs | None = None,
 ) -> FusedBatchNormGradV3.Outputs:
     """Computes the gradients of `FusedBatchNormV3`.

@@ -71,21 +71,21 @@ class FusedBatchNormV3(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            epsilon: float = 0.0001,
-            exponential_avg_factor: float = 1.0,
+            epsilon: rt.FloatLike = 0.0001,
+            exponential_avg_factor: rt.FloatLike = 1.0,
             data_format: Literal["NHWC", "NCHW", "NDHWC", "NCDHW"] = "NHWC",
-            is_training: bool = True,
+            is_training: rt.BoolLike = True,
         ) -> None:
             self._assign(epsilon, exponential_avg_factor, data_format, is_training)
 
-        def Epsilon(self, value: float) -> Self:
+        def Epsilon(self, value: rt.FloatLike) -> Self:
             """Added to the variance, so that a constant channel isn't divided by zero.
 
             Defaults to 0.0001.
             """
             return self._with("epsilon", value)
 
-        def ExponentialAvgFactor(self, value: float) -> Self:
+        def ExponentialAvgFactor(self, value: rt.FloatLike) -> Self:
             """The weight of this batch in the moving statistics.
 
             Defaults to 1.0.
@@ -99,7 +99,7 @@ class FusedBatchNormV3(rt.Node, op=_OP):
             """
             return self._with("data_format", value)
 
-        def IsTraining(self, value: bool) -> Self:
+        def IsTraining(self, value: rt.BoolLike) -> Self:
             """Whether to normalise by the batch's own statistics instead of the moving
             ones.
 
@@ -120,13 +120,13 @@ class FusedBatchNormV3(rt.Node, op=_OP):
     offset = rt.Slot("offset")
     mean = rt.Slot("mean")
     variance = rt.Slot("variance")
-    epsilon = rt.AttrSlot[float, float]("epsilon")
-    exponential_avg_factor = rt.AttrSlot[float, float]("exponential_avg_factor")
+    epsilon = rt.AttrSlot[float, rt.FloatLike]("epsilon")
+    exponential_avg_factor = rt.AttrSlot[float, rt.FloatLike]("exponential_avg_factor")
     data_format = rt.AttrSlot[
         Literal["NHWC", "NCHW", "NDHWC", "NCDHW"],
         Literal["NHWC", "NCHW", "NDHWC", "NCDHW"],
     ]("data_format")
-    is_training = rt.AttrSlot[bool, bool]("is_training")
+    is_training = rt.AttrSlot[bool, rt.BoolLike]("is_training")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -140,10 +140,10 @@ class FusedBatchNormV3(rt.Node, op=_OP):
         mean: rt.Source | None = None,
         variance: rt.Source | None = None,
         *,
-        epsilon: float = 0.0001,
-        exponential_avg_factor: float = 1.0,
+        epsilon: rt.FloatLike = 0.0001,
+        exponential_avg_factor: rt.FloatLike = 1.0,
         data_format: Literal["NHWC", "NCHW", "NDHWC", "NCDHW"] = "NHWC",
-        is_training: bool = True,
+        is_training: rt.BoolLike = True,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -163,10 +163,10 @@ def fused_batch_norm_v3(
     mean: rt.TensorLike,
     variance: rt.TensorLike,
     *,
-    epsilon: float = 0.0001,
-    exponential_avg_factor: float = 1.0,
+    epsilon: rt.FloatLike = 0.0001,
+    exponential_avg_factor: rt.FloatLike = 1.0,
     data_format: Literal["NHWC", "NCHW", "NDHWC", "NCDHW"] = "NHWC",
-    is_training: bool = True,
+    is_training: rt.BoolLike = True,
     attrs: FusedBatchNormV3.Attrs | None = None,
 ) -> FusedBatchNormV3.Outputs:
     """Normalises each channel of a batch of images or volumes.

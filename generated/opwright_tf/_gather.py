@@ -45,11 +45,11 @@ class Gather(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            validate_indices: bool = True,
+            validate_indices: rt.BoolLike = True,
         ) -> None:
             self._assign(validate_indices)
 
-        def ValidateIndices(self, value: bool) -> Self:
+        def ValidateIndices(self, value: rt.BoolLike) -> Self:
             """Has no effect, as in TensorFlow. The indices are always checked.
 
             Defaults to True.
@@ -61,7 +61,7 @@ class Gather(rt.Node, op=_OP):
 
     params = rt.Slot("params")
     indices = rt.Slot("indices")
-    validate_indices = rt.AttrSlot[bool, bool]("validate_indices")
+    validate_indices = rt.AttrSlot[bool, rt.BoolLike]("validate_indices")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -72,7 +72,7 @@ class Gather(rt.Node, op=_OP):
         params: rt.Source | None = None,
         indices: rt.Source | None = None,
         *,
-        validate_indices: bool = True,
+        validate_indices: rt.BoolLike = True,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -84,7 +84,7 @@ def gather(
     params: rt.TensorLike,
     indices: rt.TensorLike,
     *,
-    validate_indices: bool = True,
+    validate_indices: rt.BoolLike = True,
     attrs: Gather.Attrs | None = None,
 ) -> rt.Array:
     """Takes slices along the first axis, by index.

@@ -47,11 +47,11 @@ class GatherV2(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            batch_dims: int = 0,
+            batch_dims: rt.IntLike = 0,
         ) -> None:
             self._assign(batch_dims)
 
-        def BatchDims(self, value: int) -> Self:
+        def BatchDims(self, value: rt.IntLike) -> Self:
             """How many leading axes `params` and `indices` share; at most `axis`. A
             negative number counts from the rank of `indices`.
 
@@ -65,7 +65,7 @@ class GatherV2(rt.Node, op=_OP):
     params = rt.Slot("params")
     indices = rt.Slot("indices")
     axis = rt.Slot("axis")
-    batch_dims = rt.AttrSlot[int, int]("batch_dims")
+    batch_dims = rt.AttrSlot[int, rt.IntLike]("batch_dims")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -77,7 +77,7 @@ class GatherV2(rt.Node, op=_OP):
         indices: rt.Source | None = None,
         axis: rt.Source | None = None,
         *,
-        batch_dims: int = 0,
+        batch_dims: rt.IntLike = 0,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -90,7 +90,7 @@ def gather_v2(
     indices: rt.TensorLike,
     axis: rt.TensorLike,
     *,
-    batch_dims: int = 0,
+    batch_dims: rt.IntLike = 0,
     attrs: GatherV2.Attrs | None = None,
 ) -> rt.Array:
     """Takes slices along any axis, by index.

@@ -47,11 +47,11 @@ class LeakyRelu(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            alpha: float = 0.2,
+            alpha: rt.FloatLike = 0.2,
         ) -> None:
             self._assign(alpha)
 
-        def Alpha(self, value: float) -> Self:
+        def Alpha(self, value: rt.FloatLike) -> Self:
             """The slope below 0. It has the precision of float32 at most.
 
             Defaults to 0.2.
@@ -62,7 +62,7 @@ class LeakyRelu(rt.Node, op=_OP):
         activations: rt.Array
 
     features = rt.Slot("features")
-    alpha = rt.AttrSlot[float, float]("alpha")
+    alpha = rt.AttrSlot[float, rt.FloatLike]("alpha")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -72,7 +72,7 @@ class LeakyRelu(rt.Node, op=_OP):
         graph: rt.Graph,
         features: rt.Source | None = None,
         *,
-        alpha: float = 0.2,
+        alpha: rt.FloatLike = 0.2,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -83,7 +83,7 @@ class LeakyRelu(rt.Node, op=_OP):
 def leaky_relu(
     features: rt.TensorLike,
     *,
-    alpha: float = 0.2,
+    alpha: rt.FloatLike = 0.2,
     attrs: LeakyRelu.Attrs | None = None,
 ) -> rt.Array:
     """Scales down the negative elements.

@@ -51,14 +51,14 @@ class LRN(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            depth_radius: int = 5,
-            bias: float = 1.0,
-            alpha: float = 1.0,
-            beta: float = 0.5,
+            depth_radius: rt.IntLike = 5,
+            bias: rt.FloatLike = 1.0,
+            alpha: rt.FloatLike = 1.0,
+            beta: rt.FloatLike = 0.5,
         ) -> None:
             self._assign(depth_radius, bias, alpha, beta)
 
-        def DepthRadius(self, value: int) -> Self:
+        def DepthRadius(self, value: rt.IntLike) -> Self:
             """How many channels on each side count as neighbours. It must not be
             negative.
 
@@ -66,21 +66,21 @@ class LRN(rt.Node, op=_OP):
             """
             return self._with("depth_radius", value)
 
-        def Bias(self, value: float) -> Self:
+        def Bias(self, value: rt.FloatLike) -> Self:
             """Added to the scaled sum, which keeps the divisor from zero.
 
             Defaults to 1.0.
             """
             return self._with("bias", value)
 
-        def Alpha(self, value: float) -> Self:
+        def Alpha(self, value: rt.FloatLike) -> Self:
             """The factor on the sum of squares. It is not divided by the window's size.
 
             Defaults to 1.0.
             """
             return self._with("alpha", value)
 
-        def Beta(self, value: float) -> Self:
+        def Beta(self, value: rt.FloatLike) -> Self:
             """The exponent of the divisor.
 
             Defaults to 0.5.
@@ -91,10 +91,10 @@ class LRN(rt.Node, op=_OP):
         output: rt.Array
 
     input = rt.Slot("input")
-    depth_radius = rt.AttrSlot[int, int]("depth_radius")
-    bias = rt.AttrSlot[float, float]("bias")
-    alpha = rt.AttrSlot[float, float]("alpha")
-    beta = rt.AttrSlot[float, float]("beta")
+    depth_radius = rt.AttrSlot[int, rt.IntLike]("depth_radius")
+    bias = rt.AttrSlot[float, rt.FloatLike]("bias")
+    alpha = rt.AttrSlot[float, rt.FloatLike]("alpha")
+    beta = rt.AttrSlot[float, rt.FloatLike]("beta")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -104,10 +104,10 @@ class LRN(rt.Node, op=_OP):
         graph: rt.Graph,
         input: rt.Source | None = None,
         *,
-        depth_radius: int = 5,
-        bias: float = 1.0,
-        alpha: float = 1.0,
-        beta: float = 0.5,
+        depth_radius: rt.IntLike = 5,
+        bias: rt.FloatLike = 1.0,
+        alpha: rt.FloatLike = 1.0,
+        beta: rt.FloatLike = 0.5,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -118,10 +118,10 @@ class LRN(rt.Node, op=_OP):
 def lrn(
     input: rt.TensorLike,
     *,
-    depth_radius: int = 5,
-    bias: float = 1.0,
-    alpha: float = 1.0,
-    beta: float = 0.5,
+    depth_radius: rt.IntLike = 5,
+    bias: rt.FloatLike = 1.0,
+    alpha: rt.FloatLike = 1.0,
+    beta: rt.FloatLike = 0.5,
     attrs: LRN.Attrs | None = None,
 ) -> rt.Array:
     """Damps each value by the energy of the neighbouring channels.

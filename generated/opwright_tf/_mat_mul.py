@@ -67,28 +67,28 @@ class MatMul(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            transpose_a: bool = False,
-            transpose_b: bool = False,
-            grad_a: bool = False,
-            grad_b: bool = False,
+            transpose_a: rt.BoolLike = False,
+            transpose_b: rt.BoolLike = False,
+            grad_a: rt.BoolLike = False,
+            grad_b: rt.BoolLike = False,
         ) -> None:
             self._assign(transpose_a, transpose_b, grad_a, grad_b)
 
-        def TransposeA(self, value: bool) -> Self:
+        def TransposeA(self, value: rt.BoolLike) -> Self:
             """Whether to transpose `a` first. Complex numbers are not conjugated.
 
             Defaults to False.
             """
             return self._with("transpose_a", value)
 
-        def TransposeB(self, value: bool) -> Self:
+        def TransposeB(self, value: rt.BoolLike) -> Self:
             """Whether to transpose `b` first.
 
             Defaults to False.
             """
             return self._with("transpose_b", value)
 
-        def GradA(self, value: bool) -> Self:
+        def GradA(self, value: rt.BoolLike) -> Self:
             """A hint to compilers that the product is a gradient for `a`. It changes no
             result.
 
@@ -96,7 +96,7 @@ class MatMul(rt.Node, op=_OP):
             """
             return self._with("grad_a", value)
 
-        def GradB(self, value: bool) -> Self:
+        def GradB(self, value: rt.BoolLike) -> Self:
             """The same hint for `b`.
 
             Defaults to False.
@@ -108,10 +108,10 @@ class MatMul(rt.Node, op=_OP):
 
     a = rt.Slot("a")
     b = rt.Slot("b")
-    transpose_a = rt.AttrSlot[bool, bool]("transpose_a")
-    transpose_b = rt.AttrSlot[bool, bool]("transpose_b")
-    grad_a = rt.AttrSlot[bool, bool]("grad_a")
-    grad_b = rt.AttrSlot[bool, bool]("grad_b")
+    transpose_a = rt.AttrSlot[bool, rt.BoolLike]("transpose_a")
+    transpose_b = rt.AttrSlot[bool, rt.BoolLike]("transpose_b")
+    grad_a = rt.AttrSlot[bool, rt.BoolLike]("grad_a")
+    grad_b = rt.AttrSlot[bool, rt.BoolLike]("grad_b")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -122,10 +122,10 @@ class MatMul(rt.Node, op=_OP):
         a: rt.Source | None = None,
         b: rt.Source | None = None,
         *,
-        transpose_a: bool = False,
-        transpose_b: bool = False,
-        grad_a: bool = False,
-        grad_b: bool = False,
+        transpose_a: rt.BoolLike = False,
+        transpose_b: rt.BoolLike = False,
+        grad_a: rt.BoolLike = False,
+        grad_b: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -137,10 +137,10 @@ def mat_mul(
     a: rt.TensorLike,
     b: rt.TensorLike,
     *,
-    transpose_a: bool = False,
-    transpose_b: bool = False,
-    grad_a: bool = False,
-    grad_b: bool = False,
+    transpose_a: rt.BoolLike = False,
+    transpose_b: rt.BoolLike = False,
+    grad_a: rt.BoolLike = False,
+    grad_b: rt.BoolLike = False,
     attrs: MatMul.Attrs | None = None,
 ) -> rt.Array:
     """Multiplies two matrices.

@@ -83,12 +83,12 @@ class MaxPool(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            explicit_paddings: Sequence[int] = (),
+            explicit_paddings: Sequence[rt.IntLike] = (),
             data_format: Literal["NHWC", "NCHW", "NCHW_VECT_C"] = "NHWC",
         ) -> None:
             self._assign(explicit_paddings, data_format)
 
-        def ExplicitPaddings(self, value: Sequence[int]) -> Self:
+        def ExplicitPaddings(self, value: Sequence[rt.IntLike]) -> Self:
             """For `EXPLICIT` padding only, the overhang before and after each axis:
             eight numbers in the order of `data_format`, each smaller than the
             window.
@@ -110,12 +110,14 @@ class MaxPool(rt.Node, op=_OP):
         output: rt.Array
 
     input = rt.Slot("input")
-    ksize = rt.AttrSlot[tuple[int, ...], Sequence[int]]("ksize")
-    strides = rt.AttrSlot[tuple[int, ...], Sequence[int]]("strides")
+    ksize = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("ksize")
+    strides = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("strides")
     padding = rt.AttrSlot[
         Literal["SAME", "VALID", "EXPLICIT"], Literal["SAME", "VALID", "EXPLICIT"]
     ]("padding")
-    explicit_paddings = rt.AttrSlot[tuple[int, ...], Sequence[int]]("explicit_paddings")
+    explicit_paddings = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]](
+        "explicit_paddings"
+    )
     data_format = rt.AttrSlot[
         Literal["NHWC", "NCHW", "NCHW_VECT_C"], Literal["NHWC", "NCHW", "NCHW_VECT_C"]
     ]("data_format")
@@ -128,10 +130,10 @@ class MaxPool(rt.Node, op=_OP):
         graph: rt.Graph,
         input: rt.Source | None = None,
         *,
-        ksize: Sequence[int],
-        strides: Sequence[int],
+        ksize: Sequence[rt.IntLike],
+        strides: Sequence[rt.IntLike],
         padding: Literal["SAME", "VALID", "EXPLICIT"],
-        explicit_paddings: Sequence[int] = (),
+        explicit_paddings: Sequence[rt.IntLike] = (),
         data_format: Literal["NHWC", "NCHW", "NCHW_VECT_C"] = "NHWC",
         attrs: Attrs | None = None,
         name: str | None = None,
@@ -148,10 +150,10 @@ class MaxPool(rt.Node, op=_OP):
 def max_pool(
     input: rt.TensorLike,
     *,
-    ksize: Sequence[int],
-    strides: Sequence[int],
+    ksize: Sequence[rt.IntLike],
+    strides: Sequence[rt.IntLike],
     padding: Literal["SAME", "VALID", "EXPLICIT"],
-    explicit_paddings: Sequence[int] = (),
+    explicit_paddings: Sequence[rt.IntLike] = (),
     data_format: Literal["NHWC", "NCHW", "NCHW_VECT_C"] = "NHWC",
     attrs: MaxPool.Attrs | None = None,
 ) -> rt.Array:

@@ -81,11 +81,11 @@ class Min(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            keep_dims: bool = False,
+            keep_dims: rt.BoolLike = False,
         ) -> None:
             self._assign(keep_dims)
 
-        def KeepDims(self, value: bool) -> Self:
+        def KeepDims(self, value: rt.BoolLike) -> Self:
             """Whether the reduced axes stay, with size 1.
 
             Defaults to False.
@@ -97,7 +97,7 @@ class Min(rt.Node, op=_OP):
 
     input = rt.Slot("input")
     axis = rt.Slot("reduction_indices")
-    keep_dims = rt.AttrSlot[bool, bool]("keep_dims")
+    keep_dims = rt.AttrSlot[bool, rt.BoolLike]("keep_dims")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -108,7 +108,7 @@ class Min(rt.Node, op=_OP):
         input: rt.Source | None = None,
         axis: rt.Source | None = None,
         *,
-        keep_dims: bool = False,
+        keep_dims: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -120,7 +120,7 @@ def min(
     input: rt.TensorLike,
     axis: rt.TensorLike,
     *,
-    keep_dims: bool = False,
+    keep_dims: rt.BoolLike = False,
     attrs: Min.Attrs | None = None,
 ) -> rt.Array:
     """Finds the smallest value along some axes.

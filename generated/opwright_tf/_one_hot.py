@@ -49,11 +49,11 @@ class OneHot(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            axis: int = -1,
+            axis: rt.IntLike = -1,
         ) -> None:
             self._assign(axis)
 
-        def Axis(self, value: int) -> Self:
+        def Axis(self, value: rt.IntLike) -> Self:
             """The new axis's position in the result. -1 puts it last; none other is
             negative.
 
@@ -68,7 +68,7 @@ class OneHot(rt.Node, op=_OP):
     depth = rt.Slot("depth")
     on_value = rt.Slot("on_value")
     off_value = rt.Slot("off_value")
-    axis = rt.AttrSlot[int, int]("axis")
+    axis = rt.AttrSlot[int, rt.IntLike]("axis")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -81,7 +81,7 @@ class OneHot(rt.Node, op=_OP):
         on_value: rt.Source | None = None,
         off_value: rt.Source | None = None,
         *,
-        axis: int = -1,
+        axis: rt.IntLike = -1,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -95,7 +95,7 @@ def one_hot(
     on_value: rt.TensorLike,
     off_value: rt.TensorLike,
     *,
-    axis: int = -1,
+    axis: rt.IntLike = -1,
     attrs: OneHot.Attrs | None = None,
 ) -> rt.Array:
     """Turns each index into a vector that marks that position.

@@ -45,11 +45,11 @@ class Pack(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            axis: int = 0,
+            axis: rt.IntLike = 0,
         ) -> None:
             self._assign(axis)
 
-        def Axis(self, value: int) -> Self:
+        def Axis(self, value: rt.IntLike) -> Self:
             """The new axis's position in the result. -1 puts it last.
 
             Defaults to 0.
@@ -60,7 +60,7 @@ class Pack(rt.Node, op=_OP):
         output: rt.Array
 
     values = rt.ListSlot("values")
-    axis = rt.AttrSlot[int, int]("axis")
+    axis = rt.AttrSlot[int, rt.IntLike]("axis")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -70,7 +70,7 @@ class Pack(rt.Node, op=_OP):
         graph: rt.Graph,
         values: Sequence[rt.Source | None] = (),
         *,
-        axis: int = 0,
+        axis: rt.IntLike = 0,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -81,7 +81,7 @@ class Pack(rt.Node, op=_OP):
 def pack(
     values: Sequence[rt.TensorLike],
     *,
-    axis: int = 0,
+    axis: rt.IntLike = 0,
     attrs: Pack.Attrs | None = None,
 ) -> rt.Array:
     """Stacks tensors along a new axis.

@@ -49,7 +49,7 @@ class PaddingFIFOQueue(rt.Node, op=_OP):
             self,
             *,
             shapes: Sequence[rt.ShapeLike] = (),
-            capacity: int = -1,
+            capacity: rt.IntLike = -1,
             container: str = "",
             shared_name: str = "",
         ) -> None:
@@ -63,7 +63,7 @@ class PaddingFIFOQueue(rt.Node, op=_OP):
             """
             return self._with("shapes", value)
 
-        def Capacity(self, value: int) -> Self:
+        def Capacity(self, value: rt.IntLike) -> Self:
             """The size at which enqueues start to wait. A negative number means no
             limit.
 
@@ -93,7 +93,7 @@ class PaddingFIFOQueue(rt.Node, op=_OP):
         "component_types"
     )
     shapes = rt.AttrSlot[tuple[rt.Shape, ...], Sequence[rt.ShapeLike]]("shapes")
-    capacity = rt.AttrSlot[int, int]("capacity")
+    capacity = rt.AttrSlot[int, rt.IntLike]("capacity")
     container = rt.AttrSlot[str, str]("container")
     shared_name = rt.AttrSlot[str, str]("shared_name")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
@@ -106,7 +106,7 @@ class PaddingFIFOQueue(rt.Node, op=_OP):
         *,
         component_types: Sequence[rt.DTypeLike],
         shapes: Sequence[rt.ShapeLike] = (),
-        capacity: int = -1,
+        capacity: rt.IntLike = -1,
         container: str = "",
         shared_name: str = "",
         attrs: Attrs | None = None,
@@ -122,7 +122,7 @@ def padding_fifo_queue(
     *,
     component_types: Sequence[rt.DTypeLike],
     shapes: Sequence[rt.ShapeLike] = (),
-    capacity: int = -1,
+    capacity: rt.IntLike = -1,
     container: str = "",
     shared_name: str = "",
     attrs: PaddingFIFOQueue.Attrs | None = None,

@@ -49,7 +49,7 @@ class PriorityQueueV2(rt.Node, op=_OP):
             self,
             *,
             component_types: Sequence[rt.DTypeLike] = (),
-            capacity: int = -1,
+            capacity: rt.IntLike = -1,
             container: str = "",
             shared_name: str = "",
         ) -> None:
@@ -62,7 +62,7 @@ class PriorityQueueV2(rt.Node, op=_OP):
             """
             return self._with("component_types", value)
 
-        def Capacity(self, value: int) -> Self:
+        def Capacity(self, value: rt.IntLike) -> Self:
             """The size at which enqueues start to wait. A negative number means no
             limit.
 
@@ -92,7 +92,7 @@ class PriorityQueueV2(rt.Node, op=_OP):
         "component_types"
     )
     shapes = rt.AttrSlot[tuple[rt.Shape, ...], Sequence[rt.ShapeLike]]("shapes")
-    capacity = rt.AttrSlot[int, int]("capacity")
+    capacity = rt.AttrSlot[int, rt.IntLike]("capacity")
     container = rt.AttrSlot[str, str]("container")
     shared_name = rt.AttrSlot[str, str]("shared_name")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
@@ -105,7 +105,7 @@ class PriorityQueueV2(rt.Node, op=_OP):
         *,
         component_types: Sequence[rt.DTypeLike] = (),
         shapes: Sequence[rt.ShapeLike],
-        capacity: int = -1,
+        capacity: rt.IntLike = -1,
         container: str = "",
         shared_name: str = "",
         attrs: Attrs | None = None,
@@ -121,7 +121,7 @@ def priority_queue_v2(
     *,
     component_types: Sequence[rt.DTypeLike] = (),
     shapes: Sequence[rt.ShapeLike],
-    capacity: int = -1,
+    capacity: rt.IntLike = -1,
     container: str = "",
     shared_name: str = "",
     attrs: PriorityQueueV2.Attrs | None = None,

@@ -39,11 +39,11 @@ class QueueCloseV2(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            cancel_pending_enqueues: bool = False,
+            cancel_pending_enqueues: rt.BoolLike = False,
         ) -> None:
             self._assign(cancel_pending_enqueues)
 
-        def CancelPendingEnqueues(self, value: bool) -> Self:
+        def CancelPendingEnqueues(self, value: rt.BoolLike) -> Self:
             """Whether to close at once. Waiting enqueues then raise `CancelledError`,
             and the close itself never fails.
 
@@ -55,7 +55,7 @@ class QueueCloseV2(rt.Node, op=_OP):
         """The op has no outputs."""
 
     handle = rt.Slot("handle")
-    cancel_pending_enqueues = rt.AttrSlot[bool, bool]("cancel_pending_enqueues")
+    cancel_pending_enqueues = rt.AttrSlot[bool, rt.BoolLike]("cancel_pending_enqueues")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -65,7 +65,7 @@ class QueueCloseV2(rt.Node, op=_OP):
         graph: rt.Graph,
         handle: rt.Source | None = None,
         *,
-        cancel_pending_enqueues: bool = False,
+        cancel_pending_enqueues: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -76,7 +76,7 @@ class QueueCloseV2(rt.Node, op=_OP):
 def queue_close_v2(
     handle: rt.TensorLike,
     *,
-    cancel_pending_enqueues: bool = False,
+    cancel_pending_enqueues: rt.BoolLike = False,
     attrs: QueueCloseV2.Attrs | None = None,
 ) -> None:
     """Closes a queue to further enqueues.

@@ -45,11 +45,11 @@ class QueueDequeue(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            timeout_ms: int = -1,
+            timeout_ms: rt.IntLike = -1,
         ) -> None:
             self._assign(timeout_ms)
 
-        def TimeoutMs(self, value: int) -> Self:
+        def TimeoutMs(self, value: rt.IntLike) -> Self:
             """How many milliseconds to wait before raising `DeadlineExceededError`, or
             -1 for no limit. A dequeue that times out removes nothing.
 
@@ -64,7 +64,7 @@ class QueueDequeue(rt.Node, op=_OP):
     component_types = rt.AttrSlot[tuple[str, ...], Sequence[rt.DTypeLike]](
         "component_types"
     )
-    timeout_ms = rt.AttrSlot[int, int]("timeout_ms")
+    timeout_ms = rt.AttrSlot[int, rt.IntLike]("timeout_ms")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -75,7 +75,7 @@ class QueueDequeue(rt.Node, op=_OP):
         handle: rt.Source | None = None,
         *,
         component_types: Sequence[rt.DTypeLike],
-        timeout_ms: int = -1,
+        timeout_ms: rt.IntLike = -1,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -87,7 +87,7 @@ def queue_dequeue(
     handle: rt.TensorLike,
     *,
     component_types: Sequence[rt.DTypeLike],
-    timeout_ms: int = -1,
+    timeout_ms: rt.IntLike = -1,
     attrs: QueueDequeue.Attrs | None = None,
 ) -> list[rt.Array]:
     """Removes one element from a queue, given a string handle.

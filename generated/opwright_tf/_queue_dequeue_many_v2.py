@@ -46,11 +46,11 @@ class QueueDequeueManyV2(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            timeout_ms: int = -1,
+            timeout_ms: rt.IntLike = -1,
         ) -> None:
             self._assign(timeout_ms)
 
-        def TimeoutMs(self, value: int) -> Self:
+        def TimeoutMs(self, value: rt.IntLike) -> Self:
             """How many milliseconds to wait before raising `DeadlineExceededError`, or
             -1 for no limit. A dequeue that times out removes nothing.
 
@@ -66,7 +66,7 @@ class QueueDequeueManyV2(rt.Node, op=_OP):
     component_types = rt.AttrSlot[tuple[str, ...], Sequence[rt.DTypeLike]](
         "component_types"
     )
-    timeout_ms = rt.AttrSlot[int, int]("timeout_ms")
+    timeout_ms = rt.AttrSlot[int, rt.IntLike]("timeout_ms")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -78,7 +78,7 @@ class QueueDequeueManyV2(rt.Node, op=_OP):
         n: rt.Source | None = None,
         *,
         component_types: Sequence[rt.DTypeLike],
-        timeout_ms: int = -1,
+        timeout_ms: rt.IntLike = -1,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -91,7 +91,7 @@ def queue_dequeue_many_v2(
     n: rt.TensorLike,
     *,
     component_types: Sequence[rt.DTypeLike],
-    timeout_ms: int = -1,
+    timeout_ms: rt.IntLike = -1,
     attrs: QueueDequeueManyV2.Attrs | None = None,
 ) -> list[rt.Array]:
     """Removes exactly n elements from a queue, as a batch.

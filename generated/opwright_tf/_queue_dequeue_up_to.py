@@ -47,11 +47,11 @@ class QueueDequeueUpTo(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            timeout_ms: int = -1,
+            timeout_ms: rt.IntLike = -1,
         ) -> None:
             self._assign(timeout_ms)
 
-        def TimeoutMs(self, value: int) -> Self:
+        def TimeoutMs(self, value: rt.IntLike) -> Self:
             """How many milliseconds to wait before raising `DeadlineExceededError`, or
             -1 for no limit. A dequeue that times out removes nothing.
 
@@ -67,7 +67,7 @@ class QueueDequeueUpTo(rt.Node, op=_OP):
     component_types = rt.AttrSlot[tuple[str, ...], Sequence[rt.DTypeLike]](
         "component_types"
     )
-    timeout_ms = rt.AttrSlot[int, int]("timeout_ms")
+    timeout_ms = rt.AttrSlot[int, rt.IntLike]("timeout_ms")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -79,7 +79,7 @@ class QueueDequeueUpTo(rt.Node, op=_OP):
         n: rt.Source | None = None,
         *,
         component_types: Sequence[rt.DTypeLike],
-        timeout_ms: int = -1,
+        timeout_ms: rt.IntLike = -1,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -92,7 +92,7 @@ def queue_dequeue_up_to(
     n: rt.TensorLike,
     *,
     component_types: Sequence[rt.DTypeLike],
-    timeout_ms: int = -1,
+    timeout_ms: rt.IntLike = -1,
     attrs: QueueDequeueUpTo.Attrs | None = None,
 ) -> list[rt.Array]:
     """Removes n elements from a queue, or all that a closed one has left, given a

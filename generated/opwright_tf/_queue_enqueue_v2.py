@@ -43,11 +43,11 @@ class QueueEnqueueV2(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            timeout_ms: int = -1,
+            timeout_ms: rt.IntLike = -1,
         ) -> None:
             self._assign(timeout_ms)
 
-        def TimeoutMs(self, value: int) -> Self:
+        def TimeoutMs(self, value: rt.IntLike) -> Self:
             """How many milliseconds to wait before raising `DeadlineExceededError`, or
             -1 for no limit. Elements that went in by then stay.
 
@@ -60,7 +60,7 @@ class QueueEnqueueV2(rt.Node, op=_OP):
 
     handle = rt.Slot("handle")
     components = rt.ListSlot("components")
-    timeout_ms = rt.AttrSlot[int, int]("timeout_ms")
+    timeout_ms = rt.AttrSlot[int, rt.IntLike]("timeout_ms")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -71,7 +71,7 @@ class QueueEnqueueV2(rt.Node, op=_OP):
         handle: rt.Source | None = None,
         components: Sequence[rt.Source | None] = (),
         *,
-        timeout_ms: int = -1,
+        timeout_ms: rt.IntLike = -1,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -83,7 +83,7 @@ def queue_enqueue_v2(
     handle: rt.TensorLike,
     components: Sequence[rt.TensorLike],
     *,
-    timeout_ms: int = -1,
+    timeout_ms: rt.IntLike = -1,
     attrs: QueueEnqueueV2.Attrs | None = None,
 ) -> None:
     """Adds one element to a queue.

@@ -45,12 +45,12 @@ class RandomShuffle(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            seed: int = 0,
-            seed2: int = 0,
+            seed: rt.IntLike = 0,
+            seed2: rt.IntLike = 0,
         ) -> None:
             self._assign(seed, seed2)
 
-        def Seed(self, value: int) -> Self:
+        def Seed(self, value: rt.IntLike) -> Self:
             """With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
             call goes on where the last one ended. If both are 0, every call draws
             new seeds.
@@ -59,7 +59,7 @@ class RandomShuffle(rt.Node, op=_OP):
             """
             return self._with("seed", value)
 
-        def Seed2(self, value: int) -> Self:
+        def Seed2(self, value: rt.IntLike) -> Self:
             """The second half of the seed.
 
             Defaults to 0.
@@ -70,8 +70,8 @@ class RandomShuffle(rt.Node, op=_OP):
         output: rt.Array
 
     value = rt.Slot("value")
-    seed = rt.AttrSlot[int, int]("seed")
-    seed2 = rt.AttrSlot[int, int]("seed2")
+    seed = rt.AttrSlot[int, rt.IntLike]("seed")
+    seed2 = rt.AttrSlot[int, rt.IntLike]("seed2")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -81,8 +81,8 @@ class RandomShuffle(rt.Node, op=_OP):
         graph: rt.Graph,
         value: rt.Source | None = None,
         *,
-        seed: int = 0,
-        seed2: int = 0,
+        seed: rt.IntLike = 0,
+        seed2: rt.IntLike = 0,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -93,8 +93,8 @@ class RandomShuffle(rt.Node, op=_OP):
 def random_shuffle(
     value: rt.TensorLike,
     *,
-    seed: int = 0,
-    seed2: int = 0,
+    seed: rt.IntLike = 0,
+    seed2: rt.IntLike = 0,
     attrs: RandomShuffle.Attrs | None = None,
 ) -> rt.Array:
     """Puts the rows of a tensor in random order.

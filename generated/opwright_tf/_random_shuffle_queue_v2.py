@@ -55,10 +55,10 @@ class RandomShuffleQueueV2(rt.Node, op=_OP):
             self,
             *,
             shapes: Sequence[rt.ShapeLike] = (),
-            capacity: int = -1,
-            min_after_dequeue: int = 0,
-            seed: int = 0,
-            seed2: int = 0,
+            capacity: rt.IntLike = -1,
+            min_after_dequeue: rt.IntLike = 0,
+            seed: rt.IntLike = 0,
+            seed2: rt.IntLike = 0,
             container: str = "",
             shared_name: str = "",
         ) -> None:
@@ -74,7 +74,7 @@ class RandomShuffleQueueV2(rt.Node, op=_OP):
             """
             return self._with("shapes", value)
 
-        def Capacity(self, value: int) -> Self:
+        def Capacity(self, value: rt.IntLike) -> Self:
             """The size at which enqueues start to wait. A negative number means no
             limit.
 
@@ -82,7 +82,7 @@ class RandomShuffleQueueV2(rt.Node, op=_OP):
             """
             return self._with("capacity", value)
 
-        def MinAfterDequeue(self, value: int) -> Self:
+        def MinAfterDequeue(self, value: rt.IntLike) -> Self:
             """How many elements a dequeue must leave behind while the queue is open.
             More mix better. It must be 0 or more, and less than `capacity`.
 
@@ -90,7 +90,7 @@ class RandomShuffleQueueV2(rt.Node, op=_OP):
             """
             return self._with("min_after_dequeue", value)
 
-        def Seed(self, value: int) -> Self:
+        def Seed(self, value: rt.IntLike) -> Self:
             """With `seed2`, fixes the order. If both are 0, each queue has another
             order.
 
@@ -98,7 +98,7 @@ class RandomShuffleQueueV2(rt.Node, op=_OP):
             """
             return self._with("seed", value)
 
-        def Seed2(self, value: int) -> Self:
+        def Seed2(self, value: rt.IntLike) -> Self:
             """The second half of the seed.
 
             Defaults to 0.
@@ -127,10 +127,10 @@ class RandomShuffleQueueV2(rt.Node, op=_OP):
         "component_types"
     )
     shapes = rt.AttrSlot[tuple[rt.Shape, ...], Sequence[rt.ShapeLike]]("shapes")
-    capacity = rt.AttrSlot[int, int]("capacity")
-    min_after_dequeue = rt.AttrSlot[int, int]("min_after_dequeue")
-    seed = rt.AttrSlot[int, int]("seed")
-    seed2 = rt.AttrSlot[int, int]("seed2")
+    capacity = rt.AttrSlot[int, rt.IntLike]("capacity")
+    min_after_dequeue = rt.AttrSlot[int, rt.IntLike]("min_after_dequeue")
+    seed = rt.AttrSlot[int, rt.IntLike]("seed")
+    seed2 = rt.AttrSlot[int, rt.IntLike]("seed2")
     container = rt.AttrSlot[str, str]("container")
     shared_name = rt.AttrSlot[str, str]("shared_name")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
@@ -143,10 +143,10 @@ class RandomShuffleQueueV2(rt.Node, op=_OP):
         *,
         component_types: Sequence[rt.DTypeLike],
         shapes: Sequence[rt.ShapeLike] = (),
-        capacity: int = -1,
-        min_after_dequeue: int = 0,
-        seed: int = 0,
-        seed2: int = 0,
+        capacity: rt.IntLike = -1,
+        min_after_dequeue: rt.IntLike = 0,
+        seed: rt.IntLike = 0,
+        seed2: rt.IntLike = 0,
         container: str = "",
         shared_name: str = "",
         attrs: Attrs | None = None,
@@ -174,10 +174,10 @@ def random_shuffle_queue_v2(
     *,
     component_types: Sequence[rt.DTypeLike],
     shapes: Sequence[rt.ShapeLike] = (),
-    capacity: int = -1,
-    min_after_dequeue: int = 0,
-    seed: int = 0,
-    seed2: int = 0,
+    capacity: rt.IntLike = -1,
+    min_after_dequeue: rt.IntLike = 0,
+    seed: rt.IntLike = 0,
+    seed2: rt.IntLike = 0,
     container: str = "",
     shared_name: str = "",
     attrs: RandomShuffleQueueV2.Attrs | None = None,

@@ -49,12 +49,12 @@ class RandomUniform(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            seed: int = 0,
-            seed2: int = 0,
+            seed: rt.IntLike = 0,
+            seed2: rt.IntLike = 0,
         ) -> None:
             self._assign(seed, seed2)
 
-        def Seed(self, value: int) -> Self:
+        def Seed(self, value: rt.IntLike) -> Self:
             """With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
             call goes on where the last one ended. If both are 0, every call draws
             new seeds.
@@ -63,7 +63,7 @@ class RandomUniform(rt.Node, op=_OP):
             """
             return self._with("seed", value)
 
-        def Seed2(self, value: int) -> Self:
+        def Seed2(self, value: rt.IntLike) -> Self:
             """The second half of the seed.
 
             Defaults to 0.
@@ -74,8 +74,8 @@ class RandomUniform(rt.Node, op=_OP):
         output: rt.Array
 
     shape = rt.Slot("shape")
-    seed = rt.AttrSlot[int, int]("seed")
-    seed2 = rt.AttrSlot[int, int]("seed2")
+    seed = rt.AttrSlot[int, rt.IntLike]("seed")
+    seed2 = rt.AttrSlot[int, rt.IntLike]("seed2")
     dtype = rt.AttrSlot[
         Literal["float16", "bfloat16", "float32", "float64"],
         Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
@@ -89,8 +89,8 @@ class RandomUniform(rt.Node, op=_OP):
         graph: rt.Graph,
         shape: rt.Source | None = None,
         *,
-        seed: int = 0,
-        seed2: int = 0,
+        seed: rt.IntLike = 0,
+        seed2: rt.IntLike = 0,
         dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
         attrs: Attrs | None = None,
         name: str | None = None,
@@ -102,8 +102,8 @@ class RandomUniform(rt.Node, op=_OP):
 def random_uniform(
     shape: rt.TensorLike,
     *,
-    seed: int = 0,
-    seed2: int = 0,
+    seed: rt.IntLike = 0,
+    seed2: rt.IntLike = 0,
     dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
     attrs: RandomUniform.Attrs | None = None,
 ) -> rt.Array:

@@ -49,12 +49,12 @@ class RandomUniformInt(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            seed: int = 0,
-            seed2: int = 0,
+            seed: rt.IntLike = 0,
+            seed2: rt.IntLike = 0,
         ) -> None:
             self._assign(seed, seed2)
 
-        def Seed(self, value: int) -> Self:
+        def Seed(self, value: rt.IntLike) -> Self:
             """With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
             call goes on where the last one ended. If both are 0, every call draws
             new seeds.
@@ -63,7 +63,7 @@ class RandomUniformInt(rt.Node, op=_OP):
             """
             return self._with("seed", value)
 
-        def Seed2(self, value: int) -> Self:
+        def Seed2(self, value: rt.IntLike) -> Self:
             """The second half of the seed.
 
             Defaults to 0.
@@ -76,8 +76,8 @@ class RandomUniformInt(rt.Node, op=_OP):
     shape = rt.Slot("shape")
     minval = rt.Slot("minval")
     maxval = rt.Slot("maxval")
-    seed = rt.AttrSlot[int, int]("seed")
-    seed2 = rt.AttrSlot[int, int]("seed2")
+    seed = rt.AttrSlot[int, rt.IntLike]("seed")
+    seed2 = rt.AttrSlot[int, rt.IntLike]("seed2")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -89,8 +89,8 @@ class RandomUniformInt(rt.Node, op=_OP):
         minval: rt.Source | None = None,
         maxval: rt.Source | None = None,
         *,
-        seed: int = 0,
-        seed2: int = 0,
+        seed: rt.IntLike = 0,
+        seed2: rt.IntLike = 0,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -103,8 +103,8 @@ def random_uniform_int(
     minval: rt.TensorLike,
     maxval: rt.TensorLike,
     *,
-    seed: int = 0,
-    seed2: int = 0,
+    seed: rt.IntLike = 0,
+    seed2: rt.IntLike = 0,
     attrs: RandomUniformInt.Attrs | None = None,
 ) -> rt.Array:
     """Draws integers evenly from a range.

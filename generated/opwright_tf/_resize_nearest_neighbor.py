@@ -61,12 +61,12 @@ class ResizeNearestNeighbor(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            align_corners: bool = False,
-            half_pixel_centers: bool = False,
+            align_corners: rt.BoolLike = False,
+            half_pixel_centers: rt.BoolLike = False,
         ) -> None:
             self._assign(align_corners, half_pixel_centers)
 
-        def AlignCorners(self, value: bool) -> Self:
+        def AlignCorners(self, value: rt.BoolLike) -> Self:
             """Whether the first and last pixels of each axis keep their places, which
             makes the scale `(old - 1) / (new - 1)` instead of `old / new`.
 
@@ -74,7 +74,7 @@ class ResizeNearestNeighbor(rt.Node, op=_OP):
             """
             return self._with("align_corners", value)
 
-        def HalfPixelCenters(self, value: bool) -> Self:
+        def HalfPixelCenters(self, value: rt.BoolLike) -> Self:
             """Whether a pixel is sampled at its centre instead of its corner, so that
             the image doesn't shift. It can't be combined with `align_corners`.
 
@@ -87,8 +87,8 @@ class ResizeNearestNeighbor(rt.Node, op=_OP):
 
     images = rt.Slot("images")
     size = rt.Slot("size")
-    align_corners = rt.AttrSlot[bool, bool]("align_corners")
-    half_pixel_centers = rt.AttrSlot[bool, bool]("half_pixel_centers")
+    align_corners = rt.AttrSlot[bool, rt.BoolLike]("align_corners")
+    half_pixel_centers = rt.AttrSlot[bool, rt.BoolLike]("half_pixel_centers")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -99,8 +99,8 @@ class ResizeNearestNeighbor(rt.Node, op=_OP):
         images: rt.Source | None = None,
         size: rt.Source | None = None,
         *,
-        align_corners: bool = False,
-        half_pixel_centers: bool = False,
+        align_corners: rt.BoolLike = False,
+        half_pixel_centers: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -112,8 +112,8 @@ def resize_nearest_neighbor(
     images: rt.TensorLike,
     size: rt.TensorLike,
     *,
-    align_corners: bool = False,
-    half_pixel_centers: bool = False,
+    align_corners: rt.BoolLike = False,
+    half_pixel_centers: rt.BoolLike = False,
     attrs: ResizeNearestNeighbor.Attrs | None = None,
 ) -> rt.Array:
     """Resizes images by repeating or dropping pixels.

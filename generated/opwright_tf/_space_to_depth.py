@@ -65,7 +65,7 @@ class SpaceToDepth(rt.Node, op=_OP):
         output: rt.Array
 
     input = rt.Slot("input")
-    block_size = rt.AttrSlot[int, int]("block_size")
+    block_size = rt.AttrSlot[int, rt.IntLike]("block_size")
     data_format = rt.AttrSlot[
         Literal["NHWC", "NCHW", "NCHW_VECT_C"], Literal["NHWC", "NCHW", "NCHW_VECT_C"]
     ]("data_format")
@@ -78,7 +78,7 @@ class SpaceToDepth(rt.Node, op=_OP):
         graph: rt.Graph,
         input: rt.Source | None = None,
         *,
-        block_size: int,
+        block_size: rt.IntLike,
         data_format: Literal["NHWC", "NCHW", "NCHW_VECT_C"] = "NHWC",
         attrs: Attrs | None = None,
         name: str | None = None,
@@ -90,7 +90,7 @@ class SpaceToDepth(rt.Node, op=_OP):
 def space_to_depth(
     input: rt.TensorLike,
     *,
-    block_size: int,
+    block_size: rt.IntLike,
     data_format: Literal["NHWC", "NCHW", "NCHW_VECT_C"] = "NHWC",
     attrs: SpaceToDepth.Attrs | None = None,
 ) -> rt.Array:

@@ -44,7 +44,7 @@ class Split(rt.Node, op=_OP):
 
     axis = rt.Slot("split_dim")
     value = rt.Slot("value")
-    num_split = rt.AttrSlot[int, int]("num_split")
+    num_split = rt.AttrSlot[int, rt.IntLike]("num_split")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -55,7 +55,7 @@ class Split(rt.Node, op=_OP):
         axis: rt.Source | None = None,
         value: rt.Source | None = None,
         *,
-        num_split: int,
+        num_split: rt.IntLike,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -67,7 +67,7 @@ def split(
     axis: rt.TensorLike,
     value: rt.TensorLike,
     *,
-    num_split: int,
+    num_split: rt.IntLike,
     attrs: Split.Attrs | None = None,
 ) -> list[rt.Array]:
     """Cuts a tensor into equal pieces along an axis.

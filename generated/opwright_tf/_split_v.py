@@ -47,7 +47,7 @@ class SplitV(rt.Node, op=_OP):
     value = rt.Slot("value")
     size_splits = rt.Slot("size_splits")
     axis = rt.Slot("split_dim")
-    num_split = rt.AttrSlot[int, int]("num_split")
+    num_split = rt.AttrSlot[int, rt.IntLike]("num_split")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -59,7 +59,7 @@ class SplitV(rt.Node, op=_OP):
         size_splits: rt.Source | None = None,
         axis: rt.Source | None = None,
         *,
-        num_split: int,
+        num_split: rt.IntLike,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -72,7 +72,7 @@ def split_v(
     size_splits: rt.TensorLike,
     axis: rt.TensorLike,
     *,
-    num_split: int,
+    num_split: rt.IntLike,
     attrs: SplitV.Attrs | None = None,
 ) -> list[rt.Array]:
     """Cuts a tensor into pieces of given sizes along an axis.

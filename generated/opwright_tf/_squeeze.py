@@ -44,11 +44,11 @@ class Squeeze(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            axis: Sequence[int] = (),
+            axis: Sequence[rt.IntLike] = (),
         ) -> None:
             self._assign(axis)
 
-        def Axis(self, value: Sequence[int]) -> Self:
+        def Axis(self, value: Sequence[rt.IntLike]) -> Self:
             """The axes to remove, each of size 1. They may repeat, and negative ones
             count from the back. If empty, every axis of size 1 goes.
 
@@ -60,7 +60,7 @@ class Squeeze(rt.Node, op=_OP):
         output: rt.Array
 
     input = rt.Slot("input")
-    axis = rt.AttrSlot[tuple[int, ...], Sequence[int]]("squeeze_dims")
+    axis = rt.AttrSlot[tuple[int, ...], Sequence[rt.IntLike]]("squeeze_dims")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -70,7 +70,7 @@ class Squeeze(rt.Node, op=_OP):
         graph: rt.Graph,
         input: rt.Source | None = None,
         *,
-        axis: Sequence[int] = (),
+        axis: Sequence[rt.IntLike] = (),
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -81,7 +81,7 @@ class Squeeze(rt.Node, op=_OP):
 def squeeze(
     input: rt.TensorLike,
     *,
-    axis: Sequence[int] = (),
+    axis: Sequence[rt.IntLike] = (),
     attrs: Squeeze.Attrs | None = None,
 ) -> rt.Array:
     """Removes axes of size 1.

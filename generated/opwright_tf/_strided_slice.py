@@ -55,31 +55,31 @@ class StridedSlice(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            begin_mask: int = 0,
-            end_mask: int = 0,
-            ellipsis_mask: int = 0,
-            new_axis_mask: int = 0,
-            shrink_axis_mask: int = 0,
+            begin_mask: rt.IntLike = 0,
+            end_mask: rt.IntLike = 0,
+            ellipsis_mask: rt.IntLike = 0,
+            new_axis_mask: rt.IntLike = 0,
+            shrink_axis_mask: rt.IntLike = 0,
         ) -> None:
             self._assign(
                 begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
             )
 
-        def BeginMask(self, value: int) -> Self:
+        def BeginMask(self, value: rt.IntLike) -> Self:
             """The ranges that ignore `begin`, as in `x[:2]`.
 
             Defaults to 0.
             """
             return self._with("begin_mask", value)
 
-        def EndMask(self, value: int) -> Self:
+        def EndMask(self, value: rt.IntLike) -> Self:
             """The ranges that ignore `end`, as in `x[2:]`.
 
             Defaults to 0.
             """
             return self._with("end_mask", value)
 
-        def EllipsisMask(self, value: int) -> Self:
+        def EllipsisMask(self, value: rt.IntLike) -> Self:
             """The one entry, if any, that stands for all the axes that the others
             leave.
 
@@ -87,14 +87,14 @@ class StridedSlice(rt.Node, op=_OP):
             """
             return self._with("ellipsis_mask", value)
 
-        def NewAxisMask(self, value: int) -> Self:
+        def NewAxisMask(self, value: rt.IntLike) -> Self:
             """The entries that insert an axis of size 1.
 
             Defaults to 0.
             """
             return self._with("new_axis_mask", value)
 
-        def ShrinkAxisMask(self, value: int) -> Self:
+        def ShrinkAxisMask(self, value: rt.IntLike) -> Self:
             """The entries that pick one index and remove the axis.
 
             Defaults to 0.
@@ -108,11 +108,11 @@ class StridedSlice(rt.Node, op=_OP):
     begin = rt.Slot("begin")
     end = rt.Slot("end")
     strides = rt.Slot("strides")
-    begin_mask = rt.AttrSlot[int, int]("begin_mask")
-    end_mask = rt.AttrSlot[int, int]("end_mask")
-    ellipsis_mask = rt.AttrSlot[int, int]("ellipsis_mask")
-    new_axis_mask = rt.AttrSlot[int, int]("new_axis_mask")
-    shrink_axis_mask = rt.AttrSlot[int, int]("shrink_axis_mask")
+    begin_mask = rt.AttrSlot[int, rt.IntLike]("begin_mask")
+    end_mask = rt.AttrSlot[int, rt.IntLike]("end_mask")
+    ellipsis_mask = rt.AttrSlot[int, rt.IntLike]("ellipsis_mask")
+    new_axis_mask = rt.AttrSlot[int, rt.IntLike]("new_axis_mask")
+    shrink_axis_mask = rt.AttrSlot[int, rt.IntLike]("shrink_axis_mask")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -125,11 +125,11 @@ class StridedSlice(rt.Node, op=_OP):
         end: rt.Source | None = None,
         strides: rt.Source | None = None,
         *,
-        begin_mask: int = 0,
-        end_mask: int = 0,
-        ellipsis_mask: int = 0,
-        new_axis_mask: int = 0,
-        shrink_axis_mask: int = 0,
+        begin_mask: rt.IntLike = 0,
+        end_mask: rt.IntLike = 0,
+        ellipsis_mask: rt.IntLike = 0,
+        new_axis_mask: rt.IntLike = 0,
+        shrink_axis_mask: rt.IntLike = 0,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -148,11 +148,11 @@ def strided_slice(
     end: rt.TensorLike,
     strides: rt.TensorLike,
     *,
-    begin_mask: int = 0,
-    end_mask: int = 0,
-    ellipsis_mask: int = 0,
-    new_axis_mask: int = 0,
-    shrink_axis_mask: int = 0,
+    begin_mask: rt.IntLike = 0,
+    end_mask: rt.IntLike = 0,
+    ellipsis_mask: rt.IntLike = 0,
+    new_axis_mask: rt.IntLike = 0,
+    shrink_axis_mask: rt.IntLike = 0,
     attrs: StridedSlice.Attrs | None = None,
 ) -> rt.Array:
     """Indexes a tensor as Python's brackets do.

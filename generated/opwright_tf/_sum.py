@@ -85,11 +85,11 @@ class Sum(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            keep_dims: bool = False,
+            keep_dims: rt.BoolLike = False,
         ) -> None:
             self._assign(keep_dims)
 
-        def KeepDims(self, value: bool) -> Self:
+        def KeepDims(self, value: rt.BoolLike) -> Self:
             """Whether the reduced axes stay, with size 1.
 
             Defaults to False.
@@ -101,7 +101,7 @@ class Sum(rt.Node, op=_OP):
 
     input = rt.Slot("input")
     axis = rt.Slot("reduction_indices")
-    keep_dims = rt.AttrSlot[bool, bool]("keep_dims")
+    keep_dims = rt.AttrSlot[bool, rt.BoolLike]("keep_dims")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -112,7 +112,7 @@ class Sum(rt.Node, op=_OP):
         input: rt.Source | None = None,
         axis: rt.Source | None = None,
         *,
-        keep_dims: bool = False,
+        keep_dims: rt.BoolLike = False,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -124,7 +124,7 @@ def sum(
     input: rt.TensorLike,
     axis: rt.TensorLike,
     *,
-    keep_dims: bool = False,
+    keep_dims: rt.BoolLike = False,
     attrs: Sum.Attrs | None = None,
 ) -> rt.Array:
     """Adds up the values along some axes.

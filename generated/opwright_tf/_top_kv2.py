@@ -68,12 +68,12 @@ class TopKV2(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            sorted: bool = True,
+            sorted: rt.BoolLike = True,
             index_type: Literal["int16", "int32", "int64"] | rt.NumpyDType = "int32",
         ) -> None:
             self._assign(sorted, index_type)
 
-        def Sorted(self, value: bool) -> Self:
+        def Sorted(self, value: rt.BoolLike) -> Self:
             """Whether the values must come in descending order. If not, any order may
             come.
 
@@ -96,7 +96,7 @@ class TopKV2(rt.Node, op=_OP):
 
     input = rt.Slot("input")
     k = rt.Slot("k")
-    sorted = rt.AttrSlot[bool, bool]("sorted")
+    sorted = rt.AttrSlot[bool, rt.BoolLike]("sorted")
     index_type = rt.AttrSlot[
         Literal["int16", "int32", "int64"],
         Literal["int16", "int32", "int64"] | rt.NumpyDType,
@@ -111,7 +111,7 @@ class TopKV2(rt.Node, op=_OP):
         input: rt.Source | None = None,
         k: rt.Source | None = None,
         *,
-        sorted: bool = True,
+        sorted: rt.BoolLike = True,
         index_type: Literal["int16", "int32", "int64"] | rt.NumpyDType = "int32",
         attrs: Attrs | None = None,
         name: str | None = None,
@@ -124,7 +124,7 @@ def top_kv2(
     input: rt.TensorLike,
     k: rt.TensorLike,
     *,
-    sorted: bool = True,
+    sorted: rt.BoolLike = True,
     index_type: Literal["int16", "int32", "int64"] | rt.NumpyDType = "int32",
     attrs: TopKV2.Attrs | None = None,
 ) -> TopKV2.Outputs:

@@ -44,11 +44,11 @@ class Unpack(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            axis: int = 0,
+            axis: rt.IntLike = 0,
         ) -> None:
             self._assign(axis)
 
-        def Axis(self, value: int) -> Self:
+        def Axis(self, value: rt.IntLike) -> Self:
             """The axis to remove. A negative one counts from the back.
 
             Defaults to 0.
@@ -59,8 +59,8 @@ class Unpack(rt.Node, op=_OP):
         output: list[rt.Array]
 
     value = rt.Slot("value")
-    num = rt.AttrSlot[int, int]("num")
-    axis = rt.AttrSlot[int, int]("axis")
+    num = rt.AttrSlot[int, rt.IntLike]("num")
+    axis = rt.AttrSlot[int, rt.IntLike]("axis")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
 
@@ -70,8 +70,8 @@ class Unpack(rt.Node, op=_OP):
         graph: rt.Graph,
         value: rt.Source | None = None,
         *,
-        num: int,
-        axis: int = 0,
+        num: rt.IntLike,
+        axis: rt.IntLike = 0,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -82,8 +82,8 @@ class Unpack(rt.Node, op=_OP):
 def unpack(
     value: rt.TensorLike,
     *,
-    num: int,
-    axis: int = 0,
+    num: rt.IntLike,
+    axis: rt.IntLike = 0,
     attrs: Unpack.Attrs | None = None,
 ) -> list[rt.Array]:
     """Takes a tensor apart into its slices along an axis.

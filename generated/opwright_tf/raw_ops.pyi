@@ -158,6 +158,7 @@ from ._where import where as Where
 from ._zeros_like import zeros_like as ZerosLike
 
 __all__ = [
+    "LRN",
     "Abs",
     "Add",
     "AddN",
@@ -209,7 +210,6 @@ __all__ = [
     "GreaterEqual",
     "Identity",
     "IdentityN",
-    "LRN",
     "LeakyRelu",
     "Less",
     "LessEqual",

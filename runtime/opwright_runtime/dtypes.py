@@ -19,6 +19,10 @@ __all__ = ["handle_value", "make_handle", "name_of", "to_numpy"]
 Array: TypeAlias = NDArray[Any]
 NumpyDType: TypeAlias = np.dtype[Any] | type[np.generic]
 DTypeLike: TypeAlias = str | NumpyDType
+NumpyInt: TypeAlias = np.integer[Any]
+IntLike: TypeAlias = int | NumpyInt
+FloatLike: TypeAlias = float | np.floating[Any] | NumpyInt
+BoolLike: TypeAlias = bool | np.bool_
 
 GROUPS: dict[str, tuple[str, ...]] = {
     "floats": ("float16", "bfloat16", "float32", "float64"),

@@ -10,7 +10,7 @@ from .attr_types import Attr, Func
 from .attrs import Attrs, Field, merges_attrs
 from .calls.op import Op
 from .dialect import Dialect, export_ops, export_raw_ops
-from .dtypes import Array, DTypeLike, NumpyDType
+from .dtypes import Array, BoolLike, DTypeLike, FloatLike, IntLike, NumpyDType, NumpyInt
 from .graph.fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs, Slot
 from .graph.graph import Graph
 from .graph.node import Node, Output, Source
@@ -26,16 +26,20 @@ __all__ = [
     "Attr",
     "AttrSlot",
     "Attrs",
+    "BoolLike",
     "DTypeLike",
     "Dialect",
     "Field",
+    "FloatLike",
     "Func",
     "Graph",
+    "IntLike",
     "ListSlot",
     "Node",
     "NodeAttrs",
     "NodeOutputs",
     "NumpyDType",
+    "NumpyInt",
     "Op",
     "Output",
     "Shape",

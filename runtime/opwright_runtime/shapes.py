@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from . import dtypes
-from .dtypes import Array
+from .dtypes import Array, IntLike
 from .errors import InvalidArgumentError
 
 __all__ = ["Shape", "TensorInfo", "broadcast", "compatible", "format_shape", "merge"]
@@ -14,7 +14,7 @@ MAX_RANK = 64  # numpy's limit
 Dims: TypeAlias = tuple[int | None, ...]
 Shape: TypeAlias = Dims | None
 """A size is None where it is unknown; the whole shape is None where the rank is."""
-ShapeLike: TypeAlias = Sequence[int | None] | None
+ShapeLike: TypeAlias = Sequence[IntLike | None] | None
 
 
 class TensorInfo:

@@ -49,6 +49,16 @@ def run_generated_tests(workspace):
                 test()
 
 
+def assert_sorted(workspace):
+    """Whether or not the project counts the package, or the runtime, as its own."""
+    for own in ([], ["my_ops"], ["my_ops", "opwright_runtime"]):
+        options = ["--isolated", "--config", f"lint.isort.known-first-party={own}"]
+        run = workspace.spawn(
+            "ruff", "check", "--select=I,RUF022", *options, "generated"
+        )
+        assert run.status == 0, run.output
+
+
 names = st.sampled_from(AWKWARD_NAMES) | st.text(min_size=1, max_size=4)
 texts = st.just(AWKWARD_TEXT) | st.text('"\\\n #`|<{é\x07', max_size=12)
 VALUES = {
@@ -138,9 +148,69 @@ def test_awkward_names_pass_black_and_mypy(workspace):
         ops.While.Attrs().A([1.0]).a = ()
         """,
     )
+    assert_sorted(workspace)
     run = workspace.spawn("mypy", "--strict", "generated/my_ops", "misuse.py")
     faulty = [line.split(": ")[0] for line in run.lines if ": error:" in line]
     assert faulty == [f"misuse.py:{line}" for line in (3, 4, 5, 6)], run.output
+
+
+def test_imports_and_exports_are_sorted_as_ruff_wants(workspace):
+    names = ["A", "AB", "Ab", "A_b", "A2", "A10", "A02", "A010", "A1b", "É", "算", "z9"]
+    for index, name in enumerate([*names, "Long" * 12, "Op1234567890", "Op999999999"]):
+        workspace.write(f"specs/{index}.yaml", f"name: {name}")
+    workspace.write("specs/b.yaml", "{name: Zeta, python_name: BETA}")
+    workspace.write("specs/c.yaml", "{name: delta, python_name: Gamma}")
+    workspace.write(
+        "specs/d.yaml",
+        """
+        name: Renames
+        attrs:
+          NamedTuple: {type: int, choices: [1], default: 1}
+          int: {type: int, default: 1}
+          str: {type: tensor, default: {dtype: bfloat16, value: [1]}}
+        """,
+    )
+    assert workspace.run("generate", "--package", "my_ops").status == 0
+    assert_sorted(workspace)
+
+
+def test_numpy_scalars_as_attrs_run_and_type_check(workspace):
+    workspace.write(
+        "specs/a.yaml",
+        """
+        name: A
+        attrs:
+          i: {type: int, default: 0}
+          f: {type: float, optional: true}
+          b: {type: bool, default: false}
+          c: {type: int, choices: [1, 2], default: 1}
+          fs: {type: list(float), default: []}
+          s: {type: shape, default: []}
+        """,
+    )
+    workspace.library()
+    use = workspace.write(
+        "use.py",
+        """\
+        import numpy as np
+        import my_ops as ops
+        from opwright_runtime import Graph
+        n, x = np.int64(2), np.float32(0.5)
+        attrs = ops.A.Attrs(i=n, b=np.True_, c=n, fs=[x, n, 1.0], s=[n, None]).F(x)
+        node = ops.A(Graph(), attrs=attrs, f=n)
+        node.i = np.uint8(3)
+        stored: tuple[int, float | None, bool] = node.i, node.f, node.b
+        def calls() -> None:
+            ops.a(i=n, f=x, b=np.True_, c=n, fs=[x], s=(n,))
+            ops.a(i=x)
+            ops.a(b=n)
+            ops.a(c=3)
+        """,
+    )
+    assert runpy.run_path(str(use))["stored"] == (3, 2.0, True)
+    run = workspace.spawn("mypy", "--strict", "generated/my_ops", "use.py")
+    faulty = [line.split(": ")[0] for line in run.lines if ": error:" in line]
+    assert faulty == [f"use.py:{line}" for line in (11, 12, 13)], run.output
 
 
 def test_names(workspace):

@@ -67,7 +67,7 @@ def _keyword(attr: AttrView) -> str:
 
 def hint_of(attr: AttrView, stored: bool = False) -> str:
     if attr.item_type != "dtype":
-        hints = attr_hints(attr, _PAGE)
+        hints = attr_hints(attr, _PAGE, numpy=False)
         return hints.stored if stored else hints.accepted
     # A page lists the dtypes once, since they can run to several lines.
     item, items = ("str", "tuple[str, ...]") if stored else _DTYPE_HINTS

@@ -6,6 +6,9 @@ from ...resolve.view import ArgView, AttrView, OpView
 from .literals import literal
 
 _BUILTINS = {"int": "int", "float": "float", "bool": "bool", "string": "str"}
+# What a call takes as well: numpy's scalars, and its dtypes.
+_WITH_NUMPY = {"int": "IntLike", "float": "FloatLike", "bool": "BoolLike"}
+_BESIDE_CHOICES = {"int": "NumpyInt", "dtype": "NumpyDType"}
 
 
 class Spelling(Protocol):
@@ -50,8 +53,9 @@ def result_hint(op: OpView, names: Spelling) -> str:
     return output_hint(op, op.outputs[0], names) if op.outputs else "None"
 
 
-def attr_hints(attr: AttrView, names: Spelling) -> AttrHints:
-    stored, accepted = _item_hints(attr, names)
+def attr_hints(attr: AttrView, names: Spelling, numpy: bool = True) -> AttrHints:
+    """Without `numpy`, a number's hint names only Python's type."""
+    stored, accepted = _item_hints(attr, names, numpy)
     if attr.is_list:
         stored = f"{names.use('tuple')}[{stored}, ...]"
         accepted = f"{names.use('Sequence')}[{accepted}]"
@@ -60,17 +64,18 @@ def attr_hints(attr: AttrView, names: Spelling) -> AttrHints:
     return AttrHints(stored, accepted)
 
 
-def _item_hints(attr: AttrView, names: Spelling) -> AttrHints:
+def _item_hints(attr: AttrView, names: Spelling, numpy: bool) -> AttrHints:
     kind, runtime = attr.item_type, names.runtime
     if attr.choices is not None and kind != "float":
         options = ", ".join(literal(choice, "np") for choice in attr.choices)
         hint = f"{names.use('Literal')}[{options}]"
-        return AttrHints(
-            hint, f"{hint} | {runtime('NumpyDType')}" if kind == "dtype" else hint
-        )
+        if numpy and kind in _BESIDE_CHOICES:
+            return AttrHints(hint, f"{hint} | {runtime(_BESIDE_CHOICES[kind])}")
+        return AttrHints(hint, hint)
     if kind in _BUILTINS:
         hint = names.use(_BUILTINS[kind])
-        return AttrHints(hint, hint)
+        is_wider = numpy and kind in _WITH_NUMPY
+        return AttrHints(hint, runtime(_WITH_NUMPY[kind]) if is_wider else hint)
     if kind == "dtype":
         return AttrHints(names.use("str"), runtime("DTypeLike"))
     if kind == "shape":

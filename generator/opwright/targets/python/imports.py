@@ -30,12 +30,15 @@ class Imports:
 
     def statements(self) -> list[str]:
         """The standard library imports for what has been used."""
-        modules: dict[str, list[str]] = {}
+        # Import sorters give each renamed name a statement of its own.
+        groups: dict[tuple[str, str], list[str]] = {}
         for name, local in sorted(self._used.items()):
-            if name in _SOURCES or local != name:
-                item = name if local == name else f"{name} as {local}"
-                modules.setdefault(_SOURCES.get(name, "builtins"), []).append(item)
-        return [
+            module = _SOURCES.get(name, "builtins")
+            if local != name:
+                groups[module, name] = [f"{name} as {local}"]
+            elif name in _SOURCES:
+                groups.setdefault((module, ""), []).append(name)
+        return sorted(
             f"from {module} import {', '.join(items)}"
-            for module, items in sorted(modules.items())
-        ]
+            for (module, _), items in groups.items()
+        )
