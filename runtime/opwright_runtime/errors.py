@@ -36,7 +36,21 @@ class OpError(Exception):
 
 
 class InvalidArgumentError(OpError, ValueError):
-    """An input or attr is not one that the op takes."""
+    """An input or attr is not one that the op takes.
+
+    `argument` is its name in the spec, where a check against the spec blames just one.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        op: str | None = None,
+        node: str | None = None,
+        argument: str | None = None,
+    ) -> None:
+        super().__init__(message, op=op, node=node)
+        self.argument = argument
 
 
 class UnimplementedError(OpError):

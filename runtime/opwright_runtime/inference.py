@@ -40,7 +40,11 @@ def infer(
     match = PatternMatch(bound)
     for item in items:
         if item.arg.shape is not None:
-            match.match(item.label, item.arg.shape, item.tensor.shape)
+            try:
+                match.match(item.label, item.arg.shape, item.tensor.shape)
+            except InvalidArgumentError as error:
+                error.argument = item.arg.name
+                raise
 
     counts = signature.output_counts(bound)
     if sum(count or 0 for count in counts) > MAX_OUTPUTS:
@@ -71,16 +75,19 @@ def _bind_lengths(signature: Signature, inputs: Sequence[Any]) -> dict[str, Any]
         if len(entry) != length:
             raise InvalidArgumentError(
                 f"{arg.param} must hold as many tensors as {first.param} ({length}), "
-                f"got {len(entry)}"
+                f"got {len(entry)}",
+                argument=arg.name,
             )
         if length < (attr.minimum or 0):
             raise InvalidArgumentError(
-                f"{arg.param} must hold {attr.minimum} or more tensors, got {length}"
+                f"{arg.param} must hold {attr.minimum} or more tensors, got {length}",
+                argument=arg.name,
             )
         if arg.count and attr.choices is not None and length not in attr.choices:
             wanted = " or ".join(map(str, attr.choices))
             raise InvalidArgumentError(
-                f"{arg.param} must hold {wanted} tensors, got {length}"
+                f"{arg.param} must hold {wanted} tensors, got {length}",
+                argument=arg.name,
             )
     return {
         name: length if arg.count else [None] * length
@@ -126,7 +133,8 @@ def _value_without_inputs(attr: Attr) -> object:
 
 def _wrong_dtype(item: InputItem, wanted: str) -> InvalidArgumentError:
     return InvalidArgumentError(
-        f"{item.label} must be {wanted}, got {item.tensor.dtype}"
+        f"{item.label} must be {wanted}, got {item.tensor.dtype}",
+        argument=item.arg.name,
     )
 
 
@@ -138,7 +146,8 @@ def _check_tensor_attrs(signature: Signature, bound: Mapping[str, Any]) -> None:
         if bound[attr.dtype] not in (None, dtype):
             raise InvalidArgumentError(
                 f"{attr.param} must be {bound[attr.dtype]}, "
-                f"as {attr.dtype} says, got {dtype}"
+                f"as {attr.dtype} says, got {dtype}",
+                argument=attr.name,
             )
 
 

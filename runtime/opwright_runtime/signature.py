@@ -83,10 +83,17 @@ class Signature:
     def check_attrs(self, values: Sequence[object]) -> dict[str, Any]:
         """The stored form of the passed attrs, from their values in spec order."""
         given = {a.name: v for a, v in zip(self.passed, values, strict=True)}
-        for attr in self._typed_tensors:
-            if given[attr.name] is not attr.default:
-                given[attr.name] = self._adopt_attr_dtype(attr, given)
-        return {attr.name: attr.check(given[attr.name]) for attr in self.passed}
+        stored = {}
+        try:
+            for attr in self._typed_tensors:
+                if given[attr.name] is not attr.default:
+                    given[attr.name] = self._adopt_attr_dtype(attr, given)
+            for attr in self.passed:
+                stored[attr.name] = attr.check(given[attr.name])
+        except InvalidArgumentError as error:
+            error.argument = attr.name
+            raise
+        return stored
 
     def _adopt_attr_dtype(self, attr: Attr, given: Mapping[str, object]) -> object:
         tensor = tensors.read(given[attr.name], attr.param)
@@ -124,10 +131,13 @@ class Signature:
 
         Values of the type `known` stay as they are, and lend their `dtype` name.
         """
-        entries = [
-            self._read(arg, entry, known)
-            for arg, entry in zip(self.inputs, inputs, strict=True)
-        ]
+        entries = []
+        try:
+            for arg, entry in zip(self.inputs, inputs, strict=True):
+                entries.append(self._read(arg, entry, known))
+        except InvalidArgumentError as error:
+            error.argument = arg.name
+            raise
         literals: dict[object, list[InputItem]] = {}
         fixed: dict[object, str] = {}
         for item in self.items(entries):
@@ -139,7 +149,16 @@ class Signature:
             elif item.tensor.dtype is not None:
                 fixed.setdefault(variable, item.tensor.dtype)
         for variable, items in literals.items():
-            dtype = self._literal_dtype(items, fixed.get(variable))
+            self._convert_literals(items, fixed.get(variable), entries)
+        return entries
+
+    def _convert_literals(
+        self, items: Sequence[InputItem], fixed: str | None, entries: list[Any]
+    ) -> None:
+        """Puts arrays of one dtype into `entries`, in place of `items`."""
+        item = items[0]
+        try:
+            dtype = self._literal_dtype(items, fixed)
             for item in items:
                 array = item.tensor.to_array(dtype, item.label)
                 index = self.inputs.index(item.arg)
@@ -147,7 +166,9 @@ class Signature:
                     entries[index] = array
                 else:
                     entries[index][item.position] = array
-        return entries
+        except InvalidArgumentError as error:
+            error.argument = item.arg.name
+            raise
 
     def _read(self, arg: Arg, entry: object, known: type) -> Any:
         def read(value: object, label: str) -> object:

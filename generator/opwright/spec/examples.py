@@ -1,6 +1,5 @@
 """Checks that each example fits its op, without running a kernel or shape function."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -104,7 +103,7 @@ class _CallCheck:
             given = {name: call.inputs[key] for name, key in inputs.items()}
             inferred = self._infer(given, values)
         except InvalidArgumentError as error:
-            self._report(_subject(str(error), inputs, attrs), str(error))
+            self._report(_subject(error.argument, inputs, attrs), str(error))
             return
         self._check_runnable(inferred.attrs, inputs, attrs)
         types = group(inferred.counts, inferred.outputs)
@@ -205,9 +204,13 @@ class _CallCheck:
         return inference.infer(signature, list(map(_info, entries)), stored)
 
     def _input(self, arg: Arg, value: object) -> object:
-        if self._signature.is_list(arg) and isinstance(value, list):
-            return [self._tensor(item, arg.name) for item in value]
-        return self._tensor(value, arg.name)
+        try:
+            if self._signature.is_list(arg) and isinstance(value, list):
+                return [self._tensor(item, arg.name) for item in value]
+            return self._tensor(value, arg.name)
+        except InvalidArgumentError as error:
+            error.argument = arg.name
+            raise
 
     def _tensor(self, value: object, label: str) -> object:
         source = reference_in(value)
@@ -222,12 +225,11 @@ class _CallCheck:
 
 
 def _subject(
-    message: str, inputs: Mapping[str, str], attrs: Mapping[str, str]
+    name: str | None, inputs: Mapping[str, str], attrs: Mapping[str, str]
 ) -> Location:
-    """The argument that a refusal is about. Its message starts with the name."""
-    name = re.split(r"[ :\[]", message, maxsplit=1)[0]
+    """Where the example gives the argument that a refusal is about."""
     for section, keys in (("inputs", inputs), ("attrs", attrs)):
-        if name in keys:
+        if name is not None and name in keys:
             return section, keys[name]
     return ["inputs"]
 
