@@ -1,5 +1,6 @@
 """An attr's definition, and the checks that turn a value into its stored form."""
 
+import copy
 import numbers
 import reprlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -48,7 +49,8 @@ class Attr:
 
     `name` is the spec's and the graph file's; `param` is the Python keyword.
     `minimum` bounds a number, or a list's length. `dtype` names the dtype attr that a
-    tensor attr follows. A default of None makes None a valid value.
+    tensor attr follows. A default of None makes None a valid value. `passable` marks an
+    inferred dtype that callers may give too, as the inputs can leave it open.
     """
 
     def __init__(
@@ -62,6 +64,7 @@ class Attr:
         minimum: float | None = None,
         kernel_dtypes: Sequence[str] | None = None,
         dtype: str | None = None,
+        passable: bool = False,
     ) -> None:
         self.name = name
         self.type = type
@@ -71,6 +74,7 @@ class Attr:
         self.minimum = minimum
         self.kernel_dtypes = None if kernel_dtypes is None else tuple(kernel_dtypes)
         self.dtype = dtype
+        self.passable = passable
         self.is_list = type.startswith("list(")
         self.item_type = type[5:-1] if self.is_list else type
         self._convert_item = _CONVERTERS[self.item_type]
@@ -82,6 +86,12 @@ class Attr:
     def check(self, value: object) -> Any:
         """The stored form of `value`; InvalidArgumentError if the attr refuses it."""
         return value if value is self.default else self._convert(value)
+
+    def as_optional(self) -> "Attr":
+        """The same attr with None for its default."""
+        attr = copy.copy(self)
+        attr.required, attr.default = False, None
+        return attr
 
     def _convert(self, value: object) -> Any:
         if not self.is_list:

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from . import dtypes
 from .attr_types import Attr
 from .errors import InternalError, InvalidArgumentError
+from .linking import named_keywords
 from .mixing import refuse_foreign_error
 from .patterns import PatternMatch
 from .shapes import Shape, TensorInfo
-from .signature import Arg, InputItem, Signature
+from .signature import OPEN, Arg, InputItem, Signature
 
 MAX_OUTPUTS = 1_000_000
 
@@ -21,9 +22,9 @@ class Inference(NamedTuple):
     attrs: dict[str, Any]
     """All attrs by spec name. An inferred dtype is None where it is unknown."""
     outputs: list[TensorInfo]
-    """One per tensor, with list outputs flattened."""
+    """One per tensor, with list outputs flattened. An open list has none."""
     counts: tuple[int | None, ...]
-    """Each list output's length, and None for each single output."""
+    """Each list output's length or `OPEN`, and None for each single output."""
 
 
 def infer(
@@ -31,8 +32,13 @@ def infer(
     inputs: Sequence[Any],
     attrs: Mapping[str, Any],
     shape_function: Callable[..., Any] | None = None,
+    decided: Mapping[str, Any] | None = None,
 ) -> Inference:
-    """Raises InvalidArgumentError for the first conflict among `TensorInfo` inputs."""
+    """Raises InvalidArgumentError for the first conflict among `TensorInfo` inputs.
+
+    `decided` is what a kernel made of the attrs that left list outputs open. It sizes
+    those lists, but the rules still see the attrs as they were given.
+    """
     items = list(signature.items(inputs))
     bound = {**attrs, **_bind_lengths(signature, inputs)}
     _bind_dtypes(signature, items, bound)
@@ -46,21 +52,24 @@ def infer(
                 error.argument = item.arg.name
                 raise
 
-    counts = signature.output_counts(bound)
+    sizing = {**bound, **(decided or {})}
+    counts = signature.output_counts(sizing)
     if sum(count or 0 for count in counts) > MAX_OUTPUTS:
         raise InvalidArgumentError(f"an op may have at most {MAX_OUTPUTS:,} outputs")
     outputs = []
     for arg, count in zip(signature.outputs, counts, strict=True):
         shape = None if arg.shape is None else match.shape_of(arg.shape)
-        for dtype in _output_dtypes(signature, arg, count, bound):
+        for dtype in _output_dtypes(signature, arg, count, sizing):
             outputs.append(TensorInfo(dtype, shape))
     if shape_function is not None:
+        named = named_keywords(shape_function, len(inputs))
         try:
-            shapes = shape_function(*inputs, **signature.keywords(attrs))
+            shapes = shape_function(*inputs, **signature.keywords(bound, named))
         except Exception as error:
             refuse_foreign_error(error)
             raise
-        _refine_shapes(outputs, shapes)
+        if OPEN not in counts:
+            _refine_shapes(outputs, shapes)
     return Inference(bound, outputs, counts)
 
 
@@ -99,6 +108,10 @@ def _bind_dtypes(
     signature: Signature, items: Sequence[InputItem], bound: dict[str, Any]
 ) -> None:
     sources: dict[tuple[str, int | None], InputItem] = {}
+    for name in signature.inferred:
+        if name in bound and bound[name] is None:  # a passable dtype that was left out
+            del bound[name]
+    given = {a.name: bound[a.name] for a in signature.passed if a.name in bound}
     for item in items:
         dtype = item.tensor.dtype
         attr = signature.attrs.get(item.arg.dtype)
@@ -110,6 +123,8 @@ def _bind_dtypes(
             bound.setdefault(attr.name, None)
         if dtype is None:
             continue
+        if given.get(attr.name, dtype) != dtype:
+            raise _wrong_dtype(item, f"{given[attr.name]}, as {attr.param} says")
         position = item.position if attr.is_list else None
         first = sources.setdefault((attr.name, position), item)
         if dtype != first.tensor.dtype:

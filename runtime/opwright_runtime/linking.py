@@ -4,7 +4,10 @@ import importlib
 from collections.abc import Callable
 from contextvars import Context
 from functools import partial, reduce
+from inspect import Parameter, signature
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +16,9 @@ from .mixing import RUNTIME
 
 Kernel: TypeAlias = Callable[..., Any]
 _Kernel = TypeVar("_Kernel", bound=Kernel)
+
+_Parameters: TypeAlias = list[tuple[str, object]]
+_parameters: WeakKeyDictionary[Kernel, _Parameters] = WeakKeyDictionary()
 
 _QUIET = Context()
 _QUIET.run(np.seterr, all="ignore")
@@ -31,6 +37,31 @@ def load_function(reference: str) -> Kernel:
         raise UnimplementedError(f"{reference} is not a function")
     function: Kernel = found
     return function
+
+
+def named_keywords(function: Kernel, positional: int) -> list[str]:
+    """The keywords that `function` names, once `positional` arguments are given."""
+    if type(function) is not FunctionType:
+        parameters = _read_parameters(function)
+    elif (known := _parameters.get(function)) is not None:
+        parameters = known
+    else:
+        parameters = _parameters[function] = _read_parameters(function)
+    return [
+        name
+        for index, (name, kind) in enumerate(parameters)
+        if kind is Parameter.KEYWORD_ONLY
+        or (kind is Parameter.POSITIONAL_OR_KEYWORD and index >= positional)
+    ]
+
+
+def _read_parameters(function: Kernel) -> _Parameters:
+    if isinstance(function, np.ufunc):  # its `out` and `dtype` are no op's attrs
+        return []
+    try:
+        return [(p.name, p.kind) for p in signature(function).parameters.values()]
+    except ValueError:  # some compiled functions don't tell theirs
+        return []
 
 
 def never_warns(kernel: _Kernel) -> _Kernel:

@@ -1,6 +1,6 @@
 """What an op takes and gives, and the checks that follow from it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -10,6 +10,9 @@ from . import dtypes, tensors
 from .attr_types import Attr
 from .errors import InvalidArgumentError
 from .patterns import Pattern
+
+OPEN = -1
+"""The length of a list output that the caller has left to the kernel."""
 
 
 class Arg:
@@ -67,8 +70,13 @@ class Signature:
         self.attrs = {attr.name: attr for attr in attrs}
         named = {name for arg in inputs for name in (arg.dtype, arg.count)}
         self.inferred = frozenset(name for name in self.attrs if name in named)
-        self.passed = tuple(attr for attr in attrs if attr.name not in self.inferred)
-        """The attrs that callers give and kernels receive, in spec order."""
+        self.passed = tuple(
+            attr.as_optional() if attr.passable else attr
+            for attr in attrs
+            if attr.passable or attr.name not in self.inferred
+        )
+        """The attrs that callers give, in spec order. An inferred one may be None."""
+        self.passed_by_name = {attr.name: attr for attr in self.passed}
         self.optional = tuple(attr for attr in self.passed if not attr.required)
         self._lists = {
             arg
@@ -76,6 +84,12 @@ class Signature:
             if arg.count or (arg.dtype in self.attrs and self.attrs[arg.dtype].is_list)
         }
         self._typed_tensors = [attr for attr in self.passed if attr.dtype]
+        lengths = {arg.count or arg.dtype for arg in outputs if arg in self._lists}
+        self._output_lengths = [
+            attr
+            for attr in self.passed
+            if attr.name in lengths and attr.name not in self.inferred
+        ]
 
     def is_list(self, arg: Arg) -> bool:
         return arg in self._lists
@@ -98,13 +112,22 @@ class Signature:
     def _adopt_attr_dtype(self, attr: Attr, given: Mapping[str, object]) -> object:
         tensor = tensors.read(given[attr.name], attr.param)
         if isinstance(tensor, tensors.Literal) and attr.dtype and attr.dtype in given:
-            dtype = self.attrs[attr.dtype].check(given[attr.dtype])
+            dtype = self.passed_by_name[attr.dtype].check(given[attr.dtype])
             return tensors.to_array(tensor.source, dtype, attr.param)
         return given[attr.name]
 
-    def keywords(self, attrs: Mapping[str, Any]) -> dict[str, Any]:
-        """The keyword arguments for a kernel or a shape function."""
-        return {attr.param: attrs[attr.name] for attr in self.passed}
+    def keywords(
+        self, attrs: Mapping[str, Any], named: Container[str] = ()
+    ) -> dict[str, Any]:
+        """The keyword arguments for a kernel or a shape function.
+
+        It gets an inferred attr only if that is `named` in its own signature.
+        """
+        return {
+            attr.param: attrs[name]
+            for name, attr in self.attrs.items()
+            if name not in self.inferred or attr.param in named
+        }
 
     def items(self, inputs: Sequence[Any]) -> Iterator[InputItem]:
         """Each tensor among `inputs`, in order."""
@@ -118,18 +141,37 @@ class Signature:
                 yield InputItem(arg, position, tensor)
 
     def output_counts(self, attrs: Mapping[str, Any]) -> tuple[int | None, ...]:
-        """Each list output's length, and None for each single output."""
+        """Each list output's length or `OPEN`, and None for each single output."""
         return tuple(self._count(arg, attrs) for arg in self.outputs)
 
     def _count(self, arg: Arg, attrs: Mapping[str, Any]) -> int | None:
-        if arg.count:
-            return max(attrs[arg.count] or 0, 0)
-        return len(attrs[arg.dtype] or ()) if arg in self._lists else None
+        if arg not in self._lists:
+            return None
+        name = arg.count or arg.dtype
+        if attrs[name] is None:
+            return 0 if name in self.inferred else OPEN
+        count: int = max(attrs[name], 0) if arg.count else len(attrs[name])
+        return count
 
-    def convert_inputs(self, inputs: Sequence[Any], known: type = NoneType) -> Any:
+    def require_output_counts(self, attrs: Mapping[str, Any]) -> None:
+        """A node's outputs exist before its kernel runs, so none can be left to it."""
+        for attr in self._output_lengths:
+            if attrs[attr.name] is None:
+                raise InvalidArgumentError(
+                    f"{attr.param} must be given in a graph, "
+                    "since it says how many outputs the node has"
+                )
+
+    def convert_inputs(
+        self,
+        inputs: Sequence[Any],
+        known: type = NoneType,
+        attrs: Mapping[str, Any] | None = None,
+    ) -> Any:
         """`inputs` with every array-like made an array, and literals given a dtype.
 
         Values of the type `known` stay as they are, and lend their `dtype` name.
+        So does a dtype among the checked `attrs`.
         """
         entries = []
         try:
@@ -139,7 +181,11 @@ class Signature:
             error.argument = arg.name
             raise
         literals: dict[object, list[InputItem]] = {}
-        fixed: dict[object, str] = {}
+        fixed: dict[object, str] = {
+            name: value
+            for name, value in (attrs or {}).items()
+            if name in self.inferred and value is not None
+        }
         for item in self.items(entries):
             variable = self._dtype_variable(item)
             if isinstance(item.tensor, tensors.Literal):

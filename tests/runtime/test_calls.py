@@ -59,7 +59,7 @@ KERNELS = """
     import numpy as np
 
     seen = {}
-    def first(x, y): return x
+    def first(x, y): return x if y is None else np.broadcast_arrays(x, y)[0]
     def both(same, mixed): return same, mixed
     def remember(**attrs): seen.update(attrs)
     def counter(context, *, start):

@@ -4,7 +4,7 @@ Steps are known by their kernels, so any library that links to these kernels gai
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -37,13 +37,15 @@ def fuse_convolution(
         return None
     chain = _Chain(step, wiring)
 
-    def prepare_for(call: CheckedCall, images: Array, *residual: Array) -> Any:
+    def prepare_for(
+        calls: Mapping[Step, CheckedCall], images: Array, *residual: Array
+    ) -> Any:
         convolution = prepare(
             images.shape,
             filter,
             extra_pads=chain.pads,
             epilogue=Epilogue(chain.bias, *chain.clamp),
-            **call.keywords,
+            **calls[step].keywords,
         )
         shape = convolution.output_shape
         fits = all(array.shape == shape for array in residual)

@@ -8,10 +8,11 @@ import numpy as np
 
 from .. import dtypes
 from ..attr_types import value_key
-from ..linking import Kernel, quiet
+from ..inference import Inference
+from ..linking import Kernel, named_keywords, quiet
 from ..mixing import refuse_foreign_error
 from ..shapes import TensorInfo
-from ..signature import flatten
+from ..signature import OPEN, flatten
 from ..state import KernelContext, context_finder
 from . import results
 
@@ -35,7 +36,8 @@ class CheckedCall:
         self.op = op
         self.attrs = attrs
         """As they were given. `types.attrs` has them as inference left them."""
-        self.keywords = op.signature.keywords(types.attrs)
+        self.has_open_lists = OPEN in types.counts
+        """If so, only the kernel knows how many outputs there are."""
         self.values_read = tuple(
             index for index, info in enumerate(flatten(infos)) if info.value_was_read
         )
@@ -43,11 +45,17 @@ class CheckedCall:
         # This also teaches numpy any name, such as bfloat16, that the kernel will need.
         known = [dtypes.to_numpy(info.dtype) for info in types.outputs if info.dtype]
         self._only_dtype = known[0] if known and types.counts == (None,) else None
+        self._only_shape = types.outputs[0].shape if types.counts == (None,) else None
 
     @cached_property
     def kernel(self) -> Kernel:
         """The spec's kernel for this call. An override works where there is none."""
         return self.op.choose_kernel(self.types)
+
+    @cached_property
+    def keywords(self) -> dict[str, Any]:
+        """The attrs as `kernel` takes them."""
+        return self._keywords_for(self.kernel)
 
     @cached_property
     def find_context(self) -> Callable[[], KernelContext] | None:
@@ -64,24 +72,60 @@ class CheckedCall:
         silence_numpy: bool = True,
     ) -> list[Any]:
         """An array for each output tensor. They may share memory with the inputs."""
-        kernel = self.kernel if override is None else override
+        return self.outputs_of(self._call(inputs, context, override, silence_numpy))
+
+    def run_and_infer(
+        self,
+        inputs: Sequence[Any],
+        context: KernelContext | None = None,
+        override: Kernel | None = None,
+    ) -> tuple[Inference, list[Any]]:
+        """As `run`, but lists may be open. The types have the kernel's own lengths."""
+        if not self.has_open_lists:
+            return self.types, self.run(inputs, context, override)
+        signature = self.op.signature
+        infos = [_info(entry) for entry in inputs]  # the kernel may change its lists
+        result = self._call(inputs, context, override, True)
+        decided = results.decided_attrs(signature, self.types, result)
+        with np.errstate(all="ignore"):
+            types = self.op.infer(infos, self.attrs, decided)
+        return types, results.flatten_result(signature, types, result)
+
+    def outputs_of(self, result: object) -> list[Any]:
+        """The arrays in a kernel's result, which must have the inferred types."""
+        if (
+            type(result) is np.ndarray
+            and result.dtype is self._only_dtype
+            and (result.shape == self._only_shape or self._only_shape is None)
+        ):
+            return [result]
+        return results.flatten_result(self.op.signature, self.types, result)
+
+    def _call(
+        self,
+        inputs: Sequence[Any],
+        context: KernelContext | None,
+        override: Kernel | None,
+        silence_numpy: bool,
+    ) -> object:
+        if override is None:
+            kernel, keywords = self.kernel, self.keywords
+        else:
+            kernel, keywords = override, self._keywords_for(override)
         if silence_numpy:
             kernel = quiet(kernel)
         try:
             if context is None:
-                result = kernel(*inputs, **self.keywords)
-            else:
-                result = kernel(context, *inputs, **self.keywords)
+                return kernel(*inputs, **keywords)
+            return kernel(context, *inputs, **keywords)
         except Exception as error:
             refuse_foreign_error(error)
             raise
-        if type(result) is np.ndarray and result.dtype is self._only_dtype:
-            return [result]
-        return self.outputs_of(result)
 
-    def outputs_of(self, result: object) -> list[Any]:
-        """The arrays in a kernel's result, which must be as the spec says."""
-        return results.flatten_result(self.op.signature, self.types, result)
+    def _keywords_for(self, kernel: Kernel) -> dict[str, Any]:
+        signature = self.op.signature
+        named = named_keywords(kernel, self.op.stateful + len(signature.inputs))
+        return signature.keywords(self.types.attrs, named)
 
 
 def _info(entry: Any) -> Any:

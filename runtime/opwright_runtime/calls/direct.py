@@ -12,6 +12,7 @@ import numpy as np
 from ..attr_types import frozen
 from ..dtypes import Array
 from ..errors import OpError, ResourceExhaustedError
+from ..inference import Inference
 from ..signature import flatten, group
 from . import results
 from .argument_keys import holds_long_text, raw_key
@@ -69,7 +70,7 @@ class Caller:
     ) -> Any:
         signature = self._op.signature
         attrs = signature.check_attrs(attr_values)
-        inputs = signature.convert_inputs(given)
+        inputs = signature.convert_inputs(given, attrs=attrs)
         call = self._op.check(inputs, attrs)
         if key is not None and not holds_long_text(inputs):
             self._expect_repeats(key, call, given, inputs)
@@ -108,22 +109,24 @@ class Caller:
 
     def _deserves_shortcut(self, repeat: _Repeat) -> bool:
         is_plain = self._op.deprecated is None and not current_overrides()
-        return is_plain and repeat.count >= _CALLS_BEFORE_SHORTCUT
+        is_frequent = repeat.count >= _CALLS_BEFORE_SHORTCUT
+        return is_plain and is_frequent and not repeat.call.has_open_lists
 
     def _run(self, call: CheckedCall, inputs: Sequence[Any]) -> Any:
         context = None if call.find_context is None else call.find_context()
-        arrays = call.run(inputs, context, current_overrides().get(self._op))
-        return self._hand_over(call, arrays, inputs)
+        override = current_overrides().get(self._op)
+        types, arrays = call.run_and_infer(inputs, context, override)
+        return self._hand_over(types, arrays, inputs)
 
     def _hand_over_result(
         self, call: CheckedCall, result: object, inputs: Sequence[Any]
     ) -> Any:
-        return self._hand_over(call, call.outputs_of(result), inputs)
+        return self._hand_over(call.types, call.outputs_of(result), inputs)
 
     def _hand_over(
-        self, call: CheckedCall, arrays: list[Any], inputs: Sequence[Any]
+        self, types: Inference, arrays: list[Any], inputs: Sequence[Any]
     ) -> Any:
-        outputs = group(call.types.counts, results.detach(arrays, flatten(inputs)))
+        outputs = group(types.counts, results.detach(arrays, flatten(inputs)))
         if len(outputs) > 1:
             return self._op.node_class.Outputs(*outputs)
         return outputs[0] if outputs else None

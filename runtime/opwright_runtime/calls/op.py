@@ -63,9 +63,16 @@ class Op(Generic[_Result]):
             message = f"{self.name} is deprecated. {self.deprecated}".strip()
             warnings.warn(message, DeprecationWarning, stacklevel=stacklevel + 1)
 
-    def infer(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Inference:
+    def infer(
+        self,
+        inputs: Sequence[Any],
+        attrs: Mapping[str, Any],
+        decided: Mapping[str, Any] | None = None,
+    ) -> Inference:
         """The output types for `TensorInfo` inputs, however little those know."""
-        return inference.infer(self.signature, inputs, attrs, self._shape_function)
+        return inference.infer(
+            self.signature, inputs, attrs, self._shape_function, decided
+        )
 
     def check(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> CheckedCall:
         """Refuse arrays that the op doesn't take. A kernel runs only after this."""

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from .. import dtypes
+from ..attr_types import Attr
 from ..dtypes import Array
 from ..errors import InternalError, InvalidArgumentError
 from ..inference import Inference
-from ..shapes import MAX_RANK, TensorInfo
-from ..signature import Signature
+from ..shapes import MAX_RANK, TensorInfo, compatible, format_shape
+from ..signature import OPEN, Signature
 
 
 def require_possible(outputs: Sequence[TensorInfo]) -> None:
@@ -31,43 +32,95 @@ def require_possible(outputs: Sequence[TensorInfo]) -> None:
 
 
 def flatten_result(signature: Signature, types: Inference, result: Any) -> list[Any]:
-    """One array per output tensor (None for an absent one), each of the right dtype."""
-    declared = signature.outputs
-    if len(declared) == 1:
-        result = (result,)
-    elif result is None and not declared:
-        return []
-    elif not isinstance(result, tuple | list) or len(result) != len(declared):
-        wanted = f"a tuple of {len(declared)} outputs" if declared else "nothing"
-        raise InternalError(f"the kernel must return {wanted}, got {_describe(result)}")
+    """One array per output tensor (None for an absent one), of the inferred types."""
     arrays: list[Any] = []
-    for arg, count, entry in zip(declared, types.counts, result, strict=True):
+    open_dtypes: dict[str, str] = {}
+    entries = _entries(signature, result)
+    for arg, count, entry in zip(signature.outputs, types.counts, entries, strict=True):
         if entry is None and arg.optional:
             arrays.extend([None] * (1 if count is None else count))
             continue
         if count is None:
             entry = (entry,)
         elif not isinstance(entry, tuple | list) or len(entry) != count:
-            raise InternalError(
-                f"the kernel must return a list of {count} for {arg.param}, "
-                f"got {_describe(entry)}"
-            )
-        for value in entry:
-            arrays.append(_to_array(value, types.outputs[len(arrays)].dtype, arg.param))
+            raise _broken(f"a list of {count}", arg.param, _describe(entry))
+        for position, value in enumerate(entry):
+            label = arg.param if count is None else f"{arg.param}[{position}]"
+            wanted = types.outputs[len(arrays)]
+            array = _to_array(value, label)
+            if wanted.dtype is None:
+                _check_open_dtype(signature.attrs[arg.dtype], array, label, open_dtypes)
+            elif array.dtype != dtypes.to_numpy(wanted.dtype):
+                raise _broken(wanted.dtype, label, dtypes.name_of(array.dtype))
+            if array.shape != wanted.shape and not compatible(
+                array.shape, wanted.shape
+            ):
+                shape = f"shape {format_shape(wanted.shape)}"
+                raise _broken(shape, label, format_shape(array.shape))
+            arrays.append(array)
     return arrays
 
 
-def _to_array(value: object, dtype: str | None, label: str) -> Array:
+def decided_attrs(
+    signature: Signature, types: Inference, result: Any
+) -> dict[str, Any]:
+    """The values that a kernel's lists give to the attrs that left them open."""
+    decided: dict[str, Any] = {}
+    entries = _entries(signature, result)
+    for arg, count, entry in zip(signature.outputs, types.counts, entries, strict=True):
+        if count != OPEN:
+            continue
+        attr = signature.attrs[arg.count or arg.dtype]
+        if entry is None and arg.optional:
+            decided.setdefault(attr.name, 0 if arg.count else ())
+            continue
+        if not isinstance(entry, tuple | list):
+            raise _broken("a list", arg.param, _describe(entry))
+        value: object = len(entry)
+        if not arg.count:
+            value = [_to_array(item, arg.param).dtype for item in entry]
+        try:
+            decided[attr.name] = attr.check(value)
+        except InvalidArgumentError as error:
+            raise InternalError(
+                f"the kernel's list for {arg.param} breaks the spec: {error.message}"
+            ) from None
+    return decided
+
+
+def _entries(signature: Signature, result: Any) -> Sequence[Any]:
+    """One for each declared output."""
+    count = len(signature.outputs)
+    if count == 1:
+        return (result,)
+    if result is None and not count:
+        return ()
+    if not isinstance(result, tuple | list) or len(result) != count:
+        wanted = f"a tuple of {count} outputs" if count else "nothing"
+        raise InternalError(f"the kernel must return {wanted}, got {_describe(result)}")
+    return result
+
+
+def _to_array(value: object, label: str) -> Array:
     if value is None:
         raise InternalError(f"the kernel returned None for {label}")
     # Indexing a string tensor down to one element gives bare bytes.
-    array = np.asarray(value, object if isinstance(value, bytes) else None)
-    if dtype is not None and array.dtype != dtypes.to_numpy(dtype):
-        raise InternalError(
-            f"the kernel must return {dtype} for {label}, "
-            f"got {dtypes.name_of(array.dtype)}"
-        )
-    return array
+    return np.asarray(value, object if isinstance(value, bytes) else None)
+
+
+def _check_open_dtype(
+    attr: Attr, array: Array, label: str, chosen: dict[str, str]
+) -> None:
+    """Where nothing fixes a dtype attr, the kernel picks one choice for all outputs."""
+    dtype = dtypes.name_of(array.dtype)
+    if attr.choices is not None and dtype not in attr.choices:
+        raise _broken(f"one of {', '.join(attr.choices)}", label, dtype)
+    if chosen.setdefault(attr.name, dtype) != dtype:
+        raise _broken(f"{chosen[attr.name]} again", label, dtype)
+
+
+def _broken(wanted: str, label: str, got: str) -> InternalError:
+    return InternalError(f"the kernel must return {wanted} for {label}, got {got}")
 
 
 def _describe(value: object) -> str:

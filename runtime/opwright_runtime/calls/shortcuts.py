@@ -7,7 +7,9 @@ For `add(x, 1)` it comes to this, where each `k` is a value from the checked cal
         if (type(x0) is ndarray and x0.dtype is k0 and x0.shape == k1
                 and type(x1) is k2 and x1 == k3 and not overrides()):
             result = kernel(x0, k4)
-            return result if <it is a new array of dtype k5> else hand_over(...)
+            if <it is a new array of dtype k5 and shape k6>:
+                return result
+            return hand_over(...)
         return otherwise(inputs, attr_values)
 
 Only Python identifiers from the op's signature enter the source; values never do.
@@ -24,6 +26,7 @@ from ..dtypes import to_numpy
 from ..errors import OpError
 from ..linking import quiet
 from ..mixing import refuse_foreign_error
+from ..shapes import TensorInfo, compatible
 from .argument_keys import EXACT_TYPES, literal_key
 from .checked_call import CheckedCall
 from .overrides import current_overrides
@@ -73,7 +76,6 @@ class ShortcutWriter:
         names["context"] = call.find_context
         names["outputs"] = call.op.node_class.Outputs
         counts = call.types.counts
-        dtypes = [info.dtype and to_numpy(info.dtype) for info in call.types.outputs]
         arguments = [
             *(["context()"] if call.find_context else []),
             *self._kernel_inputs,
@@ -84,7 +86,9 @@ class ShortcutWriter:
             attrs=", ".join(self._attrs),
             guard=" and ".join(self._guards),
             arguments=", ".join(arguments),
-            result_is_ready=" and ".join(self._result_guards(counts, dtypes)),
+            result_is_ready=" and ".join(
+                self._result_guards(counts, call.types.outputs)
+            ),
             ready_result="outputs(*result)" if len(counts) > 1 else "result",
             kernel_inputs=", ".join(self._kernel_inputs),
         )
@@ -136,34 +140,43 @@ class ShortcutWriter:
         self._guards.append(guard)
 
     def _result_guards(
-        self, counts: Sequence[int | None], dtypes: Sequence[object]
+        self, counts: Sequence[int | None], infos: Sequence[TensorInfo]
     ) -> list[str]:
         """When the result is of new arrays, which can go to the caller as they are."""
         if not counts:
             return ["result is None"]
         has_lists = any(count is not None for count in counts)
-        if (has_lists and len(counts) > 1) or len(dtypes) > _MAX_CHECKED_OUTPUTS:
+        if (has_lists and len(counts) > 1) or len(infos) > _MAX_CHECKED_OUTPUTS:
             return ["False"]
         guards, items = [], ["result"]
         if has_lists or len(counts) > 1:
             container = "list" if has_lists else "tuple"
             guards.append(
-                f"type(result) is {container} and len(result) == {len(dtypes)}"
+                f"type(result) is {container} and len(result) == {len(infos)}"
             )
-            items = [f"result[{index}]" for index in range(len(dtypes))]
+            items = [f"result[{index}]" for index in range(len(infos))]
         others = [other for name in self._arrays for other in (name, f"{name}.base")]
-        for index, (item, dtype) in enumerate(zip(items, dtypes, strict=True)):
+        for index, (item, info) in enumerate(zip(items, infos, strict=True)):
             name = f"y{index}"
+            dtype = info.dtype and to_numpy(info.dtype)
             guards.append(
                 f"type({name} := {item}) is ndarray and {name}.dtype is {self._name(dtype)} "
                 f"and {name}.base is None and {name}.flags.writeable"
             )
+            if info.shape is not None:
+                shape = self._name(info.shape)
+                guards.append(
+                    f"compatible({name}.shape, {shape})"
+                    if None in info.shape
+                    else f"{name}.shape == {shape}"
+                )
             guards += (f"{name} is not {other}" for other in others)
             others.append(name)
         return guards
 
 
 _COMMON_NAMES = {
+    "compatible": compatible,
     "ndarray": np.ndarray,
     "overrides": current_overrides,
     "literal_key": literal_key,

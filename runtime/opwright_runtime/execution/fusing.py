@@ -26,8 +26,8 @@ class Fusion(NamedTuple):
     inputs: list[int]
     """The registers that the fused kernel takes."""
     prepare: Callable[..., Callable[..., Array] | None]
-    """Takes the offering step's `CheckedCall`, then such inputs. Gives a kernel for all
-    inputs of their dtypes and shapes, or None."""
+    """Takes each step's `CheckedCall` by step, then such inputs. Gives a kernel for
+    all inputs of their dtypes and shapes, or None."""
 
 
 class Wiring:
@@ -93,6 +93,12 @@ def _is_plain(step: Step) -> bool:
     )
 
 
+class _FusedCall(NamedTuple):
+    kernel: Callable[..., Array]
+    last: CheckedCall
+    """The call whose result the kernel's stands for."""
+
+
 class FusedStep(Step):
     """Falls back on the original steps where they would fail or the kernel declines."""
 
@@ -100,21 +106,18 @@ class FusedStep(Step):
         outputs = [step.outputs[0] for step in fusion.steps]
         inputs = [r for step in fusion.steps for r in step.inputs if r not in outputs]
         super().__init__(owner.node, inputs, outputs, (), None)
-        self._owner = owner
         self._fusion = fusion
-        self._prepared: tuple[list[Any], Callable[..., Array] | None] = ([], None)
+        self._prepared: tuple[list[Any], _FusedCall | None] = ([], None)
 
     def run(self, values: list[Any], run: Run) -> None:
         arrays = [values[register] for register in self._fusion.inputs]
         types = types_of(arrays)
-        prepared_types, kernel = self._prepared
+        prepared_types, fused = self._prepared
         if types != prepared_types:
-            calls = None if None in types else self._check_steps(values)
-            prepare = self._fusion.prepare
-            kernel = None if calls is None else prepare(calls[self._owner], *arrays)
-            self._prepared = types, kernel
-        if kernel is not None:
-            values[self.outputs[-1]] = kernel(*arrays)
+            fused = None if None in types else self._prepare(values, arrays)
+            self._prepared = types, fused
+        if fused is not None:
+            (values[self.outputs[-1]],) = fused.last.outputs_of(fused.kernel(*arrays))
             return
         for step in self._fusion.steps:
             try:
@@ -122,6 +125,17 @@ class FusedStep(Step):
             except OpError as error:
                 error.op, error.node = step.op.name, step.node.name
                 raise
+
+    def _prepare(self, values: list[Any], arrays: list[Any]) -> _FusedCall | None:
+        calls = self._check_steps(values)
+        if calls is None:
+            return None
+        kernel = self._fusion.prepare(calls, *arrays)
+        return (
+            None
+            if kernel is None
+            else _FusedCall(kernel, calls[self._fusion.steps[-1]])
+        )
 
     def _check_steps(self, values: list[Any]) -> dict[Step, CheckedCall] | None:
         """None unless dtypes, shapes and constants alone show that all would run."""

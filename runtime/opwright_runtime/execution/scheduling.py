@@ -94,6 +94,7 @@ def _refuse_incomplete(order: Sequence[Node]) -> None:
             f"it must be fed{others}", op=unfed[0].opcode, node=unfed[0].name
         )
     for node in order:
+        node._require_output_counts()
         for label in empty_slots(node):
             raise InvalidArgumentError(
                 f"input {label} is empty", op=node.opcode, node=node.name

@@ -12,7 +12,7 @@ from .. import tensors
 from ..errors import InvalidArgumentError
 from ..inference import MAX_OUTPUTS
 from ..shapes import TensorInfo
-from ..signature import Signature, group
+from ..signature import OPEN, Signature, group
 from .builtin import Constant, OpaqueNode
 from .node import Node, Output
 
@@ -39,7 +39,7 @@ def create(
     if name is not None:
         graph._check_new_name(name)
     attrs = signature.check_attrs(attr_values)
-    slots = _read_slots(graph, signature, inputs)
+    slots = _read_slots(graph, signature, inputs, attrs)
     output_counts = _output_counts(signature, attrs, slots.counts)
     if name is None:
         opcode = attrs["opcode"] if isinstance(node, OpaqueNode) else node.opcode
@@ -78,7 +78,7 @@ def edit(node: Node, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> Non
     slots = _Slots(node._args, node._arg_counts)
     if inputs:
         entries = [*{**node._inputs(), **inputs}.values()]
-        slots = _read_slots(node._graph, signature, entries)
+        slots = _read_slots(node._graph, signature, entries, new_attrs)
     output_counts = _output_counts(signature, new_attrs, slots.counts)
     _check_lost_outputs(node, output_counts, slots.sources)
     node._changed()
@@ -92,10 +92,16 @@ def _check_some_attrs(node: Node, attrs: Mapping[str, Any]) -> dict[str, Any]:
     signature = node._op.signature
     if any(signature.attrs[name].dtype for name in attrs):  # a tensor follows a dtype
         return signature.check_attrs([*{**node._attrs, **attrs}.values()])
-    return {name: signature.attrs[name].check(value) for name, value in attrs.items()}
+    passed = signature.passed_by_name
+    return {name: passed[name].check(value) for name, value in attrs.items()}
 
 
-def _read_slots(graph: "Graph", signature: Signature, inputs: Sequence[Any]) -> _Slots:
+def _read_slots(
+    graph: "Graph",
+    signature: Signature,
+    inputs: Sequence[Any],
+    attrs: Mapping[str, Any],
+) -> _Slots:
     sources: list[Any] = []
     counts: list[int | None] = []
     for arg, entry in zip(signature.inputs, inputs, strict=True):
@@ -114,7 +120,7 @@ def _read_slots(graph: "Graph", signature: Signature, inputs: Sequence[Any]) -> 
         for position, item in enumerate(entry):
             sources.append(_read_source(graph, item, f"{arg.param}[{position}]"))
     if any(isinstance(source, tensors.Literal) for source in sources):
-        sources = _adopt_dtypes(graph, signature, sources, counts)
+        sources = _adopt_dtypes(graph, signature, sources, counts, attrs)
     return _Slots(sources, tuple(counts))
 
 
@@ -132,6 +138,7 @@ def _adopt_dtypes(
     signature: Signature,
     sources: Sequence[Any],
     counts: Sequence[int | None],
+    attrs: Mapping[str, Any],
 ) -> list[Any]:
     """`sources` with each literal made an array, as in a direct call."""
 
@@ -143,7 +150,7 @@ def _adopt_dtypes(
         return TensorInfo() if source is None else source
 
     entries = group(counts, [describe(source) for source in sources])
-    items = signature.items(signature.convert_inputs(entries, TensorInfo))
+    items = signature.items(signature.convert_inputs(entries, TensorInfo, attrs))
     return [
         item.tensor if isinstance(source, tensors.Literal) else source
         for source, item in zip(sources, items, strict=True)
@@ -160,7 +167,7 @@ def _output_counts(
     counts = signature.output_counts({**attrs, **lengths})
     if sum(count or 0 for count in counts) > MAX_OUTPUTS:
         raise InvalidArgumentError(f"an op may have at most {MAX_OUTPUTS:,} outputs")
-    return counts
+    return tuple(0 if count == OPEN else count for count in counts)  # until it is set
 
 
 def _check_lost_outputs(node: Node, counts: Counts, sources: Sequence[Any]) -> None:

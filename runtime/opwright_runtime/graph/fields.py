@@ -109,4 +109,5 @@ class NodeOutputs(Generic[_Outputs]):
     def __get__(self, node: "Node | None", owner: type) -> Any:
         if node is None:
             return self
+        node._require_output_counts()
         return self._class(*group(node._output_counts, node._outputs))

@@ -81,6 +81,7 @@ class Graph(GraphBase):
         node = self.node(match[1] if match else output)
         index = int(match[2]) if match else 0
         if index >= len(node._outputs):
+            node._require_output_counts()
             count = len(node._outputs)
             has = f"no output {index}, only {count}" if count else "no outputs"
             raise InvalidArgumentError(f"node {node._name!r} ({node.opcode}) has {has}")

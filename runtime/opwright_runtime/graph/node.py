@@ -225,6 +225,13 @@ class Node(Annotated):
             for arg, entry in zip(self._op.signature.inputs, entries, strict=True)
         }
 
+    def _require_output_counts(self) -> None:
+        try:
+            self._op.signature.require_output_counts(self._attrs)
+        except OpError as error:
+            error.op, error.node = self.opcode, self._name
+            raise
+
     def _edit(
         self,
         inputs: Mapping[str, Any] | None = None,

@@ -84,6 +84,7 @@ def empty_slots(node: Node) -> list[str]:
 def evaluate(node: Node, arrays: Sequence[Array | None]) -> list[Any]:
     """The outputs of a stateless node, for one array per slot."""
     op = node._op
+    node._require_output_counts()
     inputs = input_entries(node, arrays)
     call = op.check(inputs, node._attrs)
     return call.run(inputs, override=current_overrides().get(op))
@@ -117,6 +118,7 @@ def _infer(node: Node) -> NodeTypes:
         return NodeTypes(node._attrs, declared)
     inputs = [_known(arg) for arg in node._args]
     try:
+        node._op.signature.require_output_counts(node._attrs)
         attrs, outputs, _ = node._op.infer(input_entries(node, inputs), node._attrs)
     except OpError as error:
         types = _dtypes_alone(node, inputs)._replace(error=error.with_traceback(None))

@@ -7,10 +7,11 @@ import numpy as np
 
 from .. import dtypes, shapes
 from ..attr_types import value_key
-from ..calls.checked_call import CheckedCall
+from ..calls import results
 from ..calls.op import Op
 from ..dtypes import Array
 from ..errors import InvalidArgumentError, UnimplementedError
+from ..inference import Inference
 from ..linking import Kernel
 from ..shapes import TensorInfo
 from ..signature import flatten, group
@@ -21,6 +22,8 @@ class Call(NamedTuple):
     op: Op[Any]
     inputs: Sequence[Any]
     attrs: Mapping[str, Any]
+    decided: Mapping[str, Any]
+    """What the kernel made of the attrs that left its list outputs open."""
     outputs: Sequence[Any]
     override: Kernel | None
 
@@ -35,17 +38,18 @@ def run_checked(
     """Run the kernel. It must keep its inputs, and give the spec's dtypes and shapes."""
     call = op.check(inputs, attrs)
     before = value_key(flatten(inputs))
-    outputs = call.run(inputs, context, override)
+    types, outputs = call.run_and_infer(inputs, context, override)
     assert value_key(flatten(inputs)) == before, "the kernel changed an input"
-    _assert_fit(outputs, call.types.outputs, "the inputs")
-    return Call(op, inputs, attrs, outputs, override), _as_result(call, outputs)
+    result = _as_result(types, outputs)
+    decided = results.decided_attrs(op.signature, call.types, result)
+    return Call(op, inputs, attrs, decided, outputs, override), result
 
 
-def _as_result(call: CheckedCall, outputs: Sequence[Any]) -> Any:
+def _as_result(types: Inference, outputs: Sequence[Any]) -> Any:
     """The outputs as a kernel returns them."""
     entries = [
         None if isinstance(entry, list) and entry and entry[0] is None else entry
-        for entry in group(call.types.counts, outputs)
+        for entry in group(types.counts, outputs)
     ]
     return entries[0] if len(entries) == 1 else tuple(entries)
 
@@ -58,12 +62,13 @@ def check_call(call: Call) -> None:
                 _each(hide if hidden in (None, index) else TensorInfo.of, entry)
                 for index, entry in enumerate(call.inputs)
             ]
-            _assert_fit(call.outputs, call.op.infer(infos, call.attrs).outputs, label)
+            types = call.op.infer(infos, call.attrs, call.decided)
+            _assert_fit(call.outputs, types.outputs, label)
     if call.op.stateful:
         return
-    for inputs in _in_other_dtypes(call):
+    for inputs, attrs in _in_other_dtypes(call):
         try:
-            run_checked(call.op, inputs, call.attrs, None, call.override)
+            run_checked(call.op, inputs, attrs, None, call.override)
         except InvalidArgumentError:
             continue  # such as a negative power of an integer
         except UnimplementedError:
@@ -95,7 +100,7 @@ def _assert_fit(
         )
 
 
-def _in_other_dtypes(call: Call) -> Iterator[list[Any]]:
+def _in_other_dtypes(call: Call) -> Iterator[tuple[list[Any], Mapping[str, Any]]]:
     """The inputs in each numeric dtype that the kernel claims and that holds them."""
     signature = call.op.signature
     for name in sorted(signature.inferred):
@@ -103,12 +108,13 @@ def _in_other_dtypes(call: Call) -> Iterator[list[Any]]:
         if attr.type != "dtype":
             continue
         arrays = [i.tensor for i in signature.items(call.inputs) if i.arg.dtype == name]
+        attrs = {**call.attrs, name: None} if attr.passable else call.attrs
         for dtype in attr.kernel_dtypes or attr.choices or ():
-            if all(_holds(dtype, array) for array in arrays):
+            if arrays and all(_holds(dtype, array) for array in arrays):
                 yield [
                     _each(_cast_to(dtype), entry) if arg.dtype == name else entry
                     for arg, entry in zip(signature.inputs, call.inputs, strict=True)
-                ]
+                ], attrs
 
 
 def _cast_to(dtype: str) -> Callable[[Array], Array]:

@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from inspect import Parameter, Signature
 from typing import Any
 from unittest import SkipTest
 
@@ -87,6 +88,10 @@ def _record_calls(node_class: Any, test: Callable[[], None]) -> list[Call]:
         calls.append(call)
         return result
 
+    # Only a kernel that names an inferred attr gets it.
+    vars(recording_kernel)["__signature__"] = Signature(
+        [Parameter(attr.param, Parameter.KEYWORD_ONLY) for attr in op.signature.passed]
+    )
     with override_kernels({node_class: recording_kernel}):
         test()
     assert calls, f"the example never calls {op.name}"

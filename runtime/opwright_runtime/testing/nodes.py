@@ -33,6 +33,7 @@ def check_node(
     assert node.dialect.node_class(opcode) is node_class, "its dialect doesn't list it"
     assert node.attrs == node_class.Attrs(), "its attrs don't start at their defaults"
     _check_slots(node, inputs, create)
+    _set_output_counts(node)
     _check_outputs(node, outputs)
     _check_visitor(node)
 
@@ -63,6 +64,18 @@ def _check_slots(node: Node, fields: Sequence[str], create: Callable[..., Any]) 
     assert [node.arg(n) for n in range(node.arity)] == [None] * len(flat)
     for position, source in enumerate(flat):
         assert graph.uses(source) == [Use(twin, position)], "drop left a use behind"
+
+
+def _set_output_counts(node: Node) -> None:
+    """A node has no outputs to read while a list's length is left out."""
+    signature = node._op.signature
+    for arg in filter(signature.is_list, signature.outputs):
+        attr = signature.attrs[arg.count or arg.dtype]
+        if attr.name in signature.inferred or node._attrs[attr.name] is not None:
+            continue
+        length = max(int(attr.minimum or 0), _LIST_LENGTH)
+        first = (attr.choices or [length if arg.count else "float32"])[0]
+        node._edit(attrs={attr.name: first if arg.count else [first] * length})
 
 
 def _check_outputs(node: Node, fields: Sequence[str]) -> None:
