@@ -53,7 +53,7 @@ def read_known(
         for arg, count in zip(signature.inputs, counts, strict=True)
         if count is not None
     }
-    passed = {k: v for k, v in values.items() if k not in signature.inferred}
+    passed = {k: v for k, v in values.items() if k in signature.passed_by_name}
     node = graph.add(node_class, slots, passed, name=message.name)
 
     defaults = {

@@ -85,11 +85,12 @@ class Signature:
         }
         self._typed_tensors = [attr for attr in self.passed if attr.dtype]
         lengths = {arg.count or arg.dtype for arg in outputs if arg in self._lists}
-        self._output_lengths = [
+        self.output_lengths = [
             attr
             for attr in self.passed
             if attr.name in lengths and attr.name not in self.inferred
         ]
+        """The attrs by which callers give the length of a list output."""
 
     def is_list(self, arg: Arg) -> bool:
         return arg in self._lists
@@ -155,7 +156,7 @@ class Signature:
 
     def require_output_counts(self, attrs: Mapping[str, Any]) -> None:
         """A node's outputs exist before its kernel runs, so none can be left to it."""
-        for attr in self._output_lengths:
+        for attr in self.output_lengths:
             if attrs[attr.name] is None:
                 raise InvalidArgumentError(
                     f"{attr.param} must be given in a graph, "

@@ -50,8 +50,8 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
                 own += dependencies.in_links(spec, config)
             if not spec.lost_entries:
                 names = name_ops([spec.op])[spec.op.name]
-                inputs, attrs = names.input_params, names.attr_params
-                own += check_links(spec, [*inputs.values()], [*attrs.values()])
+                inputs = [*names.input_params.values()]
+                own += check_links(spec, inputs, names.kernel_keywords)
             findings.add(own, spec.op.name, spec.file)
     if config.standalone:
         findings.add(dependencies.in_kernels(specs, config))

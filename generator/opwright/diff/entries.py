@@ -34,7 +34,7 @@ def _removed(pair: Pair, section: str) -> Iterator[Diagnostic]:
 
 
 def _added(pair: Pair, section: str) -> Iterator[Diagnostic]:
-    kind, op = section[:-1], pair.new.op
+    kind = section[:-1]
     for name in pair.unpaired(pair.new, section):
         at = (section, name)
         if section == "outputs":
@@ -42,12 +42,12 @@ def _added(pair: Pair, section: str) -> Iterator[Diagnostic]:
             yield pair.change(at, "output-added", message)
             continue
         is_attr = section == "attrs"
-        required = (
-            op.attrs[name].is_required if is_attr else not op.inputs[name].optional
-        )
+        required = pair.new.is_required(section, name)
         need = "required" if required else "optional"
         message = f"{need} {kind} {name} was added"
-        if is_attr and name in pair.old.op.inferred:
+        if is_attr and name in pair.new.op.passable:
+            message = f"attr {name} can now be passed, as inputs may leave it open"
+        elif is_attr and name in pair.old.op.inferred:
             message = f"attr {name} is no longer inferred, and is {need}"
         yield pair.change(at, f"{need}-{kind}-added", message)
 
@@ -83,12 +83,8 @@ def _renamed(pair: Pair, section: str, before: str, after: str) -> Iterator[Diag
 
 
 def _need(pair: Pair, section: str, before: str, after: str) -> Iterator[Diagnostic]:
-    old = getattr(pair.old.op, section)[before]
-    new = getattr(pair.new.op, section)[after]
-    was, now = (
-        entry.is_required if section == "attrs" else not entry.optional
-        for entry in (old, new)
-    )
+    was = pair.old.is_required(section, before)
+    now = pair.new.is_required(section, after)
     if was != now:
         kind, need = section[:-1], "required" if now else "optional"
         message = f"{kind} {after} is now {need}"

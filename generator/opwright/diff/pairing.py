@@ -21,10 +21,15 @@ class Version:
         self.op = spec.op
         self.names = names
         self.attrs: Mapping[str, Attr] = spec.signature.attrs
-        self.passed = {attr.name: attr for attr in spec.signature.passed}
+        self.passed = spec.signature.passed_by_name
 
     def entries(self, section: str) -> list[str]:
         return list(self.passed if section == "attrs" else getattr(self.op, section))
+
+    def is_required(self, section: str, name: str) -> bool:
+        if section == "attrs":
+            return self.passed[name].required
+        return not getattr(self.op, section)[name].optional
 
     def python_names(self, section: str, name: str) -> dict[str, str]:
         """What callers write for an entry, by where they write it."""

@@ -200,7 +200,7 @@ def _same_source(pair: Pair, before: str | None, after: str | None) -> bool:
     """Whether the same argument of a call sets the old attr and the new one."""
     if before is None or before not in pair.old.attrs or after not in pair.new.attrs:
         return before == after and after not in {*pair.old.attrs, *pair.new.attrs}
-    if before in pair.old.passed:
+    if before not in pair.old.op.inferred:
         return pair.attrs.get(before, before) == after
     old, new = pair.old.op.inputs, pair.new.op.inputs
     return any(

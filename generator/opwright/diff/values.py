@@ -35,6 +35,8 @@ class Range(NamedTuple):
 
 def compare_attr_values(pair: Pair) -> Iterator[Diagnostic]:
     for before, after in pair.attrs.items():
+        if before in pair.old.op.inferred and after in pair.new.op.inferred:
+            continue  # it is compared as the dtype of its inputs
         old, new = pair.old.attrs[before], pair.new.attrs[after]
         at, label = ("attrs", after), f"attr {after}"
         if old.type != new.type:

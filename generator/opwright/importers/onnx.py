@@ -14,6 +14,7 @@ from .draft import Draft, Registry, said, select, short_float, text_or_bytes
 
 _SOURCE = "onnx"
 _DEFAULT_DOMAIN = "ai.onnx"
+_OUTPUT_COUNT = "num_outputs"  # the attribute by which a schema counts its own outputs
 _DTYPES = {
     "float": "float32",
     "double": "float64",
@@ -73,6 +74,7 @@ class _Converter:
         self._taken = {*self._constraints, *schema.attributes}
         self._attrs: dict[str, Any] = {}
         self._declared: dict[str, str] = {}
+        self._minimums: dict[str, int] = {}
 
     def draft(self) -> Draft:
         schema = self._schema
@@ -191,10 +193,13 @@ class _Converter:
 
     def _add_count(self, section: str, parameter: Any) -> str:
         is_passed, least = section == "outputs", parameter.min_arity
+        if is_passed and _OUTPUT_COUNT in self._schema.attributes:
+            self._minimums[_OUTPUT_COUNT] = least
+            return _OUTPUT_COUNT
         name = self._free("output_count" if is_passed else "N")
         self._attrs[name] = said(
             type="int",
-            default=least if is_passed else None,
+            optional=is_passed,
             minimum=least,
             doc=f"The number of tensors in `{parameter.name}`.",
         )
@@ -231,7 +236,11 @@ class _Converter:
                 metadata["default"] = str(default)
                 message = f"the default of attr {name} is only in its metadata"
                 self._draft.note(("attrs", name), "approximated", message)
-        return entry | said(doc=_prose(attribute.description), metadata=metadata)
+        return entry | said(
+            minimum=self._minimums.get(name),
+            doc=_prose(attribute.description),
+            metadata=metadata,
+        )
 
 
 def _value(value: object) -> object:

@@ -39,7 +39,8 @@ def _header(source: str) -> str:
 
 def _resolve_op(spec: Spec, names: OpNames) -> OpView:
     op = spec.op
-    attrs = [_attr(op, attr, names) for attr in spec.signature.attrs.values()]
+    as_passed = {**spec.signature.attrs, **spec.signature.passed_by_name}
+    attrs = [_attr(spec, attr, names) for attr in as_passed.values()]
     passed = [attr for attr in attrs if attr.name in names.attr_params]
     return OpView(
         name=op.name,
@@ -84,8 +85,8 @@ def _arg(op: OpSpec, name: str, arg: ArgSpec, python_name: str) -> ArgView:
     )
 
 
-def _attr(op: OpSpec, attr: Attr, names: OpNames) -> AttrView:
-    name = attr.name
+def _attr(spec: Spec, attr: Attr, names: OpNames) -> AttrView:
+    op, name = spec.op, attr.name
     return AttrView(
         name=name,
         python_name=names.attr_params.get(name, name),
@@ -98,9 +99,24 @@ def _attr(op: OpSpec, attr: Attr, names: OpNames) -> AttrView:
         choices=attr.choices,
         minimum=attr.minimum,
         kernel_dtypes=attr.kernel_dtypes,
+        when_left_out=_when_left_out(spec, spec.signature.attrs[name], names),
         setter=names.setters.get(name, ""),
         metadata=op.attrs[name].metadata,
     )
+
+
+def _when_left_out(spec: Spec, attr: Attr, names: OpNames) -> str:
+    op = spec.op
+    if attr.passable:
+        sources = [k for k, arg in op.inputs.items() if arg.dtype == attr.name]
+        inputs = " or ".join(f"`{names.input_params[k]}`" for k in sources)
+        otherwise = (
+            "" if attr.required or not attr.default else f", else {attr.default}"
+        )
+        return f"If left out, it is the dtype of {inputs}{otherwise}."
+    if attr in spec.signature.output_lengths and attr.default is None:
+        return "If left out, the kernel decides. A node in a graph needs it."
+    return ""
 
 
 def _deprecation(op: OpSpec) -> str | None:

@@ -23,6 +23,8 @@ class OpNames:
     file_stem: str
     input_params: Mapping[str, str]
     attr_params: Mapping[str, str]
+    kernel_keywords: Mapping[str, str]
+    """For every attr, the inferred ones too."""
     input_fields: Mapping[str, str]
     attr_fields: Mapping[str, str]
     outputs: Mapping[str, str]
@@ -58,25 +60,39 @@ def _class_name(op: OpSpec, function: str) -> str:
 
 
 def _name_op(op: OpSpec, node_class: str, function: str, stem: str) -> OpNames:
-    inferred = op.inferred
-    inputs = _wanted(op.inputs)
-    attrs = _wanted({k: attr for k, attr in op.attrs.items() if k not in inferred})
+    inferred, passable = op.inferred, op.passable
+    inputs, all_attrs = _wanted(op.inputs), _wanted(op.attrs)
+    attrs = {k: name for k, name in all_attrs.items() if k not in inferred}
     optional = {k: name for k, name in attrs.items() if not op.attrs[k].is_required}
     params = Scope(["attrs"])
     fields = Scope(["self", "Attrs", "Outputs", *NODE_MEMBERS])
-    members = Scope()
-    setters = _claim(members, {k: camel_case(name) for k, name in optional.items()})
+    keywords, members = Scope(["self"]), Scope()
+    input_params, input_fields = _claim(params, inputs), _claim(fields, inputs)
+    attr_params, attr_fields = _claim(params, attrs), _claim(fields, attrs)
+    setters: dict[str, str] = {}
+    attrs_keywords: dict[str, str] = {}
+    attrs_fields: dict[str, str] = {}
+    # Inferred attrs claim last, so that no other name depends on which are passable.
+    dtypes = {k: name for k, name in all_attrs.items() if k in passable}
+    for group in (optional, dtypes):
+        setters |= _claim(members, {k: camel_case(name) for k, name in group.items()})
+        attrs_keywords |= _claim(keywords, group)
+        attrs_fields |= _claim(members, group)
+    attr_params |= _claim(params, dtypes)
+    attr_fields |= _claim(fields, dtypes)
+    kernel_only = {k: name for k, name in all_attrs.items() if k not in attr_params}
     return OpNames(
         node_class=node_class,
         function=function,
         file_stem=stem,
-        input_params=_claim(params, inputs),
-        attr_params=_claim(params, attrs),
-        input_fields=_claim(fields, inputs),
-        attr_fields=_claim(fields, attrs),
+        input_params=input_params,
+        attr_params=attr_params,
+        kernel_keywords=attr_params | _claim(params, kernel_only),
+        input_fields=input_fields,
+        attr_fields=attr_fields,
         outputs=_claim(Scope(["count", "index"]), _wanted(op.outputs)),
-        attrs_keywords=_claim(Scope(["self"]), optional),
-        attrs_fields=_claim(members, optional),
+        attrs_keywords=attrs_keywords,
+        attrs_fields=attrs_fields,
         setters=setters,
     )
 

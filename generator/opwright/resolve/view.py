@@ -46,6 +46,8 @@ class AttrView:
     choices: Sequence[Any] | None
     minimum: float | None
     kernel_dtypes: Sequence[str] | None
+    when_left_out: str
+    """A sentence in Markdown, for an attr whose None has a meaning to the runtime."""
     setter: str
     """Empty unless the attr is optional."""
     metadata: Mapping[str, Any]

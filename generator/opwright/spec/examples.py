@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from opwright_runtime import TensorInfo, inference, shapes, tensors
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.signature import Arg, group
+from opwright_runtime.signature import OPEN, Arg, group
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location
@@ -107,7 +107,12 @@ class _CallCheck:
             return
         self._check_runnable(inferred.attrs, inputs, attrs)
         types = group(inferred.counts, inferred.outputs)
-        for arg, wanted in zip(signature.outputs, types, strict=True):
+        for arg, count, wanted in zip(
+            signature.outputs, inferred.counts, types, strict=True
+        ):
+            if count == OPEN:
+                expected = call.outputs.get(outputs.get(arg.name, ""))
+                wanted = _open_list(arg, inferred.attrs, expected)
             self._earlier[arg.name] = wanted
             if arg.name in outputs:
                 key = outputs[arg.name]
@@ -175,8 +180,8 @@ class _CallCheck:
             self._report([section], f"the example lacks {section} {', '.join(missing)}")
 
     def _attr(self, name: str, key: str, value: object) -> object:
-        attr = self._signature.attrs[name]
-        if name in self._signature.inferred:
+        attr = self._signature.passed_by_name.get(name)
+        if attr is None:
             message = (
                 f"{name} is inferred; write an input as {{dtype: ..., value: ...}}"
             )
@@ -194,12 +199,13 @@ class _CallCheck:
         self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
     ) -> inference.Inference:
         signature = self._signature
+        stored = signature.check_attrs(
+            [attrs.get(attr.name, attr.default) for attr in signature.passed]
+        )
         entries = signature.convert_inputs(
             [self._input(arg, inputs.get(arg.name)) for arg in signature.inputs],
             known=TensorInfo,
-        )
-        stored = signature.check_attrs(
-            [attrs.get(attr.name, attr.default) for attr in signature.passed]
+            attrs=stored,
         )
         return inference.infer(signature, list(map(_info, entries)), stored)
 
@@ -242,6 +248,12 @@ def _info(entry: Any) -> Any:
         if entry is None or isinstance(entry, TensorInfo)
         else TensorInfo.of(entry)
     )
+
+
+def _open_list(arg: Arg, attrs: Mapping[str, Any], expected: object) -> list[Any]:
+    """The types in a list whose length the kernel decides: as many as are expected."""
+    length = len(expected) if isinstance(expected, list) else 1
+    return [TensorInfo(attrs.get(arg.dtype, arg.dtype))] * length
 
 
 def _check_expected(

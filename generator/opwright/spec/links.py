@@ -1,20 +1,20 @@
 """Checks the kernels and shape functions that specs name. This imports them."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from opwright_runtime.errors import UnimplementedError
-from opwright_runtime.linking import load_function
+from opwright_runtime.linking import load_function, named_keywords
 
 from ..diagnostics import Diagnostic, suggest
 from .source import Spec
 
 
 def check_links(
-    spec: Spec, inputs: Sequence[str], attrs: Sequence[str]
+    spec: Spec, inputs: Sequence[str], keywords: Mapping[str, str]
 ) -> Iterator[Diagnostic]:
-    """`inputs` and `attrs` are the Python names of what the op's function takes."""
+    """`inputs` are Python names, and `keywords` each attr's by its spec name."""
     op = spec.op
     links = [
         ("kernel", op.kernel, ["context"] if op.has_state else []),
@@ -35,6 +35,8 @@ def check_links(
             yield spec.problem([key], f"missing-{kind}", message)
         else:
             positional = [*leading, *inputs]
+            named, inferred = named_keywords(function, len(positional)), op.inferred
+            attrs = [v for k, v in keywords.items() if k not in inferred or v in named]
             if fault := _mismatch(function, positional, attrs):
                 wanted = ", ".join([*positional, *(["*", *attrs] if attrs else [])])
                 message = f"{reference} must take ({wanted}): {fault}"

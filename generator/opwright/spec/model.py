@@ -189,6 +189,27 @@ class OpSpec(Model):
         return frozenset(self.attrs).intersection(named)
 
     @property
+    def passable(self) -> frozenset[str]:
+        """The inferred dtype attrs that a call's inputs may leave open."""
+        names = (name for name in self.inferred if self.attrs[name].type == "dtype")
+        return frozenset(
+            name
+            for name in names
+            if all(self._may_lack(a) for a in self.inputs.values() if a.dtype == name)
+        )
+
+    def _may_lack(self, input: ArgSpec) -> bool:
+        """Whether it is optional, or a list that can be empty while an output isn't."""
+        count = self.attrs.get(input.count or "")
+        if input.optional or count is None:
+            return input.optional
+        may_be_empty = (count.minimum or 0) <= 0 and 0 in (count.choices or [0])
+        return may_be_empty and any(
+            output.dtype == input.dtype and output.count != input.count
+            for output in self.outputs.values()
+        )
+
+    @property
     def has_state(self) -> bool:
         args = (*self.inputs.values(), *self.outputs.values())
         return self.stateful or any(arg.ref for arg in args)

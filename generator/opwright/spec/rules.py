@@ -35,6 +35,9 @@ def check_spec(spec: Spec) -> list[Diagnostic]:
     if op.role is not None and not spec.dropped and not _fits_role(op):
         message = f"an op with role {op.role} has {_ROLE_SIGNATURES[op.role]}"
         problems.append(spec.problem(["role"], "bad-role", message))
+    passable = op.passable
+    for attr in attrs:
+        attr.passable = attr.name in passable
     spec.signature = Signature(_args(op.inputs), _args(op.outputs), attrs)
     return problems
 

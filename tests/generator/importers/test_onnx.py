@@ -46,7 +46,14 @@ def test_variadic_arguments(workspace):
     op, output = imported(workspace, "Split", 1)
     assert "split" in op.inputs and "split" in op.attrs
     assert op.outputs["outputs..."].count == "output_count"
+    assert op.attrs["output_count"].optional
     assert "attr-added warning: Split: no input gives the length of outputs" in output
+
+
+def test_split_follows_its_own_num_outputs(workspace):
+    op, _ = imported(workspace, "Split", 18)
+    assert op.outputs["outputs"].count == "num_outputs"
+    assert op.attrs["num_outputs"].optional and "output_count" not in op.attrs
 
 
 def test_lists_of_several_dtypes_are_independent(workspace):

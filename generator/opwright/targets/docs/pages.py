@@ -67,6 +67,7 @@ def _attr_entries(attrs: Sequence[PythonAttr]) -> dict[str, AttrEntry]:
         slug = "".join(c if c.isalnum() else "_" for c in attr.python_name.lower())
         allowed = _allowed(attr)
         is_in_hint = attr.minimum is None and attr.item_type in ("int", "string")
+        doc = "\n\n".join(filter(None, [attr.doc, attr.when_left_out]))
         entries[attr.name] = AttrEntry(
             name=code(attr.attrs_field or attr.python_name, in_table=True),
             anchor=anchors.claim(f"attr-{slug}"),
@@ -75,7 +76,7 @@ def _attr_entries(attrs: Sequence[PythonAttr]) -> dict[str, AttrEntry]:
             allowed=allowed,
             default_text=text(default),
             limits=f"Takes {allowed}." if allowed and not is_in_hint else "",
-            doc=(markdown.blocks if attr.setter else markdown.cell)(attr.doc),
+            doc=(markdown.blocks if attr.setter else markdown.cell)(doc),
             setter=attr.setter and code(attr.setter),
             setter_signature=attr.setter and code_blocks.setter_signature(attr),
         )

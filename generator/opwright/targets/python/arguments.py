@@ -69,14 +69,24 @@ class Arguments:
         is_passed = name in names.attr_params
         stored, accepted = attr_hints(attr, self._imports) if is_passed else ("", "")
         default = "" if attr.required else self._default(attr)
+        keyword, declared = (
+            names.kernel_keywords[name],
+            self._op.spec.signature.attrs[name],
+        )
+        declared_default = default
+        if declared.passable:  # its parameter's default is None, and not the spec's
+            declared_default = (
+                "" if declared.required else literal(declared.default, self._rt)
+            )
         options = {
-            "param": attr.python_name if attr.python_name != name else None,
+            "param": keyword if keyword != name else None,
             "choices": attr.choices and list(attr.choices),
             "minimum": attr.minimum,
             "kernel_dtypes": (
                 None if attr.kernel_dtypes is None else list(attr.kernel_dtypes)
             ),
-            "dtype": self._op.spec.signature.attrs[name].dtype,
+            "dtype": declared.dtype,
+            "passable": declared.passable or None,
         }
         return extend(
             attr,
@@ -89,7 +99,9 @@ class Arguments:
             hint=accepted,
             default_literal=default,
             setter_docstring=attr.setter and docstrings.for_setter(attr),
-            definition=self._definition("Attr", name, attr.type, options, default),
+            definition=self._definition(
+                "Attr", name, attr.type, options, declared_default
+            ),
         )
 
     def _default(self, attr: AttrView) -> str:

@@ -14,10 +14,7 @@ def for_function(op: OpView) -> str:
     width = LINE_LENGTH - 4
     arguments = [
         *(_describe_arg(arg) for arg in op.inputs),
-        *(
-            f"{attr.python_name}: {attr.doc or f'The {attr.type} attr.'}"
-            for attr in op.attrs
-        ),
+        *(f"{attr.python_name}: {_describe_attr(attr)}" for attr in op.attrs),
     ]
     if any(not attr.required for attr in op.attrs):
         arguments.append("attrs: The optional attrs together. A keyword beats it.")
@@ -42,7 +39,8 @@ def for_class(op: OpView) -> str:
 
 def for_setter(attr: AttrView) -> str:
     doc = attr.doc or f"Sets `{attr.python_name}`."
-    text = f"{doc}\n\nDefaults to {literal(attr.default, 'np')}."
+    default = attr.when_left_out or f"Defaults to {literal(attr.default, 'np')}."
+    text = f"{doc}\n\n{default}"
     return docstring(wrap(text, LINE_LENGTH - 12 - _QUOTES), 12)
 
 
@@ -50,6 +48,10 @@ def _section(title: str, entries: Iterable[str]) -> str:
     lines = [wrap(entry, LINE_LENGTH - 8, "    ") for entry in entries]
     body = "\n".join(lines).replace("\n", "\n    ")
     return f"{title}:\n    {body}" if lines else ""
+
+
+def _describe_attr(attr: AttrView) -> str:
+    return f"{attr.doc or f'The {attr.type} attr.'} {attr.when_left_out}".rstrip()
 
 
 def _describe_arg(arg: ArgView) -> str:

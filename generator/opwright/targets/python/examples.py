@@ -68,7 +68,7 @@ class _Writer:
             if name in inputs or _precedes_required(spec, name):
                 arguments.append(f"{names.input_params[name]}={value}")
         for name, given in _by_spec_name(call.attrs, op.attrs).items():
-            attr = spec.signature.attrs[name]
+            attr = spec.signature.passed_by_name[name]
             if attr.item_type == "string" and given is not None:
                 # `!!binary` gives bytes, where the function's signature asks for str.
                 given = list(attr.check(given)) if attr.is_list else attr.check(given)

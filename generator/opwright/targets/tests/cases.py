@@ -34,7 +34,7 @@ _WRONG_TYPE: dict[str, Any] = {
 
 
 def resolve_tests(op: PythonOp) -> TestsView:
-    definitions = op.spec.signature.attrs
+    definitions = op.spec.signature.passed_by_name
     optional = [(a, definitions[a.name]) for a in op.attrs if not a.required]
     required = [(a, _valid(definitions[a.name])) for a in op.attrs if a.required]
     made_up = required + [
