@@ -285,7 +285,7 @@ def test_an_op_without_a_kernel_is_unimplemented_and_a_deprecated_one_warns(work
         ("return x * scale - shift", True, "Not equal to tolerance"),
         ("return (x * scale + shift).astype('float32')", True, "must return float64"),
         ("x *= scale; return x + shift", True, "the kernel changed an input"),
-        ("return x.T", False, "the spec's rule gives"),
+        ("return x.T", False, "must return shape"),
     ],
 )
 def test_generated_tests_fail_just_when_the_kernel_is_wrong(
