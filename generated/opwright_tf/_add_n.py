@@ -107,7 +107,8 @@ def add_n(
 ) -> rt.Array:
     """Adds any number of tensors of one shape.
 
-    `sum = inputs[0] + inputs[1] + ...`, element by element. Nothing broadcasts.
+    `sum = inputs[0] + inputs[1] + ...`, element by element. Nothing broadcasts. 16-bit
+    floats are added in float32, and rounded once.
 
     Args:
         inputs (list of T): The tensors to add.

@@ -1,6 +1,8 @@
 name: AddN
 summary: Adds any number of tensors of one shape.
-description: "`sum = inputs[0] + inputs[1] + ...`, element by element. Nothing broadcasts."
+description: >-
+  `sum = inputs[0] + inputs[1] + ...`, element by element. Nothing broadcasts. 16-bit floats are
+  added in float32, and rounded once.
 inputs:
   inputs:
     dtype: T

@@ -7,10 +7,13 @@ import numpy as np
 from opwright_runtime.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 
-from ..cpu.widening import in_float32
+from ..cpu.widening import in_float32, widen
 
 
 def add_n(inputs: list[Array]) -> Array:
+    if len(inputs) > 2:  # a running total of 16 bits would soon stop growing
+        total = functools.reduce(np.add, map(widen, inputs))
+        return np.asarray(total, inputs[0].dtype)
     return functools.reduce(np.add, inputs)
 
 
