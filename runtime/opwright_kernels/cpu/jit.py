@@ -7,7 +7,6 @@ counts no references, which makes slices free but means that it can't allocate.
 import os
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -16,6 +15,8 @@ import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
 from opwright_runtime.dtypes import Array
+
+from .jit_cache import enable_caching
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -103,8 +104,6 @@ def _compile(function: _Function, fastmath: set[str], nogil: bool = True) -> _Fu
         no_cfunc_wrapper=True,
         _nrt=False,
     )(function)
-    # numba tries the source's folder, then the user's. With neither, do without.
     if COMPILES:
-        with suppress(RuntimeError):
-            compiled.enable_caching()
+        enable_caching(compiled)
     return cast(_Function, compiled)
