@@ -17,7 +17,7 @@ from opwright_runtime.shapes import Shape, format_shape
 from .enums import DATA_TYPES, ENUMS
 from .messages import Message
 
-MAX_TENSOR_BYTES = 2**31 - 1
+MAX_TENSOR_BYTES = 2**31
 """What a file can hold when a tensor's values are all written out."""
 _MAX_RANK = 64  # numpy's
 

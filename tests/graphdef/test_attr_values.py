@@ -105,7 +105,7 @@ def test_one_repeated_value_is_never_expanded():
         (parse("shape { dim { size: -2 } }"), "shape", r"\[-2\] is not a shape"),
         (tensor("FLOAT", [-1]), "tensor", "shape must be known"),
         (tensor("FLOAT", [1] * 65), "tensor", "at most 64 axes, got 65"),
-        (tensor("FLOAT", [2**29]), "tensor", "too large; the limit is 2 GiB"),
+        (tensor("UINT8", [2**31 + 1]), "tensor", "too large; the limit is 2 GiB"),
         (tensor("FLOAT", [0, 2**62, 2**62]), "tensor", "too large"),
         (tensor("FLOAT", [2], 'tensor_content: "abc"'), "tensor", "8 bytes, but 3"),
         (tensor("STRING", [2], 'tensor_content: "abc"'), "tensor", "not 2 strings"),

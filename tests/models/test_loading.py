@@ -120,6 +120,13 @@ def test_a_small_file_cannot_ask_for_much(tmp_path, text, message):
         load_text(tmp_path, text)
 
 
+@pytest.mark.parametrize("count", [1, 2])
+def test_tensors_may_declare_exactly_2_gib(tmp_path, count):
+    size = 2**29 // count
+    text = "".join(const(f"c{n}", [size], "float_val: 1") for n in range(count))
+    assert load_text(tmp_path, text).output("c0").shape == (size,)
+
+
 @pytest.mark.parametrize(
     "name, data, message",
     [
