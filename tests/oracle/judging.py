@@ -113,7 +113,7 @@ def _compare_arrays(case):
     for index, (mine, other) in enumerate(zip(ours.arrays, theirs.arrays, strict=True)):
         if index in differences.unspecified_outputs(call):
             continue
-        wrong = tolerances.mismatches(call, mine, other)
+        wrong = tolerances.mismatches(call, mine, other, index)
         for difference in _about(call, differences.ELEMENTS):
             if wrong.any() and (wrong & (excused := difference.applies(case))).any():
                 wrong, verdict = wrong & ~excused, Verdict(SKIPPED, difference.reason)

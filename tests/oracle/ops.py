@@ -20,9 +20,9 @@ from tests.oracle import array_families, numeric_families
 from tests.oracle.differences import NOT_COMPARED
 from tests.oracle.drawing import Draws, draw_call
 from tests.oracle.judging import DIFFERENT, REFUSED, SKIPPED, VALID, judge, op_named
+from tests.oracle.magnitudes import adds_many_terms
 from tests.oracle.peer import Peer
 from tests.oracle.queue_scripts import draw_script
-from tests.oracle.tolerances import adds_many_terms
 
 FAMILIES = {**array_families.FAMILIES, **numeric_families.FAMILIES}
 KINDS = (VALID, REFUSED, SKIPPED, DIFFERENT)

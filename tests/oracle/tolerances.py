@@ -10,6 +10,7 @@ import ml_dtypes
 import numpy as np
 
 from opwright_runtime import dtypes
+from tests.oracle.magnitudes import adds_many_terms, term_magnitudes
 
 # Both sides approximate the function to a few units in the last place.
 FUNCTIONS = (
@@ -21,21 +22,10 @@ FUNCTIONS = (
 NEAR_ONE = "Elu|Selu|Softplus"
 # One operation on complex numbers is several on reals.
 COMPLEX_ARITHMETIC = "Mul|RealDiv|Square|SquaredDifference|Abs|Sign"
-# Many terms are added in an order of each side's choosing. The error of a sum follows
-# its terms and not its result, so these ops get moderate values, and a bound that
-# follows the largest value in sight.
-SUMS = (
-    "Sum|Mean|Prod|Cumsum|AddN|.*MatMul.*|Einsum|Conv2D.*|Depthwise.*|AvgPool|LRN"
-    "|FusedBatchNorm.*|Softmax|LogSoftmax|ResizeBilinear|Range"
-)
 
 
-def adds_many_terms(opcode):
-    return bool(re.fullmatch(SUMS, opcode))
-
-
-def mismatches(call, ours, theirs):
-    """Which elements differ by more than rounding explains."""
+def mismatches(call, ours, theirs, index=0):
+    """Which elements of output `index` differ by more than rounding explains."""
     name = dtypes.name_of(theirs.dtype)
     kind = dtypes.kind_of(name)
     if kind not in ("float", "complex"):
@@ -47,7 +37,7 @@ def mismatches(call, ours, theirs):
         # Rounding errors add up like a random walk. 16 bits have no digits to spare.
         terms = max(array.size for array in call.arrays()) / max(theirs.size, 1)
         units = 4 if limits.bits == 16 else 32 * max(terms, 1) ** 0.5
-        scale = max(map(_largest, [theirs, *call.arrays()]))
+        scale = term_magnitudes(call, index, theirs).astype(float)
     elif re.fullmatch(FUNCTIONS, call.op):
         units = 2 if limits.bits == 16 else 16
         if call.op == "Pow" and limits.bits > 16:
@@ -63,8 +53,3 @@ def mismatches(call, ours, theirs):
     )
     same = (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
     return ~(same | (np.abs(ours - theirs) <= bound))
-
-
-def _largest(array):
-    sizes = np.abs(array.astype(complex))
-    return sizes[np.isfinite(sizes)].max(initial=0)

@@ -1,0 +1,92 @@
+"""How large the terms are that add up to each element of a result.
+
+The rounding error of a sum follows the magnitudes of its terms, not its result, which
+may be near 0 where they cancel. Terms that go into other elements don't count.
+"""
+
+import re
+
+import numpy as np
+
+import opwright_tf
+
+# Sums of products. On the magnitudes of their inputs, they add their terms' magnitudes.
+MULTILINEAR = (
+    "Sum|Mean|Cumsum|AddN|.*MatMul.*|Einsum|Conv2D.*|Depthwise.*|AvgPool|ResizeBilinear"
+)
+# Nothing cancels in these.
+RELATIVE = "Prod|Softmax|LRN"
+_INDEX_INPUTS = ("axis", "input_sizes", "size")
+
+
+def adds_many_terms(opcode):
+    others = "FusedBatchNorm.*|LogSoftmax|Range"
+    return bool(re.fullmatch(f"{MULTILINEAR}|{RELATIVE}|{others}", opcode))
+
+
+def term_magnitudes(call, index, result):
+    """For each element of output `index`, whose reference value is `result`."""
+    if re.fullmatch(MULTILINEAR, call.op):
+        # Our kernel only sizes the bound: if it is 10% wrong, so is a bound of a few ε.
+        inputs = {
+            name: value if name in _INDEX_INPUTS else _magnitude(value)
+            for name, value in call.inputs.items()
+        }
+        return opwright_tf.dialect.function(call.op)(**inputs, **call.attrs)
+    if call.op == "LogSoftmax":  # the logarithm is of a sum that is at least 1
+        return np.abs(result) + 1
+    if call.op == "Range":
+        return np.abs(result) + _magnitude(call.inputs["start"])
+    if call.op.startswith("FusedBatchNorm") and call.inputs["x"].size:
+        terms = _gradient_terms if "Grad" in call.op else _batch_norm_terms
+        found = terms(*_per_channel(call), call.attrs)
+        if index < len(found):
+            return found[index].reshape(result.shape)
+    return np.abs(result)
+
+
+def _magnitude(value):
+    """In float32, which every one of these ops takes. NaN and infinity count as 0."""
+    if isinstance(value, list):
+        return [_magnitude(item) for item in value]
+    sizes = np.abs(value.astype(complex))
+    return np.where(np.isfinite(sizes), sizes, 0).astype(np.float32)
+
+
+def _per_channel(call):
+    """The inputs in float64, shaped to broadcast with x, and the axes that are summed."""
+    rank = call.inputs["x"].ndim
+    channel = 1 if call.attrs["data_format"].startswith("NC") else rank - 1
+    axes = tuple(axis for axis in range(rank) if axis != channel)
+    inputs = {
+        name: (np.expand_dims(v, axes) if v.ndim == 1 else v).astype(float)
+        for name, v in call.inputs.items()
+    }
+    return inputs, axes
+
+
+def _batch_norm_terms(inputs, axes, attrs):
+    x, mean, variance = inputs["x"], np.abs(inputs["mean"]), inputs["variance"]
+    statistics = running = [mean, np.abs(variance)]
+    if attrs["is_training"]:
+        mean = np.abs(x).mean(axes, keepdims=True)
+        variance = x.var(axes, keepdims=True)
+        statistics = running = [mean, np.square(x).mean(axes, keepdims=True)]
+        if (factor := attrs["exponential_avg_factor"]) != 1:
+            running = [
+                abs(1 - factor) * np.abs(inputs[name]) + abs(factor) * new
+                for name, new in zip(("mean", "variance"), statistics, strict=True)
+            ]
+    gain = np.abs(inputs["scale"]) / np.sqrt(variance + attrs["epsilon"])
+    return [(np.abs(x) + mean) * gain + np.abs(inputs["offset"]), *running, *statistics]
+
+
+def _gradient_terms(inputs, axes, attrs):
+    deviation = np.sqrt(inputs["reserve_space_2"] + attrs["epsilon"])
+    normalized = (np.abs(inputs["x"]) + np.abs(inputs["reserve_space_1"])) / deviation
+    dx = dy = np.abs(inputs["y_backprop"])
+    products = dy * normalized
+    if attrs["is_training"]:
+        dx = dy + dy.mean(axes, keepdims=True)
+        dx += normalized * products.mean(axes, keepdims=True)
+    return [dx * np.abs(inputs["scale"]) / deviation, products.sum(axes), dy.sum(axes)]
