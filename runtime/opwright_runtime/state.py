@@ -1,12 +1,9 @@
 """What stateful kernels keep between calls, and how a blocked one is released."""
 
-import os
-import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
-from weakref import WeakSet
 
 _T = TypeVar("_T")
 
@@ -36,27 +33,31 @@ class Cancellation:
 
     def __init__(self) -> None:
         self.cancelled = False
-        self._lock = threading.Lock()
-        self._callbacks: list[Callable[[], object]] = []
-        _cancellations.add(self)
+        # No lock, which Ctrl-C or a fork could leave held. Each side writes before it
+        # reads, so a watcher is either woken or finds `cancelled` set.
+        self._callbacks: dict[object, Callable[[], object]] = {}
 
     def cancel(self) -> None:
-        with self._lock:
+        try:
             self.cancelled = True
-            callbacks = list(self._callbacks)
-        for callback in callbacks:
-            callback()
+            self._wake_all()
+        except KeyboardInterrupt:  # nothing else may ever wake those who still wait
+            self._wake_all()
+            raise
 
     @contextmanager
     def watch(self, wake: Callable[[], object]) -> Iterator[None]:
         """Call `wake` on a cancel during the block. Check `cancelled` once inside."""
-        with self._lock:
-            self._callbacks.append(wake)
+        key = object()
         try:
+            self._callbacks[key] = wake
             yield
         finally:
-            with self._lock:
-                self._callbacks.remove(wake)
+            self._callbacks.pop(key, None)
+
+    def _wake_all(self) -> None:
+        for wake in self._callbacks.copy().values():
+            wake()
 
 
 class KernelContext:
@@ -90,7 +91,6 @@ class Scope:
         self.resources = Store()
 
 
-_cancellations: WeakSet[Cancellation] = WeakSet()
 _NEVER = Cancellation()
 _PROCESS_SCOPE = Scope()
 _scope = ContextVar("opwright_scope", default=_PROCESS_SCOPE)
@@ -128,13 +128,3 @@ def fresh_state() -> Iterator[None]:
         yield
     finally:
         _scope.reset(token)
-
-
-def _renew_locks() -> None:
-    # A thread that held one at the fork does not exist in the child.
-    for cancellation in _cancellations:
-        cancellation._lock = threading.Lock()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_renew_locks)

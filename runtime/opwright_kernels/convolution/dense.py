@@ -7,7 +7,7 @@ import numpy as np
 
 from opwright_runtime.dtypes import Array
 
-from ..cpu.blas import single_threaded_blas
+from ..cpu.blas import with_one_blas_thread
 from ..cpu.jit import inline, jit, unsigned
 from ..cpu.threads import run_pieces
 from .epilogue import Finish, finish_block
@@ -80,8 +80,7 @@ class DenseSums:
             np.matmul(windows, weights, out=sums[top:bottom, left:right])
             finish_block(sums, top, bottom, left, right, *finish)
 
-        with single_threaded_blas():
-            run_pieces(run_tile, len(self._tiles))
+        with_one_blas_thread(run_pieces, run_tile, len(self._tiles))
 
 
 def _cut(pixels: int, matrix: Array, groups: int) -> tuple[int, int]:

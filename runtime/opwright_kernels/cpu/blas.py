@@ -7,35 +7,49 @@ hold BLAS to one thread meanwhile.
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
 
 from threadpoolctl import ThreadpoolController
 
-_lock = threading.Lock()
+from .locks import call_locked
+
+_Arguments = TypeVarTuple("_Arguments")
+_Result = TypeVar("_Result")
+
+_lock = threading.RLock()
 _holders: set[object] = set()
 _saved_counts: list[tuple[Any, int]] = []
 
 
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """Hold BLAS to one thread, in the whole process, until the last holder leaves."""
+def with_one_blas_thread(
+    function: Callable[[*_Arguments], _Result], *arguments: *_Arguments
+) -> _Result:
+    """Hold BLAS to one thread, in the whole process, until the last such call ends."""
     holder = object()
     try:
-        with _lock:
-            _holders.add(holder)
-            if len(_holders) == 1:
-                for library in _libraries():
-                    _saved_counts.append((library, library.get_num_threads()))
-                    _set_threads(library, 1)
-        yield
-    finally:
-        with _lock:
-            _holders.discard(holder)
-            if not _holders:
-                _restore_counts()
+        call_locked(_lock, _add_holder, holder)
+        result = function(*arguments)
+        call_locked(_lock, _remove_holder, holder)
+    except BaseException:  # unlike `finally`, this covers Ctrl-C during the removal
+        call_locked(_lock, _remove_holder, holder)
+        raise
+    return result
+
+
+def _add_holder(holder: object) -> None:
+    _holders.add(holder)
+    if len(_holders) == 1:
+        for library in _libraries():
+            _saved_counts.append((library, library.get_num_threads()))
+            _set_threads(library, 1)
+
+
+def _remove_holder(holder: object) -> None:
+    _holders.discard(holder)
+    if not _holders:
+        _restore_counts()
 
 
 @cache
@@ -44,15 +58,15 @@ def _libraries() -> list[Any]:
 
 
 def _set_threads(library: Any, count: int) -> None:
-    library.set_num_threads(count)
-    # Newer threadpoolctl ignores all other threads until this one gives up control.
-    if hasattr(library, "clear_controlling_thread"):
-        library.clear_controlling_thread()
+    # Newer threadpoolctl wraps OpenBLAS's setter in one that obeys one thread
+    # only, and takes a plain lock that Ctrl-C can leave held.
+    getattr(library, "_real_set_num_threads", library.set_num_threads)(count)
 
 
 def _restore_counts() -> None:
     while _saved_counts:
-        _set_threads(*_saved_counts.pop())
+        _set_threads(*_saved_counts[-1])
+        _saved_counts.pop()  # only now, so that an interrupted call can be repeated
 
 
 def _forget_holders() -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from opwright_runtime.dtypes import Array
 
-from .blas import single_threaded_blas
+from .blas import with_one_blas_thread
 
 _BLOCK = 32
 """How many values BLAS adds in their own precision before float64 takes over."""
@@ -25,8 +25,7 @@ def wide_sum(x: Array, axes: tuple[int, ...]) -> Array:
         before, after = x.shape[: axes[0]], x.shape[axes[-1] + 1 :]
         stack = x.reshape(math.prod(before), -1, math.prod(after))
         if stack.shape[1] >= _BLOCK:
-            with single_threaded_blas():
-                return _sum_in_blocks(stack).reshape(before + after)
+            return with_one_blas_thread(_sum_in_blocks, stack).reshape(before + after)
     return np.asarray(x.sum(axes, _ACCUMULATORS.get(x.dtype.kind, np.float64)))
 
 

@@ -17,6 +17,8 @@ from typing import Any
 
 import numpy as np
 
+from .locks import call_locked
+
 # Work is counted in values streamed through a simple loop. Waking a worker takes about
 # as long as this many.
 MIN_SHARED_WORK = 100_000
@@ -49,7 +51,7 @@ class _Pool:
         self.size = _usable_cores()
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
         self._workers = 0
-        self._starting = threading.Lock()
+        self._starting = threading.RLock()
         self._counters = np.zeros(2, np.int64)
         self._counts = self._counters.data
         self._spinning: ModuleType | None = None
@@ -65,7 +67,7 @@ class _Pool:
 
     def offer(self, job: _Job, helpers: int) -> None:
         if self._workers < helpers:
-            self._start_workers(helpers)
+            call_locked(self._starting, self._start_workers, helpers)
         for _ in range(min(helpers, self._workers)):
             self._jobs.put(job)
         if self._spinning is not None:
@@ -80,7 +82,7 @@ class _Pool:
 
     def _start_workers(self, wanted: int) -> None:
         # No thread starts during shutdown or past a limit. The caller then works alone.
-        with self._starting, suppress(RuntimeError):
+        with suppress(RuntimeError):
             while self._workers < wanted:
                 name = f"opwright-worker-{self._workers}"
                 threading.Thread(target=self._serve, name=name, daemon=True).start()

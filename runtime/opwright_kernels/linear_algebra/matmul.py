@@ -6,7 +6,7 @@ import numpy as np
 
 from opwright_runtime.dtypes import Array
 
-from ..cpu.blas import single_threaded_blas
+from ..cpu.blas import with_one_blas_thread
 from ..cpu.threads import run_pieces
 from ..cpu.widening import widen
 
@@ -79,6 +79,5 @@ def _multiply(x: Array, y: Array) -> Array:
         right = y if axis == result.ndim - 2 else y[part]
         np.matmul(left, right, out=result[part])
 
-    with single_threaded_blas():
-        run_pieces(run_piece, pieces)
+    with_one_blas_thread(run_pieces, run_piece, pieces)
     return result

@@ -20,6 +20,7 @@ from opwright_runtime.errors import (
 )
 from opwright_runtime.state import KernelContext
 
+from ..cpu.locks import call_locked, release_if_held
 from .buffers import Buffer
 from .calls import Call, Close, Dequeue, Enqueue
 from .layout import Columns, Layout, join
@@ -41,28 +42,29 @@ class Queue:
         self.closed = False
         self._buffer = buffer
         self._capacity = settings.limit
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._enqueues: deque[Enqueue | Close] = deque()
         self._dequeues: deque[Dequeue] = deque()
-        with _all_queues_lock:
-            _all_queues.add(self)
+        call_locked(_all_queues_lock, _all_queues.add, self)
 
     def __repr__(self) -> str:
         return f"<{self.settings.kind} of {', '.join(self.layout.types)}>"
 
     def size(self) -> int:
-        with self._lock:
-            self._advance()  # a call that was just cancelled may still hold elements
-            return self._buffer.size
+        return call_locked(self._lock, self._settled_size)
 
     def enqueue(
         self, context: KernelContext, element: Sequence[Array], timeout_ms: int
     ) -> None:
-        with self._lock:
-            is_busy = self._enqueues or self._dequeues or self.closed
-            if not is_busy and self._buffer.size < self._capacity:
-                self._buffer.put_one(element)
-                return
+        try:
+            with self._lock:
+                is_busy = self._enqueues or self._dequeues or self.closed
+                if not is_busy and self._buffer.size < self._capacity:
+                    self._buffer.put_one(element)
+                    return
+        except BaseException:
+            release_if_held(self._lock)
+            raise
         self._run(Enqueue(context, self.layout.pack_one(element)), timeout_ms)
 
     def enqueue_many(
@@ -72,11 +74,15 @@ class Queue:
         if count == 0:
             return
         elements = self.layout.pack(batch)
-        with self._lock:
-            is_busy = self._enqueues or self._dequeues or self.closed
-            if not is_busy and self._buffer.size + count <= self._capacity:
-                self._buffer.put(elements)
-                return
+        try:
+            with self._lock:
+                is_busy = self._enqueues or self._dequeues or self.closed
+                if not is_busy and self._buffer.size + count <= self._capacity:
+                    self._buffer.put(elements)
+                    return
+        except BaseException:
+            release_if_held(self._lock)
+            raise
         self._run(Enqueue(context, elements), timeout_ms)
 
     def dequeue(self, context: KernelContext, timeout_ms: int) -> list[Array]:
@@ -87,6 +93,7 @@ class Queue:
                     self._buffer.take_one(element)
                     return element
         except BaseException:  # Ctrl-C can come as late as the lock's release
+            release_if_held(self._lock)
             if element:
                 self._restore(self.layout.pack_one(element))
             raise
@@ -106,6 +113,7 @@ class Queue:
                     self._buffer.take(count, parts)
                     return parts[0]
         except BaseException:
+            release_if_held(self._lock)
             if parts:
                 self._restore(parts[0])
             raise
@@ -117,13 +125,19 @@ class Queue:
         self._run(Close(context), timeout_ms=-1)
 
     def close_now(self) -> None:
-        with self._lock:
-            self.closed = True
-            try:
-                self._advance()
-            except BaseException:  # nothing else may ever wake those who still wait
-                self._advance()
-                raise
+        call_locked(self._lock, self._close)
+
+    def _settled_size(self) -> int:
+        self._advance()  # a call that was just cancelled may still hold elements
+        return self._buffer.size
+
+    def _close(self) -> None:
+        self.closed = True
+        try:
+            self._advance()
+        except BaseException:  # nothing else may ever wake those who still wait
+            self._advance()
+            raise
 
     def _restore(self, elements: Columns) -> None:
         """Returns what a dequeue took without standing in line."""
@@ -158,10 +172,13 @@ class Queue:
                 raise call.error
             return unpack(join(call.parts)) if isinstance(call, Dequeue) else []
         except BaseException:
-            with self._lock:
-                self._withdraw(call)
-                self._advance()
+            release_if_held(self._lock)
+            call_locked(self._lock, self._abandon, call)
             raise
+
+    def _abandon(self, call: Enqueue | Close | Dequeue) -> None:
+        self._withdraw(call)
+        self._advance()
 
     def _withdraw(self, call: Enqueue | Close | Dequeue) -> None:
         """Takes a call out of its line, and returns to the queue whatever it took."""
@@ -264,7 +281,7 @@ def _exhausted_message(call: Dequeue, size: int) -> str:
 
 
 _all_queues: WeakSet[Queue] = WeakSet()
-_all_queues_lock = threading.Lock()
+_all_queues_lock = threading.RLock()
 _locked_for_fork: list[Queue] = []
 
 

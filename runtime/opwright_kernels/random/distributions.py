@@ -11,6 +11,7 @@ from opwright_runtime.dtypes import Array
 from opwright_runtime.state import KernelContext
 
 from ..cpu.jit import jit
+from ..cpu.locks import call_locked
 from . import philox
 from .philox import Seeds
 
@@ -18,7 +19,7 @@ _FRACTION_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
 _BLOCKS_RESERVED_PER_VALUE = 256
 _BLOCKS_PER_TRUNCATED_VALUE = 64
 
-_positions_lock = threading.Lock()
+_positions_lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_positions_lock.acquire,
@@ -96,11 +97,14 @@ def random_shuffle(
 def _reserve(context: KernelContext, seeds: Seeds, blocks: int) -> tuple[Seeds, int]:
     """The stream to read, and the first of `blocks` blocks that no other call gets."""
     position = context.state.get("position", lambda: [0])
-    with _positions_lock:
-        first = position[0]
-        position[0] += blocks
+    first = call_locked(_positions_lock, _advance, position, blocks)
     # Unseeded calls get new seeds each time, so forked workers don't repeat each other.
     return philox.resolve_seeds(seeds), first
+
+
+def _advance(position: list[int], blocks: int) -> int:
+    position[0] += blocks
+    return position[0] - blocks
 
 
 def _reserve_values(

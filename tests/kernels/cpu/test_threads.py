@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import opwright_tf as ops
 from opwright_kernels.cpu import threads
-from opwright_kernels.cpu.blas import single_threaded_blas
+from opwright_kernels.cpu.blas import with_one_blas_thread
 from tests.kernels.scripts import run_python
 
 PATIENCE = 60
@@ -80,9 +80,8 @@ def test_a_child_forked_amid_other_threads_calls_has_its_own_workers(use_threads
     stop = threading.Event()
 
     def keep_busy():
-        with single_threaded_blas():
-            while not stop.is_set():
-                digest_of_threaded_kernels()
+        while not stop.is_set():
+            digest_of_threaded_kernels()
 
     def in_child():
         meet_a_worker()
@@ -90,7 +89,7 @@ def test_a_child_forked_amid_other_threads_calls_has_its_own_workers(use_threads
         assert digest_of_threaded_kernels() == wanted
 
     with ThreadPoolExecutor(1) as background:
-        busy = background.submit(keep_busy)
+        busy = background.submit(with_one_blas_thread, keep_busy)
         try:
             for _ in range(3):
                 child = multiprocessing.get_context("fork").Process(target=in_child)
@@ -166,20 +165,17 @@ print(threading.active_count())
 
 
 def test_blas_gets_its_threads_back_from_the_last_holder():
+    def threads_after_an_inner_holder():
+        with_one_blas_thread(list)
+        return blas_threads()
+
     with threadpool_limits(2, "blas"):
         before = blas_threads()
-        with single_threaded_blas():
-            with single_threaded_blas():
-                pass
-            assert blas_threads() <= {1}
+        assert with_one_blas_thread(threads_after_an_inner_holder) <= {1}
         assert blas_threads() == before
 
 
 def test_blas_can_be_held_from_one_thread_after_another():
-    def threads_while_held():
-        with single_threaded_blas():
-            return blas_threads()
-
-    assert threads_while_held() <= {1}
+    assert with_one_blas_thread(blas_threads) <= {1}
     with ThreadPoolExecutor(1) as other:
-        assert other.submit(threads_while_held).result() <= {1}
+        assert other.submit(with_one_blas_thread, blas_threads).result() <= {1}

@@ -177,9 +177,15 @@ def test_many_impatient_threads_get_each_element_once(create):
 def test_a_forked_child_has_a_whole_queue_with_nobody_waiting():
     queue = filled(3)
     waiting = Background(operations.dequeue_many, queue, np.int32(4), **FOREVER)
-    lock = dtypes.handle_value(queue)._lock
-    lock.acquire()  # as if another thread were in the middle of a call
-    threading.Timer(0.05, lock.release).start()
+    holding = threading.Event()
+
+    def stay_in_the_middle_of_a_call():
+        with dtypes.handle_value(queue)._lock:
+            holding.set()
+            time.sleep(0.05)
+
+    threading.Thread(target=stay_in_the_middle_of_a_call).start()
+    assert holding.wait(PATIENCE)
     child = os.fork()
     if child == 0:
         try:

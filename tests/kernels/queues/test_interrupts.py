@@ -1,19 +1,16 @@
 """Ctrl-C at each point of the queue's own code, one after another."""
 
 import itertools
-import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import opwright_tf as ops
 from opwright_kernels.queues import operations
-from opwright_runtime import errors
+from tests.kernels.interrupts import in_another_thread, is_interrupted
 from tests.kernels.queues.background import Background, new_context
 
-QUEUE_CODE = str(Path(operations.__file__).parent)
 TYPES = ("int64", "string")
 ATTRS = {"component_types": TYPES, "timeout_ms": 0}
 KINDS = {
@@ -28,30 +25,6 @@ KINDS = {
 }
 
 
-def is_interrupted(call, point):
-    """Python runs a signal's handler as a function starts or a builtin returns."""
-    points = itertools.count()
-
-    def interrupt(frame, event, _):
-        code = frame.f_code
-        # Closing a generator counts as a call too, but can't raise.
-        is_inside = code.co_filename.startswith(QUEUE_CODE) and code.co_name[0] != "<"
-        if is_inside and event in ("call", "c_return") and next(points) == point:
-            raise KeyboardInterrupt
-
-    previous = sys.getprofile()
-    sys.setprofile(interrupt)
-    try:
-        call()
-    except KeyboardInterrupt:
-        return True
-    except errors.DeadlineExceededError:
-        pass
-    finally:
-        sys.setprofile(previous)
-    return False
-
-
 def elements(start, stop):
     numbers = np.arange(start, stop, dtype=np.int64)
     return [numbers, numbers.astype("S").astype(object)[:, None]]
@@ -64,7 +37,7 @@ def filled(kind, count, **attrs):
 
 
 def drain(kind, queue):
-    ops.queue_close_v2(queue, cancel_pending_enqueues=True)
+    in_another_thread(lambda: ops.queue_close_v2(queue, cancel_pending_enqueues=True))
     numbers, texts = ops.queue_dequeue_up_to_v2(queue, 99, **ATTRS)
     assert [int(text) for (text,) in texts] == numbers.tolist()
     return sorted(numbers) if kind == "shuffle" else numbers.tolist()
