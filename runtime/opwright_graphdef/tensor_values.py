@@ -12,6 +12,7 @@ from opwright_runtime.errors import (
     ResourceExhaustedError,
     UnimplementedError,
 )
+from opwright_runtime.immutable import seal
 from opwright_runtime.shapes import Shape, format_shape
 
 from .enums import DATA_TYPES, ENUMS
@@ -103,7 +104,7 @@ def read_tensor(message: Message) -> Array:
                 f"a {name}{format_shape(shape)} tensor takes "
                 f"{count * dtype.itemsize} bytes, but {len(content)} are stored"
             )
-        return np.frombuffer(content, dtype).reshape(shape)
+        return seal(np.frombuffer(content, dtype).reshape(shape))
     return _spread(_listed_values(message, name), shape)
 
 
@@ -176,9 +177,7 @@ def _spread(values: Array, shape: tuple[int, ...]) -> Array:
         else:
             data = values.tobytes() + values[-1:].tobytes() * missing
             values = np.frombuffer(data, values.dtype)
-    values = values[:count].reshape(shape)
-    values.flags.writeable = False
-    return values
+    return seal(values[:count].reshape(shape))
 
 
 def _unpack_strings(content: bytes, count: int) -> Array:

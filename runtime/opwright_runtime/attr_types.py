@@ -11,6 +11,7 @@ import numpy as np
 from . import dtypes, tensors
 from .dtypes import Array
 from .errors import InvalidArgumentError
+from .immutable import frozen
 from .mixing import refuse_foreign
 from .shapes import Shape
 
@@ -24,7 +25,7 @@ class Func:
 
     def __init__(self, name: str, attrs: Mapping[str, object] | None = None) -> None:
         self._name = name
-        self._attrs = dict(sorted((attrs or {}).items()))
+        self._attrs = {k: _own(v) for k, v in sorted((attrs or {}).items())}
 
     @property
     def name(self) -> str:
@@ -32,7 +33,10 @@ class Func:
 
     @property
     def attrs(self) -> Mapping[str, object]:
-        return dict(self._attrs)
+        return {name: _own(value) for name, value in self._attrs.items()}
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        Func.__init__(self, state[1]["_name"], state[1]["_attrs"])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Func) and value_key(self) == value_key(other)
@@ -42,6 +46,13 @@ class Func:
 
     def __repr__(self) -> str:
         return f"Func({self._name!r}{f', {self._attrs!r}' if self._attrs else ''})"
+
+
+def _own(value: object) -> object:
+    """`value`, out of reach of whoever else holds it."""
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_own, value))
+    return frozen(value) if isinstance(value, np.ndarray) else value
 
 
 class Attr:
@@ -221,20 +232,6 @@ def _to_func(value: object, label: str) -> Func:
         refuse_foreign(value)
         raise _refusal(label, "a function's name or a Func", value)
     return value
-
-
-def frozen(array: Array) -> Array:
-    """A read-only array of the same values that no caller can change afterwards."""
-    if array.size > 1 and not any(array.strides):  # one value, however large the shape
-        return np.broadcast_to(frozen(array.flat[:1]), array.shape)
-    owner: object = array
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    if isinstance(owner, bytes) and array.flags.c_contiguous and array.flags.aligned:
-        return array  # a view of immutable bytes, such as a graph file's weights
-    copy = array.copy()
-    copy.flags.writeable = False
-    return copy
 
 
 _CONVERTERS: dict[str, Callable[[object, str], Any]] = {

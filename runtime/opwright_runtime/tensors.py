@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from . import dtypes
 from .dtypes import Array
 from .errors import InvalidArgumentError
+from .immutable import frozen
 from .mixing import refuse_foreign
 from .shapes import MAX_RANK
 
@@ -123,9 +124,7 @@ def to_array(value: object, dtype: str | None, label: str) -> Array:
 def constant(values: object, dtype: str, shape: Sequence[int] | None = None) -> Array:
     """A read-only array of literal values, as a spec writes a tensor."""
     array = to_array(values, dtype, "the tensor")
-    array = array if shape is None else array.reshape(shape)
-    array.flags.writeable = False
-    return array
+    return frozen(array if shape is None else array.reshape(shape))
 
 
 def choose_dtype(

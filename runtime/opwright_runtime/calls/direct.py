@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from ..attr_types import frozen
 from ..dtypes import Array
 from ..errors import OpError, ResourceExhaustedError
+from ..immutable import frozen
 from ..inference import Inference
 from ..signature import flatten, group
 from . import results

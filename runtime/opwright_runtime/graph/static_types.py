@@ -9,10 +9,10 @@ from contextvars import Context
 from typing import Any, NamedTuple
 
 from .. import inference
-from ..attr_types import frozen
 from ..calls.overrides import current_overrides
 from ..dtypes import Array
 from ..errors import OpError
+from ..immutable import frozen
 from ..shapes import TensorInfo
 from ..signature import group
 from .builtin import Constant, OpaqueNode
