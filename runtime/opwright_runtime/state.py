@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 _T = TypeVar("_T")
 
@@ -26,6 +27,31 @@ class Store:
     def find(self, key: Hashable) -> Any | None:
         """The object under `key`, if there is one."""
         return self._objects.get(key)
+
+
+class LazyStore(Store):
+    """The store that `owner` has under `key`, which exists once something is put in it.
+
+    So calls with ever-new attrs leave nothing behind, unless their kernel does.
+    """
+
+    def __init__(self, owner: Store, key: Hashable) -> None:
+        super().__init__()
+        self._owner, self._key = owner, key
+
+    def get(self, key: Hashable, create: Callable[[], _T]) -> _T:
+        found: _T
+        try:
+            found = self._objects[key]
+        except KeyError:
+            store = self._owner.get(self._key, Store)
+            self._objects = store._objects
+            found = store.get(key, create)
+        return found
+
+    def find(self, key: Hashable) -> Any | None:
+        store: Store | None = self._owner.find(self._key)
+        return None if store is None else store.find(key)
 
 
 class Cancellation:
@@ -87,7 +113,9 @@ class Scope:
     """The state of direct calls, and the resources that they share with sessions."""
 
     def __init__(self) -> None:
-        self.contexts = Store()
+        self.states = Store()
+        self.contexts: WeakKeyDictionary[object, KernelContext] = WeakKeyDictionary()
+        """By finder, and only for as long as that is remembered."""
         self.resources = Store()
 
 
@@ -97,24 +125,24 @@ _scope = ContextVar("opwright_scope", default=_PROCESS_SCOPE)
 current_scope = _scope.get
 
 
-def context_finder(key: Hashable) -> Callable[[], KernelContext]:
-    """A function that gives the context of direct calls with this key."""
+class ContextFinder:
+    """Gives the context of direct calls with one op and attrs, in the current scope."""
 
-    def find_in(scope: Scope) -> KernelContext:
-        return scope.contexts.get(key, lambda: KernelContext(Store(), scope.resources))
+    def __init__(self, key: Hashable) -> None:
+        self._key = key
+        self._usual = self._create(_PROCESS_SCOPE)
 
-    usual: KernelContext | None = None
-
-    def find() -> KernelContext:
-        nonlocal usual
+    def find(self) -> KernelContext:
         scope = current_scope()
-        if scope is not _PROCESS_SCOPE:
-            return find_in(scope)
-        if usual is None:
-            usual = find_in(scope)
-        return usual
+        if scope is _PROCESS_SCOPE:
+            return self._usual
+        context = scope.contexts.get(self)
+        if context is None:
+            context = scope.contexts[self] = self._create(scope)
+        return context
 
-    return find
+    def _create(self, scope: Scope) -> KernelContext:
+        return KernelContext(LazyStore(scope.states, self._key), scope.resources)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ..linking import Kernel, named_keywords, quiet
 from ..mixing import refuse_foreign_error
 from ..shapes import TensorInfo
 from ..signature import OPEN, flatten
-from ..state import KernelContext, context_finder
+from ..state import ContextFinder, KernelContext
 from . import results
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class CheckedCall:
         """Gives a stateful op's context outside a graph."""
         if not self.op.stateful:
             return None
-        return context_finder((self.op, value_key([*self.attrs.values()])))
+        return ContextFinder((self.op, value_key([*self.attrs.values()]))).find
 
     def run(
         self,

@@ -12,7 +12,7 @@ from ..errors import CancelledError, InvalidArgumentError
 from ..graph.graph import Graph
 from ..graph.node import Node, Output
 from ..mixing import refuse_foreign
-from ..state import Cancellation, Store, current_scope
+from ..state import Cancellation, LazyStore, Store, current_scope
 from ..tensors import TensorLike
 from .planning import Plan, Tensor, make_plan
 from .running import StepHook, execute
@@ -98,7 +98,7 @@ class Session:
 
     def _state_of(self, node: Node) -> Store:
         # State made under other attrs, such as another seed, would be stale.
-        return self._states.get((node, value_key([*node._attrs.values()])), Store)
+        return LazyStore(self._states, (node, value_key([*node._attrs.values()])))
 
 
 def _as_tuple(fetches: Iterable[Tensor] | Output | Node) -> tuple[Tensor, ...]:
