@@ -18,6 +18,7 @@ from .conv2d_shapes import read_slidings
 from .dense import DenseSums
 from .depthwise import DepthwiseSums
 from .epilogue import Epilogue, Finish, finish_block
+from .filters import lay_out
 from .fusion import fuse_convolution
 from .packed import PackedSums, can_pack
 from .windows import Pads, Windows, from_nhwc, to_nhwc
@@ -50,7 +51,8 @@ class Convolution:
         self._compute: Callable[[Array, Array, Finish], None] | None = None
         if 0 not in (*shape, *filter.shape, *self._sums_shape):
             allocate(self._sums_shape, self._working)  # refuse before listing tiles
-            filter = readable(filter.astype(self._working, copy=False))
+            self._filter = lay_out(filter, _in_working_dtype)
+            filter = self._filter.array
             if filter.shape[2] == 1 and shape[3] > 1:
                 self._compute = DepthwiseSums(shape, filter, down, across)
             elif can_pack(shape, filter, down, across):
@@ -91,6 +93,10 @@ class Convolution:
             ends = (np.iinfo(bias.dtype).min, np.iinfo(bias.dtype).max)
         low, high = np.array(ends, self._working)
         return Finish(readable(bias), readable(bias[:0]), low, high)
+
+
+def _in_working_dtype(filter: Array) -> Array:
+    return readable(filter.astype(working_dtype(filter.dtype), copy=False))
 
 
 def prepare_conv2d(

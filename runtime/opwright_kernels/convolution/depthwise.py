@@ -11,6 +11,7 @@ from ..cpu.memory import allocate_aligned
 from ..cpu.threads import run_spans
 from ..cpu.vectors import LANES, add, load, multiply_add, spread
 from .epilogue import Finish, finish_block, finish_vector
+from .filters import lay_out
 from .windows import Windows
 
 _ZERO: Any = np.int64(0)  # for a literal, numba would compile the callee once more
@@ -23,9 +24,8 @@ class DepthwiseSums:
         self, shape: tuple[int, ...], filter: Array, down: Windows, across: Windows
     ) -> None:
         self._down, self._across = down, across
-        weights = allocate_aligned(filter.shape, filter.dtype)
-        weights[...] = filter
-        self._weights = readable(weights.reshape(down.taps * across.taps, -1))
+        self._aligned = lay_out(filter, _align)
+        self._weights = self._aligned.array
         depth = self._weights.shape[1]
         self._multiplier = depth // shape[3]
         self._padding = readable(np.zeros(depth, filter.dtype))
@@ -43,6 +43,13 @@ class DepthwiseSums:
             *(images, self._weights, self._padding, self._down, self._across, sums),
             *finish,
         )
+
+
+def _align(filter: Array) -> Array:
+    """A row of weights for each tap."""
+    weights = allocate_aligned(filter.shape, filter.dtype)
+    weights[...] = filter
+    return readable(weights.reshape(filter.shape[0] * filter.shape[1], -1))
 
 
 @inline

@@ -14,6 +14,7 @@ from ..cpu.memory import allocate_aligned
 from ..cpu.threads import run_spans
 from ..cpu.vectors import LANES, load, multiply_add, spread, store
 from .epilogue import Finish, finish_vector
+from .filters import lay_out
 from .windows import Windows
 
 _ROWS = 6  # with the weights and a pixel's value, all 16 of AVX2's registers
@@ -57,7 +58,7 @@ class PackedSums:
         self._runs = _offsets(
             (down.taps, down.dilation * line), (runs, across.dilation * channels)
         )
-        self._panels = _pack(filter.reshape(-1, filter.shape[3]))
+        self._panels = lay_out(filter, _pack)
         groups = -(-len(self._origins) // _ROWS)
         self._blocks = -(-groups // _GROUPS_PER_BLOCK)
         self._work = len(self._origins) * (
@@ -69,11 +70,12 @@ class PackedSums:
             padded = allocate_aligned(self._padded_shape, images.dtype)
             _pad(images, *self._corner, padded)
             images = readable(padded)
+        panels = self._panels.array
         run_spans(
             _convolve,
-            self._blocks * len(self._panels),
+            self._blocks * len(panels),
             self._work,
-            *(self._blocks, images.ravel(), self._origins, self._runs, self._panels),
+            *(self._blocks, images.ravel(), self._origins, self._runs, panels),
             *(sums, *finish),
         )
 
@@ -89,12 +91,13 @@ def _offsets(*axes: tuple[int, int]) -> Array:
     return np.ravel(sum(np.ix_(*steps)))
 
 
-def _pack(matrix: Array) -> Array:
+def _pack(filter: Array) -> Array:
     """Panels of 16 columns. The last overlaps its neighbour rather than fall short."""
+    matrix = filter.reshape(-1, filter.shape[3])
     length, depth = matrix.shape
     panels = allocate_aligned((-(-depth // LANES), length, LANES), matrix.dtype)
     run_spans(_copy_panels, length, matrix.size, matrix, panels)
-    return panels
+    return readable(panels)
 
 
 @jit

@@ -22,7 +22,7 @@ from .steps import Conditional, Run, Step, raise_at
 
 class Fusion(NamedTuple):
     steps: list[Step]
-    """In order. Each has one output, which only the next one reads."""
+    """In order. Each has plain inputs, and one output that only the next one reads."""
     inputs: list[int]
     """The registers that the fused kernel takes."""
     prepare: Callable[..., Callable[..., Array] | None]
@@ -88,7 +88,8 @@ def _is_plain(step: Step) -> bool:
     node = step.node
     return (
         type(step) is Step
-        and len(step.outputs) == 1
+        and step.takes_plain_inputs
+        and node._output_counts == (None,)
         and not (step.op.stateful or node._control_inputs or node._control_users)
     )
 

@@ -60,6 +60,16 @@ class Step:
         self._layout = _layout(node)
         self._guard: Guard | None = None
 
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """The attrs that aren't inferred, by the names under which a kernel gets them."""
+        return self.op.signature.keywords(self.attrs)
+
+    @property
+    def takes_plain_inputs(self) -> bool:
+        """Whether each of the op's inputs is one tensor, and is present."""
+        return self._layout is None
+
     def run(self, values: list[Any], run: Run) -> None:
         """Fill the output registers from the input registers."""
         arrays = [values[register] for register in self.inputs]

@@ -1,5 +1,8 @@
 """A session's fused convolutions give what the separate ops give."""
 
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -67,6 +70,40 @@ def test_other_shapes_are_prepared_for_or_refused_by_the_right_node():
         session.run(["y"], {"x": ONES, "other": [1, 2, 3]})
     with pytest.raises(errors.InvalidArgumentError, match=r"node 'Pad' \(Pad\)"):
         session.run(["y"], {"x": ONES[0], "other": ONES})
+
+
+@pytest.mark.parametrize(
+    ("op", "weights"),
+    [
+        (ops.Conv2D, np.ones((3, 3, 128, 128), "float32")),
+        (ops.Conv2D, np.broadcast_to(np.float64(1), (3, 3, 128, 128))),
+        (ops.DepthwiseConv2dNative, np.ones((33, 33, 128, 1), "float32")),
+    ],
+)
+def test_plans_sessions_and_shapes_share_one_copy_of_a_filter(op, weights):
+    graph = Graph()
+    x = ops.Placeholder(graph, dtype=weights.dtype)
+    y = op(graph, x, weights, strides=[1] * 4, padding="SAME")
+
+    def run(session, size):
+        images = np.ones((1, size, 1, 128), weights.dtype)
+        return session.run([y] * size, {x: images})[0]
+
+    run(Session(graph), 1)  # compiles
+    gc.collect()
+    tracemalloc.start()
+    try:
+        sessions = [Session(graph), Session(graph)]
+        firsts = [run(s, size).flat[0] for s in sessions for size in (1, 2)]
+        held, _ = tracemalloc.get_traced_memory()
+        for session in sessions:
+            session.close()
+        left, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    per_pixel = 128 if op is ops.Conv2D else 1
+    assert firsts == [per_pixel, 2 * per_pixel] * 2
+    assert left < weights.nbytes / 2 < held < 1.5 * weights.nbytes
 
 
 def convolve_in_float64(x, filter, stride, dilation, depthwise):
