@@ -66,11 +66,23 @@ class Guard:
         present = [at for at, array in enumerate(arrays) if array is not None]
         read = (present[index] for index in call.values_read)
         self._values = _values_at((at for at in read if at not in constant), arrays)
-        self._types = None if self._values is None else types_of(arrays)
+        self._types = [
+            (at, None, None) if array is None else (at, array.dtype, array.shape)
+            for at, array in enumerate(arrays)
+        ]
 
     def admits(self, arrays: Sequence[Any]) -> bool:
-        if [None if a is None else (a.dtype, a.shape) for a in arrays] != self._types:
+        if self._values is None:
             return False
+        for at, dtype, shape in self._types:
+            array = arrays[at]
+            if array is None or dtype is None:
+                if array is not dtype:
+                    return False
+            elif array.shape != shape or (
+                array.dtype is not dtype and array.dtype != dtype
+            ):
+                return False
         return not self._values or all(
             arrays[at].tobytes() == data for at, data in self._values
         )

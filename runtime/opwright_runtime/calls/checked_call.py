@@ -70,9 +70,30 @@ class CheckedCall:
         context: KernelContext | None = None,
         override: Kernel | None = None,
         silence_numpy: bool = True,
+        outputs_of: Callable[[object], list[Any]] | None = None,
     ) -> list[Any]:
         """An array for each output tensor. They may share memory with the inputs."""
-        return self.outputs_of(self._call(inputs, context, override, silence_numpy))
+        if override is None:
+            kernel, keywords = self.kernel, self.keywords
+        else:
+            kernel, keywords = override, self._keywords_for(override)
+        if silence_numpy:
+            kernel = quiet(kernel)
+        try:
+            if context is not None:
+                result = kernel(context, *inputs, **keywords)
+            else:
+                result = kernel(*inputs, **keywords) if keywords else kernel(*inputs)
+        except Exception as error:
+            refuse_foreign_error(error)
+            raise
+        if (
+            type(result) is np.ndarray
+            and result.dtype is self._only_dtype
+            and (result.shape == self._only_shape or self._only_shape is None)
+        ):
+            return [result]
+        return (outputs_of or self.outputs_of)(result)
 
     def run_and_infer(
         self,
@@ -85,7 +106,7 @@ class CheckedCall:
             return self.types, self.run(inputs, context, override)
         signature = self.op.signature
         infos = [_info(entry) for entry in inputs]  # the kernel may change its lists
-        result = self._call(inputs, context, override, True)
+        (result,) = self.run(inputs, context, override, outputs_of=lambda raw: [raw])
         decided = results.decided_attrs(signature, self.types, result)
         with np.errstate(all="ignore"):
             types = self.op.infer(infos, self.attrs, decided)
@@ -93,34 +114,7 @@ class CheckedCall:
 
     def outputs_of(self, result: object) -> list[Any]:
         """The arrays in a kernel's result, which must have the inferred types."""
-        if (
-            type(result) is np.ndarray
-            and result.dtype is self._only_dtype
-            and (result.shape == self._only_shape or self._only_shape is None)
-        ):
-            return [result]
         return results.flatten_result(self.op.signature, self.types, result)
-
-    def _call(
-        self,
-        inputs: Sequence[Any],
-        context: KernelContext | None,
-        override: Kernel | None,
-        silence_numpy: bool,
-    ) -> object:
-        if override is None:
-            kernel, keywords = self.kernel, self.keywords
-        else:
-            kernel, keywords = override, self._keywords_for(override)
-        if silence_numpy:
-            kernel = quiet(kernel)
-        try:
-            if context is None:
-                return kernel(*inputs, **keywords)
-            return kernel(context, *inputs, **keywords)
-        except Exception as error:
-            refuse_foreign_error(error)
-            raise
 
     def _keywords_for(self, kernel: Kernel) -> dict[str, Any]:
         signature = self.op.signature
