@@ -6,6 +6,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 _MAX_COMPARED_LENGTH = 200
+_OPPOSITES = (
+    ("min", "max"),
+    ("input", "output"),
+    ("before", "after"),
+    ("true", "false"),
+    ("all", "any"),
+    ("inclusive", "exclusive"),
+)
 
 
 class Position(NamedTuple):
@@ -57,8 +65,17 @@ def closest(word: object, candidates: Iterable[object]) -> str | None:
     """The candidate that `word` is likely a misspelling of."""
     by_folded = {str(name).casefold(): str(name) for name in candidates}
     folded = str(word)[:_MAX_COMPARED_LENGTH].casefold()
-    matches = difflib.get_close_matches(folded, by_folded, n=1, cutoff=0.6)
-    return by_folded[matches[0]] if matches else None
+    matches = difflib.get_close_matches(folded, by_folded, n=5, cutoff=0.6)
+    return next((by_folded[m] for m in matches if not _are_opposites(folded, m)), None)
+
+
+def _are_opposites(first: str, second: str) -> bool:
+    """Such words look alike, but to take one for the other would invert a rule."""
+    return any(
+        a in first and b not in first and b in second and a not in second
+        for pair in _OPPOSITES
+        for a, b in (pair, pair[::-1])
+    )
 
 
 def suggest(word: object, candidates: Iterable[object]) -> str:

@@ -8,6 +8,7 @@ from .attrs import Attrs
 from .calls.overrides import override_kernels
 from .dialect import Dialect
 from .graph import Graph, Node, Output
+from .inspection import infer, signature_of
 from .shapes import TensorInfo
 from .state import KernelContext, fresh_state
 
@@ -38,5 +39,7 @@ __all__ = [
     "TensorInfo",
     "errors",
     "fresh_state",
+    "infer",
     "override_kernels",
+    "signature_of",
 ]

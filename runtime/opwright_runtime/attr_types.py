@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import dtypes, tensors
+from .bounds import Bounds
 from .dtypes import Array
 from .errors import InvalidArgumentError
 from .immutable import frozen
@@ -59,9 +60,10 @@ class Attr:
     """One attr of an op.
 
     `name` is the spec's and the graph file's; `param` is the Python keyword.
-    `minimum` bounds a number, or a list's length. `dtype` names the dtype attr that a
-    tensor attr follows. A default of None makes None a valid value. `passable` marks an
-    inferred dtype that callers may give too, as the inputs can leave it open.
+    The bounds are on a number, or on a list's length. `dtype` names the dtype attr that
+    a tensor attr follows. A default of None makes None a valid value. `deprecated` is
+    what a warning says, which may be nothing. `passable` marks an inferred dtype that
+    callers may give too, as the inputs can leave it open.
     """
 
     def __init__(
@@ -73,6 +75,13 @@ class Attr:
         default: Any = REQUIRED,
         choices: Sequence[Any] | None = None,
         minimum: float | None = None,
+        exclusive_minimum: float | None = None,
+        maximum: float | None = None,
+        exclusive_maximum: float | None = None,
+        length: int | None = None,
+        axis_of: str | None = None,
+        aliases: Sequence[str] = (),
+        deprecated: str | None = None,
         kernel_dtypes: Sequence[str] | None = None,
         dtype: str | None = None,
         passable: bool = False,
@@ -83,6 +92,12 @@ class Attr:
         self.choices = None if choices is None else tuple(choices)
         self._allowed = frozenset(choices or ())
         self.minimum = minimum
+        self.bounds = Bounds(minimum, exclusive_minimum, maximum, exclusive_maximum)
+        self._is_bounded = any(self.bounds.given())
+        self.length = length
+        self.axis_of = axis_of
+        self.aliases = tuple(aliases)
+        self.deprecated = deprecated
         self.kernel_dtypes = None if kernel_dtypes is None else tuple(kernel_dtypes)
         self.dtype = dtype
         self.passable = passable
@@ -107,16 +122,25 @@ class Attr:
     def _convert(self, value: object) -> Any:
         if not self.is_list:
             item = self._check_item(value, self.param)
-            if self.minimum is not None and not item >= self.minimum:
-                raise _refusal(self.param, f"at least {self.minimum}", value)
+            if self._is_bounded and self.bounds.broken_by(item):
+                raise _refusal(self.param, self.bounds.describe(), value)
             return item
         items = tuple(
             self._check_item(item, f"{self.param}[{index}]")
             for index, item in enumerate(_to_sequence(value, self.param, "a list"))
         )
-        if self.minimum is not None and len(items) < self.minimum:
-            raise _refusal(self.param, f"a list of {self.minimum} or more", value)
+        if wanted := self.wanted_length(len(items)):
+            raise _refusal(self.param, f"a list of {wanted}", value)
         return items
+
+    def wanted_length(self, length: int) -> str | None:
+        """What a list's length must be, if it isn't. An int attr may count a list too."""
+        if self.length not in (None, length):
+            return str(self.length)
+        key = self.bounds.broken_by(length) if self._is_bounded else None
+        if key == "minimum":
+            return f"{self.minimum} or more"
+        return key and self.bounds.describe()
 
     def _check_item(self, value: object, label: str) -> Any:
         item = self._convert_item(value, label)
@@ -134,6 +158,8 @@ def value_key(value: object) -> Hashable:
         return value.dtype, value.shape, data
     if isinstance(value, Func):
         return value.name, value_key(list(value.attrs.items()))
+    if type(value) is bool or type(value) is complex:  # a `number` tells True from 1
+        return "number", repr(value)
     return value.hex() if isinstance(value, float) else value
 
 
@@ -174,6 +200,19 @@ def _to_float(value: object, label: str) -> float:
         return float(value)
     except OverflowError:
         raise InvalidArgumentError(f"{label} must fit in a 64-bit float") from None
+
+
+def _to_number(value: object, label: str) -> int | float | complex:
+    value = _unwrap(value)
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return _to_int(value, label)
+    if not isinstance(value, numbers.Complex):
+        raise _refusal(label, "a number", value)
+    return (
+        _to_float(value, label) if isinstance(value, numbers.Real) else complex(value)
+    )
 
 
 def _to_bool(value: object, label: str) -> bool:
@@ -237,6 +276,7 @@ def _to_func(value: object, label: str) -> Func:
 _CONVERTERS: dict[str, Callable[[object, str], Any]] = {
     "int": _to_int,
     "float": _to_float,
+    "number": _to_number,
     "bool": _to_bool,
     "string": _to_string,
     "dtype": _to_dtype,

@@ -23,6 +23,8 @@ NumpyInt: TypeAlias = np.integer[Any]
 IntLike: TypeAlias = int | NumpyInt
 FloatLike: TypeAlias = float | np.floating[Any] | NumpyInt
 BoolLike: TypeAlias = bool | np.bool_
+Number: TypeAlias = bool | int | float | complex
+NumberLike: TypeAlias = Number | np.number[Any] | np.bool_
 
 GROUPS: dict[str, tuple[str, ...]] = {
     "floats": ("float16", "bfloat16", "float32", "float64"),
@@ -109,6 +111,11 @@ def kind_of(name: str) -> str:
     """One of bool, int, float, complex, string and opaque."""
     match = re.fullmatch(r"(?:q?u?|b)(bool|int|float|complex|string)\w*", name)
     return match[1] if match else "opaque"
+
+
+def is_real(name: str) -> bool:
+    """Whether the dtype's values are plain numbers that have an order."""
+    return kind_of(name) in ("bool", "int", "float") and name not in GROUPS["quantized"]
 
 
 def limits_of(dtype: np.dtype[Any]) -> Any:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import dtypes
+from .applied_rules import AppliedRules
 from .attr_types import Attr
 from .errors import InternalError, InvalidArgumentError
 from .linking import named_keywords
 from .mixing import refuse_foreign_error
-from .patterns import PatternMatch
 from .shapes import Shape, TensorInfo
 from .signature import OPEN, Arg, InputItem, Signature
+from .sizes import PLAIN_SIZES, Sizes
 
 MAX_OUTPUTS = 1_000_000
 
@@ -25,6 +26,8 @@ class Inference(NamedTuple):
     """One per tensor, with list outputs flattened. An open list has none."""
     counts: tuple[int | None, ...]
     """Each list output's length or `OPEN`, and None for each single output."""
+    rules: AppliedRules
+    """What else the rules say of this call."""
 
 
 def infer(
@@ -33,6 +36,7 @@ def infer(
     attrs: Mapping[str, Any],
     shape_function: Callable[..., Any] | None = None,
     decided: Mapping[str, Any] | None = None,
+    sizes: Sizes = PLAIN_SIZES,
 ) -> Inference:
     """Raises InvalidArgumentError for the first conflict among `TensorInfo` inputs.
 
@@ -43,34 +47,28 @@ def infer(
     bound = {**attrs, **_bind_lengths(signature, inputs)}
     _bind_dtypes(signature, items, bound)
     _check_tensor_attrs(signature, bound)
-    match = PatternMatch(bound)
-    for item in items:
-        if item.arg.shape is not None:
-            try:
-                match.match(item.label, item.arg.shape, item.tensor.shape)
-            except InvalidArgumentError as error:
-                error.argument = item.arg.name
-                raise
+    rules = AppliedRules(signature, inputs, bound, sizes)
 
     sizing = {**bound, **(decided or {})}
     counts = signature.output_counts(sizing)
     if sum(count or 0 for count in counts) > MAX_OUTPUTS:
         raise InvalidArgumentError(f"an op may have at most {MAX_OUTPUTS:,} outputs")
-    outputs = []
+    outputs: list[TensorInfo] = []
     for arg, count in zip(signature.outputs, counts, strict=True):
-        shape = None if arg.shape is None else match.shape_of(arg.shape)
-        for dtype in _output_dtypes(signature, arg, count, sizing):
-            outputs.append(TensorInfo(dtype, shape))
+        if count != OPEN:
+            names = _output_dtypes(signature, arg, count, sizing)
+            outputs += map(TensorInfo, names, rules.shapes(arg, len(names)))
     if shape_function is not None:
         named = named_keywords(shape_function, len(inputs))
         try:
-            shapes = shape_function(*inputs, **signature.keywords(bound, named))
+            keywords = signature.keywords({**bound, **rules.axes}, named)
+            shapes = shape_function(*inputs, **keywords)
         except Exception as error:
             refuse_foreign_error(error)
             raise
         if OPEN not in counts:
             _refine_shapes(outputs, shapes)
-    return Inference(bound, outputs, counts)
+    return Inference(bound, outputs, counts, rules)
 
 
 def _bind_lengths(signature: Signature, inputs: Sequence[Any]) -> dict[str, Any]:
@@ -87,9 +85,9 @@ def _bind_lengths(signature: Signature, inputs: Sequence[Any]) -> dict[str, Any]
                 f"got {len(entry)}",
                 argument=arg.name,
             )
-        if length < (attr.minimum or 0):
+        if wanted := attr.wanted_length(length):
             raise InvalidArgumentError(
-                f"{arg.param} must hold {attr.minimum} or more tensors, got {length}",
+                f"{arg.param} must hold {wanted} tensors, got {length}",
                 argument=arg.name,
             )
         if arg.count and attr.choices is not None and length not in attr.choices:

@@ -8,13 +8,25 @@ from math import inf, nan
 
 from .attr_types import Attr, Func
 from .attrs import Attrs, Field, merges_attrs
+from .bounds import Bounds
 from .calls.op import Op
 from .dialect import Dialect, export_ops, export_raw_ops
-from .dtypes import Array, BoolLike, DTypeLike, FloatLike, IntLike, NumpyDType, NumpyInt
+from .dtypes import (
+    Array,
+    BoolLike,
+    DTypeLike,
+    FloatLike,
+    IntLike,
+    Number,
+    NumberLike,
+    NumpyDType,
+    NumpyInt,
+)
 from .graph.fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs, Slot
 from .graph.graph import Graph
 from .graph.node import Node, Output, Source
 from .graph.visitor import Visitor
+from .rules.declarations import Cases, Require, Rules
 from .shapes import Shape, ShapeLike
 from .signature import Arg
 from .tensors import TensorLike, constant
@@ -27,6 +39,8 @@ __all__ = [
     "AttrSlot",
     "Attrs",
     "BoolLike",
+    "Bounds",
+    "Cases",
     "DTypeLike",
     "Dialect",
     "Field",
@@ -38,10 +52,14 @@ __all__ = [
     "Node",
     "NodeAttrs",
     "NodeOutputs",
+    "Number",
+    "NumberLike",
     "NumpyDType",
     "NumpyInt",
     "Op",
     "Output",
+    "Require",
+    "Rules",
     "Shape",
     "ShapeLike",
     "Slot",

@@ -1,11 +1,12 @@
 """Partial shapes, and what is known of a tensor before it is computed."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from . import dtypes
 from .dtypes import Array, IntLike
 from .errors import InvalidArgumentError
+from .sizes import PLAIN_SIZES
 
 __all__ = ["Shape", "TensorInfo", "broadcast", "compatible", "format_shape", "merge"]
 
@@ -56,6 +57,17 @@ class TensorInfo:
         return f"{self.dtype or '?'}{format_shape(self.shape)}"
 
 
+def describe(entry: Any) -> Any:
+    """An input, with a `TensorInfo` for each array in it."""
+    if isinstance(entry, list | tuple):
+        return [describe(item) for item in entry]
+    return (
+        entry
+        if entry is None or isinstance(entry, TensorInfo)
+        else TensorInfo.of(entry)
+    )
+
+
 def format_shape(shape: Sequence[object] | None) -> str:
     """`[2, ?]` for an unknown size, and `[...]` for an unknown rank."""
     if shape is None:
@@ -88,14 +100,10 @@ def broadcast(first: Shape, second: Shape, label: str) -> Shape:
     """The shape that numpy's broadcasting gives. `label` names the two owners."""
     if first is None or second is None:
         return None
-    rank = max(len(first), len(second))
-    padded = [(1,) * (rank - len(shape)) + shape for shape in (first, second)]
-    result = []
-    for a, b in zip(*padded, strict=True):
-        if a != b and a not in (1, None) and b not in (1, None):
-            raise InvalidArgumentError(
-                f"{label} must broadcast together, "
-                f"got {format_shape(first)} and {format_shape(second)}"
-            )
-        result.append(b if a == 1 or (a is None and b != 1) else a)
-    return tuple(result)
+    result = PLAIN_SIZES.broadcast(first, second)
+    if result is None:
+        raise InvalidArgumentError(
+            f"{label} must broadcast together, "
+            f"got {format_shape(first)} and {format_shape(second)}"
+        )
+    return result

@@ -1,6 +1,6 @@
 """What an op takes and gives, and the checks that follow from it."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from . import dtypes, tensors
 from .attr_types import Attr
+from .bounds import Bounds
 from .errors import InvalidArgumentError
-from .patterns import Pattern
+from .rules.declarations import NO_RULES, TUPLE_ATTR_TYPES, Rules, ShapeRule
 
 OPEN = -1
 """The length of a list output that the caller has left to the kernel."""
@@ -28,7 +29,12 @@ class Arg:
         dtype: str,
         *,
         param: str | None = None,
-        shape: Pattern | None = None,
+        shape: ShapeRule | None = None,
+        shapes: str | None = None,
+        broadcasts_to: ShapeRule | None = None,
+        values: Bounds | None = None,
+        when: str | None = None,
+        mutable: bool = False,
         count: str | None = None,
         optional: bool = False,
         ref: bool = False,
@@ -37,6 +43,11 @@ class Arg:
         self.dtype = dtype
         self.param = param or name
         self.shape = shape
+        self.shapes = shapes
+        self.broadcasts_to = broadcasts_to
+        self.values = values
+        self.when = when
+        self.mutable = mutable
         self.count = count
         self.optional = optional
         self.ref = ref
@@ -63,7 +74,11 @@ class Signature:
     """
 
     def __init__(
-        self, inputs: Sequence[Arg], outputs: Sequence[Arg], attrs: Sequence[Attr]
+        self,
+        inputs: Sequence[Arg],
+        outputs: Sequence[Arg],
+        attrs: Sequence[Attr],
+        rules: Rules = NO_RULES,
     ) -> None:
         self.inputs = tuple(inputs)
         self.outputs = tuple(outputs)
@@ -91,9 +106,35 @@ class Signature:
             if attr.name in lengths and attr.name not in self.inferred
         ]
         """The attrs by which callers give the length of a list output."""
+        self.rules = rules
+        self.lets = {
+            name: rules.trees.get(text, text) for name, text in rules.let.items()
+        }
+        self.tuple_attrs = {a.name for a in attrs if a.type in TUPLE_ATTR_TYPES}
+        self.tensor_attrs = [a.name for a in attrs if a.item_type == "tensor"]
+        self.mutates = any(arg.mutable for arg in inputs)
+        """Whether the kernel changes an input."""
 
     def is_list(self, arg: Arg) -> bool:
         return arg in self._lists
+
+    def in_spec_order(
+        self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
+    ) -> tuple[list[Any], list[Any]]:
+        """The inputs and passed attrs as calls and nodes take them, from spec names."""
+        slots = {arg.name: None for arg in self.inputs}
+        defaults = {attr.name: attr.default for attr in self.passed}
+        for kind, given, known in (("input", inputs, slots), ("attr", attrs, defaults)):
+            for name in given:
+                if name not in known:
+                    raise InvalidArgumentError(
+                        f"there is no {kind} {name!r} to set; "
+                        f"the op takes {', '.join(known) or 'none'}"
+                    )
+        for attr in self.passed:
+            if attr.required and attr.name not in attrs:
+                raise InvalidArgumentError(f"attr {attr.name!r} is required")
+        return [*{**slots, **inputs}.values()], [*{**defaults, **attrs}.values()]
 
     def check_attrs(self, values: Sequence[object]) -> dict[str, Any]:
         """The stored form of the passed attrs, from their values in spec order."""
@@ -250,6 +291,14 @@ class Signature:
         literals = [item.tensor for item in items]
         label = " and ".join(item.label for item in items[:3])
         return tensors.choose_dtype(literals, label, attr.choices, default)
+
+
+def by_spec_name(
+    given: Mapping[str, Any], entries: Iterable[Arg | Attr]
+) -> dict[str, Any]:
+    """`given`, in which a key may also be an entry's Python name."""
+    names = {entry.param: entry.name for entry in entries}
+    return {names.get(key, key): value for key, value in given.items()}
 
 
 def flatten(entries: Sequence[Any]) -> list[Any]:

@@ -1,5 +1,6 @@
 """The README, the manual and the examples are true."""
 
+import doctest
 import re
 import runpy
 import shlex
@@ -31,6 +32,23 @@ def test_a_pages_python_runs(workspace, page):
     with fresh_state():
         for block in blocks(page, "python"):
             exec(compile(block, page.name, "exec"), namespace)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "pycon")], ids=name_of
+)
+def test_a_pages_session_prints_what_it_shows(workspace, page):
+    """The page's whole specs make a library, `my_ops`."""
+    for number, spec in enumerate(blocks(page, "yaml")):
+        if spec.startswith("name: "):
+            workspace.write(f"specs/{number}.yaml", spec)
+    workspace.library()
+    # A traceback gives an error's module too.
+    text = "\n".join(blocks(page, "pycon"))
+    text = re.sub(r"^(?=\w+Error:)", "opwright_runtime.errors.", text, flags=re.M)
+    session = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(session)
+    assert attempted and not failed
 
 
 @pytest.mark.parametrize("page", [PAGES[0], REPOSITORY / "docs/specs.md"], ids=name_of)

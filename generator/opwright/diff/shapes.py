@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from opwright_runtime.patterns import ANY_SIZE, LEADING_AXES
+from opwright_runtime.rules.declarations import ANY_SIZE, LEADING_AXES
 from opwright_runtime.shapes import format_shape
 
 from ..diagnostics import Diagnostic
@@ -69,7 +69,9 @@ class _Patterns:
         }
         self._version = version
         # Leading axes have to broadcast only if an output is made of them.
-        self._broadcasts = any(_is_open(arg.shape or ()) for arg in op.outputs.values())
+        self._broadcasts = any(
+            _is_open(_pattern(arg) or ()) for arg in op.outputs.values()
+        )
         # Two tensors show all that a pattern asks of a list.
         self.inputs = {
             (name, position): self._axes(op.inputs[own])
@@ -78,12 +80,12 @@ class _Patterns:
         }
 
     def _axes(self, arg: ArgSpec) -> _Axes:
-        if arg.shape is None:
+        if (shape := _pattern(arg)) is None:
             return _Axes(object(), [])
-        if not _is_open(arg.shape):
-            return _Axes(None, list(map(self._term, arg.shape)))
+        if not _is_open(shape):
+            return _Axes(None, list(map(self._term, shape)))
         leading = LEADING_AXES if self._broadcasts else object()
-        return _Axes(leading, list(map(self._term, arg.shape[1:])))
+        return _Axes(leading, list(map(self._term, shape[1:])))
 
     def _term(self, item: int | str) -> Hashable:
         if isinstance(item, int):
@@ -163,4 +165,8 @@ def _is_open(pattern: Sequence[int | str]) -> bool:
 
 
 def _show(arg: ArgSpec) -> str:
-    return "any shape" if arg.shape is None else format_shape(arg.shape)
+    return "any shape" if arg.shape is None else format_shape(_pattern(arg))
+
+
+def _pattern(arg: ArgSpec) -> Sequence[int | str] | None:
+    return arg.shape if isinstance(arg.shape, list) else None

@@ -10,9 +10,9 @@ from ..diagnostics import Diagnostic, Position, UserError
 from ..progress import track
 from ..resolve.file_names import DEVICES
 from ..resolve.identifiers import identifier
+from ..spec.checking import check_spec
 from ..spec.loader import find_files
 from ..spec.parsing import parse
-from ..spec.rules import check_spec
 from ..spec.source import Spec
 from ..spec.yaml_reader import MAX_BYTES, parse_document, read_document
 from ..write.transaction import Transaction

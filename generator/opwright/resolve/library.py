@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from opwright_runtime import __version__
 from opwright_runtime.attr_types import Attr
+from opwright_runtime.signature import Arg
 
 from ..config import Config
 from ..spec.model import ArgSpec, OpSpec
@@ -53,14 +54,18 @@ def _resolve_op(spec: Spec, names: OpNames) -> OpView:
         summary=" ".join(op.summary.split()),
         description=op.description.strip(),
         inputs=[
-            _arg(op, k, arg, names.input_params[k]) for k, arg in op.inputs.items()
+            _arg(op, op.inputs[a.name], a, names.input_params[a.name])
+            for a in spec.signature.inputs
         ],
-        outputs=[_arg(op, k, arg, names.outputs[k]) for k, arg in op.outputs.items()],
+        outputs=[
+            _arg(op, op.outputs[a.name], a, names.outputs[a.name])
+            for a in spec.signature.outputs
+        ],
         attrs=passed,
         optional_attrs=[attr for attr in passed if not attr.required],
         inferred_attrs=[attr for attr in attrs if attr.name not in names.attr_params],
         stateful=op.has_state,
-        deprecated=_deprecation(op),
+        deprecated=None if op.deprecated is None else op.deprecated.sentence,
         kernel=op.kernel,
         role=op.role,
         metadata=op.metadata,
@@ -70,13 +75,13 @@ def _resolve_op(spec: Spec, names: OpNames) -> OpView:
     )
 
 
-def _arg(op: OpSpec, name: str, arg: ArgSpec, python_name: str) -> ArgView:
+def _arg(op: OpSpec, arg: ArgSpec, declared: Arg, python_name: str) -> ArgView:
     return ArgView(
-        name=name,
+        name=declared.name,
         python_name=python_name,
         doc=arg.doc.strip(),
         dtype=arg.dtype,
-        shape=arg.shape,
+        shape=declared.shape,
         count=arg.count,
         is_list=op.is_list(arg),
         optional=arg.optional,
@@ -117,12 +122,3 @@ def _when_left_out(spec: Spec, attr: Attr, names: OpNames) -> str:
     if attr in spec.signature.output_lengths and attr.default is None:
         return "If left out, the kernel decides. A node in a graph needs it."
     return ""
-
-
-def _deprecation(op: OpSpec) -> str | None:
-    if op.deprecated is None:
-        return None
-    since = (
-        "" if op.deprecated.since is None else f"(Since version {op.deprecated.since}.)"
-    )
-    return " ".join(f"{op.deprecated.note} {since}".split())

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from opwright_runtime.rules.declarations import ShapeRule
+
 from ..spec.source import Spec
 from .op_names import OpNames
 
@@ -23,7 +25,7 @@ class ArgView:
     """The function's parameter, or the field of `Outputs`."""
     doc: str
     dtype: str
-    shape: Sequence[int | str] | None
+    shape: ShapeRule | None
     count: str | None
     is_list: bool
     optional: bool

@@ -5,7 +5,8 @@ from typing import Any, TypeAlias
 
 from ..diagnostics import Position
 
-Mark: TypeAlias = tuple[str, int, int]
+Mark: TypeAlias = tuple[str, int, int, int | None]
+"""A file, line and column; and for text that stands there as it is, its quote's width."""
 Location: TypeAlias = Sequence[str | int]
 
 
@@ -48,8 +49,13 @@ def descend(data: Any, location: Location) -> tuple[list[str | int], Any]:
     return found, data
 
 
-def locate(root: Map, file: str, location: Location, key: bool = False) -> Position:
-    """Where the value at `location` is, or its key; failing that, what holds it."""
+def locate(
+    root: Map, file: str, location: Location, key: bool = False, offset: int = 0
+) -> Position:
+    """Where the value at `location` is, or its key; failing that, what holds it.
+
+    `offset` counts characters into a text.
+    """
     found, value = descend(root, location)
     if not found:
         return Position(file)
@@ -58,4 +64,6 @@ def locate(root: Map, file: str, location: Location, key: bool = False) -> Posit
     marks: Any = (
         parent.key_marks if at_key and isinstance(parent, Map) else parent.marks
     )
-    return Position(*marks[found[-1]])
+    file, line, column, quote = marks[found[-1]]
+    inside = offset + quote if offset and quote is not None and not at_key else 0
+    return Position(file, line, column + inside)

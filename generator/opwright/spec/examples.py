@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from opwright_runtime import TensorInfo, inference, shapes, tensors
+from opwright_runtime.calls.input_checks import check_values
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.signature import OPEN, Arg, group
 
@@ -207,7 +208,9 @@ class _CallCheck:
             known=TensorInfo,
             attrs=stored,
         )
-        return inference.infer(signature, list(map(_info, entries)), stored)
+        types = inference.infer(signature, shapes.describe(entries), stored)
+        check_values(signature, types.rules.value_bounds(), entries)
+        return types
 
     def _input(self, arg: Arg, value: object) -> object:
         try:
@@ -238,16 +241,6 @@ def _subject(
         if name is not None and name in keys:
             return section, keys[name]
     return ["inputs"]
-
-
-def _info(entry: Any) -> Any:
-    if isinstance(entry, list):
-        return list(map(_info, entry))
-    return (
-        entry
-        if entry is None or isinstance(entry, TensorInfo)
-        else TensorInfo.of(entry)
-    )
 
 
 def _open_list(arg: Arg, attrs: Mapping[str, Any], expected: object) -> list[Any]:

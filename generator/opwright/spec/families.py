@@ -1,11 +1,12 @@
 """Resolves `extends`: merges each document over those that it builds on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
 from ..diagnostics import UserError, suggest
-from .document import Map, locate
+from .document import List, Map, locate
 from .model import ArgSpec, AttrSpec, OpSpec
+from .rule_model import DynamicSize
 
 MAX_CHAIN = 16
 
@@ -15,7 +16,9 @@ _ENTRY_KEYS = {
     "inputs": frozenset(ArgSpec.model_fields),
     "outputs": frozenset(ArgSpec.model_fields),
     "attrs": frozenset(AttrSpec.model_fields) - {"default"},
+    "dynamic": frozenset(DynamicSize.model_fields),
 }
+_SHAPE_KEYS = ("shape", "broadcasts_to")
 
 
 class Families:
@@ -96,8 +99,51 @@ def _merge_op(base: Map, over: Map, skip: tuple[str, ...] = ()) -> Map:
             merged.take(
                 key, over, _merge_section(base.get(key), value, _ENTRY_KEYS[key])
             )
+        elif key == "let" and isinstance(value, Map):
+            merged.take(key, over, _merge_by_key(base.get(key), value, _replace))
+        elif key == "requires" and isinstance(value, List):
+            merged.take(key, over, _append(base.get(key), value))
         else:
             merged.take(key, over, value)
+    return merged
+
+
+def _replace(base: object, over: object) -> object:
+    return over
+
+
+def _merge_by_key(
+    base: object, over: Map, merge: Callable[[object, object], object]
+) -> Map:
+    merged = _copy(base, over.flow)
+    for key, value in over.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged.take(key, over, merge(merged.get(key), value))
+    return merged
+
+
+def _merge_shape(base: object, over: object) -> object:
+    """Cases by the same expression merge. Any other shape is replaced whole."""
+    if not isinstance(over, Map) or not isinstance(over.get("cases"), Map):
+        return over
+    if not isinstance(base, Map) or base.get("by") != over.get("by", base.get("by")):
+        base = Map()
+    merged = _merge_by_key(base, over, _replace)
+    merged["cases"] = _merge_by_key(base.get("cases"), over["cases"], _merge_shape)
+    return merged
+
+
+def _append(base: object, over: List) -> List:
+    """An entry that comes by two paths, from one base, is kept once."""
+    merged = List()
+    for items in (base, over) if isinstance(base, List) else (over,):
+        seen = set(merged.marks)
+        for item, mark in zip(items, items.marks, strict=True):
+            if mark not in seen:
+                merged.append(item)
+                merged.marks.append(mark)
     return merged
 
 
@@ -118,6 +164,8 @@ def _merge_entry(base: object, over: Map, known: frozenset[str]) -> Map:
     for key, value in over.items():
         if value is None and key in known:
             merged.pop(key, None)
+        elif key in _SHAPE_KEYS:
+            merged.take(key, over, _merge_shape(merged.get(key), value))
         else:
             merged.take(key, over, value)
     return merged

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from opwright_runtime.inference import MAX_OUTPUTS
-from opwright_runtime.patterns import ANY_SIZE, LEADING_AXES
+from opwright_runtime.rules.declarations import ANY_SIZE
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location
+from .rule_model import pattern_items
 from .source import Spec
 
 
@@ -19,15 +20,20 @@ def lint(spec: Spec) -> Iterator[Diagnostic]:
         yield spec.problem(["kernel"], "no-example", message, severity="warning")
     if op.shape_function:
         return
-    bound = {item for arg in op.inputs.values() for item in arg.shape or ()}
-    bound.update(name for name, attr in op.attrs.items() if attr.type == "int")
-    names = sorted(item for item in bound if isinstance(item, str))
+    names = sorted(
+        name
+        for name, each in spec.meanings.items()
+        if any(meaning.is_size for meaning in each)
+    )
     for name, arg in op.outputs.items():
-        for index, item in enumerate(arg.shape or ()):
-            if isinstance(item, str) and item not in (*names, ANY_SIZE, LEADING_AXES):
-                hint = suggest(item, names) or f"; for any size write {ANY_SIZE}"
+        for at, item in pattern_items(arg.shape):
+            if item.isidentifier() and item not in (*names, ANY_SIZE):
+                hint = (
+                    suggest(item, names)
+                    or f"; for any size write {ANY_SIZE}, or declare it under dynamic"
+                )
                 message = f"no input or int attr gives the size {item!r}{hint}"
-                where = ("outputs", name, "shape", index)
+                where = ("outputs", name, "shape", *at)
                 yield spec.problem(where, "unbound-size", message, severity="warning")
 
 

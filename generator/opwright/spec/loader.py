@@ -7,24 +7,22 @@ from typing import NamedTuple
 
 from ..diagnostics import Diagnostic, UserError
 from ..progress import track
+from .checking import check_spec
 from .document import Map
 from .examples import FAILING_EXAMPLE, check_examples
 from .families import Families, own_part
 from .heirs import Findings
 from .parsing import parse
-from .rules import check_spec
 from .source import Spec
 from .yaml_reader import read_document
 
 SUFFIXES = (".yaml", ".yml")
 
-# After these an op's dtypes or shapes mean nothing, so its examples can't be typed.
-_SIGNATURE_RULES = (
-    "undefined-attr",
-    "unknown-dtype",
-    "wrong-attr-type",
-    "misplaced-key",
-    "bad-shape",
+# After any other mistake an op's dtypes or rules mean nothing, so its examples can't be
+# typed.
+_HARMLESS_RULES = (
+    *("unknown-key", "missing-key", "wrong-value", "unknown-type", "bad-choice"),
+    *("bad-default", "bad-name", "bad-role", "bad-positional", "bad-alias"),
 )
 
 
@@ -66,7 +64,7 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
         spec = parse(document, file.name, file.path, own)
         own += check_spec(spec)
         findings.add(own, _name(file), file.name)
-        if spec.lost_entries or any(p.rule in _SIGNATURE_RULES for p in own):
+        if spec.lost_names or any(p.rule not in _HARMLESS_RULES for p in own):
             unsound.add(spec.op.name)
         specs.append(spec)
         first = library.setdefault(spec.op.name, spec)

@@ -2,9 +2,12 @@
 
 from typing import Annotated, Any, Literal, TypeAlias, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from opwright_runtime import dtypes
+
+from .base_model import Model
+from .rule_model import Condition, DynamicSize, Shape, ValueBounds
 
 MAX_NAME_LENGTH = 120
 MAX_ENTRIES = 250
@@ -18,6 +21,7 @@ AttrType: TypeAlias = Literal[
     "shape",
     "tensor",
     "func",
+    "number",
     "list(int)",
     "list(float)",
     "list(bool)",
@@ -26,6 +30,7 @@ AttrType: TypeAlias = Literal[
     "list(shape)",
     "list(tensor)",
     "list(func)",
+    "list(number)",
 ]
 ATTR_TYPES: tuple[str, ...] = get_args(AttrType)
 Role: TypeAlias = Literal["placeholder", "constant", "switch", "merge"]
@@ -38,10 +43,19 @@ Reference: TypeAlias = Annotated[
 ]
 
 
-class Model(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, strict=True, extra="forbid", use_attribute_docstrings=True
-    )
+class Deprecation(Model):
+    """Marks an op or attr that should no longer be used."""
+
+    since: int | str | None = None
+    """The version that deprecated it."""
+    note: str = ""
+    """Why, and what to use instead."""
+
+    @property
+    def sentence(self) -> str:
+        """What a warning says, which may be nothing."""
+        since = "" if self.since is None else f"(Since version {self.since}.)"
+        return " ".join(f"{self.note} {since}".split())
 
 
 class Entry(Model):
@@ -60,8 +74,18 @@ class ArgSpec(Entry):
     """A dtype such as float32, a dtype attr, or a list(dtype) attr."""
     count: str | None = None
     """An int attr, which makes this a list of that many tensors."""
-    shape: list[int | str] | None = None
-    """Numbers, names, _ for any size, and first of all ... for any leading axes."""
+    shape: Shape | None = None
+    """A pattern such as [B..., 2*D, _], an expression such as x.shape, or cases."""
+    shapes: str | None = None
+    """For a list of tensors: an expression that gives a shape for each."""
+    broadcasts_to: Shape | None = None
+    """For an input: a shape that it must broadcast to."""
+    values: ValueBounds | None = None
+    """For an input: bounds on its elements."""
+    mutable: bool = False
+    """For an input: whether the kernel changes the caller's array."""
+    when: str | None = None
+    """For an optional output: the condition under which it exists."""
     optional: bool = False
     """Whether it may be None."""
     ref: bool = False
@@ -81,6 +105,20 @@ class AttrSpec(Entry):
     """The allowed values, or the allowed items of a list."""
     minimum: int | float | None = None
     """The least value of a number, or the least length of a list."""
+    maximum: int | float | None = None
+    """The greatest value of a number, or the greatest length of a list."""
+    exclusive_minimum: int | float | None = None
+    """What a number must be more than."""
+    exclusive_maximum: int | float | None = None
+    """What a number must be less than."""
+    length: int | None = None
+    """The length of a list."""
+    axis_of: str | None = None
+    """The input whose axis or axes this is. The kernel gets it counted from the front."""
+    aliases: list[Name] = []
+    """Old keywords that still work, with a DeprecationWarning."""
+    deprecated: bool | str | Deprecation = False
+    """Whether giving it draws a DeprecationWarning; or what that should say."""
     kernel_dtypes: list[str] | None = None
     """The dtypes that the kernel handles, if not all."""
     dtype: str | None = None
@@ -103,20 +141,18 @@ class AttrSpec(Entry):
         return self.type[5:-1] if self.is_list else self.type
 
     @property
+    def deprecation(self) -> Deprecation | None:
+        if isinstance(self.deprecated, bool):
+            return Deprecation() if self.deprecated else None
+        note = self.deprecated
+        return Deprecation(note=note) if isinstance(note, str) else note
+
+    @property
     def allowed(self) -> list[Any] | None:
         """`choices`, with groups of dtypes spelt out."""
         if self.choices is None or self.item_type != "dtype":
             return self.choices
         return expand_groups(self.choices)
-
-
-class Deprecation(Model):
-    """Marks an op that should no longer be used."""
-
-    since: int | str | None = None
-    """The version that deprecated it."""
-    note: str = ""
-    """Why, and what to use instead."""
 
 
 class Call(Model):
@@ -167,6 +203,14 @@ class OpSpec(Model):
     """The outputs, in order."""
     attrs: Annotated[dict[Name, AttrSpec], Field(max_length=MAX_ENTRIES)] = {}
     """The attributes."""
+    let: Annotated[dict[Name, str | int | float], Field(max_length=MAX_ENTRIES)] = {}
+    """Names for expressions, each computed at first use."""
+    requires: Annotated[list[Condition], Field(max_length=MAX_ENTRIES)] = []
+    """Conditions that every call must meet, in order."""
+    dynamic: Annotated[dict[Name, DynamicSize], Field(max_length=MAX_ENTRIES)] = {}
+    """Sizes of outputs that only the kernel knows."""
+    positional: list[str] | None = None
+    """The inputs and attrs that may go by position, in order. By default, the inputs."""
     kernel: Reference | None = None
     """The function that computes the op, as module:function."""
     shape_function: Reference | None = None
@@ -208,6 +252,11 @@ class OpSpec(Model):
             output.dtype == input.dtype and output.count != input.count
             for output in self.outputs.values()
         )
+
+    @property
+    def let_texts(self) -> dict[str, str]:
+        """Each let as an expression, also where YAML read a number."""
+        return {name: str(value) for name, value in self.let.items()}
 
     @property
     def has_state(self) -> bool:

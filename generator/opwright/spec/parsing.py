@@ -9,18 +9,31 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ..diagnostics import Diagnostic, closest, suggest
-from . import model
+from . import model, rule_model
+from .base_model import Model
 from .document import Location, Map, descend, locate
 from .model import OpSpec
 from .source import Spec
 
-_SECTIONS: dict[str | int, type[model.Model]] = {
+# The model that a key holds, alone or as each entry of a mapping or list.
+_ONE: dict[str | int, type[Model]] = {
+    "deprecated": model.Deprecation,
+    "values": rule_model.ValueBounds,
+    "shape": rule_model.Cases,
+    "broadcasts_to": rule_model.Cases,
+}
+_EACH: dict[str | int, type[Model]] = {
     "inputs": model.ArgSpec,
     "outputs": model.ArgSpec,
     "attrs": model.AttrSpec,
-    "deprecated": model.Deprecation,
     "examples": model.Example,
+    "before": model.Step,
+    "after": model.Step,
+    "requires": rule_model.Requirement,
+    "dynamic": rule_model.DynamicSize,
+    "cases": rule_model.Cases,
 }
+_UNION_MEMBERS = (*rule_model.TAGS, model.Deprecation.__name__)
 _WANTED = {
     "string_type": "text",
     "int_type": "an integer",
@@ -49,20 +62,44 @@ def parse(document: Map, file: str, path: str, problems: list[Diagnostic]) -> Sp
     try:
         return Spec(OpSpec.model_validate(document), file, path, document)
     except ValidationError as error:
-        problems += _explain(error.errors(), document, file)
+        problems += _explain(_errors(error, document), document, file)
     data = _plain(document)
     dropped: set[tuple[str | int, ...]] = set()
     while True:
         try:
             op = OpSpec.model_validate({"name": "?", **data})
         except ValidationError as error:
-            for location in {_part_to_drop(data, item) for item in error.errors()}:
+            for location in {
+                _part_to_drop(data, item) for item in _errors(error, data)
+            }:
                 found, parent = descend(data, location[:-1])
                 if len(found) == len(location) - 1:
                     parent.pop(location[-1])
                     dropped.add(location)
         else:
             return Spec(op, file, path, document, frozenset(dropped))
+
+
+def _errors(error: ValidationError, data: object) -> list[ErrorDetails]:
+    """The complaints, each located by the steps that lead there in the document."""
+    errors = error.errors()
+    for each in errors:
+        steps: list[str | int] = []
+        for step in each["loc"]:
+            is_written = len(descend(data, [*steps, step])[0]) > len(steps)
+            if is_written or step not in _UNION_MEMBERS:
+                steps.append(step)
+        each["loc"] = tuple(steps)
+    # A mapping with a mistake inside is no bool or text either, which goes without saying.
+    paths = [tuple(descend(data, each["loc"])[0]) for each in errors]
+    outer = {
+        each["loc"][:-1] for each in errors if each["type"] == "extra_forbidden"
+    } | {path[:length] for path in paths for length in range(len(path))}
+    return [
+        each
+        for each, path in zip(errors, paths, strict=True)
+        if path not in outer or not each["type"].endswith("_type")
+    ]
 
 
 def _plain(value: Any) -> Any:
@@ -106,10 +143,13 @@ def _explain(
 
 
 def _keys_beside(location: Location) -> list[str]:
-    owner = _SECTIONS[location[0]] if len(location) > 1 else OpSpec
-    if owner is model.Example and len(location) > 3:
-        owner = model.Step
-    return list(owner.model_fields)
+    owner: type[Model] = OpSpec
+    steps = iter(location[:-1])
+    for step in steps:
+        owner = _ONE.get(step) or _EACH[step]
+        if step in _EACH:
+            next(steps)
+    return [field.alias or name for name, field in owner.model_fields.items()]
 
 
 def _unknown_key(root: Map, location: Location) -> str:
@@ -130,7 +170,7 @@ def _wrong_value(location: Location, errors: Sequence[ErrorDetails]) -> tuple[st
     if location[0] == "attrs" and location[2:] == ("type",):
         known = re.sub(r"\w+", lambda m: _OTHER_SPELLINGS.get(m[0], m[0]), str(value))
         hint = suggest(known, model.ATTR_TYPES) or (
-            f"; use {', '.join(model.ATTR_TYPES[:8])}, or list(...) of one"
+            f"; use {', '.join(model.ATTR_TYPES[:9])}, or list(...) of one"
         )
         return "unknown-type", f"unknown attr type {describe(value)}{hint}"
     kinds = [
@@ -140,10 +180,20 @@ def _wrong_value(location: Location, errors: Sequence[ErrorDetails]) -> tuple[st
     hint = ""
     if "text" in kinds and isinstance(value, bool | int | float):
         hint = "; put quotes around it"
+    elif "text" in kinds and isinstance(value, list) and _holds_expression(location):
+        hint = "; YAML reads [...] as a list, so put quotes around the expression"
     elif errors[0]["type"] == "literal_error":
         hint = suggest(value, re.findall(r"'(\w+)'", kinds[0]))
     message = f"{_dotted(location)} must be {' or '.join(kinds)}, got {describe(value)}"
     return "wrong-value", message + hint
+
+
+def _holds_expression(location: Location) -> bool:
+    return location[0] in ("let", "requires") or location[-1] in (
+        "shapes",
+        "when",
+        "by",
+    )
 
 
 def describe(value: object) -> str:

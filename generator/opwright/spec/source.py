@@ -1,5 +1,6 @@
 """A loaded spec: its model, and where each part of it was written."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -7,6 +8,7 @@ from opwright_runtime.signature import Signature
 
 from ..diagnostics import Diagnostic, Position
 from .document import Location, Map, locate
+from .expressions.checker import Meaning
 from .model import OpSpec
 
 
@@ -23,6 +25,8 @@ class Spec:
     """The locations of faulty parts, which the model leaves out."""
     signature: Signature = field(init=False)
     """The runtime's form, with defaults as stored. Checking the spec sets it."""
+    meanings: Mapping[str, list[Meaning]] = field(init=False)
+    """What each name in its rules stands for. Checking the spec sets it."""
 
     @property
     def category(self) -> str:
@@ -36,6 +40,17 @@ class Spec:
             for location in self.dropped
         )
 
+    @property
+    def lost_names(self) -> bool:
+        """Whether a part that may have defined a name or a case was too faulty to keep."""
+        return self.lost_entries or any(
+            {"let", "dynamic", "shape", "choices"}.intersection(location)
+            for location in self.dropped
+        )
+
+    def inherits(self, location: Location) -> bool:
+        return self.position(*location, key=True).file != self.file
+
     def position(self, *location: str | int, key: bool = False) -> Position:
         return locate(self.document, self.file, location, key)
 
@@ -46,6 +61,8 @@ class Spec:
         message: str,
         *,
         key: bool = False,
+        offset: int = 0,
         severity: Literal["error", "warning"] = "error",
     ) -> Diagnostic:
-        return Diagnostic(self.position(*location, key=key), rule, message, severity)
+        position = locate(self.document, self.file, location, key, offset)
+        return Diagnostic(position, rule, message, severity)

@@ -81,7 +81,10 @@ def explain_refusal(attr: Attr, value: object, error: InvalidArgumentError) -> s
             return unknown_dtype(item)
         elif attr.item_type == "bool":
             return f"{error}; write true or false"
-        elif attr.item_type == "float" and item.lower().lstrip("+-") in ("inf", "nan"):
+        elif attr.item_type in ("float", "number") and item.lower().lstrip("+-") in (
+            "inf",
+            "nan",
+        ):
             return f"{error}; write .inf, -.inf or .nan"
         elif attr.choices is not None and item not in attr.choices:
             return f"{error}{suggest(item, attr.choices)}"

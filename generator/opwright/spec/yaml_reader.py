@@ -79,6 +79,8 @@ def _syntax_error(path: Path, error: yaml.MarkedYAMLError, data: bytes) -> UserE
         )
     elif "mapping values" in message:
         message += "; check the indent, and quote text that holds ': '"
+    elif "flow" in (error.context or "") and b"[" in text[column : column + 1]:
+        message += "; inside [...] or {...}, quote an expression that has brackets"
     elif "cannot start any token" in message:
         message += "; quote text that starts with ` @ or %"
     return UserError.at(position, "syntax", message)
@@ -115,11 +117,13 @@ class _Builder:
         return found
 
     def _mark(self, event: Any) -> Mark:
-        mark = event.start_mark
-        return self._file, mark.line + 1, mark.column + 1
+        start, end, quote = event.start_mark, event.end_mark, None
+        if type(event) is yaml.ScalarEvent and start.line == end.line:
+            quote = {0: 0, 2: 1}.get(end.column - start.column - len(event.value))
+        return self._file, start.line + 1, start.column + 1, quote
 
     def _error(self, event: Any, rule: str, message: str) -> UserError:
-        return UserError.at(Position(*self._mark(event)), rule, message)
+        return UserError.at(Position(*self._mark(event)[:3]), rule, message)
 
     def _count(self, event: Any, values: int, text: int, depth: int) -> None:
         self._values += values

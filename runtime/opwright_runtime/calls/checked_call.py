@@ -11,10 +11,11 @@ from ..attr_types import value_key
 from ..inference import Inference
 from ..linking import Kernel, named_keywords, quiet
 from ..mixing import refuse_foreign_error
-from ..shapes import TensorInfo
+from ..shapes import describe
 from ..signature import OPEN, flatten
 from ..state import ContextFinder, KernelContext
 from . import results
+from .input_checks import check_values, check_writable
 
 if TYPE_CHECKING:
     from .op import Op
@@ -29,9 +30,12 @@ class CheckedCall:
     def __init__(
         self, op: "Op[Any]", inputs: Sequence[Any], attrs: Mapping[str, Any]
     ) -> None:
-        infos = [_info(entry) for entry in inputs]
+        infos = describe(inputs)
         with np.errstate(all="ignore"):
             self.types = types = op.infer(infos, attrs)
+            self._value_bounds = types.rules.value_bounds()
+        self.checks_inputs = bool(self._value_bounds) or op.signature.mutates
+        """Whether each run must look into its arrays first."""
         results.require_possible(types.outputs)
         self.op = op
         self.attrs = attrs
@@ -42,9 +46,11 @@ class CheckedCall:
             index for index, info in enumerate(flatten(infos)) if info.value_was_read
         )
         """The input tensors, counted flat, whose values the check depended on."""
+        types.rules.forget_arrays()
         # This also teaches numpy any name, such as bfloat16, that the kernel will need.
         known = [dtypes.to_numpy(info.dtype) for info in types.outputs if info.dtype]
-        self._only_dtype = known[0] if known and types.counts == (None,) else None
+        is_simple = types.counts == (None,) and not types.rules.judges_results
+        self._only_dtype = known[0] if known and is_simple else None
         self._only_shape = types.outputs[0].shape if types.counts == (None,) else None
 
     @cached_property
@@ -73,6 +79,8 @@ class CheckedCall:
         outputs_of: Callable[[object], list[Any]] | None = None,
     ) -> list[Any]:
         """An array for each output tensor. They may share memory with the inputs."""
+        if self.checks_inputs:
+            self.check_inputs(inputs)
         if override is None:
             kernel, keywords = self.kernel, self.keywords
         else:
@@ -105,12 +113,17 @@ class CheckedCall:
         if not self.has_open_lists:
             return self.types, self.run(inputs, context, override)
         signature = self.op.signature
-        infos = [_info(entry) for entry in inputs]  # the kernel may change its lists
+        infos = describe(inputs)  # the kernel may change its lists
         (result,) = self.run(inputs, context, override, outputs_of=lambda raw: [raw])
         decided = results.decided_attrs(signature, self.types, result)
         with np.errstate(all="ignore"):
             types = self.op.infer(infos, self.attrs, decided)
         return types, results.flatten_result(signature, types, result)
+
+    def check_inputs(self, inputs: Sequence[Any]) -> None:
+        check_values(self.op.signature, self._value_bounds, inputs)
+        if self.op.signature.mutates:
+            check_writable(self.op.signature, inputs)
 
     def outputs_of(self, result: object) -> list[Any]:
         """The arrays in a kernel's result, which must have the inferred types."""
@@ -119,10 +132,4 @@ class CheckedCall:
     def _keywords_for(self, kernel: Kernel) -> dict[str, Any]:
         signature = self.op.signature
         named = named_keywords(kernel, self.op.stateful + len(signature.inputs))
-        return signature.keywords(self.types.attrs, named)
-
-
-def _info(entry: Any) -> Any:
-    if isinstance(entry, list | tuple):
-        return [TensorInfo.of(array) for array in entry]
-    return None if entry is None else TensorInfo.of(entry)
+        return signature.keywords({**self.types.attrs, **self.types.rules.axes}, named)

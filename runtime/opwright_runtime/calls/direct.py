@@ -18,6 +18,7 @@ from . import results
 from .argument_keys import holds_long_text, raw_key
 from .cache import MAX_ENTRIES
 from .checked_call import CheckedCall
+from .input_checks import check_not_copied
 from .overrides import current_overrides
 from .shortcuts import ShortcutWriter
 
@@ -71,6 +72,8 @@ class Caller:
         signature = self._op.signature
         attrs = signature.check_attrs(attr_values)
         inputs = signature.convert_inputs(given, attrs=attrs)
+        if signature.mutates:
+            check_not_copied(signature, given, inputs)
         call = self._op.check(inputs, attrs)
         if key is not None and not holds_long_text(inputs):
             self._expect_repeats(key, call, given, inputs)

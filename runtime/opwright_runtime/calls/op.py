@@ -11,6 +11,7 @@ from ..dialect import Dialect
 from ..errors import UnimplementedError
 from ..inference import Inference
 from ..linking import Kernel, load_function
+from ..rules.declarations import NO_RULES, Rules
 from ..signature import Arg, Signature
 from .cache import CallCache
 from .checked_call import CheckedCall
@@ -33,6 +34,7 @@ class Op(Generic[_Result]):
         inputs: Sequence[Arg] = (),
         outputs: Sequence[Arg] = (),
         attrs: Sequence[Attr] = (),
+        rules: Rules = NO_RULES,
         kernel: str | None = None,
         shape_function: str | None = None,
         stateful: bool = False,
@@ -41,10 +43,12 @@ class Op(Generic[_Result]):
     ) -> None:
         self.name = name
         self.dialect = dialect
-        self.signature = Signature(inputs, outputs, attrs)
+        self.signature = Signature(inputs, outputs, attrs, rules)
         self.kernel_reference = kernel
         self.shape_reference = shape_function
         self.stateful = stateful
+        self.has_effects = stateful or self.signature.mutates
+        """Whether it matters how often a node runs, and when."""
         self.role = role
         if role == "switch":  # the output that is not chosen is None
             for arg in outputs:

@@ -18,6 +18,15 @@ _overrides: ContextVar[Overrides] = ContextVar(
 current_overrides = _overrides.get
 
 
+def op_of(owner: object, what: str = "op") -> Any:
+    """The `Op` behind a generated class or function."""
+    refuse_foreign(owner)
+    op = getattr(owner, "_op", None)
+    if op is None:
+        raise TypeError(f"{what} must be an op's class or function, got {owner!r}")
+    return op
+
+
 @contextmanager
 def override_kernels(kernels: Mapping[Any, Kernel]) -> Iterator[None]:
     """Run other kernels inside the block, in direct calls and in sessions.
@@ -27,10 +36,7 @@ def override_kernels(kernels: Mapping[Any, Kernel]) -> Iterator[None]:
     """
     replaced = dict(_overrides.get())
     for key, kernel in kernels.items():
-        refuse_foreign(key)
-        op = getattr(key, "_op", None)
-        if op is None:
-            raise TypeError(f"a key must be an op's class or function, got {key!r}")
+        op = op_of(key, "a key")
         if not callable(kernel):
             raise TypeError(
                 f"the kernel for {op.name} must be callable, got {kernel!r}"

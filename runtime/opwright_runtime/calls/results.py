@@ -13,7 +13,7 @@ from ..dtypes import Array
 from ..errors import InternalError, InvalidArgumentError
 from ..inference import Inference
 from ..shapes import MAX_RANK, TensorInfo, compatible, format_shape
-from ..signature import OPEN, Signature
+from ..signature import OPEN, Signature, group
 
 
 def require_possible(outputs: Sequence[TensorInfo]) -> None:
@@ -58,6 +58,8 @@ def flatten_result(signature: Signature, types: Inference, result: Any) -> list[
                 shape = f"shape {format_shape(wanted.shape)}"
                 raise _broken(shape, label, format_shape(array.shape))
             arrays.append(array)
+    if types.rules.judges_results:
+        types.rules.check_results(group(types.counts, arrays))
     return arrays
 
 

@@ -24,9 +24,10 @@ import numpy as np
 
 from ..dtypes import to_numpy
 from ..errors import OpError
+from ..inference import Inference
 from ..linking import quiet
 from ..mixing import refuse_foreign_error
-from ..shapes import TensorInfo, compatible
+from ..shapes import compatible
 from .argument_keys import EXACT_TYPES, literal_key
 from .checked_call import CheckedCall
 from .overrides import current_overrides
@@ -39,6 +40,7 @@ def shortcut(inputs, attr_values=(), otherwise=otherwise):
     [{attrs}] = attr_values
     if {guard}:
         try:
+            {check_inputs}
             result = kernel({arguments})
             if {result_is_ready}:
                 return {ready_result}
@@ -72,10 +74,11 @@ class ShortcutWriter:
     def write(self, call: CheckedCall, **names: object) -> Callable[..., Any]:
         """`names` are `hand_over`, `fail` and `otherwise`."""
         names["kernel"] = quiet(call.kernel)
+        names["check_inputs"] = call.check_inputs
         names["op_name"] = call.op.name
         names["context"] = call.find_context
         names["outputs"] = call.op.node_class.Outputs
-        counts = call.types.counts
+        kernel_inputs = ", ".join(self._kernel_inputs)
         arguments = [
             *(["context()"] if call.find_context else []),
             *self._kernel_inputs,
@@ -85,12 +88,11 @@ class ShortcutWriter:
             inputs=", ".join(self._inputs),
             attrs=", ".join(self._attrs),
             guard=" and ".join(self._guards),
+            check_inputs=f"check_inputs([{kernel_inputs}])" * call.checks_inputs,
             arguments=", ".join(arguments),
-            result_is_ready=" and ".join(
-                self._result_guards(counts, call.types.outputs)
-            ),
-            ready_result="outputs(*result)" if len(counts) > 1 else "result",
-            kernel_inputs=", ".join(self._kernel_inputs),
+            result_is_ready=" and ".join(self._result_guards(call.types)),
+            ready_result="outputs(*result)" if len(call.types.counts) > 1 else "result",
+            kernel_inputs=kernel_inputs,
         )
         namespace: dict[str, Any] = {**_COMMON_NAMES, **self._values, **names}
         exec(_compiled(source), namespace)
@@ -139,10 +141,11 @@ class ShortcutWriter:
             guard = f"literal_key({name}) == {self._name(literal_key(value))}"
         self._guards.append(guard)
 
-    def _result_guards(
-        self, counts: Sequence[int | None], infos: Sequence[TensorInfo]
-    ) -> list[str]:
+    def _result_guards(self, types: Inference) -> list[str]:
         """When the result is of new arrays, which can go to the caller as they are."""
+        counts, infos = types.counts, types.outputs
+        if types.rules.judges_results:
+            return ["False"]
         if not counts:
             return ["result is None"]
         has_lists = any(count is not None for count in counts)

@@ -13,9 +13,9 @@ import numpy as np
 from .. import dtypes
 from ..calls.cache import types_of
 from ..calls.checked_call import CheckedCall
-from ..calls.op import Op
 from ..dtypes import Array
 from ..errors import OpError
+from ..graph.node import Node
 from ..linking import Kernel
 from .steps import Conditional, Run, Step, raise_at
 
@@ -38,7 +38,7 @@ class Wiring:
         steps: Sequence[Step | Conditional],
         values: Sequence[Any],
         fetched: Iterable[int],
-        overridden: Container[Op[Any]],
+        excluded: Container[Node],
     ) -> None:
         self._values = values
         self._uses = Counter(fetched)
@@ -49,7 +49,7 @@ class Wiring:
         for entry in steps:
             step = entry.step if isinstance(entry, Conditional) else entry
             self._uses.update(step.inputs)
-            if entry is step and _is_plain(step) and step.op not in overridden:
+            if entry is step and _is_plain(step) and step.node not in excluded:
                 self.free.add(step)
                 self._writers[step.outputs[0]] = step
                 self._readers.update(dict.fromkeys(step.inputs, step))
@@ -90,6 +90,7 @@ def _is_plain(step: Step) -> bool:
         type(step) is Step
         and step.takes_plain_inputs
         and node._output_counts == (None,)
+        and not any(arg.values for arg in step.op.signature.inputs)
         and not (step.op.stateful or node._control_inputs or node._control_users)
     )
 
@@ -164,10 +165,10 @@ def fuse_steps(
     steps: Sequence[Step | Conditional],
     values: Sequence[Any],
     fetched: Iterable[int],
-    overridden: Container[Op[Any]],
+    excluded: Container[Node],
 ) -> list[Step | Conditional]:
     """`steps`, with each fusion in the place of its last step."""
-    wiring = Wiring(steps, values, fetched, overridden)
+    wiring = Wiring(steps, values, fetched, excluded)
     plain = [step for step in steps if isinstance(step, Step) and step in wiring.free]
     # All are loaded first, as a kernel's module registers its rule.
     kernels = [_load_kernel(step) for step in plain]

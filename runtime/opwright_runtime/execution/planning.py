@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 from ..calls.op import Op
 from ..errors import InvalidArgumentError, OpError
 from ..graph.graph import Graph
+from ..graph.mutation import around_changes, is_changed
 from ..graph.node import Node, Output
 from ..graph.static_types import constant_value, types_of
 from ..shapes import TensorInfo
 from ..state import Store
 from .fusing import fuse_steps
 from .scheduling import schedule
-from .steps import STEP_BY_ROLE, Conditional, Step
+from .steps import STEP_BY_ROLE, Conditional, MutatingStep, Step
 
 Tensor = Output | Node | str
 
@@ -57,7 +58,8 @@ def make_plan(
         None if isinstance(t, Node) else Port(t, builder.registers[t]) for t in targets
     ]
     fetched = [port.register for port in ports if port]
-    steps = fuse_steps(builder.steps, builder.values, fetched, overridden)
+    unfusable = around_changes(order).union(n for n in order if n._op in overridden)
+    steps = fuse_steps(builder.steps, builder.values, fetched, unfusable)
     _free_after_last_use(steps, fetched)
     return Plan(
         builder.values,
@@ -100,14 +102,16 @@ class _Builder:
                 output, register
             )  # readers of a fed output get the feed
         if op.role == "constant":
-            self._constants.update(outputs)
             _check_constant(node)
-            if not node._control_inputs:
+            if not is_changed(node._outputs[0]):
+                self._constants.update(outputs)
+            if outputs[0] in self._constants and not node._control_inputs:
                 self.values[outputs[0]] = constant_value(node)
                 return
         inputs = [self.registers[arg] for arg in node._args if arg is not None]
         state = self._state_of(node) if op.stateful and not op.role else None
-        step = STEP_BY_ROLE[op.role](node, inputs, outputs, self._constants, state)
+        kind = MutatingStep if op.signature.mutates else STEP_BY_ROLE[op.role]
+        step = kind(node, inputs, outputs, self._constants, state)
         controls = [
             self._outcomes[n] for n in node._control_inputs if n in self._outcomes
         ]

@@ -7,6 +7,7 @@ from typing import Any
 from ..calls.op import Op
 from ..errors import InvalidArgumentError, UnimplementedError
 from ..graph.builtin import OpaqueNode
+from ..graph.mutation import around_changes
 from ..graph.node import Node, Output
 from ..graph.static_types import empty_slots
 from ..graph.traversal import Neighbours, find_cycles, postorder
@@ -25,19 +26,22 @@ def schedule(
     order = postorder(roots, needs)
     _refuse_unrunnable(order, needs, overridden)
     _refuse_incomplete(order)
-    if sum(node._op.stateful for node in order) < 2:
+    ordered = around_changes(order).union(n for n in order if n._op.stateful)
+    if len(ordered) < 2:
         return order
-    return postorder([*_stateful_order(order, needs), *roots], needs)
+    return postorder([*_by_creation(ordered, order, needs), *roots], needs)
 
 
 def _is_replaced(node: Node, fed: Container[Output]) -> bool:
     """Whether feeds leave the node nothing to do, even as a control input."""
     outputs = node._outputs
-    return bool(outputs) and not node._op.stateful and all(o in fed for o in outputs)
+    return bool(outputs) and not node._op.has_effects and all(o in fed for o in outputs)
 
 
-def _stateful_order(order: Sequence[Node], needs: Neighbours) -> list[Node]:
-    """The stateful nodes in the order of their creation, as far as edges allow."""
+def _by_creation(
+    ordered: Container[Node], order: Sequence[Node], needs: Neighbours
+) -> list[Node]:
+    """The `ordered` nodes in the order of their creation, as far as edges allow."""
     created = order[0]._graph._nodes
     users: dict[Node, list[Node]] = {node: [] for node in order}
     waiting = dict.fromkeys(order, 0)
@@ -45,17 +49,17 @@ def _stateful_order(order: Sequence[Node], needs: Neighbours) -> list[Node]:
         for needed in needs(node):
             users[needed].append(node)
             waiting[node] += 1
-    ready = [(n._op.stateful, created[n], n) for n in order if not waiting[n]]
+    ready = [(n in ordered, created[n], n) for n in order if not waiting[n]]
     heapq.heapify(ready)
     result = []
     while ready:
-        stateful, _, node = heapq.heappop(ready)
-        if stateful:
+        is_ordered, _, node = heapq.heappop(ready)
+        if is_ordered:
             result.append(node)
         for user in users[node]:
             waiting[user] -= 1
             if not waiting[user]:
-                heapq.heappush(ready, (user._op.stateful, created[user], user))
+                heapq.heappush(ready, (user in ordered, created[user], user))
     return result
 
 

@@ -17,6 +17,7 @@ from ..errors import (
 )
 from ..graph.node import Node
 from ..graph.static_types import constant_value, input_entries
+from ..signature import flatten
 from ..state import Cancellation, KernelContext, Store
 
 DEAD: Any = object()
@@ -124,6 +125,21 @@ class Step:
                 )
 
 
+class MutatingStep(Step):
+    """Changes a copy, which later steps then read in place of the original.
+
+    The original may be a constant or a feed, or share its memory with any other tensor.
+    """
+
+    def run(self, values: list[Any], run: Run) -> None:
+        entries = self._arrange([*self.inputs])
+        pairs = zip(self.op.signature.inputs, entries, strict=True)
+        for register in {*flatten([entry for arg, entry in pairs if arg.mutable])}:
+            if values[register] is not None:
+                values[register] = values[register].copy()
+        super().run(values, run)
+
+
 class PlaceholderStep(Step):
     """An unfed placeholder, which passes on its input."""
 
@@ -134,7 +150,7 @@ class PlaceholderStep(Step):
 
 
 class ConstantStep(Step):
-    """A constant that has control inputs; any other needs no step."""
+    """A constant that has control inputs or is changed; any other needs no step."""
 
     def __init__(self, node: Node, *arguments: Any) -> None:
         super().__init__(node, *arguments)

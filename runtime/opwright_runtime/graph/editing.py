@@ -51,26 +51,6 @@ def create(
     graph._insert(node)
 
 
-def in_spec_order(
-    node: Node, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
-) -> tuple[list[Any], list[Any]]:
-    """The arguments of `create`, from inputs and attrs by spec name."""
-    signature = node._op.signature
-    slots = {arg.name: None for arg in signature.inputs}
-    defaults = {attr.name: attr.default for attr in signature.passed}
-    for kind, given, known in (("input", inputs, slots), ("attr", attrs, defaults)):
-        for name in given:
-            if name not in known:
-                raise InvalidArgumentError(
-                    f"there is no {kind} {name!r} to set; "
-                    f"the op takes {', '.join(known) or 'none'}"
-                )
-    for attr in signature.passed:
-        if attr.required and attr.name not in attrs:
-            raise InvalidArgumentError(f"attr {attr.name!r} is required")
-    return [*{**slots, **inputs}.values()], [*{**defaults, **attrs}.values()]
-
-
 def edit(node: Node, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> None:
     """Set some inputs and attrs, both by spec name."""
     signature = node._op.signature

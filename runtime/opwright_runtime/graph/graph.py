@@ -110,7 +110,7 @@ class Graph(GraphBase):
             raise TypeError(f"add takes an op's class, got {node_class!r}")
         node = object.__new__(node_class)
         try:
-            arguments = editing.in_spec_order(node, inputs or {}, attrs or {})
+            arguments = node._op.signature.in_spec_order(inputs or {}, attrs or {})
             self._create(node, name, *arguments)
         except OpError as error:
             error.op = error.op or node_class.opcode
@@ -135,7 +135,7 @@ class Graph(GraphBase):
 
     def is_stateful(self, node: Node) -> bool:
         """Whether the node has effects, or may differ from one run to the next."""
-        return self.node(node)._op.stateful
+        return self.node(node)._op.has_effects
 
     def role_of(self, node: Node) -> str | None:
         """The `role` in the node's spec, such as "constant" or "switch"."""

@@ -250,6 +250,9 @@ class Node(Annotated):
         if output is not None:
             output._uses[use] = None
         self._args[position] = output
+        if self._op.signature.mutates:  # which decides if a source's value is known
+            for source in filter(None, (previous, output)):
+                source._node._changed()
         self._changed()
 
     def _changed(self) -> None:

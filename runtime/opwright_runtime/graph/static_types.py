@@ -16,6 +16,7 @@ from ..immutable import frozen
 from ..shapes import TensorInfo
 from ..signature import group
 from .builtin import Constant, OpaqueNode
+from .mutation import is_changed
 from .node import Node, Output
 from .traversal import postorder, producers
 
@@ -49,7 +50,7 @@ class _ComputableInfo(TensorInfo):
 def types_of(node: Node) -> NodeTypes:
     if node._types is None:
         for pending in postorder([node], _untyped_producers):
-            pending._types = _infer(pending)
+            pending._types = _without_changed_values(pending, _infer(pending))
     assert node._types is not None
     return node._types
 
@@ -119,7 +120,7 @@ def _infer(node: Node) -> NodeTypes:
     inputs = [_known(arg) for arg in node._args]
     try:
         node._op.signature.require_output_counts(node._attrs)
-        attrs, outputs, _ = node._op.infer(input_entries(node, inputs), node._attrs)
+        attrs, outputs, *_ = node._op.infer(input_entries(node, inputs), node._attrs)
     except OpError as error:
         types = _dtypes_alone(node, inputs)._replace(error=error.with_traceback(None))
     else:
@@ -129,13 +130,20 @@ def _infer(node: Node) -> NodeTypes:
     return types
 
 
+def _without_changed_values(node: Node, types: NodeTypes) -> NodeTypes:
+    for output, info in zip(node._outputs, types.outputs, strict=True):
+        if output._uses and is_changed(output):
+            types.outputs[output._index] = TensorInfo(info.dtype, info.shape)
+    return types
+
+
 def _dtypes_alone(node: Node, inputs: Sequence[TensorInfo]) -> NodeTypes:
     """What can still be said of a node whose inputs conflict."""
     signature = node._op.signature
     for dtypes in ([info.dtype for info in inputs], [None] * len(inputs)):
         entries = input_entries(node, [TensorInfo(dtype) for dtype in dtypes])
         try:
-            attrs, outputs, _ = inference.infer(signature, entries, node._attrs)
+            attrs, outputs, *_ = inference.infer(signature, entries, node._attrs)
         except OpError:
             continue
         return NodeTypes(attrs, [TensorInfo(info.dtype) for info in outputs])
@@ -149,7 +157,7 @@ def _with_values(
     op = node._op
     if op.role == "constant":
         return [TensorInfo.of(constant_value(node))]
-    if op.stateful or op.role or empty_slots(node):
+    if op.has_effects or op.role or empty_slots(node):
         return outputs
     given = [info for info, arg in zip(inputs, node._args, strict=True) if arg]
     if not all(

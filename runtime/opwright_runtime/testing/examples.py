@@ -16,7 +16,7 @@ from .. import dtypes
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, override_kernels
 from ..errors import InvalidArgumentError
-from ..patterns import LEADING_AXES
+from ..rules.declarations import LEADING_AXES
 from ..signature import Arg
 from ..state import fresh_state
 from .calls import Call, check_call, run_checked

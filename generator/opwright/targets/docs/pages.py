@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from opwright_runtime.graph.node import opnum_of
-from opwright_runtime.shapes import format_shape
+from opwright_runtime.rules.declarations import format_rule
 
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView
@@ -52,7 +52,7 @@ def _row(arg: ArgView, attrs: Mapping[str, AttrEntry], no_pattern: str) -> ArgRo
     if arg.is_list:
         dtype = f"list of {f'{mention(arg.count)} × ' if arg.count else ''}{dtype}"
     notes = [", by reference" if arg.ref else "", ", optional" if arg.optional else ""]
-    shape = no_pattern if arg.shape is None else code(format_shape(arg.shape), True)
+    shape = no_pattern if arg.shape is None else code(format_rule(arg.shape), True)
     return ArgRow(
         code(arg.python_name), dtype + "".join(notes), shape, markdown.cell(arg.doc)
     )

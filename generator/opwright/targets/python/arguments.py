@@ -1,13 +1,14 @@
 """The Python source for an op's inputs, outputs and attrs."""
 
-from collections.abc import Mapping
+from opwright_runtime.signature import Arg
 
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView, extend
 from . import docstrings
+from .definitions import define_arg, define_attr
 from .hints import attr_hints, input_hint, input_parameters, output_hint, tensor_hint
 from .imports import Imports
-from .literals import call_of, literal
+from .literals import literal
 from .view import PythonArg, PythonAttr
 
 
@@ -20,16 +21,20 @@ class Arguments:
         self._rt = imports.rt
         self._constant_names = Scope()
         self.constants: list[str] = []
-        self.inputs = list(map(self._input, op.inputs, input_parameters(op, imports)))
-        self.outputs = list(map(self._output, op.outputs))
+        signature = op.spec.signature
+        self.inputs = list(
+            map(self._input, op.inputs, signature.inputs, input_parameters(op, imports))
+        )
+        self.outputs = list(map(self._output, op.outputs, signature.outputs))
         self.attrs = {attr.name: self._attr(attr) for attr in op.all_attrs}
 
-    def _input(self, arg: ArgView, parameter: str) -> PythonArg:
+    def _input(self, arg: ArgView, declared: Arg, parameter: str) -> PythonArg:
         field = self._op.names.input_fields[arg.name]
         sequence = self._imports.use("Sequence") if arg.is_list else None
         node_hint = tensor_hint(f"{self._rt}.Source | None", sequence)
         return self._arg(
             arg,
+            declared,
             field=field,
             hint=input_hint(arg, self._imports),
             node_hint=node_hint,
@@ -37,10 +42,11 @@ class Arguments:
             node_parameter=f"{field}: {node_hint} = {'()' if sequence else 'None'}",
         )
 
-    def _output(self, arg: ArgView) -> PythonArg:
+    def _output(self, arg: ArgView, declared: Arg) -> PythonArg:
         container = self._imports.use("list") if arg.is_list else None
         return self._arg(
             arg,
+            declared,
             field=arg.python_name,
             hint=output_hint(self._op, arg, self._imports),
             node_hint=tensor_hint(f"{self._rt}.Output", container),
@@ -48,19 +54,12 @@ class Arguments:
             node_parameter="",
         )
 
-    def _arg(self, arg: ArgView, **source: str) -> PythonArg:
-        options = {
-            "param": arg.python_name if arg.python_name != arg.name else None,
-            "shape": arg.shape,
-            "count": arg.count,
-            "optional": arg.optional or None,
-            "ref": arg.ref or None,
-        }
+    def _arg(self, arg: ArgView, declared: Arg, **source: str) -> PythonArg:
         return extend(
             arg,
             PythonArg,
             key=literal(arg.name, self._rt),
-            definition=self._definition("Arg", arg.name, arg.dtype, options),
+            definition=define_arg(arg, declared, self._rt),
             **source,
         )
 
@@ -69,25 +68,7 @@ class Arguments:
         is_passed = name in names.attr_params
         stored, accepted = attr_hints(attr, self._imports) if is_passed else ("", "")
         default = "" if attr.required else self._default(attr)
-        keyword, declared = (
-            names.kernel_keywords[name],
-            self._op.spec.signature.attrs[name],
-        )
-        declared_default = default
-        if declared.passable:  # its parameter's default is None, and not the spec's
-            declared_default = (
-                "" if declared.required else literal(declared.default, self._rt)
-            )
-        options = {
-            "param": keyword if keyword != name else None,
-            "choices": attr.choices and list(attr.choices),
-            "minimum": attr.minimum,
-            "kernel_dtypes": (
-                None if attr.kernel_dtypes is None else list(attr.kernel_dtypes)
-            ),
-            "dtype": declared.dtype,
-            "passable": declared.passable or None,
-        }
+        declared = self._op.spec.signature.attrs[name]
         return extend(
             attr,
             PythonAttr,
@@ -99,8 +80,8 @@ class Arguments:
             hint=accepted,
             default_literal=default,
             setter_docstring=attr.setter and docstrings.for_setter(attr),
-            definition=self._definition(
-                "Attr", name, attr.type, options, declared_default
+            definition=define_attr(
+                declared, names.kernel_keywords[name], default, self._rt
             ),
         )
 
@@ -111,20 +92,3 @@ class Arguments:
         constant = self._constant_names.claim(f"_DEFAULT_{attr.python_name.upper()}")
         self.constants.append(f"{constant} = {source}")
         return constant
-
-    def _definition(
-        self,
-        cls: str,
-        name: str,
-        kind: str,
-        options: Mapping[str, object],
-        default: str = "",
-    ) -> str:
-        rt = self._rt
-        arguments = [literal(name, rt), literal(kind, rt)]
-        if default:
-            arguments.append(f"default={default}")
-        arguments += (
-            f"{k}={literal(v, rt)}" for k, v in options.items() if v is not None
-        )
-        return call_of(f"{rt}.{cls}", arguments)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from opwright_runtime.shapes import format_shape
+from opwright_runtime.rules.declarations import format_rule
 
 from ...resolve.view import ArgView, AttrView, OpView
 from .literals import LINE_LENGTH, docstring, literal, wrap
@@ -55,6 +55,6 @@ def _describe_attr(attr: AttrView) -> str:
 
 
 def _describe_arg(arg: ArgView) -> str:
-    shape = "" if arg.shape is None else format_shape(arg.shape)
+    shape = "" if arg.shape is None else format_rule(arg.shape)
     kind = f"{'list of ' if arg.is_list else ''}{arg.dtype}{shape}"
     return f"{arg.python_name} ({kind}){': ' if arg.doc else ''}{arg.doc}"

@@ -76,6 +76,8 @@ def _item_hints(attr: AttrView, names: Spelling, numpy: bool) -> AttrHints:
         hint = names.use(_BUILTINS[kind])
         is_wider = numpy and kind in _WITH_NUMPY
         return AttrHints(hint, runtime(_WITH_NUMPY[kind]) if is_wider else hint)
+    if kind == "number":
+        return AttrHints(runtime("Number"), runtime("NumberLike"))
     if kind == "dtype":
         return AttrHints(names.use("str"), runtime("DTypeLike"))
     if kind == "shape":

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ...resolve.view import OpView, extend
 from . import docstrings
 from .arguments import Arguments
+from .definitions import define_rules
 from .examples import resolve_example
 from .hints import result_hint
 from .imports import Imports
@@ -39,6 +40,7 @@ def _module(
     used = ["NamedTuple", "str", *(["Self"] if op.optional_attrs else [])]
     spellings = {item: imports.use(item) for item in used}
     result = result_hint(op, imports)
+    rules = define_rules(op.spec.signature.rules, rt)
     options = {
         "kernel": op.kernel,
         "shape_function": op.spec.op.shape_function,
@@ -54,8 +56,10 @@ def _module(
         rt=rt,
         names=spellings,
         constants=arguments.constants,
+        has_expressions=bool(op.spec.signature.rules.trees),
         opcode=literal(op.name, rt),
-        options=[f"{k}={literal(v, rt)}" for k, v in options.items() if v is not None],
+        options=[f"rules={rules}"] * bool(rules)
+        + [f"{k}={literal(v, rt)}" for k, v in options.items() if v is not None],
         result_hint=result,
         op_hint=f'"{result}"' if len(op.outputs) > 1 else result,
         call_arguments=", ".join(map(tuple_of, call if attrs else call[:1])),

@@ -5,6 +5,7 @@ from ...render.target import Filters
 from ...resolve.file_names import fit_stem
 from ...resolve.identifiers import Scope
 from ...resolve.view import LibraryView, OpView, extend_library
+from .literals import literal
 from .modules import resolve_op
 from .sorting import module_key, sort_exports, sort_members
 from .view import PythonLibrary
@@ -37,8 +38,15 @@ class PythonTarget:
             PythonLibrary,
             ops,
             ops_by_module=sorted(ops, key=lambda op: module_key(op.module.name)),
+            trees=_trees(library),
             exports=sorted(n for op in ops for n in (op.class_name, op.function_name)),
         )
 
     def file_stem(self, op: OpView) -> str:
         return self._modules[op.file_stem]
+
+
+def _trees(library: LibraryView) -> list[tuple[str, str]]:
+    tables = (op.spec.signature.rules.trees for op in library.ops)
+    trees = {text: tree for table in tables for text, tree in table.items()}
+    return [(literal(text, ""), literal(trees[text], "")) for text in sorted(trees)]

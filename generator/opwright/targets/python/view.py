@@ -78,6 +78,7 @@ class ModuleView:
     names: Mapping[str, str]
     """The module's spelling of `NamedTuple`, `Self` and `str`."""
     constants: Sequence[str]
+    has_expressions: bool
     opcode: str
     options: Sequence[str]
     """The remaining keyword arguments of `rt.Op`."""
@@ -110,3 +111,5 @@ class PythonLibrary(LibraryView):
     ops_by_module: Sequence[PythonOp]
     """In the order that import sorters want."""
     exports: Sequence[str]
+    trees: Sequence[tuple[str, str]]
+    """The text and the tree of each expression."""

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from ...attr_types import value_key
 from ..graph import Graph
+from ..mutation import around_changes
 from ..node import Node
 from ..static_types import empty_slots
 from .manager import Keep, kept_nodes
@@ -11,7 +12,7 @@ from .manager import Keep, kept_nodes
 
 def merge_common_subexpressions(graph: Graph, keep: Keep = ()) -> bool:
     """Leave one of each set of stateless nodes with the same op, inputs and attrs."""
-    kept = kept_nodes(graph, keep)
+    kept = {*kept_nodes(graph, keep), *around_changes(graph)}
     first: dict[Hashable, Node] = {}
     changed = False
     for node in graph.postorder():

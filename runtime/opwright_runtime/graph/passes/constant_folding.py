@@ -7,6 +7,7 @@ from ...dtypes import Array
 from ...errors import OpError
 from ..builtin import Constant
 from ..graph import Graph
+from ..mutation import around_changes
 from ..node import Node
 from ..static_types import (
     constant_value,
@@ -24,7 +25,7 @@ def fold_constants(graph: Graph, keep: Keep = (), *, max_bytes: int = 1 << 20) -
 
     A node whose kernel is missing or fails stays, for a run to report.
     """
-    kept = kept_nodes(graph, keep)
+    kept = {*kept_nodes(graph, keep), *around_changes(graph)}
     made: set[Node] = set()
     changed = False
     for node in graph.postorder():

@@ -1,10 +1,12 @@
 """Checks one attr of a spec, and builds the runtime's form of it."""
 
 import math
+from keyword import iskeyword
 from typing import Any
 
 from opwright_runtime import dtypes
 from opwright_runtime.attr_types import REQUIRED, Attr
+from opwright_runtime.bounds import Bounds
 from opwright_runtime.errors import InvalidArgumentError
 
 from ..diagnostics import Diagnostic, suggest
@@ -13,6 +15,9 @@ from .source import Spec
 from .values import attr_value, explain_refusal, unknown_dtype
 
 _TYPES_WITH_CHOICES = ("int", "float", "string", "dtype")
+_NUMBERS = ("int", "float", "number")
+_MAX_LENGTH = 2**16
+_RESERVED_KEYWORDS = ("attrs",)
 
 
 class AttrBuilder:
@@ -27,10 +32,15 @@ class AttrBuilder:
     def build(self) -> Attr:
         if dtypes.is_name(self._name) and self._attr.item_type == "dtype":
             self._report([], "bad-name", "a dtype attr can't have a dtype's name")
-        choices = self._choices()
+        bounds = self._bounds()
+        choices = self._choices(bounds)
         rules: dict[str, Any] = {
             "choices": choices,
-            "minimum": self._minimum(),
+            **bounds._asdict(),
+            "length": self._length(bounds),
+            "axis_of": self._axis_of(),
+            "aliases": self._aliases(),
+            "deprecated": self._deprecated(),
             "kernel_dtypes": self._kernel_dtypes(choices),
             "dtype": self._dtype(),
         }
@@ -59,7 +69,7 @@ class AttrBuilder:
                 faulty = True
         return None if faulty else expand_groups(names)
 
-    def _choices(self) -> list[Any] | None:
+    def _choices(self, bounds: Bounds) -> list[Any] | None:
         choices, item_type = self._attr.choices, self._attr.item_type
         if choices is None:
             return None
@@ -73,8 +83,8 @@ class AttrBuilder:
             return None
         if item_type == "dtype":
             return self._dtype_names("choices", choices)
-        minimum = None if self._attr.is_list else self._minimum()
-        item = Attr("a choice", item_type, minimum=minimum)
+        limits = {} if self._attr.is_list else bounds._asdict()
+        item = Attr("a choice", item_type, **limits)
         checked = []
         for index, choice in enumerate(choices):
             try:
@@ -87,20 +97,92 @@ class AttrBuilder:
             return None
         return list(dict.fromkeys(checked)) if len(checked) == len(choices) else None
 
-    def _minimum(self) -> float | None:
+    def _bounds(self) -> Bounds:
+        bounds = Bounds(*map(self._bound, Bounds._fields))
+        is_empty = bounds.is_empty(whole=self._attr.type not in ("float", "number"))
+        if is_empty:
+            last, _ = [*bounds.given()][-1]
+            self._report([last], "wrong-value", f"no value is {bounds.describe()}")
+        return Bounds() if is_empty else bounds
+
+    def _bound(self, key: str) -> float | None:
         attr = self._attr
-        if attr.minimum is None:
+        bound: float | None = getattr(attr, key)
+        if bound is None:
             return None
-        if not attr.is_list and attr.type not in ("int", "float"):
-            self._misplaced("minimum", "a number or a list")
-        elif attr.type != "float" and not isinstance(attr.minimum, int):
-            self._report(["minimum"], "wrong-value", "minimum must be an integer here")
-        elif not -(2**63) <= attr.minimum < (2**16 if attr.is_list else 2**63):
-            finite = "in range" if abs(attr.minimum) < math.inf else "finite"
-            self._report(["minimum"], "wrong-value", f"minimum must be {finite}")
+        takes_lists = key in ("minimum", "maximum")
+        if attr.type not in _NUMBERS and not (attr.is_list and takes_lists):
+            self._misplaced(key, "a number or a list" if takes_lists else "a number")
+        elif attr.type not in ("float", "number") and not isinstance(bound, int):
+            self._report([key], "wrong-value", f"{key} must be an integer here")
+        elif not -(2**63) <= bound < self._ceiling(key):
+            finite = "in range" if abs(bound) < math.inf else "finite"
+            self._report([key], "wrong-value", f"{key} must be {finite}")
         else:
-            return attr.minimum
+            return bound
         return None
+
+    def _ceiling(self, key: str) -> int:
+        # The generated tests write out a list of the least length.
+        return _MAX_LENGTH if self._attr.is_list and key != "maximum" else 2**63
+
+    def _length(self, bounds: Bounds) -> int | None:
+        length = self._attr.length
+        if length is None:
+            return None
+        if not self._attr.is_list:
+            self._misplaced("length", "a list")
+        elif not 0 <= length < _MAX_LENGTH:
+            self._report(["length"], "wrong-value", "length must be in range")
+        elif bounds.broken_by(length):
+            message = f"length must be {bounds.describe()}, as the other keys say"
+            self._report(["length"], "wrong-value", message)
+        else:
+            return length
+        return None
+
+    def _axis_of(self) -> str | None:
+        name, op = self._attr.axis_of, self._spec.op
+        if name is None or self._spec.lost_entries:
+            return None
+        if self._attr.item_type != "int" or self._name in op.inferred:
+            self._misplaced("axis_of", "an int or list(int) that callers pass")
+        elif name not in op.inputs:
+            message = f"no input is named {name!r}{suggest(name, op.inputs)}"
+            self._report(["axis_of"], "unknown-name", message)
+        else:
+            return name
+        return None
+
+    def _aliases(self) -> list[str]:
+        if not self._attr.aliases:
+            return []
+        op = self._spec.op
+        entries = [*op.inputs.items(), *op.attrs.items()]
+        taken = [*_RESERVED_KEYWORDS, *(e.python_name or name for name, e in entries)]
+        taken += (alias for attr in op.attrs.values() for alias in attr.aliases)
+        for index, alias in enumerate(self._attr.aliases):
+            if self._name in op.inferred:
+                message = f"{self._name} is inferred, so it has no keyword"
+            elif not alias.isidentifier() or iskeyword(alias) or alias[0] == "_":
+                message = f"{alias!r} can't be a keyword argument"
+            elif taken.count(alias) > 1:
+                message = f"the keyword {alias!r} is taken"
+            else:
+                continue
+            self._report(["aliases", index], "bad-alias", message)
+        return self._attr.aliases
+
+    def _deprecated(self) -> str | None:
+        deprecation = self._attr.deprecation
+        if deprecation and (
+            self._attr.is_required or self._name in self._spec.op.inferred
+        ):
+            message = (
+                "only an attr that callers may pass or leave out can be deprecated"
+            )
+            self._report(["deprecated"], "misplaced-key", message)
+        return None if deprecation is None else deprecation.sentence
 
     def _kernel_dtypes(self, choices: list[Any] | None) -> list[str] | None:
         if self._attr.kernel_dtypes is None:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from opwright_runtime import dtypes
-from opwright_runtime.patterns import ANY_SIZE, LEADING_AXES
-from opwright_runtime.signature import Arg, Signature
+from opwright_runtime.signature import Signature
 
 from ..diagnostics import Diagnostic, suggest
-from .attr_rules import AttrBuilder
+from .attr_checks import AttrBuilder
 from .model import ArgSpec, OpSpec
+from .rule_checks import RuleCheck
 from .source import Spec
 from .values import unknown_dtype
 
@@ -30,23 +30,18 @@ def check_spec(spec: Spec) -> list[Diagnostic]:
         for name, arg in args.items():
             problems += _check_dtype(spec, (section, name), arg)
             problems += _check_count(spec, (section, name), arg)
-            problems += _check_pattern(spec, (section, name), arg)
     problems += _check_names(spec)
+    problems += _check_positional(spec)
     if op.role is not None and not spec.dropped and not _fits_role(op):
         message = f"an op with role {op.role} has {_ROLE_SIGNATURES[op.role]}"
         problems.append(spec.problem(["role"], "bad-role", message))
     passable = op.passable
     for attr in attrs:
         attr.passable = attr.name in passable
-    spec.signature = Signature(_args(op.inputs), _args(op.outputs), attrs)
+    rules = RuleCheck(spec, problems)
+    spec.meanings = rules.meanings
+    spec.signature = Signature(rules.inputs, rules.outputs, attrs, rules.rules)
     return problems
-
-
-def _args(args: dict[str, ArgSpec]) -> list[Arg]:
-    return [
-        Arg(name, arg.dtype, shape=arg.shape, count=arg.count, optional=arg.optional)
-        for name, arg in args.items()
-    ]
 
 
 def _check_dtype(spec: Spec, at: tuple[str, str], arg: ArgSpec) -> Iterator[Diagnostic]:
@@ -84,21 +79,23 @@ def _was_dropped(spec: Spec, attr: str) -> bool:
     return ("attrs", attr) in spec.dropped or ("attrs",) in spec.dropped
 
 
-def _check_pattern(
-    spec: Spec, at: tuple[str, str], arg: ArgSpec
-) -> Iterator[Diagnostic]:
-    for index, item in enumerate(arg.shape or ()):
-        if item == LEADING_AXES:
-            message = "... may only come first" if index else None
-        elif isinstance(item, int):
-            message = None if 0 <= item < 2**63 else f"for any size write {ANY_SIZE}"
-        elif item.isidentifier():
-            message = None
+def _check_positional(spec: Spec) -> Iterator[Diagnostic]:
+    op = spec.op
+    passed = [name for name in op.attrs if name not in op.inferred]
+    names = op.positional or []
+    for index, name in enumerate(names):
+        if name in names[:index]:
+            message = f"{name} is listed twice"
+        elif name in op.inputs and name in passed:
+            message = f"{name} is both an input and an attr; rename one of them"
+        elif name in op.inputs or name in passed or spec.lost_entries:
+            continue
+        elif name in op.attrs:
+            message = f"{name} is inferred from the inputs, so it has no position"
         else:
-            message = f"{item!r} is not a number, a name, _ or ...; "
-            message += "for a harder rule, name a shape_function"
-        if message:
-            yield spec.problem((*at, "shape", index), "bad-shape", message)
+            message = f"no input or attr is named {name!r}"
+            message += suggest(name, [*op.inputs, *passed])
+        yield spec.problem(["positional", index], "bad-positional", message)
 
 
 def _check_names(spec: Spec) -> Iterator[Diagnostic]:

@@ -1,0 +1,145 @@
+"""Checks the rules of one spec, and builds the runtime's inputs, outputs and rules."""
+
+from dataclasses import replace
+from typing import Any
+
+from opwright_runtime import dtypes
+from opwright_runtime.bounds import Bounds
+from opwright_runtime.rules.declarations import Require, Rules
+from opwright_runtime.signature import Arg
+
+from ..diagnostics import Diagnostic
+from .document import Location
+from .expression_checks import Expressions
+from .expressions.checker import Context
+from .expressions.types import BOOL, FLOAT, INT, SHAPE, tuple_of
+from .model import ArgSpec
+from .shape_checks import ShapeCheck
+from .source import Spec
+
+_ONLY_FOR = {
+    "inputs": ("broadcasts_to", "values", "mutable"),
+    "outputs": ("when",),
+}
+_RESULT = Context(is_condition=False)
+
+
+class RuleCheck:
+    def __init__(self, spec: Spec, problems: list[Diagnostic]) -> None:
+        self._spec = spec
+        self._problems = problems
+        self._expressions = expressions = Expressions(spec, problems)
+        self._binding = ShapeCheck(spec, expressions, problems, binds=True)
+        self._derived = ShapeCheck(spec, expressions, problems)
+        self.meanings = expressions.meanings
+        op = spec.op
+        self.inputs = [self._input(*entry) for entry in op.inputs.items()]
+        self.outputs = [self._output(*entry) for entry in op.outputs.items()]
+        self.rules = Rules(
+            op.let_texts, self._requires(), self._dynamic(), expressions.trees
+        )
+        for section in ("let", "dynamic"):
+            for name in getattr(op, section):
+                if not name.isidentifier() or name == "_":
+                    message = f"an expression can't use {name!r} as a name"
+                    self._report((section, name), "bad-name", message, key=True)
+
+    def _report(self, at: Location, rule: str, message: str, key: bool = False) -> None:
+        self._problems.append(self._spec.problem(at, rule, message, key=key))
+
+    def _input(self, name: str, arg: ArgSpec) -> Arg:
+        at, context = ("inputs", name), Context(frozenset([name]))
+        if arg.mutable and self._spec.op.role:
+            message = "an op with a role can't change its input"
+            self._report((*at, "mutable"), "misplaced-key", message)
+        return self._arg(
+            at,
+            arg,
+            context,
+            shape=self._binding.rule((*at, "shape"), arg.shape, context),
+            broadcasts_to=self._derived.rule(
+                (*at, "broadcasts_to"), arg.broadcasts_to, context
+            ),
+            values=self._values((*at, "values"), arg, context),
+            mutable=arg.mutable,
+        )
+
+    def _output(self, name: str, arg: ArgSpec) -> Arg:
+        at, context = ("outputs", name), replace(_RESULT, allows_dynamic=True)
+        if arg.when is not None:
+            if not arg.optional:
+                message = "when is for an output that has `optional: true`"
+                self._report((*at, "when"), "misplaced-key", message, key=True)
+            if when := self._expressions.check((*at, "when"), arg.when, _RESULT, BOOL):
+                context = context.assuming(when[0], True)
+        shape = self._derived.rule((*at, "shape"), arg.shape, context)
+        return self._arg(at, arg, context, shape=shape, when=arg.when)
+
+    def _arg(
+        self, at: tuple[str, str], arg: ArgSpec, context: Context, **rules: Any
+    ) -> Arg:
+        for section, keys in _ONLY_FOR.items():
+            for key in keys:
+                if section != at[0] and getattr(arg, key) not in (None, False):
+                    message = f"{key} is for an {section[:-1]}"
+                    self._report((*at, key), "misplaced-key", message, key=True)
+        if arg.shapes is not None:
+            where = (*at, "shapes")
+            self._expressions.check(where, arg.shapes, context, tuple_of(SHAPE))
+            if arg.shape is not None or not self._spec.op.is_list(arg):
+                message = "shapes is for a list of tensors that has no shape"
+                self._report(where, "misplaced-key", message, key=True)
+        return Arg(
+            at[1],
+            arg.dtype,
+            count=arg.count,
+            optional=arg.optional,
+            shapes=arg.shapes,
+            **rules,
+        )
+
+    def _values(self, at: Location, arg: ArgSpec, context: Context) -> Bounds | None:
+        if arg.values is None:
+            return None
+        attr = self._spec.op.attrs.get(arg.dtype)
+        for dtype in [arg.dtype] if attr is None else attr.choices or ():
+            for name in dtypes.GROUPS.get(str(dtype), [str(dtype)]):
+                if dtypes.is_name(name) and not dtypes.is_real(name):
+                    message = f"values is for real numbers, but the input may be {name}"
+                    self._report(at, "misplaced-key", message, key=True)
+                    return None
+        bounds = Bounds(**dict(arg.values))
+        for key, bound in bounds.given():
+            if isinstance(bound, str):
+                self._expressions.check((*at, key), bound, context, FLOAT)
+            elif bound != bound:
+                self._report((*at, key), "wrong-value", "no value compares with .nan")
+        numbers = Bounds(*(None if isinstance(b, str) else b for b in bounds))
+        if numbers.is_empty():
+            self._report(at, "wrong-value", f"no value is {numbers.describe()}")
+        return bounds
+
+    def _requires(self) -> list[Require]:
+        found, context = [], Context()
+        for index, entry in enumerate(self._spec.op.requires):
+            at: Location = ("requires", index)
+            if isinstance(entry, str):
+                found.append(Require(entry))
+            else:
+                at = (*at, "that")
+                found.append(
+                    Require(entry.that, " ".join(entry.else_.split()), entry.raises)
+                )
+            if condition := self._expressions.check(at, found[-1].that, context, BOOL):
+                context = context.assuming(condition[0], True)
+        return found
+
+    def _dynamic(self) -> dict[str, int | str | None]:
+        maximums = {name: size.maximum for name, size in self._spec.op.dynamic.items()}
+        for name, maximum in maximums.items():
+            at = ("dynamic", name, "maximum")
+            if isinstance(maximum, str):
+                self._expressions.check(at, maximum, Context(), INT)
+            elif maximum is not None and not 0 <= maximum < 2**63:
+                self._report(at, "wrong-value", "maximum must be a size, of 0 or more")
+        return maximums

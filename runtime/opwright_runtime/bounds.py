@@ -1,0 +1,50 @@
+"""The range that an attr, or each element of an input, must lie in."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+_TESTS = {
+    "minimum": ("at least", operator.ge),
+    "exclusive_minimum": ("more than", operator.gt),
+    "maximum": ("at most", operator.le),
+    "exclusive_maximum": ("less than", operator.lt),
+}
+
+
+class Bounds(NamedTuple):
+    """Each is a number or None. On an input, it may be an expression's text."""
+
+    minimum: Any = None
+    exclusive_minimum: Any = None
+    maximum: Any = None
+    exclusive_maximum: Any = None
+
+    def given(self) -> Iterator[tuple[str, Any]]:
+        """The key and value of each bound that is set."""
+        pairs = zip(self._fields, self, strict=True)
+        return ((key, bound) for key, bound in pairs if bound is not None)
+
+    def broken_by(self, number: Any) -> str | None:
+        """The key of a bound that the number breaks. NaN breaks them all."""
+        for key, bound in self.given():
+            if isinstance(number, complex) or not _TESTS[key][1](number, bound):
+                return key
+        return None
+
+    def is_empty(self, whole: bool = False) -> bool:
+        """Whether no number, or no whole one, lies within."""
+        step = int(whole)
+        lows = ((self.minimum, 0), (self.exclusive_minimum, 1))
+        highs = ((self.maximum, 0), (self.exclusive_maximum, 1))
+        return any(
+            low + step * (open_low + open_high) > high
+            or (low == high and bool(open_low or open_high))
+            for low, open_low in lows
+            for high, open_high in highs
+            if low is not None and high is not None
+        )
+
+    def describe(self) -> str:
+        """As in "at least 0 and less than 1"; empty if there is no bound."""
+        return " and ".join(f"{_TESTS[key][0]} {bound}" for key, bound in self.given())

@@ -1,0 +1,81 @@
+"""The checks that look into each call's own arrays, and so can't be remembered."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes
+from ..bounds import Bounds
+from ..errors import InvalidArgumentError
+from ..signature import InputItem, Signature
+
+
+def check_values(
+    signature: Signature, bounds: Mapping[str, Bounds], inputs: Sequence[Any]
+) -> None:
+    """`bounds` are by input name. What isn't an array yet is passed over."""
+    for item in signature.items(inputs):
+        if item.arg.name in bounds and isinstance(item.tensor, np.ndarray):
+            _check(item, bounds[item.arg.name])
+
+
+def check_writable(signature: Signature, inputs: Sequence[Any]) -> None:
+    for item in signature.items(inputs):
+        if item.arg.mutable and not item.tensor.flags.writeable:
+            raise _not_mutable(item, "a read-only one")
+
+
+def check_not_copied(
+    signature: Signature, given: Sequence[Any], converted: Sequence[Any]
+) -> None:
+    """A change to a copy, such as the array that a list became, would be lost."""
+    originals = (
+        tensor
+        for arg, entry in zip(signature.inputs, given, strict=True)
+        if entry is not None
+        for tensor in (entry if signature.is_list(arg) else [entry])
+    )
+    for item, original in zip(signature.items(converted), originals, strict=True):
+        array = item.tensor
+        is_view = array.base is not None and not array.dtype.hasobject
+        if item.arg.mutable and array is not original and not is_view:
+            is_array = isinstance(original, np.ndarray)
+            got = "one that needs converting" if is_array else type(original).__name__
+            raise _not_mutable(item, got)
+
+
+def _not_mutable(item: InputItem, got: str) -> InvalidArgumentError:
+    return InvalidArgumentError(
+        f"{item.label} is changed in place, so it must be a writable array, got {got}",
+        argument=item.arg.name,
+    )
+
+
+@np.errstate(all="ignore")
+def _check(item: InputItem, bounds: Bounds) -> None:
+    array = item.tensor
+    if not array.size:
+        return
+    dtype = dtypes.name_of(array.dtype)
+    if not dtypes.is_real(dtype):
+        raise _refusal(item, bounds, dtype)
+    limits = bounds
+    if dtypes.kind_of(dtype) == "float":
+        # So that the float32 nearest to 0.1 is at most 0.1.
+        limits = Bounds(*(b and _rounded(b, array.dtype) for b in bounds))
+    for extreme in (array.min(), array.max()):
+        if limits.broken_by(extreme.item()):
+            raise _refusal(item, bounds, extreme)
+
+
+def _rounded(bound: float, dtype: np.dtype[Any]) -> float:
+    near = float(np.float64(bound).astype(dtype))
+    return near if near and np.isfinite(near) else bound
+
+
+def _refusal(item: InputItem, bounds: Bounds, got: object) -> InvalidArgumentError:
+    return InvalidArgumentError(
+        f"each element of {item.label} must be {bounds.describe()}, got {got}",
+        argument=item.arg.name,
+    )

@@ -1,0 +1,1 @@
+"""Runs what a spec states of shapes and values: patterns, expressions and conditions."""
