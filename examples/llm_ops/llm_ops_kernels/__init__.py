@@ -1,0 +1,1 @@
+"""The kernels of llm_ops. Their arguments have passed the specs' rules."""

@@ -1,0 +1,55 @@
+"""Attention, and the embedding of positions that comes before it."""
+
+import math
+
+import numpy as np
+
+from .arrays import Array, widen
+
+
+def rotary_embedding(
+    x: Array, cos: Array, sin: Array, positions: Array | None, *, interleaved: bool
+) -> None:
+    rows = slice(x.shape[-2]) if positions is None else positions
+    cos, sin = widen(cos[rows]), widen(sin[rows])
+    # Views, so that writing to them reaches the caller's array whatever its strides.
+    first, second = (x[..., ::2], x[..., 1::2]) if interleaved else np.split(x, 2, -1)
+    a, b = widen(first), widen(second)
+    first[...], second[...] = a * cos - b * sin, b * cos + a * sin
+
+
+def attention(
+    q: Array,
+    k: Array,
+    v: Array,
+    mask: Array | None,
+    *,
+    scale: float | None,
+    causal: bool,
+    return_weights: bool,
+) -> tuple[Array, Array | None]:
+    weights = attention_weights(q, k, mask, scale, causal)
+    y = weights @ widen(v)[..., None, :, :]
+    y = y.reshape(*q.shape[:-1], v.shape[-1]).astype(q.dtype, copy=False)
+    return y, weights.astype(q.dtype, copy=False) if return_weights else None
+
+
+def attention_weights(
+    q: Array, k: Array, mask: Array | None, scale: float | None, causal: bool
+) -> Array:
+    """The softmax of the scores, with the heads in their groups."""
+    *batch, heads, queries, depth = q.shape
+    groups, keys = k.shape[-3:-1]
+    grouped = (*batch, groups, heads // groups, queries)
+    scores = widen(q).reshape(*grouped, depth) @ widen(k)[..., None, :, :].mT
+    scores *= 1 / math.sqrt(max(depth, 1)) if scale is None else scale
+    if mask is not None:
+        visible = np.broadcast_to(mask, (*batch, heads, queries, keys))
+        scores[~visible.reshape(scores.shape)] = -np.inf
+    if causal:
+        scores[..., ~np.tri(queries, keys, dtype=bool)] = -np.inf
+    best = scores.max(-1, keepdims=True, initial=-np.inf)
+    weights: Array = np.exp(scores - np.where(best == -np.inf, 0, best))
+    # The best key's term is 1, so only a query that sees no key has a smaller sum.
+    weights /= np.maximum(weights.sum(-1, keepdims=True), 1)
+    return weights

@@ -1,0 +1,2 @@
+attrs:
+  T: {type: dtype, choices: [floats]}

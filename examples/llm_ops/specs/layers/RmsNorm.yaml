@@ -1,0 +1,26 @@
+name: RmsNorm
+extends: _floats
+summary: Divides each row by its root mean square, then scales and shifts it.
+description: |
+  Computes `y = x / sqrt(mean(x**2) + epsilon) * weight + bias`, with the mean over the last axis.
+inputs:
+  x: {dtype: T, shape: [B..., D], doc: The rows to normalise.}
+  weight: {dtype: T, shape: [D], doc: One factor for each column.}
+  bias: {dtype: T, shape: [D], optional: true, doc: Added last.}
+outputs:
+  y: {dtype: T, shape: [B..., D], doc: The normalised rows.}
+attrs:
+  epsilon:
+    type: float
+    default: 1e-6
+    exclusive_minimum: 0
+    aliases: [eps]
+    doc: Keeps a row of zeros from dividing by zero.
+kernel: llm_ops_kernels.layers:rms_norm
+examples:
+  - doc: The mean square is 25, so each value is divided by 5.
+    inputs: {x: [[1.0, 7.0]], weight: [10, 10], bias: [0, 1]}
+    outputs: {y: [[2, 15]]}
+  - inputs: {x: [2.0, -2.0], weight: [1, 3]}
+    attrs: {epsilon: 12}
+    outputs: {y: [0.5, -1.5]}

@@ -1,0 +1,14 @@
+name: SwiGlu
+python_name: swiglu
+extends: _floats
+summary: Gates one half of the last axis by the other.
+description: |
+  With `gate` the first half and `value` the second, computes `gate * sigmoid(gate) * value`.
+inputs:
+  x: {dtype: T, shape: [B..., 2*D], doc: "The gates, and then the values."}
+outputs:
+  y: {dtype: T, shape: [B..., D], doc: The gated values.}
+kernel: llm_ops_kernels.layers:swiglu
+examples:
+  - inputs: {x: [[0.0, 1.0, 5.0, 2.0]]}
+    outputs: {y: [[0, 1.4621172]]}
