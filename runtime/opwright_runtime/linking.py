@@ -24,10 +24,16 @@ _QUIET = Context()
 _QUIET.run(np.seterr, all="ignore")
 
 
-def load_function(reference: str) -> Kernel:
-    """The function that `package.module:name` names."""
+def current_reference(reference: str) -> str:
+    """Where a link leads today. This imports only the table of moved names."""
     if reference.startswith(f"{RUNTIME}.kernels."):  # as version 0.1 named them
         reference = load_function("opwright_kernels.moved:current_reference")(reference)
+    return reference
+
+
+def load_function(reference: str) -> Kernel:
+    """The function that `package.module:name` names."""
+    reference = current_reference(reference)
     module, _, name = reference.partition(":")
     try:
         found: Any = reduce(getattr, name.split("."), importlib.import_module(module))

@@ -71,7 +71,11 @@ def _renamed(pair: Pair, section: str, before: str, after: str) -> Iterator[Diag
     new = pair.new.python_names(section, after)
     changed = [place for place in old if new.get(place, old[place]) != old[place]]
     renamed = f"{kind} {before} was renamed to {after}"
-    if changed and before == after:
+    keyword = pair.old.python_name(section, before)
+    if section == "attrs" and keyword in pair.new.attrs[after].aliases:
+        message = f"attr {keyword} is now {new['parameter']}, and keeps its old keyword"
+        yield pair.change(at, "attr-aliased", message)
+    elif changed and before == after:
         place = changed[0]
         message = f"the {place} of {kind} {after} was {old[place]} and is {new[place]}"
         yield pair.change(at, f"{kind}-renamed", message)

@@ -9,7 +9,8 @@ import numpy as np
 from ..diagnostics import Diagnostic
 from ..spec.examples import calls_of, spec_name
 from ..spec.model import Example
-from .pairing import Pair, Version
+from .pairing import Pair
+from .version import Version
 
 _TOLERANCE = 1e-5
 

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from opwright_runtime.linking import current_reference
+
 from ..diagnostics import Diagnostic
 from ..resolve.op_names import name_ops
 from ..spec.source import Spec
 from .entries import compare_entries
 from .examples import compare_examples
-from .pairing import Pair, Version
+from .pairing import Pair
+from .parameters import compare_parameters
 from .rules import change
-from .shapes import compare_shapes
+from .stated import compare_stated_rules
 from .tensors import compare_tensors
 from .values import compare_attr_values
+from .version import Version
 
 
 def compare_libraries(old: Sequence[Spec], new: Sequence[Spec]) -> list[Diagnostic]:
@@ -41,7 +45,8 @@ def _compare(pair: Pair) -> Iterator[Diagnostic]:
     yield from compare_entries(pair)
     yield from compare_attr_values(pair)
     yield from compare_tensors(pair)
-    yield from compare_shapes(pair)
+    yield from compare_parameters(pair)
+    yield from compare_stated_rules(pair)
     yield from _behaviour(pair)
     yield from _deprecation(pair)
     results = list(compare_examples(pair))
@@ -75,7 +80,8 @@ def _behaviour(pair: Pair) -> Iterator[Diagnostic]:
         rules["kernel"] = "kernel-changed"
     for key, rule in rules.items():
         before, after = getattr(old, key) or "none", getattr(new, key) or "none"
-        if before != after:
+        # A link that only moved still leads to the same function.
+        if before != after and current_reference(before) != current_reference(after):
             yield pair.change([key], rule, f"{key} changed from {before} to {after}")
 
 
@@ -87,6 +93,17 @@ def _deprecation(pair: Pair) -> Iterator[Diagnostic]:
     elif new != old:
         message = "the deprecation changed" if new else "the op is no longer deprecated"
         yield pair.change(["deprecated"], "deprecation-changed", message)
+    for before, after in pair.attrs.items():
+        was, now = pair.old.attrs[before].deprecated, pair.new.attrs[after].deprecated
+        at = ("attrs", after, "deprecated")
+        if now is not None and was is None:
+            message = f"attr {after} is now deprecated{': ' if now else ''}{now}"
+            yield pair.change(at, "attr-deprecated", message)
+        elif now != was:
+            verb = (
+                "is no longer deprecated" if now is None else "has another deprecation"
+            )
+            yield pair.change(at, "deprecation-changed", f"attr {after} {verb}")
 
 
 def _prose(pair: Pair, with_examples: bool) -> Iterator[Diagnostic]:

@@ -1,66 +1,15 @@
 """Finds which of an op's old inputs, outputs and attrs each new one stands for."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from opwright_runtime.attr_types import Attr, value_key
+from opwright_runtime.signature import Arg
 
 from ..diagnostics import Diagnostic
-from ..resolve.op_names import OpNames
 from ..spec.document import Location
-from ..spec.model import ArgSpec
-from ..spec.source import Spec
 from .rules import change
-
-
-class Version:
-    """One side's op."""
-
-    def __init__(self, spec: Spec, names: OpNames) -> None:
-        self.spec = spec
-        self.op = spec.op
-        self.names = names
-        self.attrs: Mapping[str, Attr] = spec.signature.attrs
-        self.passed = spec.signature.passed_by_name
-
-    def entries(self, section: str) -> list[str]:
-        return list(self.passed if section == "attrs" else getattr(self.op, section))
-
-    def is_required(self, section: str, name: str) -> bool:
-        if section == "attrs":
-            return self.passed[name].required
-        return not getattr(self.op, section)[name].optional
-
-    def python_names(self, section: str, name: str) -> dict[str, str]:
-        """What callers write for an entry, by where they write it."""
-        names = self.names
-        places = {
-            "inputs": {
-                "parameter": names.input_params,
-                "node field": names.input_fields,
-            },
-            "outputs": {"field": names.outputs},
-            "attrs": {
-                "parameter": names.attr_params,
-                "node field": names.attr_fields,
-                "Attrs keyword": names.attrs_keywords,
-                "Attrs field": names.attrs_fields,
-                "setter": names.setters,
-            },
-        }[section]
-        return {place: found[name] for place, found in places.items() if name in found}
-
-    def python_name(self, section: str, name: str) -> str:
-        return next(iter(self.python_names(section, name).values()))
-
-    def dtypes(self, arg: ArgSpec) -> tuple[str, ...] | None:
-        """The dtypes that `arg` can have; None if it can have any."""
-        attr = self.attrs.get(arg.dtype)
-        return (arg.dtype,) if attr is None else attr.choices
-
-    def length_attr(self, arg: ArgSpec) -> str | None:
-        """The attr that gives a list's length."""
-        return (arg.count or arg.dtype) if self.op.is_list(arg) else None
+from .version import Version
 
 
 class Pair:
@@ -75,6 +24,7 @@ class Pair:
         self.inputs_to_attrs: dict[str, str] = {}
         self._paired: set[tuple[Version, str, str]] = set()
         same_section = [(name, name) for name in ("inputs", "outputs", "attrs")]
+        self._match_aliases()
         for sections in (*same_section, ("attrs", "inputs"), ("inputs", "attrs")):
             self._match(*sections, Version.python_name)
             self._match(*sections, lambda version, section, name: name)
@@ -86,12 +36,63 @@ class Pair:
         found: dict[str, str] = getattr(self, section)
         return found
 
+    def namesakes(self, section: str) -> dict[str, str]:
+        """The entries for which a call's value serves both versions, inferred ones too."""
+        old, new = self.old, self.new
+        found = dict(self.section(section))
+        if section != "attrs":
+            before, after = getattr(old.op, section), getattr(new.op, section)
+            return {
+                a: b
+                for a, b in found.items()
+                if old.op.is_list(before[a]) == new.op.is_list(after[b])
+            }
+        for a, b in self.namesakes("inputs").items():
+            was, now = old.op.inputs[a], new.op.inputs[b]
+            for x, y in ((was.dtype, now.dtype), (was.count, now.count)):
+                if x and y and x in old.attrs and y in new.attrs:
+                    found.setdefault(x, y)
+        return {
+            a: b
+            for a, b in found.items()
+            if old.attrs[a].type == new.attrs[b].type
+            or is_widened(old.attrs[a], new.attrs[b])
+        }
+
+    def changed_lets(self, *parts: Any) -> str:
+        """Words on each changed let that these new expressions or arguments use."""
+        old, new = self.old.op.let_texts, self.new.op.let_texts
+        texts = (
+            t for p in parts for t in (self.new.texts(p) if isinstance(p, Arg) else [p])
+        )
+        names = {name: None for text in texts for name in self.new.names_in(text)}
+        return "".join(
+            f" (let {name} was `{old[name]}` and is `{new[name]}`)"
+            for name in names
+            if name in old and name in new and old[name] != new[name]
+        )
+
     def unpaired(self, version: Version, section: str) -> list[str]:
         names = version.entries(section)
         return [name for name in names if (version, section, name) not in self._paired]
 
     def change(self, location: Location, rule: str, message: str) -> Diagnostic:
         return change(self.new.spec, location, rule, message)
+
+    def _match_aliases(self) -> None:
+        """An attr that takes an old attr's keyword as an alias stands for that attr."""
+        names = {
+            alias: self.new.python_name("attrs", name)
+            for name, attr in self.new.passed.items()
+            for alias in attr.aliases
+        }
+
+        def keyword(version: Version, section: str, name: str) -> str:
+            own = version.python_name(section, name)
+            return names.get(own, own)
+
+        self._match("attrs", "attrs", Version.python_name)
+        self._match("attrs", "attrs", keyword)
 
     def _match(
         self, before: str, after: str, key: Callable[[Version, str, str], Hashable]
@@ -102,6 +103,12 @@ class Pair:
             if (match := free.pop(key(self.old, before, name), None)) is not None:
                 found[name] = match
                 self._paired |= {(self.old, before, name), (self.new, after, match)}
+
+
+def is_widened(old: Attr, new: Attr) -> bool:
+    """Whether an int or float became a number, which takes all that they did."""
+    was_real = old.item_type in ("int", "float")
+    return was_real and new.item_type == "number" and old.is_list == new.is_list
 
 
 def _likeness(version: Version, section: str, name: str) -> Any:

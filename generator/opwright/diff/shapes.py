@@ -1,172 +1,271 @@
-"""The shapes that an op's patterns accept and promise."""
+"""The shapes that an op's rules accept and promise.
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import zip_longest
-from typing import NamedTuple
+A trial that fails shows a break. Trials that pass only settle rules that treat all sizes
+alike; any other rule has to be the same on both sides, or is left undecided.
+"""
 
-from opwright_runtime.rules.declarations import ANY_SIZE, LEADING_AXES
-from opwright_runtime.shapes import format_shape
+from collections.abc import Iterator
+
+from opwright_runtime.errors import OpError
+from opwright_runtime.rules.declarations import (
+    LEADING_AXES,
+    Cases,
+    ShapeRule,
+    format_rule,
+    run_name,
+)
+from opwright_runtime.rules.operations import Operations
+from opwright_runtime.rules.trees import Tree, names_in, operands
+from opwright_runtime.signature import Arg
+from opwright_runtime.sizes import PLAIN_SIZES
 
 from ..diagnostics import Diagnostic
-from ..spec.model import ArgSpec
-from .pairing import Pair, Version
+from .alignment import Item, align
+from .direction import Direction, Trial
+from .pairing import Pair
+from .trials import MAX_RANK
+from .version import Version
+
+_KEYS = ("shape", "shapes", "broadcasts_to")
+_ENOUGH_TRIALS = 10
+_UNIFORM = (
+    *("+", "-", "*", "neg", "tuple", "flatten", "shape", "rank", "len", "sum", "prod"),
+    *(
+        "broadcast",
+        "same",
+        "absent",
+        "normalize_axis",
+        "remove",
+        "index",
+        "slice",
+        "for",
+    ),
+)
 
 
-class _Axes(NamedTuple):
-    """One tensor's pattern. Terms are equal where the sizes must be."""
-
-    leading: Hashable | None
-    sizes: list[Hashable]
-
-
-class _Name(NamedTuple):
-    key: Hashable
-
-
-def compare_shapes(pair: Pair) -> Iterator[Diagnostic]:
-    old = _Patterns(pair.old, pair.inputs, pair.attrs)
-    new = _Patterns(pair.new, {name: name for name in pair.inputs.values()}, {})
-    before = {after: pair.old.op.inputs[name] for name, after in pair.inputs.items()}
-    narrowed = new.refuses(old)
-    names = narrowed or old.refuses(new)
-    if names:
-        rule, verb = (
-            ("shape-narrowed", "fewer") if narrowed else ("shape-widened", "more")
+def compare_input_shapes(
+    pair: Pair, forward: Direction, back: Direction
+) -> Iterator[Diagnostic]:
+    args = {new.name: (old, new) for old, new in forward.args("inputs")}
+    changed = [name for name, (old, new) in args.items() if _show(old) != _show(new)]
+    refused = _refused(forward, only_valid=True)
+    if refused:
+        names, rule, words = refused, "shape-narrowed", "the inputs take fewer shapes"
+    elif names := _refused(forward) or _unsettled_inputs(forward):
+        rule, words = (
+            "shape-undecided",
+            "can't decide whether the inputs take fewer shapes",
         )
-        changes = "; ".join(
-            f"{name} was {_show(arg)} and is {_show(pair.new.op.inputs[name])}"
-            for name, arg in before.items()
-            if name in names or arg.shape != pair.new.op.inputs[name].shape
-        )
-        message = f"the inputs take {verb} shapes: {changes}"
-        yield pair.change(("inputs", names[0], "shape"), rule, message)
-    sizes = new.bind(old)
-    for name, after in pair.outputs.items():
-        was, now = pair.old.op.outputs[name], pair.new.op.outputs[after]
-        message = f"the shape of output {after} was {_show(was)} and is {_show(now)}"
-        at = ("outputs", after, "shape")
-        if _conflict(old.promise(was, {}), new.promise(now, sizes)):
-            if was.shape == now.shape:
-                message = (
-                    f"the shape of output {after}, {_show(now)}, has another source"
-                )
+    else:
+        known = back.names["inputs"]
+        names = [known.get(n, n) for n in _refused(back)]
+        rule, words = "shape-widened", "the inputs take more shapes"
+    if not names:
+        return
+    shown = [name for name in args if name in names or name in changed]
+    first = next((name for name in names if name in changed), (shown or [""])[0])
+    changes = "; ".join(f"{name} {_change(pair, *args[name])}" for name in shown)
+    key = _key(args[first][1]) if first else ""
+    yield pair.change(("inputs", first, key), rule, f"{words}: {changes}".rstrip(": "))
+
+
+def compare_output_shapes(pair: Pair, forward: Direction) -> Iterator[Diagnostic]:
+    for old, new in forward.args("outputs"):
+        at, subject = (
+            "outputs",
+            new.name,
+            _key(new),
+        ), f"the shape of output {new.name}"
+        message = f"{subject} {_change(pair, old, new)}"
+        axes = _axes_compared(forward, old, new)
+        conflicts = [t for t in forward.trials if _conflict(t, old, new, axes)]
+        if any(t.is_valid for t in conflicts) or _contradicts(forward, old, new):
+            if _show(old) == _show(new) and not pair.changed_lets(new):
+                message = f"{subject}, {_show(new)}, has another source"
             yield pair.change(at, "output-shape-changed", message)
-        elif was.shape != now.shape:
+        elif conflicts or not _is_settled(forward, old, new):
+            message = f"can't decide whether it is the same: {message}"
+            yield pair.change(at, "shape-undecided", message)
+        elif _show(old) != _show(new):
             yield pair.change(at, "shape-rule-changed", message)
 
 
-class _Patterns:
-    """A version's input patterns, keyed by the new version's names."""
-
-    def __init__(
-        self, version: Version, inputs: Mapping[str, str], attrs: Mapping[str, str]
-    ) -> None:
-        op = version.op
-        self._attrs = {
-            name: ("attr", attrs.get(name, name))
-            for name, attr in op.attrs.items()
-            if attr.type == "int"
-        }
-        self._version = version
-        # Leading axes have to broadcast only if an output is made of them.
-        self._broadcasts = any(
-            _is_open(_pattern(arg) or ()) for arg in op.outputs.values()
+def _refused(direction: Direction, only_valid: bool = False) -> list[str]:
+    """The inputs that the target blames for calls that fit the source's shapes."""
+    return [
+        *dict.fromkeys(
+            getattr(trial.after, "argument", None) or ""
+            for trial in direction.trials
+            if isinstance(trial.after, OpError) and (trial.is_valid or not only_valid)
         )
-        # Two tensors show all that a pattern asks of a list.
-        self.inputs = {
-            (name, position): self._axes(op.inputs[own])
-            for own, name in inputs.items()
-            for position in range(2 if op.is_list(op.inputs[own]) else 1)
-        }
-
-    def _axes(self, arg: ArgSpec) -> _Axes:
-        if (shape := _pattern(arg)) is None:
-            return _Axes(object(), [])
-        if not _is_open(shape):
-            return _Axes(None, list(map(self._term, shape)))
-        leading = LEADING_AXES if self._broadcasts else object()
-        return _Axes(leading, list(map(self._term, shape[1:])))
-
-    def _term(self, item: int | str) -> Hashable:
-        if isinstance(item, int):
-            return item
-        if item == ANY_SIZE:
-            return object()
-        return self._attrs.get(item) or _Name((self._version, item))
-
-    def _aligned(self, other: "_Patterns") -> Iterator[tuple[str, _Axes, _Axes]]:
-        for key, own in self.inputs.items():
-            if key in other.inputs:
-                yield key[0], own, other.inputs[key]
-
-    def bind(self, other: "_Patterns") -> dict[Hashable, Hashable]:
-        """For each of these patterns' sizes, the first of `other`'s that it meets."""
-        found: dict[Hashable, Hashable] = {}
-        for _, own, given in self._aligned(other):
-            for term, size in zip(own.sizes[::-1], given.sizes[::-1], strict=False):
-                if not isinstance(term, int) and term not in self._attrs.values():
-                    found.setdefault(term, size)
-        return found
-
-    def refuses(self, other: "_Patterns") -> list[str]:
-        """The inputs for which `other` accepts a shape that these patterns don't."""
-        bound, refused = self.bind(other), []
-        broadcast: dict[str, list[list[Hashable]]] = {}
-        for name, own, given in self._aligned(other):
-            spare = len(given.sizes) - len(own.sizes)
-            if spare < 0 or (own.leading is None and (spare or given.leading)):
-                refused.append(name)
-                continue
-            if [bound.get(term, term) for term in own.sizes] != given.sizes[spare:]:
-                refused.append(name)
-            if own.leading == LEADING_AXES:
-                leading = [given.leading] if given.leading else []
-                broadcast.setdefault(name, []).append(leading + given.sizes[:spare])
-        shapes = [shape[::-1] for each in broadcast.values() for shape in each]
-        if any(len({*axis} - {1}) > 1 for axis in zip_longest(*shapes, fillvalue=1)):
-            refused += broadcast
-        return list(dict.fromkeys(refused))
-
-    def promise(self, arg: ArgSpec, sizes: Mapping[Hashable, Hashable]) -> _Axes | None:
-        """An output's pattern in the terms of `sizes`, with None for what is unknown."""
-        if arg.shape is None:
-            return None
-        known = {term for axes in self.inputs.values() for term in axes.sizes}
-        known.update(self._attrs.values())
-        leading, terms = self._axes(arg)
-        if leading is not None:  # the output's rank, less that of the inputs
-            lengths = [
-                len(a.sizes) for a in self.inputs.values() if a.leading == leading
-            ]
-            leading = len(terms) - min(lengths, default=0)
-        return _Axes(
-            leading,
-            [
-                sizes.get(t, t) if isinstance(t, int) or t in known else None
-                for t in terms
-            ],
-        )
+    ]
 
 
-def _conflict(old: _Axes | None, new: _Axes | None) -> bool:
-    """Whether both patterns say something of an output, and differ in it."""
-    if old is None or new is None:
+def _unsettled_inputs(direction: Direction) -> list[str]:
+    return [
+        b.name
+        for a, b in direction.args("inputs")
+        if not _is_settled(direction, a, b, True)
+    ]
+
+
+def _axes_compared(direction: Direction, old: Arg, new: Arg) -> int | None:
+    """How many of the last axes count, if not all.
+
+    Among plain patterns, an output's `...` contradicts no sizes, as in version 0.1.
+    """
+    patterns = [arg.shape or () for arg in (old, new)]
+    if not _is_plain(direction) or not any(LEADING_AXES in p for p in patterns):
+        return None
+    return min(len(p) - (LEADING_AXES in p) for p in patterns)
+
+
+def _added_axes(version: Version, output: Arg) -> int | None:
+    """The rank of an output with a plain `...`, less that of the inputs with one."""
+    patterns = [arg.shape or () for arg in (output, *version.spec.signature.inputs)]
+    if LEADING_AXES not in patterns[0]:
+        return None
+    lengths = [len(p) for p in patterns[1:] if LEADING_AXES in p]
+    return len(patterns[0]) - min(lengths, default=1)
+
+
+def _conflict(trial: Trial, old: Arg, new: Arg, axes: int | None) -> bool:
+    if isinstance(trial.after, OpError):
         return False
-    if old.leading == new.leading is None and len(old.sizes) != len(new.sizes):
+    pairs = zip(
+        trial.before.get(old.name, ()), trial.after.get(new.name, ()), strict=False
+    )
+    may_equal = Operations(PLAIN_SIZES).may_equal
+    return not all(may_equal(*(s and s[::-1][:axes] for s in each)) for each in pairs)
+
+
+def _contradicts(direction: Direction, old: Arg, new: Arg) -> bool:
+    """What no trial shows: a size that became the kernel's, or differs beside an unknown."""
+    source, target = direction.source, direction.target
+    if isinstance(old.shape, Cases) or isinstance(new.shape, Cases):
+        return False
+    if _is_plain(direction):
+        added = {_added_axes(source.version, old), _added_axes(target.version, new)}
+        if len(added - {None}) > 1:
+            return True
+    for item, there in align(new.shape, old.shape):
+        if there is None or _is_blank(there) or _is_blank(item):
+            continue
+        if target.version.is_dynamic(item) and source.version.is_given(there):
+            return True
+        if isinstance(item, int) and isinstance(there, int) and item != there:
+            return True
+    return False
+
+
+def _is_settled(
+    direction: Direction, old: Arg, new: Arg, is_input: bool = False
+) -> bool:
+    """Whether trials that pass speak for all calls."""
+    source, target = direction.source, direction.target
+    uniform = all(_is_uniform(source.version, getattr(old, key)) for key in _KEYS)
+    for key in _KEYS:
+        before, after = getattr(old, key), target.chosen(getattr(new, key))
+        if after is None or source.shape(before) is target.shape(after):
+            continue
+        if not is_input and old.shape is None and old.shapes is None:
+            continue  # an output that only says more
+        if len(direction.trials) < _ENOUGH_TRIALS and not _is_plain(direction):
+            return False
+        if uniform and _is_uniform(target.version, after):
+            continue
+        if not _items_are_settled(direction, before, after, is_input):
+            return False
+    return True
+
+
+def _is_plain(direction: Direction) -> bool:
+    return direction.source.version.is_plain and direction.target.version.is_plain
+
+
+def _items_are_settled(
+    direction: Direction, old: ShapeRule | None, new: ShapeRule, is_input: bool
+) -> bool:
+    source, target = direction.source, direction.target
+    if isinstance(old, Cases) and isinstance(new, Cases):
+        return source.read(old.by) is target.read(new.by) and all(
+            _items_are_settled(direction, case, new.cases[key], is_input)
+            for key, case in old.cases.items()
+            if key in new.cases
+        )
+    if source.shape(old) is target.shape(new):
         return True
-    if None not in (old.leading, new.leading) and old.leading != new.leading:
+    if old is None or isinstance(old, str | Cases) or isinstance(new, str | Cases):
+        return False
+    for item, there in align(new, old):
+        if _is_blank(item):
+            continue
+        if there is None:
+            return False
+        says_more = not is_input and (
+            _is_blank(there) or source.version.is_dynamic(there)
+        )
+        if not (
+            says_more
+            or source.item(there) is target.item(item)
+            or (
+                _is_uniform(source.version, [there])
+                and _is_uniform(target.version, [item])
+            )
+        ):
+            return False
+    return True
+
+
+def _is_uniform(version: Version, rule: ShapeRule | None) -> bool:
+    """Whether a rule has no threshold or branch that drawn calls could miss."""
+    if rule is None:
         return True
-    pairs = zip(old.sizes[::-1], new.sizes[::-1], strict=False)
-    return any(None not in sizes and sizes[0] != sizes[1] for sizes in pairs)
+    if isinstance(rule, Cases):
+        cases = all(_is_uniform(version, case) for case in rule.cases.values())
+        return cases and _is_uniform(version, rule.by)
+    lets = version.spec.signature.lets
+    for item in [rule] if isinstance(rule, str) else rule:
+        tree = version.tree(run_name(item) or item)
+        names = names_in(tree, lets)
+        if tree not in version.op.dynamic and {*names} & {*version.op.dynamic}:
+            return False
+        if not all(
+            map(_is_uniform_tree, [tree, *(lets[n] for n in names if n in lets)])
+        ):
+            return False
+    return True
 
 
-def _is_open(pattern: Sequence[int | str]) -> bool:
-    return bool(pattern) and pattern[0] == LEADING_AXES
+def _is_uniform_tree(tree: Tree) -> bool:
+    if not isinstance(tree, tuple):
+        return True
+    if tree[0] in ("index", "slice") and any(
+        type(part) is int and abs(part) >= MAX_RANK for part in tree[2:]
+    ):
+        return False
+    has_filter = tree[0] == "for" and len(tree) > 4
+    return (
+        tree[0] in _UNIFORM
+        and not has_filter
+        and all(map(_is_uniform_tree, operands(tree)))
+    )
 
 
-def _show(arg: ArgSpec) -> str:
-    return "any shape" if arg.shape is None else format_shape(_pattern(arg))
+def _is_blank(item: Item) -> bool:
+    return not str(item).strip("_.")
 
 
-def _pattern(arg: ArgSpec) -> Sequence[int | str] | None:
-    return arg.shape if isinstance(arg.shape, list) else None
+def _key(arg: Arg) -> str:
+    return next((key for key in _KEYS if getattr(arg, key) is not None), "shape")
+
+
+def _change(pair: Pair, old: Arg, new: Arg) -> str:
+    return f"was {_show(old)} and is {_show(new)}{pair.changed_lets(new)}"
+
+
+def _show(arg: Arg) -> str:
+    words = {"shape": "", "shapes": "", "broadcasts_to": "what broadcasts to "}
+    rules = ((words[key], getattr(arg, key)) for key in _KEYS)
+    shown = [start + format_rule(rule) for start, rule in rules if rule is not None]
+    return " and ".join(shown) or "any shape"

@@ -11,14 +11,15 @@ from opwright_runtime.attr_types import Attr
 from ..diagnostics import Diagnostic
 from ..spec.model import ArgSpec
 from .literals import compare_order, default_moves_literals
-from .pairing import Pair, Version
+from .pairing import Pair
 from .values import (
     Range,
     compare_choices,
     compare_kernel_dtypes,
-    compare_minimums,
+    compare_ranges,
     default_change,
 )
+from .version import Version
 
 
 def compare_tensors(pair: Pair) -> Iterator[Diagnostic]:
@@ -62,7 +63,7 @@ def _length(pair: Pair, name: str, old: ArgSpec, new: ArgSpec) -> Iterator[Diagn
     at, subject = ("attrs", after), f"length of input {name}"
     attrs = pair.old.attrs[before], pair.new.attrs[after]
     was, now = map(Range.of_length, attrs)
-    yield from compare_minimums(pair, at, subject, was, now)
+    yield from compare_ranges(pair, at, subject, was, now)
     yield from compare_choices(pair, at, f"the {subject}", was.choices, now.choices)
     if old.count and new.count:
         yield from _count_attr(pair, name, *attrs)

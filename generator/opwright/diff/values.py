@@ -1,4 +1,4 @@
-"""The values that an op's attrs take: types, defaults, choices and minimums."""
+"""The values that an op's attrs take: types, defaults, choices and bounds."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,26 +11,54 @@ from opwright_runtime.attr_types import Attr, Func, value_key
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location
-from .pairing import Pair
+from .pairing import Pair, is_widened
 
 Choices: TypeAlias = Sequence[Any] | None
 """None allows anything."""
 
 
+class End(NamedTuple):
+    """One end of a range. An upper end is negated, so the greater is always stricter."""
+
+    bound: float = -math.inf
+    is_exclusive: bool = False
+
+    @classmethod
+    def of(
+        cls, closed: float | None, open: float | None, sign: int, whole: bool
+    ) -> "End":
+        ends = [cls() if closed is None else cls(sign * closed)]
+        if open is not None:
+            ends.append(cls(sign * open + 1) if whole else cls(sign * open, True))
+        return max(ends)
+
+    def show(self, sign: int) -> str:
+        if self.bound == -math.inf:
+            return "none"
+        return show(sign * self.bound) + " (exclusive)" * self.is_exclusive
+
+
 class Range(NamedTuple):
     """The values that an attr allows, or the lengths that it allows a list."""
 
-    least: float
+    least: End
+    most: End
     choices: Choices
 
     @classmethod
     def of_value(cls, attr: Attr) -> "Range":
-        return cls(-math.inf if attr.minimum is None else attr.minimum, attr.choices)
+        bounds, whole = attr.bounds, attr.type == "int" or attr.is_list
+        least = End.of(bounds.minimum, bounds.exclusive_minimum, 1, whole)
+        most = End.of(bounds.maximum, bounds.exclusive_maximum, -1, whole)
+        return cls(least, most, attr.choices)
 
     @classmethod
     def of_length(cls, attr: Attr) -> "Range":
         """`attr` is a list, or counts the tensors of one."""
-        return cls(max(attr.minimum or 0, 0), None if attr.is_list else attr.choices)
+        if attr.length is not None:
+            return cls(End(attr.length), End(-attr.length), None)
+        least, most, choices = cls.of_value(attr)
+        return cls(max(least, End(0)), most, None if attr.is_list else choices)
 
 
 def compare_attr_values(pair: Pair) -> Iterator[Diagnostic]:
@@ -41,24 +69,32 @@ def compare_attr_values(pair: Pair) -> Iterator[Diagnostic]:
         at, label = ("attrs", after), f"attr {after}"
         if old.type != new.type:
             message = f"the type of {label} changed from {old.type} to {new.type}"
-            yield pair.change((*at, "type"), "type-changed", message)
-            continue
+            rule = "type-widened" if is_widened(old, new) else "type-changed"
+            yield pair.change((*at, "type"), rule, message)
+            if not is_widened(old, new):
+                continue
         if pair.attrs.get(old.dtype or "", old.dtype) != new.dtype:
             message = f"{label} now takes its dtype from attr {new.dtype}"
             if new.dtype is None:
                 message = f"{label} no longer takes its dtype from attr {old.dtype}"
             yield pair.change((*at, "dtype"), "type-changed", message)
         both_optional = not (old.required or new.required)
-        if both_optional and value_key(old.default) != value_key(new.default):
+        # A float's default of 1 is stored as 1.0, and a number's as it is written.
+        same = value_key(old.default) == value_key(new.default) or (
+            old.item_type == "float"
+            and old.type != new.type
+            and old.default == new.default
+        )
+        if both_optional and not same:
             yield default_change(pair, old, new)
         yield from compare_choices(pair, at, label, old.choices, new.choices)
         yield from compare_kernel_dtypes(pair, at, label, old, new)
         if old.is_list:
             ranges = Range.of_length(old), Range.of_length(new)
-            yield from compare_minimums(pair, at, f"length of {label}", *ranges)
+            yield from compare_ranges(pair, at, f"length of {label}", *ranges)
         else:
             ranges = Range.of_value(old), Range.of_value(new)
-            yield from compare_minimums(pair, at, f"value of {label}", *ranges)
+            yield from compare_ranges(pair, at, f"value of {label}", *ranges)
 
 
 def default_change(pair: Pair, old: Attr, new: Attr) -> Diagnostic:
@@ -94,24 +130,27 @@ def compare_kernel_dtypes(
         yield pair.change(at, "kernel-dtypes-widened", message)
 
 
-def compare_minimums(
+def compare_ranges(
     pair: Pair, at: Location, subject: str, old: Range, new: Range
 ) -> Iterator[Diagnostic]:
-    was, now = old.least, new.least
-    # Beside choices a minimum says nothing. It only matters by ruling one of them out.
-    if old.choices is not None:
-        if new.choices is not None or now == -math.inf:
-            return
-        was = min(*old.choices, now)
-    elif new.choices is not None:
-        if was == -math.inf:
-            return
-        now = min(*new.choices, was)
-    if was != now:
-        before, after = ("none" if v == -math.inf else show(v) for v in (was, now))
-        rule = "minimum-raised" if now > was else "minimum-lowered"
-        message = f"the minimum {subject} changed from {before} to {after}"
-        yield pair.change((*at, "minimum"), rule, message)
+    for key, sign, was, now, verbs in (
+        ("minimum", 1, old.least, new.least, ("lowered", "raised")),
+        ("maximum", -1, old.most, new.most, ("raised", "lowered")),
+    ):
+        # Beside choices a bound says nothing. It only matters by ruling one of them out.
+        if old.choices is not None:
+            if new.choices is not None or now == End():
+                continue
+            was = min(now, *(End(sign * choice) for choice in old.choices))
+        elif new.choices is not None:
+            if was == End():
+                continue
+            now = min(was, *(End(sign * choice) for choice in new.choices))
+        if was != now:
+            message = (
+                f"the {key} {subject} changed from {was.show(sign)} to {now.show(sign)}"
+            )
+            yield pair.change((*at, key), f"{key}-{verbs[now > was]}", message)
 
 
 def show(value: object) -> str:

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from opwright.diff.rules import BREAKING, COMPATIBLE
+from tests.generator.diff.rule_cases import RULE_CASES
 from tests.workspace import REPOSITORY
 
 F32, I32 = "{dtype: float32}", "{dtype: int32}"
@@ -166,6 +167,7 @@ CASES = [
     (shaped("[N]", z="[N]"), shaped("[N]", z="[]"), "output-shape-changed", None),
     (shaped("[..., N]", z="[..., N]"), shaped("[..., N]", z="[...]"), "output-shape-changed", None),
     (shaped("[N]", z="[_]"), shaped("[N]", z="[N]"), "shape-rule-changed", None),
+    *RULE_CASES,
 ]  # fmt: skip
 
 

@@ -1,0 +1,209 @@
+"""Changes to the keys that state rules, in the form of `test_rules.CASES`."""
+
+
+def op(x="shape: [N, M]", y="", z="", attrs="", more=""):
+    x, y, z = (f"{{dtype: int32, {keys}}}" for keys in (x, y, z))
+    return (
+        f"inputs: {{x: {x}, y: {y}}}\noutputs: {{z: {z}}}\nattrs: {{{attrs}}}\n{more}"
+    )
+
+
+def shaped(x, y="null", z="null", **keys):
+    return op(*(f"shape: {shape}" for shape in (x, y, z)), **keys)
+
+
+def needs(*conditions, let="", **keys):
+    lines = "".join(f"\n  - {condition}" for condition in conditions)
+    return op(more=f"let: {{{let}}}\nrequires:{lines}", **keys)
+
+
+def attr(keys, name="a"):
+    return op(attrs=f"{name}: {{{keys}}}")
+
+
+def values(bounds, x="[N, M]"):
+    return op(f"shape: {x}", f"values: {{{bounds}}}")
+
+
+def when(condition):
+    return op(z=f"optional: true, when: {condition}", attrs="a: {type: bool}")
+
+
+def dynamic(maximum, name="K"):
+    return op(z=f"shape: [{name}]", more=f"dynamic: {{{name}: {{maximum: {maximum}}}}}")
+
+
+def positional(names, a="", y=""):
+    return op(y=y, attrs=f"a: {{type: int, {a}}}", more=f"positional: {names}")
+
+
+def cases(first, second="[N, C, _]", z="[N, C]"):
+    return shaped(f"{{by: a, cases: {{p: {first}, q: {second}}}}}", z=z, attrs=LAYOUT)
+
+
+def by(flag):
+    shape = f"{{by: {flag}, cases: {{true: [N], false: []}}}}"
+    return shaped(shape, attrs="a: {type: bool}")
+
+
+def listed(shapes="null", inputs="null", count=""):
+    xs = f"{{dtype: int32, count: L, shapes: {inputs}}}"
+    zs = f"{{dtype: int32, count: L, shapes: {shapes}}}"
+    attrs = f"attrs: {{L: {{type: int, {count}}}}}"
+    return f"inputs: {{x: {{dtype: int32}}, xs: {xs}}}\noutputs: {{zs: {zs}}}\n{attrs}"
+
+
+LAYOUT = "a: {type: string, choices: [p, q], default: p}"
+AXIS = "a: {type: int, axis_of: x}"
+FLOAT = "a: {type: float}"
+FUNCTION = "shape_function: k:f"
+SHAPES = "shape-narrowed", "shape-widened"
+CONDITIONS = "condition-narrowed", "condition-widened"
+VALUES = "values-narrowed", "values-widened"
+RESTATED = "shape-rule-changed", None
+CONTRADICTED = "output-shape-changed", None
+SAME = "", None
+
+RULE_CASES = [
+    # Runs, expressions and text
+    (shaped("null"), shaped("[B..., N]"), *SHAPES),
+    (shaped("[..., N]"), shaped("[B..., N]"), *SAME),
+    (shaped("[B..., N]", "[B...]"), shaped("[A..., K]", "[A...]"), *SAME),
+    (shaped("[A...]", "[B...]"), shaped("[B...]", "[B...]"), *SHAPES),
+    (shaped("[...]", "[...]", "[...]"), shaped("[B...]", "[B...]", "[B...]"), "shape-narrowed shape-rule-changed", "shape-rule-changed shape-widened"),
+    (shaped("[N, S...]", z="[N]"), shaped("[S..., N]", z="[N]"), *CONTRADICTED),
+    (shaped("[D]"), shaped("[2*D]"), *SHAPES),
+    (shaped("[2*D]"), shaped("[4*D]"), *SHAPES),
+    (shaped("[K + 999]"), shaped("[K + 1000]"), *SHAPES),
+    (shaped("[2*D]"), shaped("[(E) * 2]"), *SAME),
+    (shaped("[N, M]", z="[N*M]"), shaped("[N, M]", z="[N+M]"), *CONTRADICTED),
+    (shaped("[N, M]", z="[N // 2]"), shaped("[A, B]", z="[(A)//2]"), *RESTATED),
+    (shaped("[2*D]", z="[D // 3]"), shaped("[2*E]", z="[E // 3]"), *RESTATED),
+    (shaped("[N]", z="[N // 2]"), shaped("[N]", z="[(N + 1) // 2]"), *CONTRADICTED),
+    (shaped("[N]", z="[N]"), shaped("[N]", z="['min(N, 5000)']"), *CONTRADICTED),
+    (shaped("[N]", z="[N // 2]"), shaped("[N]", z="[N - (N + 1) // 2]"), "shape-undecided", None),
+    (shaped("[N]", z="[_]"), shaped("[N]", z="[N // 2]"), *RESTATED),
+    (shaped("[N]", "[_]"), shaped("[N]", "[N // 2]"), *SHAPES),
+    (shaped("[N]", "[N // 2]"), shaped("[N]", "[N - (N + 1) // 2]"), "shape-undecided", None),
+    (shaped("[B..., N]", z="[B..., N]"), shaped("[B..., N]", z="x.shape"), *RESTATED),
+    (shaped("[B..., N]", z="x.shape"), shaped("[B..., N]", z="'x.shape[:-1]'"), *CONTRADICTED),
+    (shaped("null"), shaped("null", "x.shape"), *SHAPES),
+    (shaped("[B...]", "[B...]"), shaped("null", "x.shape"), *SAME),
+    (shaped("null", "[]", "[y.value]"), shaped("null", "[]", "[y.value + 1]"), *CONTRADICTED),
+    (shaped("null", z="'remove(x.shape, a)'", attrs=AXIS), shaped("null", z="'x.shape[:a]'", attrs=AXIS), *CONTRADICTED),
+    (shaped("[N]", z="[h]", more="let: {h: N // 2}"), shaped("[N]", z="[h]", more="let: {h: N // 3}"), *CONTRADICTED),
+    (shaped("[N]", z="[h]", more="let: {h: N // 2}"), shaped("[N]", z="[N // 2]"), *RESTATED),
+    # Cases, shapes and broadcasts_to
+    (cases("[N, _, C]"), cases("[A, _, B]", "[A, B, _]", "[A, B]"), *RESTATED),
+    (cases("[N, _, C]"), cases("[N, 3, C]"), *SHAPES),
+    (cases("[N, _, C]"), cases("[N, C, _]"), *CONTRADICTED),
+    (shaped("[N, _, C]", z="[N, C]"), cases("[N, _, C]"), "optional-attr-added", "attr-removed output-shape-changed"),
+    (listed(), listed("'[t.shape for t in xs]'"), *RESTATED),
+    (listed("'[t.shape for t in xs]'"), listed("'[u.shape for u in xs]'"), *RESTATED),
+    (listed("'[t.shape for t in xs]'"), listed("'[x.shape for t in xs]'"), *CONTRADICTED),
+    (listed(), listed(inputs="'[x.shape] * L'"), *SHAPES),
+    (op(), op(y="broadcasts_to: [N, M]"), *SHAPES),
+    (op(y="broadcasts_to: [N, M]"), op(y="broadcasts_to: [M]"), *SHAPES),
+    (op(y="broadcasts_to: [N, M]"), op(y="shape: [N, M]"), *SHAPES),
+    (op(y="broadcasts_to: [N, M]"), op("shape: [A, B]", "broadcasts_to: [A, B]"), *SAME),
+    # Conditions
+    (needs(), needs("N > 0"), *CONDITIONS),
+    (needs("N > 1"), needs("N > 2"), *CONDITIONS),
+    (needs("N <= 70000"), needs("N < 70000"), *CONDITIONS),
+    (needs("N >= M"), needs("N > M"), *CONDITIONS),
+    (needs("N % 2 == 0"), needs("N % 4 == 0"), *CONDITIONS),
+    (needs("N in (1, 2, 3)"), needs("N in (2, 1)"), *CONDITIONS),
+    (needs("N > 0 or M > 0"), needs("N > 0"), *CONDITIONS),
+    (needs("a >= 0", attrs=FLOAT), needs("a > 0", attrs=FLOAT), *CONDITIONS),
+    (needs("a > 0", attrs=FLOAT), needs("a >= 1", attrs=FLOAT), *CONDITIONS),
+    (needs("N > 0"), needs("M > 0"), "condition-narrowed", None),
+    (needs("N > 0"), needs("N > 0", x="shape: [M, N]"), "condition-narrowed", None),
+    (needs("N % 2 == 0"), needs("N // 2 * 2 == N"), "condition-undecided", None),
+    (needs("N > 2"), needs("((2)<N)"), *SAME),
+    (needs("N > 2"), needs("not N < 3"), *SAME),
+    (needs("N > 0"), needs("N != 0"), *SAME),
+    (needs("N > 0"), needs("x.shape[0] >= 1"), *SAME),
+    (needs(), needs("N >= 0"), *SAME),
+    (needs("0 < N < M"), needs("M > N", "N > 0"), *SAME),
+    (needs("N % M == 0"), needs("0 == A % B", x="shape: [A, B]"), *SAME),
+    (needs("N // M > 1"), needs("g > 1", let="g: N // M"), *SAME),
+    (needs("g > 1", let="g: N // M"), needs("h > 1", let="h: N // M, unused: 3"), *SAME),
+    (needs("all(n > 0 for n in y.shape)"), needs("all(0 < k for k in y.shape)"), *SAME),
+    (needs("((N,) + (M,))[0] > 0"), needs("((M,) + (N,))[0] > 0"), "condition-narrowed", None),
+    (needs("N > g", let="g: 1"), needs("N > g", let="g: 2"), *CONDITIONS),
+    (needs("a > 0", attrs="a: {type: int}"), needs(attrs="a: {type: int, minimum: 1}"), "minimum-raised", "minimum-lowered"),
+    (needs(), needs("a <= N", attrs="a: {type: int, default: 0}"), "optional-attr-added", "attr-removed"),
+    (needs(), needs("a <= N", attrs="a: {type: int, default: 1}"), "condition-narrowed optional-attr-added", "attr-removed condition-widened"),
+    (needs(), needs("w is None or w.rank == 1", "K > 0", y="}, w: {dtype: bool, optional: true, shape: [K]"), "optional-input-added", "input-removed"),
+    (needs("N > 0"), needs("{that: N > 0, else: Empty.}"), "docs-changed", None),
+    (needs("N > 0"), needs("{that: 0 < N, raises: UnimplementedError}"), "error-changed", None),
+    (needs("N > 2"), needs("{that: N > 1, raises: UnimplementedError}"), "condition-widened error-changed", "condition-narrowed error-changed"),
+    # Values, when and dynamic
+    (op(), values("minimum: 0"), *VALUES),
+    (values("minimum: 0"), values("exclusive_minimum: 0"), *VALUES),
+    (values("maximum: N"), values("maximum: N - 1"), *VALUES),
+    (values("maximum: N"), values("exclusive_maximum: N"), *VALUES),
+    (values("maximum: N - 1"), values("exclusive_maximum: A", "[A, _]"), *SAME),
+    (values("maximum: N"), values("maximum: M"), "condition-undecided", None),
+    (when("a"), when("a and N > 0"), "when-narrowed", "when-widened"),
+    (when("a"), when("not not a"), *SAME),
+    (when("a"), when("not a"), "condition-undecided", None),
+    (when("a"), when("null"), "when-narrowed", "condition-undecided"),
+    (dynamic("N"), dynamic("N + 1"), "dynamic-size-widened", "dynamic-size-narrowed"),
+    (dynamic("N"), dynamic("null"), "dynamic-size-widened", "dynamic-size-narrowed"),
+    (dynamic("N"), dynamic("M"), "condition-undecided", None),
+    (dynamic("N * M"), dynamic("M * N", "J"), *RESTATED),
+    (op(z="shape: [N]"), dynamic("N"), "output-shape-changed", "shape-rule-changed"),
+    (op(z="shape: [_]"), dynamic("N"), *RESTATED),
+    # How it is called
+    (op(), op(y="mutable: true"), "mutable-changed", None),
+    (positional("null"), positional("[x, y]"), *SAME),
+    (positional("null"), positional("[x, y, a]"), "positional-extended", "positional-changed"),
+    (positional("[x, y, a]"), positional("[x, a, y]"), "positional-changed", None),
+    (positional("null", y="optional: true"), positional("[x, y, a]", y="optional: true"), "input-became-required positional-extended", "input-became-optional positional-changed"),
+    # Attrs
+    (attr("type: int"), attr("type: int, maximum: 3"), "maximum-lowered", "maximum-raised"),
+    (attr("type: float, maximum: 1"), attr("type: float, exclusive_maximum: 1"), "maximum-lowered", "maximum-raised"),
+    (attr("type: float"), attr("type: float, exclusive_maximum: 1"), "maximum-lowered", "maximum-raised"),
+    (attr("type: float"), attr("type: float, exclusive_minimum: 0"), "minimum-raised", "minimum-lowered"),
+    (attr("type: float, minimum: 0"), attr("type: float, exclusive_minimum: 0"), "minimum-raised", "minimum-lowered"),
+    (attr("type: int, minimum: 1, maximum: 2"), attr("type: int, exclusive_minimum: 0, exclusive_maximum: 3"), *SAME),
+    (attr("type: int, choices: [1, 2]"), attr("type: int, maximum: 2"), "choices-widened", "choices-narrowed"),
+    (attr("type: list(int)"), attr("type: list(int), length: 2"), "maximum-lowered minimum-raised", "maximum-raised minimum-lowered"),
+    (attr("type: list(int), length: 2"), attr("type: list(int), minimum: 2, maximum: 2"), *SAME),
+    (listed(), listed(count="maximum: 4"), "maximum-lowered", "maximum-raised"),
+    (attr("type: int"), attr("type: int, axis_of: y"), "axis-changed", "axis-freed"),
+    (attr("type: int, axis_of: x"), attr("type: int, axis_of: y"), "axis-changed", None),
+    (attr("type: int"), attr("type: number"), "type-widened", "type-changed"),
+    (attr("type: float, default: 1"), attr("type: number, default: 1"), "type-widened", "type-changed"),
+    (attr("type: list(int)"), attr("type: list(number), maximum: 2"), "maximum-lowered type-widened", "type-changed"),
+    (attr("type: int"), attr("type: int, aliases: [b]"), "alias-added", "alias-removed"),
+    (attr("type: int"), attr("type: int, aliases: [a]", "b"), "attr-aliased", "attr-renamed"),
+    (attr("type: int, aliases: [b]"), attr("type: int, aliases: [a]", "b"), "attr-aliased", None),
+    (attr("type: int, default: 1"), attr("type: int, default: 2, aliases: [a]", "b"), "attr-aliased default-changed", "attr-removed optional-attr-added"),
+    (attr("type: int, default: 1"), attr("type: int, default: 1, deprecated: true"), "attr-deprecated", "deprecation-changed"),
+    # Keys that no other case changes alone
+    (by("a"), by("not a"), "shape-narrowed", None),
+    (needs("{that: N > 1}"), needs("{that: N > 2}"), *CONDITIONS),
+    (needs("{that: N > 0}"), needs("{that: N > 0, else: Empty.}"), "docs-changed", None),
+    (needs("{that: N > 0}"), needs("{that: N > 0, raises: NotFoundError}"), "error-changed", None),
+    (values("minimum: 0"), values("minimum: 1"), *VALUES),
+    (values("exclusive_minimum: 0"), values("exclusive_minimum: 1"), *VALUES),
+    (values("exclusive_maximum: 9"), values("exclusive_maximum: 8"), *VALUES),
+    (op(), op(y="doc: New."), "docs-changed", None),
+    (op(), op(y="metadata: {a: 1}"), "metadata-changed", None),
+    (attr("type: int"), attr("type: int, doc: New."), "docs-changed", None),
+    (attr("type: int"), attr("type: int, metadata: {a: 1}"), "metadata-changed", None),
+    (attr("type: int"), attr("type: int, optional: true"), "attr-became-optional", "attr-became-required"),
+    (op(attrs="T: {type: dtype}, a: {type: tensor}"), op(attrs="T: {type: dtype}, a: {type: tensor, dtype: T}"), "type-changed", None),
+    (op(attrs="L: {type: int}"), op(z="count: L", attrs="L: {type: int}"), "type-changed", None),
+    ("", "description: New.", "docs-changed", None),
+    ("deprecated: {since: 1}", "deprecated: {since: 2}", "deprecation-changed", None),
+    ("deprecated: {note: Old.}", "deprecated: {note: New.}", "deprecation-changed", None),
+    # Links
+    (op("", more=FUNCTION), needs("N > 0"), "shape-function-replaced shape-rule-changed", "condition-widened shape-rule-changed shape-widened"),
+    (op("", more=FUNCTION), op("", z="shape: x.shape"), "shape-function-replaced shape-rule-changed", "shape-rule-changed"),
+    (op("", more=FUNCTION), op(), "shape-function-replaced shape-narrowed shape-rule-changed", "shape-rule-changed shape-widened"),
+    (op("", more=FUNCTION), op("", z="shape: []"), *RESTATED),
+    ("kernel: opwright_runtime.kernels.arithmetic:add", "kernel: opwright_kernels.math.arithmetic:add", *SAME),
+]  # fmt: skip
