@@ -114,11 +114,20 @@ def _apply(draft: Draft, api: Message) -> None:
         deprecation_version=api.deprecation_version or None,
     )
     set_metadata(op, **facts)
-    if api.arg_order and list(api.arg_order) != list(op.get("inputs", ())):
-        message = (
-            "arg_order is only in metadata, as inputs keep the order of graph files"
-        )
+    if api.arg_order:
+        _set_order(draft, list(api.arg_order))
+
+
+def _set_order(draft: Draft, order: list[str]) -> None:
+    """`inputs` keeps the order of graph files, so that of calls goes in `positional`."""
+    op = draft.document
+    inputs = list(op.get("inputs", ()))
+    op.pop("positional", None)
+    if sorted(order) != sorted(inputs) or {*order} & {*op.get("attrs", ())}:
+        message = "arg_order is only in metadata, as it doesn't name just the inputs"
         draft.note(["inputs"], "approximated", message)
+    elif order != inputs:
+        op["positional"] = order
 
 
 def _rename_in_docs(draft: Draft) -> None:

@@ -7,13 +7,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opwright_runtime.bounds import Bounds
+
 from ..diagnostics import Diagnostic, Position, UserError, suggest
 from ..spec.document import Location
-from ..spec.model import OpSpec
+from ..spec.model import ArgSpec, AttrSpec, OpSpec
 
+_FIRST_KEYS = (
+    *("python_name", "type", "dtype", "count", "choices", *Bounds._fields, "length"),
+    *("default", "optional", "ref"),
+)
+_LAST_KEYS = ("doc", "metadata")
 _ENTRY_KEYS = (
-    *("python_name", "type", "dtype", "count", "choices", "minimum", "default"),
-    *("optional", "ref", "doc", "metadata"),
+    *_FIRST_KEYS,
+    *(
+        key
+        for key in ArgSpec.model_fields | AttrSpec.model_fields
+        if key not in _LAST_KEYS
+    ),
+    *_LAST_KEYS,
 )
 
 

@@ -40,14 +40,18 @@ class _Emitter(yaml.SafeDumper):
 
 def _events(value: Any, key: str = "", flow: bool = False) -> Iterator[yaml.Event]:
     if isinstance(value, Mapping):
-        flow = flow or key == "default"
+        flow = flow or key in ("default", "values")
         yield yaml.MappingStartEvent(None, None, True, flow_style=flow)
         for name, item in value.items():
-            yield _text(name, None if name.isprintable() else '"')
+            if isinstance(name, str):
+                yield _text(name, None if name.isprintable() else '"')
+            else:  # the key of a case
+                yield from _events(name)
             yield from _events(item, name, flow)
         yield yaml.MappingEndEvent()
     elif isinstance(value, list | tuple):
-        flow = flow or not any(isinstance(item, Mapping) for item in value)
+        has_lines = key == "requires" or any(isinstance(v, Mapping) for v in value)
+        flow = flow or not has_lines
         yield yaml.SequenceStartEvent(None, None, True, flow_style=flow)
         for item in value:
             yield from _events(item, flow=flow)

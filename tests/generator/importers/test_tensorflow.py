@@ -283,7 +283,10 @@ END0
 def test_api_defs_add_prose_renames_and_defaults(workspace, newline):
     workspace.write("api/api_def_Blend.pbtxt", API_DEF.replace("\n", newline).encode())
     run = run_import(workspace, OPS, "--api-def", "api")
-    assert "approximated warning: Blend: arg_order is only in metadata" in run.output
+    assert (
+        "positional: [which, parts]"
+        in workspace.root.joinpath("specs/Blend.yaml").read_text()
+    )
     op = blend(workspace)
     assert op.summary == "Blends: <<END"
     assert op.description == "First.\nPicks by `index`.\n\nThen mixes.\nEND"
