@@ -203,7 +203,9 @@ class OpSpec(Model):
     """The outputs, in order."""
     attrs: Annotated[dict[Name, AttrSpec], Field(max_length=MAX_ENTRIES)] = {}
     """The attributes."""
-    let: Annotated[dict[Name, str | int | float], Field(max_length=MAX_ENTRIES)] = {}
+    let: Annotated[
+        dict[Name, str | int | float | bool], Field(max_length=MAX_ENTRIES)
+    ] = {}
     """Names for expressions, each computed at first use."""
     requires: Annotated[list[Condition], Field(max_length=MAX_ENTRIES)] = []
     """Conditions that every call must meet, in order."""
@@ -255,8 +257,16 @@ class OpSpec(Model):
 
     @property
     def let_texts(self) -> dict[str, str]:
-        """Each let as an expression, also where YAML read a number."""
-        return {name: str(value) for name, value in self.let.items()}
+        """Each let as an expression, also where YAML read a number or a bool."""
+        # Python would read `inf` as a name.
+        return {
+            name: (
+                str(value)
+                if isinstance(value, str)
+                else str(value).replace("inf", "1e999")
+            )
+            for name, value in self.let.items()
+        }
 
     @property
     def has_state(self) -> bool:

@@ -182,6 +182,10 @@ def _wrong_value(location: Location, errors: Sequence[ErrorDetails]) -> tuple[st
         hint = "; put quotes around it"
     elif "text" in kinds and isinstance(value, list) and _holds_expression(location):
         hint = "; YAML reads [...] as a list, so put quotes around the expression"
+    elif location == ("requires",) and not isinstance(value, list):
+        hint = "; start each condition with '- ', on a line of its own"
+    elif location[:-1] == ("dynamic",) and isinstance(value, int | str):
+        hint = f"; write {{maximum: {value!s:.40}}}"
     elif errors[0]["type"] == "literal_error":
         hint = suggest(value, re.findall(r"'(\w+)'", kinds[0]))
     message = f"{_dotted(location)} must be {' or '.join(kinds)}, got {describe(value)}"

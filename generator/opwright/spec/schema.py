@@ -8,6 +8,7 @@ from opwright_runtime import dtypes
 from .model import OpSpec
 
 _ENTRIES = {"inputs": "ArgSpec", "outputs": "ArgSpec", "attrs": "AttrSpec"}
+_NULL = {"type": "null"}
 
 
 def json_schema() -> str:
@@ -18,17 +19,35 @@ def json_schema() -> str:
     required = {
         name: definitions[name].pop("required") for name in ("ArgSpec", "AttrSpec")
     }
-    for section in _ENTRIES:
-        entries = schema["properties"][section]
+    cases = definitions["Cases"]
+    del cases["required"]
+    # Null removes an inherited entry or key.
+    for entries in (
+        *(schema["properties"][key] for key in (*_ENTRIES, "let", "dynamic")),
+        cases["properties"]["cases"],
+    ):
         entries["additionalProperties"] = _or_null(entries["additionalProperties"])
     for model in (schema, *(definitions[name] for name in required)):
         for key, field in model["properties"].items():
-            if key != "name" and "type" in field and "enum" not in field:
+            if key == "name" or "enum" in field:
+                continue
+            if "type" in field:
                 field["type"] = [field["type"], "null"]
+            elif "anyOf" in field and _NULL not in field["anyOf"]:
+                field["anyOf"].append(_NULL)
     # A spec that extends another may inherit even the required keys.
+    whole_shape = {"$ref": "#/$defs/WholeShape"}
+    definitions["WholeShape"] = {
+        "required": ["by", "cases"],
+        "properties": {"cases": {"additionalProperties": whole_shape}},
+    }
     whole_entries = {
         section: {
-            "additionalProperties": {"type": "object", "required": required[name]}
+            "additionalProperties": {
+                "type": "object",
+                "required": required[name],
+                "properties": dict.fromkeys(("shape", "broadcasts_to"), whole_shape),
+            }
         }
         for section, name in _ENTRIES.items()
     }
@@ -43,4 +62,4 @@ def json_schema() -> str:
 
 
 def _or_null(schema: dict[str, Any]) -> dict[str, Any]:
-    return {"anyOf": [schema, {"type": "null"}]}
+    return {"anyOf": [schema, _NULL]}

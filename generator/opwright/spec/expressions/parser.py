@@ -41,6 +41,10 @@ _INSTEAD = {
     "list": "; a comprehension in brackets is a tuple already",
     "abs": "; write max(a, -a)",
 }
+_OTHER_NOTATIONS = {
+    "&&": "and", "||": "or", "=": "==", "?": "if",
+    "≥": ">=", "≤": "<=", "≠": "!=", "…": "...",
+}
 _ASK_FOR_QUOTES = "; inside [...] or {...} YAML ends a value at a comma, so quote it"
 
 
@@ -83,7 +87,8 @@ class Parser:
     def __init__(self, text: str) -> None:
         self._text = text
         # In parentheses, an expression may span lines.
-        self._source = "(" + text.replace("\n", " ").replace("\r", " ") + "\n)"
+        self._source = "(" + text.replace("\r", " ") + "\n)"
+        self._lines = self._source.split("\n")
         self._depth = self._nodes = 0
 
     def parse(self) -> Node:
@@ -96,7 +101,10 @@ class Parser:
         if sum(map(text.count, "([")) != sum(map(text.count, ")]")):
             self._syntax_tree(f"the brackets of {text!r} don't match{_ASK_FOR_QUOTES}")
         body = self._syntax_tree().body
-        if isinstance(body, ast.GeneratorExp) and body.col_offset == 0:
+        if isinstance(body, ast.GeneratorExp) and (body.lineno, body.col_offset) == (
+            1,
+            0,
+        ):
             message = (
                 "a comprehension needs brackets; YAML reads [...] as a list, so quote "
                 f'it whole: "[{text.strip()}]"'
@@ -114,8 +122,7 @@ class Parser:
                 ast.parse(f"[{self._source[1:-1]}]", mode="eval")
                 return ast.parse(self._source, mode="eval")
         except SyntaxError as error:
-            at_end = error.lineno != 1
-            offset = len(self._text) if at_end else max((error.offset or 0) - 2, 0)
+            offset = self._offset_at(error.lineno or 1, (error.offset or 1) - 1)
             if "too many nested" in error.msg:
                 raise self._too_deep(0) from None
             message = explanation or f"cannot read {self._text!r}{self._advice()}"
@@ -131,7 +138,7 @@ class Parser:
         words = self._text.split()
         if ("for" in words) != ("in" in words):
             return _ASK_FOR_QUOTES
-        for wrong, right in (("&&", "and"), ("||", "or"), ("=", "=="), ("?", "if")):
+        for wrong, right in _OTHER_NOTATIONS.items():
             if wrong in words:
                 return f"; did you mean {right!r}?"
         return ": it is not a Python expression"
@@ -141,8 +148,18 @@ class Parser:
         return ExpressionError(offset, "limit", message)
 
     def offset(self, source: ast.AST) -> int:
-        before = self._source.encode()[: getattr(source, "col_offset", 0)]
-        return max(len(before.decode()) - 1, 0)
+        line = getattr(source, "lineno", 1)
+        before = self._lines[line - 1].encode()[: getattr(source, "col_offset", 0)]
+        return self._offset_at(line, len(before.decode()))
+
+    def _offset_at(self, line: int, column: int) -> int:
+        above = sum(len(text) + 1 for text in self._lines[: line - 1])
+        return min(max(above + column - 1, 0), len(self._text))
+
+    def _spelling(self, source: ast.Name) -> str:
+        """Python folds letters such as µ into others; a spec's names stay as written."""
+        line = self._lines[source.lineno - 1].encode()
+        return line[source.col_offset : source.end_col_offset].decode()
 
     def refusal(self, source: ast.AST, message: str) -> ExpressionError:
         return ExpressionError(self.offset(source), "bad-expression", message)
@@ -166,7 +183,7 @@ class Parser:
         raise self.refusal(source, f"{written!r} is not among what a rule can use")
 
     def _Name(self, source: ast.Name) -> Node:
-        return self.node(source, "name", source.id)
+        return self.node(source, "name", self._spelling(source))
 
     def _Constant(self, source: ast.Constant, sign: int = 1) -> Node:
         value: Any = source.value
@@ -222,7 +239,12 @@ class Parser:
         elif isinstance(right, ast.Constant) and right.value is None:
             test = self.node(left, "absent", self.convert(left))
         else:
-            raise self.refusal(right, "`is` is only for None; did you mean '=='?")
+            is_null = isinstance(right, ast.Name) and right.id.lower() in (
+                "null",
+                "none",
+            )
+            meant = "None" if is_null else "=="
+            raise self.refusal(right, f"`is` is only for None; did you mean {meant!r}?")
         return test if isinstance(op, ast.In | ast.Is) else self.node(left, "not", test)
 
     def _IfExp(self, source: ast.IfExp) -> Node:
@@ -295,4 +317,5 @@ class Parser:
     def _target(self, source: ast.expr) -> Any:
         if isinstance(source, ast.Tuple | ast.List):
             return tuple(map(self._target, source.elts))
-        return source.id if isinstance(source, ast.Name) else self._outside(source)
+        is_name = isinstance(source, ast.Name)
+        return self.convert(source).tree if is_name else self._outside(source)
