@@ -153,7 +153,12 @@ def _contradicts(direction: Direction, old: Arg, new: Arg) -> bool:
             continue
         if target.version.is_dynamic(item) and source.version.is_given(there):
             return True
-        if isinstance(item, int) and isinstance(there, int) and item != there:
+        is_comparable = type(item) is type(there) is int or (
+            _is_plain(direction)
+            and source.version.is_given(there)
+            and target.version.is_given(item)
+        )
+        if is_comparable and source.item(there) is not target.item(item):
             return True
     return False
 

@@ -65,6 +65,9 @@ CONTRADICTED = "output-shape-changed", None
 SAME = "", None
 
 RULE_CASES = [
+    # Plain patterns keep the verdicts of version 0.1
+    (shaped("[N]", z="[..., 1]"), shaped("[N]", z="[N]"), *CONTRADICTED),
+    (shaped("[...]", z="[]"), shaped("[...]", z="[...]"), *RESTATED),
     # Runs, expressions and text
     (shaped("null"), shaped("[B..., N]"), *SHAPES),
     (shaped("[..., N]"), shaped("[B..., N]"), *SAME),
