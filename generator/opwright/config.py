@@ -18,11 +18,21 @@ INSTALLED_PACKAGES = (
     *("opwright_graphdef", "opwright_kernels", "opwright_models"),
 )
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
+
+_SOURCE_LABELS = ("repository", "source", "sourcecode", "github")
 _PATHS = ("specs", "out", "templates", "manual")
 _TAKEN_PACKAGES = (
     *("docs", "tests", "conftest", "pytest", "numpy", "numba", "ml_dtypes"),
     *(name for name in INSTALLED_PACKAGES if name != "opwright_tf"),
 )
+
+
+@dataclass(frozen=True)
+class Site:
+    title: str | None = None
+    logo: Path | None = None
+    repository: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,7 @@ class Config:
     """Hand-written pages that join the generated ones on the site."""
     standalone: bool = False
     """Whether the package holds its own copy of the runtime."""
+    site: Site = Site()
 
     @property
     def runtime(self) -> str:
@@ -66,16 +77,17 @@ def package_problem(name: str) -> str | None:
 def _read(file: Path) -> Config:
     try:
         text = file.read_text(encoding="utf-8-sig")
-        tools = tomllib.loads(text).get("tool")
+        document = tomllib.loads(text)
     except UnicodeDecodeError:
         raise UserError.at(file, "encoding", "save the file as UTF-8 text") from None
     except tomllib.TOMLDecodeError as error:
         found = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
         position = Position(str(file), *map(int, found.groups() if found else ()))
         raise UserError.at(position, "syntax", str(error).split(" (at ")[0]) from None
+    tools, site = document.get("tool"), _site_of(document.get("project"))
     table = tools.get("opwright") if isinstance(tools, dict) else None
     if table is None:
-        return Config(Path())
+        return Config(Path(), site=site)
     if not isinstance(table, dict):
         raise UserError.at(file, "config", "tool.opwright must be a table")
     problems = [
@@ -88,13 +100,58 @@ def _read(file: Path) -> Config:
     settings = {"specs": Config.specs, "out": Config.out, **table}
     for key in settings.keys() & _PATHS:
         settings[key] = file.parent / settings[key]
+    settings["site"] = site = replace(site, **table.get("site", {}))
+    if site.logo:
+        settings["site"] = replace(site, logo=file.parent / site.logo)
     return Config(file.parent, **settings)
+
+
+def _site_of(project: object) -> Site:
+    """What the `[project]` table says of the site."""
+    if not isinstance(project, dict):
+        return Site()
+    name, urls = project.get("name"), project.get("urls")
+    # The labels that packaging tools take to mean the source, however they are spelt.
+    sources = (
+        url
+        for label, url in (urls.items() if isinstance(urls, dict) else ())
+        if re.sub(r"[\W_]", "", label.lower()) in _SOURCE_LABELS
+        and _is_web_address(url)
+    )
+    return Site(name if isinstance(name, str) else None, None, next(sources, None))
+
+
+def _is_web_address(value: object) -> bool:
+    return isinstance(value, str) and bool(
+        re.fullmatch(r"https?://[\w.:@-]+(/\S*)?", value)
+    )
+
+
+def _site_problem(table: object) -> str | None:
+    if not isinstance(table, dict):
+        return "site must be a table, [tool.opwright.site]"
+    known = [field.name for field in fields(Site)]
+    for key, value in table.items():
+        if key not in known:
+            hint = suggest(key, known) or f"; there are {', '.join(known)}"
+            return f"unknown site setting {key!r}{hint}"
+        if not isinstance(value, str) or not value.isprintable():
+            return f"site.{key} must be a string, got {value!r}"
+        if key == "repository" and not _is_web_address(value):
+            return f"site.repository must start with https://, got {value!r}"
+        if key == "logo" and (
+            _is_web_address(value) or not value.lower().endswith(PICTURE_SUFFIXES)
+        ):
+            return f"site.logo must be the path of a picture, got {value!r}"
+    return None
 
 
 def _setting_problem(key: str, value: object) -> str | None:
     known = [field.name for field in fields(Config) if field.name != "root"]
     if key not in known:
         return f"unknown setting {key!r}{suggest(key, known)}"
+    if key == "site":
+        return _site_problem(value)
     if key == "standalone":
         problem = f"standalone must be true or false, without quotes, got {value!r}"
         return None if isinstance(value, bool) else problem
@@ -107,7 +164,10 @@ def _setting_problem(key: str, value: object) -> str | None:
 
 def _position(file: Path, text: str, key: str) -> Position:
     start = max(text.find("[tool.opwright]"), 0)
-    found = re.compile(rf"^[ \t]*{re.escape(key)}\b", re.MULTILINE).search(text, start)
+    table = r"(?:\[tool\.opwright\.)?"
+    found = re.compile(rf"^[ \t]*{table}{re.escape(key)}\b", re.MULTILINE).search(
+        text, start
+    )
     return Position(
         str(file), text.count("\n", 0, found.start() if found else start) + 1
     )

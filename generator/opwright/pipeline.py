@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .config import Config
-from .render.engine import render_targets
+from .render.engine import copied_files, render_targets
 from .render.formatters import format_files
 from .render.templates import Templates
 from .resolve.library import resolve_library
@@ -29,6 +29,7 @@ def generate(config: Config, *, write: bool = True) -> Plan:
         templates = Templates(config.templates)
         targets = select_targets(library, templates.custom_folders)
         files = render_targets(targets, templates, FILTERS)
+        copies = copied_files(targets)
         del specs, library, targets
         for warning in templates.ignored_files():
             print(warning, file=sys.stderr)
@@ -36,7 +37,7 @@ def generate(config: Config, *, write: bool = True) -> Plan:
     if config.standalone:
         dependencies.refuse_imports(files, config)
         files = with_runtime(files, config)
-    return (write_files if write else make_plan)(config.out, files)
+    return (write_files if write else make_plan)(config.out, {**copies, **files})
 
 
 @contextmanager

@@ -32,6 +32,13 @@ HOSTILE = [
     "~~~{.mermaid onclick=x}\nnever closed",
     "- ```\n  <u>\n\n`` ` <u>",
     "\\`<u>`",
+    "$<u>$ and $$<img src=x onerror=alert(1)>$$",
+    "$[a](javascript:alert(1))$",
+    "$\\href{javascript:alert(1)}{a} \\text{<script>alert(1)</script>}$",
+    "$$\n# a\n<u>\n$$",
+    "```math\n\\style{color:red}{a} \\text{&lt;u&gt;}\n```",
+    "a[^1](javascript:alert(1))\n\n[^1]: <u>",
+    "[a](b 'c\" onclick=\"x')",
 ]
 
 
@@ -70,16 +77,18 @@ class Html(HTMLParser):
 
 _TAGS = re.compile(
     r"a|p|br|hr|h\d|em|strong|s|del|code|pre|img|[uo]l|li|blockquote|div|span"
-    r"|table|thead|tbody|t[rhd]"
+    r"|table|thead|tbody|t[rhd]|sup|section|semantics|annotation|m(?!eta|arquee)[a-z]+"
 )
 _ATTRIBUTES = {"href", "src", "alt", "id", "class", "start", "title", "data-label"}
+_LAYOUT = ("style", "display", "encoding", "stretchy", "accent")
 
 
 def _is_hazard(tag, attributes):
     link, source = (urlsplit(attributes.get(name, "")) for name in ("href", "src"))
     return bool(
         not _TAGS.fullmatch(tag)
-        or attributes.keys() - _ATTRIBUTES - {"tabindex"}
+        or (attributes.keys() - _ATTRIBUTES - {"tabindex", *_LAYOUT})
+        or not re.fullmatch(r"(text-align:\w+)?", attributes.get("style", ""))
         or link.scheme not in ("", "http", "https", "mailto")
         or source.scheme
         or source.netloc

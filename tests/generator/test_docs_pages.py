@@ -102,7 +102,7 @@ def test_the_index_categories_and_kernel_table(workspace):
     assert sorted(found) == [
         *("Dot.md", "Index_.md", "README_.md", "categories/index_.md"),
         *("categories/linear-algebra-dense.md", "categories/ops.md"),
-        *("index.md", "kernel-support.md"),
+        *("how-to-read.md", "index.md", "kernel-support.md"),
     ]
     titles = re.findall(r"## \[(.*?)\]", found["index.md"])
     assert titles == ["Index", "Linear algebra / dense", "Other ops"]

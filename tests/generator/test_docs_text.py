@@ -1,7 +1,11 @@
+import inspect
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from opwright.importers.prose import ONNX, TENSORFLOW, translate
 from opwright.targets.docs import markdown, markdown_text
 from tests.generator.pages import HOSTILE, on_github
 
@@ -23,6 +27,7 @@ PIECES = [
     ),
     *("<u>", "<", ">", "> ", "- ", "1. ", "# ", "---", "===", "|-|", "*", "_", "~~"),
     *("[", "]", "](", ")", "![", "!", "]: ", "javascript:x", "//h/x", "http://h/"),
+    *("$", "$$", ">>> ", "[^1]", "[^1]: ", "x = 1", "[!NOTE]"),
     *("www.h.org", "&", "&lt;", "&#10;", "&#96;", "a", "word ", "\x00", "\u2028"),
 ]
 drawn_text = st.lists(st.sampled_from(PIECES + HOSTILE), max_size=14).map("".join)
@@ -101,3 +106,44 @@ def test_a_cell_keeps_paragraphs_lists_and_code_on_lines_of_their_own():
 @pytest.mark.parametrize("source", ["*" * 3000 + "a" + "*" * 3000, "> - " * 500 + "a"])
 def test_deep_nesting(source):
     check_contained(source)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [r"So $\hat{x}_i + \hat{y}_{i}$, and $a*b*c$.", "$$\nx_1 * y_1\n$$", "$$a < b$$"],
+)
+def test_maths_stays_whole(source):
+    assert markdown.blocks(source) == source
+
+
+def test_a_docstring_keeps_maths_and_formulas_whole(workspace):
+    maths = r"$\frac{a + b + c}{d + e + f} \cdot g$"
+    formulas = "accum = accum + grad * grad\nvar -= lr * accum"
+    spec = {"name": "F", "description": f"{'word ' * 13}{maths} more.\n\n{formulas}"}
+    workspace.write("specs/F.yaml", json.dumps(spec))
+    text = inspect.getdoc(workspace.library().f)
+    assert maths in text and formulas in text
+
+
+@pytest.mark.parametrize(
+    ("dialect", "source", "expected"),
+    [
+        (TENSORFLOW, r"Is \\(a_i * b\\), $ x < 0 $.", "Is $a_i * b$, $x < 0$."),
+        (TENSORFLOW, r"`[\\(d_0\\)]` <T>", "`[d_0]` <T>"),
+        (
+            TENSORFLOW,
+            "A.\n@compatibility(numpy)\nB.\n@end_compatibility",
+            "A.\n\n**Compatibility with numpy:**\n\nB.",
+        ),
+        (
+            TENSORFLOW,
+            '<div style="a">\n<img src="https://h/a.png" alt>\n</div>',
+            "![Figure](https://h/a.png)",
+        ),
+        (TENSORFLOW, "    Indented\n    prose.", "Indented\nprose."),
+        (ONNX, "One<br/>\ntwo `<br>`", "One\\\ntwo `<br>`"),
+        (ONNX, "[a](IR.md)", "[a](https://github.com/onnx/onnx/blob/main/docs/IR.md)"),
+    ],
+)
+def test_a_registrys_dialect_is_translated(dialect, source, expected):
+    assert translate(source, dialect) == expected

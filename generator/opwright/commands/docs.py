@@ -45,13 +45,18 @@ def serve(
     ] = 8000,
 ) -> None:
     """Preview the site on localhost. Loading a page picks up changes."""
+    sources = _sources(source)
     from ..site.server import serve_site
 
-    sources = _sources(source)
     serve_site(sources, port, lambda site: _build(sources, site))
 
 
 def _sources(source: Path | None) -> Sources:
+    if not all(map(find_spec, ("zensical", "latex2mathml"))):
+        message = (
+            "the site needs Zensical and latex2mathml; install opwright's `docs` extra"
+        )
+        raise UserError.at("opwright", "missing-extra", message)
     config = load_config()
     source = source or config.out
     # The manual belongs to the project's own library.
@@ -59,16 +64,15 @@ def _sources(source: Path | None) -> Sources:
     if manual is not None and manual.resolve() == (source / "docs").resolve():
         message = "the manual can't be the folder of the generated pages"
         raise UserError.at(manual, "config", message)
-    return Sources(source / "docs", manual, config.root)
+    return Sources(source / "docs", manual, config.root, config.specs, config.site)
 
 
 def _build(sources: Sources, site: Path) -> int:
-    if find_spec("zensical") is None:
-        message = "the site needs Zensical; run `pip install zensical==0.1.6`"
-        raise UserError.at("opwright", "missing-extra", message)
     from ..site.builder import build_site
+    from ..site.origins import staleness
 
     built = build_site(sources, site)
-    for warning in built.warnings:
+    behind = staleness(load_config(), sources.reference.parent)
+    for warning in (*built.warnings, *behind):
         print(warning, file=sys.stderr)
     return built.pages

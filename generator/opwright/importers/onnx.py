@@ -11,6 +11,7 @@ from onnx import defs
 
 from ..diagnostics import Diagnostic, Position, UserError, suggest
 from .draft import Draft, Registry, said, select, short_float, text_or_bytes
+from .prose import ONNX, translate
 
 _SOURCE = "onnx"
 _DEFAULT_DOMAIN = "ai.onnx"
@@ -264,7 +265,8 @@ def _label(member: str) -> str | None:
 
 def _prose(text: str | None) -> str:
     """Without the indent and stray spaces of the C++ source that it comes from."""
-    return re.sub(r" +$", "", inspect.cleandoc(text or ""), flags=re.MULTILINE).strip()
+    tidy = re.sub(r" +$", "", inspect.cleandoc(text or ""), flags=re.MULTILINE)
+    return translate(tidy.strip(), ONNX)
 
 
 def _split_summary(doc: str) -> tuple[str, str]:

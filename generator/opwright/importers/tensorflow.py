@@ -14,6 +14,7 @@ from ..reporting import counted
 from .api_defs import apply_api_defs, find_api_defs, read_api_defs
 from .draft import Registry, select
 from .op_defs import draft_op
+from .prose import TENSORFLOW, translate_draft
 
 _NAMES_SHOWN = 5
 
@@ -45,6 +46,7 @@ def read_registry(
             continue
         if name in apis:
             apply_api_defs(drafts[-1], apis[name])
+        translate_draft(drafts[-1], TENSORFLOW)
     if problems:
         raise UserError(problems)
     return Registry(str(file), drafts, warnings)

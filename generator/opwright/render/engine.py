@@ -13,7 +13,7 @@ import jinja2
 
 from ..diagnostics import Position, UserError
 from ..progress import track
-from .target import Filters, Target
+from .target import CopiesFiles, Filters, Target
 from .templates import SUFFIX, Templates
 
 
@@ -40,6 +40,11 @@ def render_targets(
                 raise
             raise _template_error(error, templates.file(name), variables) from None
     return files
+
+
+def copied_files(targets: Sequence[Target]) -> dict[str, bytes]:
+    tables = (target.copies for target in targets if isinstance(target, CopiesFiles))
+    return {path: content for table in tables for path, content in table.items()}
 
 
 def _files(

@@ -1,7 +1,7 @@
 """What rendering asks of a target."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from ..resolve.view import LibraryView, OpView
 
@@ -37,3 +37,12 @@ class Target(Protocol):
 
     def file_stem(self, op: OpView) -> str:
         """What takes the place of `op` in the name of a template for each op."""
+
+
+@runtime_checkable
+class CopiesFiles(Protocol):
+    """A target that also writes files which no template makes."""
+
+    @property
+    def copies(self) -> Mapping[str, bytes]:
+        """The content of each, by its path below the output folder."""

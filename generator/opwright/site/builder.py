@@ -5,15 +5,20 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from string import Template
 from typing import NamedTuple
 
 import yaml
 
 from ..diagnostics import Diagnostic, UserError
-from . import publishing
-from .settings import STYLE, settings
+from . import publishing, search
+from .settings import THEME, logo_place, settings
 from .sources import Sources
 from .staging import Stage
+
+NOT_FOUND = "404.html"
+
+_HERE = Path(__file__).parent
 
 
 class Built(NamedTuple):
@@ -27,13 +32,19 @@ def build_site(sources: Sources, site: Path) -> Built:
     with tempfile.TemporaryDirectory(prefix="opwright-site-") as name:
         work = Path(name).resolve()
         stage = Stage(sources, work / "docs")
-        (work / "docs" / STYLE).parent.mkdir(exist_ok=True)
-        shutil.copyfile(Path(__file__).with_name("style.css"), work / "docs" / STYLE)
-        (work / "mkdocs.yml").write_text(yaml.safe_dump(settings(stage)), "utf-8")
+        shutil.copytree(_HERE / THEME, work / THEME, copy_function=shutil.copyfile)
+        if logo := sources.site.logo:
+            shutil.copyfile(logo, work / THEME / logo_place(logo))
+        index = search.index_script(stage.search_entries)
+        (work / THEME / "assets/search-index.js").write_text(index, "utf-8")
+        configuration = settings(stage, sources.site)
+        (work / "mkdocs.yml").write_text(yaml.safe_dump(configuration), "utf-8")
         _run_zensical(work, site)
-        # These two are right only for a site that knows its own address.
-        for file in ("404.html", "sitemap.xml"):
-            (work / "site" / file).unlink(missing_ok=True)
+        # Zensical's are right only for a site that knows its own address.
+        (work / "site" / "sitemap.xml").unlink(missing_ok=True)
+        page = Template((_HERE / "not_found.html").read_text("utf-8"))
+        page_text = page.substitute(title=configuration["site_name"])
+        (work / "site" / NOT_FOUND).write_text(page_text, "utf-8")
         publishing.publish(work / "site", site)
     return Built(len(stage.titles), sorted(set(stage.warnings)))
 

@@ -6,11 +6,13 @@ import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
 from ..diagnostics import UserError
+from .builder import NOT_FOUND
 from .sources import Sources, pages_in
 
 _HOST = "127.0.0.1"
@@ -52,6 +54,15 @@ def serve_site(sources: Sources, port: int, build: Callable[[Path], object]) -> 
             if self.path.partition("?")[0].endswith(("/", ".html")):
                 preview.refresh()
             super().do_GET()
+
+        def send_error(self, code: int, *details: Any, **more: Any) -> None:
+            if code != HTTPStatus.NOT_FOUND or self.command != "GET":
+                super().send_error(code, *details, **more)
+                return
+            self.send_response(code)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(Path(site, NOT_FOUND).read_bytes())
 
         def end_headers(self) -> None:
             self.send_header("Cache-Control", "no-store")

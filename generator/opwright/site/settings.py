@@ -1,25 +1,44 @@
 """Zensical's configuration, with the sidebar."""
 
+import html
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
+from ..config import Site
 from .sources import HOME
-from .staging import Stage
+from .staging import GUIDE, LISTINGS, Stage
 
-STYLE = "assets/opwright.css"
+THEME = "theme"
 
 _MAX_SIDEBAR_CATEGORIES = 100
 
 
-def settings(stage: Stage) -> dict[str, Any]:
+def logo_place(logo: Path) -> str:
+    return f"assets/logo{logo.suffix.lower()}"
+
+
+def settings(stage: Stage, site: Site) -> dict[str, Any]:
+    home = stage.titles[(stage.manual or stage.reference) / HOME]
+    logo = site.logo and logo_place(site.logo)
+    address = urlsplit(site.repository or "")
     return {
-        "site_name": stage.titles[(stage.manual or stage.reference) / HOME],
+        # Zensical puts titles into its pages unescaped.
+        "site_name": html.escape(site.title) if site.title else home,
+        "repo_url": site.repository,
+        "repo_name": address.path.strip("/").removesuffix(".git") or address.netloc,
         "nav": _sidebar(stage),
-        "extra_css": [STYLE],
-        "markdown_extensions": [f"{__package__}.prerendered:Prerendered"],
+        # Each page is staged as a folder's index. So it has a short address on a server,
+        # while links name the file, as a browser needs when it reads from disk.
+        "use_directory_urls": False,
+        "extra_css": ["assets/opwright.css"],
+        "plugins": [{"search": {"enabled": False}}],
+        "markdown_extensions": ["attr_list", "toc"],
         # The stage has checked the links, and can name the line that a user wrote.
         "validation": {"invalid_links": False, "invalid_link_anchors": False},
         "theme": {
+            "custom_dir": THEME,
+            **({"logo": logo, "favicon": logo} if logo else {}),
             # The theme's fonts would come from another host.
             "font": False,
             "icon": {"logo": "lucide/workflow"},
@@ -42,10 +61,10 @@ def _palette(preference: str, scheme: str, icon: str, label: str) -> dict[str, A
 
 def _sidebar(stage: Stage) -> list[dict[str, Any]]:
     """Never the ops: every page holds the sidebar, so the site would grow as a square."""
-    index, kernels = stage.reference / HOME, stage.reference / "kernel-support.md"
+    index, *others = (stage.reference / name for name in (*LISTINGS, GUIDE))
     overview = [
         {"Overview": stage.places[index]},
-        *(_entries(stage, [kernels]) if kernels in stage.places else []),
+        *_entries(stage, [file for file in others if file in stage.places]),
     ]
     folder = stage.reference / "categories"
     categories = _in_order(

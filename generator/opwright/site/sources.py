@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..config import Site
 from ..diagnostics import UserError
 
 HOME = "index.md"
@@ -16,6 +17,9 @@ class Sources:
     manual: Path | None
     root: Path
     """The manual may link to any file below this folder."""
+    specs: Path
+    """Where a warning about a generated page points, if the specs are there."""
+    site: Site
 
     @property
     def folders(self) -> list[Path]:
@@ -28,6 +32,11 @@ class Sources:
         if self.manual and not (self.manual / HOME).is_file():
             message = f"the manual needs an {HOME}, which becomes the home page"
             raise UserError.at(self.manual, "no-docs", message)
+        if self.site.logo and not self.site.logo.is_file():
+            message = (
+                "there is no such file, which tool.opwright.site names as the logo"
+            )
+            raise UserError.at(self.site.logo, "config", message)
 
 
 def absolute(path: Path) -> Path:

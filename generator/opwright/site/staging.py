@@ -1,7 +1,6 @@
 """Writes the pages that Zensical builds from, with each link led to its new place."""
 
 import html
-import json
 import mimetypes
 import os
 import posixpath
@@ -10,11 +9,16 @@ import shutil
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+import yaml
 from pygments.lexers import TextLexer, find_lexer_class_for_filename
 
 from ..diagnostics import Diagnostic, Position, UserError
-from . import markup
+from . import markup, search
+from .origins import Origins, spec_of
 from .sources import HOME, Sources, absolute, pages_in
+
+LISTINGS = (HOME, "kernel-support.md")
+GUIDE = "how-to-read.md"
 
 _LINK = re.compile(r'<(a|img)\b([^<>]*?) (?:href|src)="([^"]*)"([^<>]*)>')
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
@@ -27,12 +31,15 @@ class Stage:
         self.places: dict[Path, str] = {}
         self.titles: dict[Path, str] = {}
         self.links: dict[Path, list[Path]] = {}
+        self.search_entries: list[search.Entry] = []
         self.warnings: list[Diagnostic] = []
         self.reference = absolute(sources.reference)
         self.manual = sources.manual and absolute(sources.manual)
         self._root = absolute(sources.root)
         self._folder = folder
-        self._addresses = {"assets"}
+        self._origins = Origins(sources.specs)
+        self._addresses = {"assets", "404.html", "index.html"}
+        self._pages: set[Path] = set()
         self._pending: list[Path] = []
 
         for file in pages_in(self.reference):
@@ -50,12 +57,12 @@ class Stage:
             self._write_page(self._pending.pop())
 
     def _add_page(self, file: Path, stem: str) -> None:
-        # Zensical serves a/index.md, a/README.md and a.md at one address.
         address = re.sub(r"(^|/)index$", "", stem)
-        while address.casefold() in self._addresses or stem.lower().endswith("readme"):
+        while address.casefold() in self._addresses:
             stem = address = f"{stem}_"
         self._addresses.add(address.casefold())
-        self.places[file] = f"{stem}.md"
+        self.places[file] = posixpath.join(address, HOME)
+        self._pages.add(file)
         self._pending.append(file)
 
     def _write_page(self, file: Path) -> None:
@@ -65,26 +72,41 @@ class Stage:
             message = "save the file as UTF-8 text"
             raise UserError.at(os.path.relpath(file), "encoding", message) from None
         if file.suffix.lower() == ".md":
-            title, body = markup.render(text)
+            headings, body = markup.render(text)
+            title = next((h.text for h in headings if h.level == 1), file.stem)
         else:
+            headings = []
             title = Path(os.path.relpath(file, self._root)).as_posix()
             lexer = find_lexer_class_for_filename(file.name) or TextLexer
             body = f"<h1>{html.escape(title)}</h1>\n{markup.code_block(text, lexer())}"
         self.links[file] = []
         body = _LINK.sub(lambda link: self._relink(link, file, text), body)
-        # Zensical puts titles into its pages unescaped.
-        self.titles[file] = html.escape(title or file.stem)
-        settings = {
-            "title": self.titles[file],
-            "search": {"exclude": self._is_listing(file)},
-        }
-        front_matter = json.dumps(settings, ensure_ascii=False)
-        page = f"---\n{front_matter}\n---\n{body}"
-        self._prepare(file).write_text(page, encoding="utf-8")
+        self.titles[file] = html.escape(title)
+        self._index(file, title, text, body)
+        front_matter = yaml.dump(
+            {"title": self.titles[file], "html": body},
+            Dumper=yaml.CSafeDumper,
+            default_style='"',
+            width=-1,
+        )
+        contents = "".join(map(_heading_line, headings))
+        self._prepare(file).write_text(f"---\n{front_matter}---\n{contents}", "utf-8")
+
+    def _index(self, file: Path, title: str, text: str, body: str) -> None:
+        url = quote(self._output(file))
+        if file.is_relative_to(self.reference) and spec_of(text):
+            self.search_entries.append(search.op_entry(title, url, body))
+        elif not self._is_listing(file):
+            self.search_entries += search.page_entries(title, url, body)
+
+    def _output(self, file: Path) -> str:
+        """The file's place in the finished site."""
+        place = self.places[file]
+        return place.removesuffix(".md") + ".html" if file in self._pages else place
 
     def _is_listing(self, file: Path) -> bool:
         """Whether the page only repeats what the ops' own pages say."""
-        listings = (self.reference / HOME, self.reference / "kernel-support.md")
+        listings = [self.reference / name for name in LISTINGS]
         return file in listings or file.parent == self.reference / "categories"
 
     def _relink(self, link: re.Match[str], page: Path, text: str) -> str:
@@ -99,17 +121,25 @@ class Stage:
         if target is not None:
             self.links[page].append(target)
             here = posixpath.dirname(f"/{self.places[page]}")
-            url = quote(posixpath.relpath(f"/{self.places[target]}", here))
+            url = quote(posixpath.relpath(f"/{self._output(target)}", here))
             url = html.escape(url + mark + anchor)
             return f'<{tag}{before} {"href" if tag == "a" else "src"}="{url}"{after}>'
-        line = text.count("\n", 0, max(text.find(url), 0)) + 1
-        message = f"{url} is not a file that the site can hold, so it is left out"
-        position = Position(os.path.relpath(page), line)
-        self.warnings.append(Diagnostic(position, "dead-link", message, "warning"))
+        self._warn(url, page, text)
         if tag == "a":
             return "<a>"
         label = re.search(r' alt="([^"]*)"', before + after)
         return label[1] if label else ""
+
+    def _warn(self, url: str, page: Path, text: str) -> None:
+        if self._is_listing(page):
+            return  # the op's own page has the same link
+        if page.is_relative_to(self.reference) and (spec := spec_of(text)):
+            position = self._origins.position(spec, url)
+        else:
+            line = text.count("\n", 0, max(text.find(url), 0)) + 1
+            position = Position(os.path.relpath(page), line)
+        message = f"{url} is not a file that the site can hold, so it is left out"
+        self.warnings.append(Diagnostic(position, "dead-link", message, "warning"))
 
     def _find(self, target: Path, page: Path) -> Path | None:
         """The file that a link leads to, which joins the site if it may."""
@@ -138,6 +168,17 @@ class Stage:
         path = self._folder / self.places[file]
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+
+def _heading_line(heading: markup.Heading) -> str:
+    text = "".join(
+        c if c.isalnum() or c == " " else f"&#{ord(c)};" for c in heading.text
+    )
+    return (
+        f"{'#' * heading.level} {text} {{#{heading.anchor}}}\n"
+        if heading.level < 4
+        else ""
+    )
 
 
 def _is_source(file: Path) -> bool:

@@ -1,7 +1,7 @@
 """Plain dicts and lists that remember where each of their entries was written."""
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias, cast
 
 from ..diagnostics import Position
 
@@ -47,6 +47,16 @@ def descend(data: Any, location: Location) -> tuple[list[str | int], Any]:
         found.append(step)
         data = data[step]
     return found, data
+
+
+def texts_in(data: Map | List) -> Iterator[tuple[str, str]]:
+    """Each text at any depth, after the file that it was written in."""
+    for key in data if isinstance(data, Map) else range(len(data)):
+        value, marks = cast(Any, data)[key], cast(Any, data.marks)
+        if isinstance(value, str):
+            yield marks[key][0], value
+        elif isinstance(value, Map | List):
+            yield from texts_in(value)
 
 
 def locate(

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import unquote
 
 from opwright_runtime.signature import Signature
 
 from ..diagnostics import Diagnostic, Position
-from .document import Location, Map, locate
+from .document import Location, Map, locate, texts_in
 from .expressions.checker import Meaning
 from .model import OpSpec
 
@@ -47,6 +48,13 @@ class Spec:
             {"let", "dynamic", "shape", "choices"}.intersection(location)
             for location in self.dropped
         )
+
+    def files_mentioning(self, text: str) -> list[str]:
+        """Its own file, after those of any bases from which it inherits the text."""
+        found = (
+            file for file, value in texts_in(self.document) if text in unquote(value)
+        )
+        return [*dict.fromkeys([*found, self.file])]
 
     def inherits(self, location: Location) -> bool:
         return self.position(*location, key=True).file != self.file

@@ -47,11 +47,13 @@ class Plan:
         ]
 
 
-def make_plan(out: Path, files: Mapping[str, str]) -> Plan:
+def make_plan(out: Path, files: Mapping[str, str | bytes]) -> Plan:
     """Raises UserError if a file that opwright didn't write is in the way."""
     # Names are UTF-8 on disk too, whatever the locale.
     contents = {
-        os.fsdecode(path.encode()): text.encode(errors="backslashreplace")
+        os.fsdecode(path.encode()): (
+            text if isinstance(text, bytes) else text.encode(errors="backslashreplace")
+        )
         for path, text in files.items()
     }
     in_the_way = _files_where_folders_go(out, contents)

@@ -16,7 +16,7 @@ from .plan import Plan, make_plan
 from .transaction import Transaction, make_folder, remove_if_empty, remove_leftovers
 
 
-def write_files(out: Path, files: Mapping[str, str]) -> Plan:
+def write_files(out: Path, files: Mapping[str, str | bytes]) -> Plan:
     """Returns the plan that was carried out."""
     if os.path.lexists(out) and not out.is_dir():
         return make_plan(out, files)  # which refuses

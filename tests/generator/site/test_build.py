@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+import urllib.error
 import urllib.request
 
 import pytest
@@ -42,16 +43,22 @@ def sidebar(file):
 
 def test_a_library_alone(project):
     before = project.snapshot(".")
-    assert build(project).lines == ["site: 4 pages"]
+    assert build(project).lines == ["site: 5 pages"]
     site = project.root / "site"
     assert broken_links(site) == []
     page = site / "ScaleShift" / "index.html"
-    assert sidebar(page) == ["Overview", "Kernel support", "Categories", "All ops"]
+    assert sidebar(page) == [
+        *("Overview", "Kernel support", "How to read these pages"),
+        *("Categories", "All ops"),
+    ]
     assert {"attr-shift", "public-functions"} <= set(article(page).values("id"))
     after = project.snapshot(".")
     assert {k: v for k, v in after.items() if not k.startswith("site/")} == before
-    items = json.loads(after["site/search.json"])["items"]
-    assert {item["location"].partition("#")[0] for item in items} == {"ScaleShift/"}
+    index = after["site/assets/search-index.js"].decode()
+    pages = {
+        row[1].partition("#")[0] for row in json.loads(index[index.index("[") : -2])
+    }
+    assert pages == {"ScaleShift/index.html", "how-to-read/index.html"}
 
 
 def test_spec_text_stays_text(workspace):
@@ -69,7 +76,7 @@ def test_spec_text_stays_text(workspace):
     assert "<script>alert(1)</script>" in article(site / "Op0_i_/index.html").text
     files = workspace.snapshot("site")
     assert not any(b"Not for the site" in content for content in files.values())
-    assert b"<i>" not in files["search.json"] and b"<script" not in files["search.json"]
+    assert b"<" not in files["assets/search-index.js"]
 
 
 def test_a_manual_joins_the_reference(with_manual):
@@ -96,7 +103,8 @@ def test_a_manual_joins_the_reference(with_manual):
     assert broken_links(site) == []
     assert sidebar(site / "reference/ScaleShift/index.html") == [
         *("Home", "Manual", "Z", "A", "R", "Unlinked"),
-        *("Reference", "Overview", "Kernel support", "All ops"),
+        *("Reference", "Overview", "Kernel support", "How to read these pages"),
+        "All ops",
     ]
     home = article(site / "index.html")
     assert "Café" in home.text and len(home.values("href")) == 7
@@ -132,7 +140,9 @@ def test_a_rebuild_removes_stale_pages_and_keeps_other_files(project):
 def test_a_failed_build_leaves_the_old_site(project, monkeypatch):
     build(project)
     before = project.snapshot(".")
-    monkeypatch.setattr("opwright.site.builder.settings", lambda stage: {})
+    monkeypatch.setattr(
+        "opwright.site.builder.settings", lambda *_: {"site_name": None}
+    )
     run = project.run("docs", "build")
     assert run.status == 1
     assert "Zensical failed, so the site is unchanged" in run.output
@@ -184,9 +194,102 @@ def test_serve_shows_changes_and_stops_cleanly(with_manual):
                 project.write("my docs/index.md", content)
                 with opener.open(found[0]) as response:
                     assert shown in response.read()
+            with pytest.raises(urllib.error.HTTPError) as missing:
+                opener.open(f"{found[0]}no/such/page/")
+            assert (
+                missing.value.code == 404 and b"Page not found" in missing.value.read()
+            )
             second = project.run("docs", "serve", "--port", found[1])
             assert f"can't listen on port {found[1]}" in second.output
         finally:
             server.terminate()
     assert server.returncode == 0
     assert not (project.root / "site").exists()
+
+
+def test_the_site_is_the_librarys_own(project):
+    project.write(
+        "pyproject.toml",
+        """
+        [project]
+        name = "acme-ops"
+        urls = {"Source Code" = "https://example.invalid/acme/ops"}
+        """,
+    )
+    build(project)
+    home = project.root / "site/index.html"
+    assert "- acme-ops</title>" in home.read_text()
+    assert "https://example.invalid/acme/ops" in Html(home.read_text()).values("href")
+    with (project.root / "pyproject.toml").open("a") as settings:
+        settings.write(
+            '[tool.opwright.site]\ntitle = "A & <b>"\nlogo = "art/Logo.PNG"\n'
+        )
+    assert (
+        "art/Logo.PNG:1:1: config there is no such"
+        in project.run("docs", "build").output
+    )
+    project.write("art/Logo.PNG", PNG)
+    build(project)
+    page = Html(home.read_text())
+    assert "A & <b>" in page.text and page.count("b") == 0
+    assert any(source.endswith("assets/logo.png") for source in page.values("src"))
+    assert broken_links(project.root / "site") == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ('titel = "a"', "did you mean 'title'?"),
+        ("title = 3", "must be a string"),
+        ('repository = "javascript:alert(1)"', "must start with https://"),
+        ('logo = "https://example.invalid/a.png"', "the path of a picture"),
+    ],
+)
+def test_a_wrong_site_setting(project, setting, message):
+    project.write("pyproject.toml", f"[tool.opwright.site]\n{setting}")
+    run = project.run("docs", "build")
+    assert run.status == 1 and message in run.output
+
+
+def test_pages_behind_the_specs_draw_a_warning(project):
+    project.generate("--package", "chosen")
+    assert "warning" not in build(project).output
+    spec = project.root / "specs/ScaleShift.yaml"
+    spec.write_text(spec.read_text().replace("Added last", "Added first"))
+    assert "behind the specs; run `opwright generate`" in build(project).output
+    spec.write_text("name: [")
+    assert "behind the specs; they can't be generated" in build(project).output
+
+
+def test_links_in_specs(workspace):
+    workspace.write("specs/base/_b.yaml", "description: '![x](b.png) [gone](lost.md)'")
+    workspace.write("specs/base/b.png", PNG + b"base")
+    workspace.write(
+        "specs/one/A.yaml",
+        """\
+        name: A
+        extends: _b
+        summary: See [b](../two/other%20op.yml#inputs), [here](#outputs), ![p](<fig 1.png>).
+        """,
+    )
+    workspace.write("specs/one/fig 1.png", PNG)
+    workspace.write(
+        "specs/two/other op.yml", "name: B\nsummary: '![s](../../secret.png)'"
+    )
+    workspace.write("secret.png", PNG + b"secret")
+    workspace.generate()
+    assert [line.partition(" is not")[0] for line in build(workspace).lines[:-1]] == [
+        "specs/base/_b.yaml:1:34: dead-link warning: lost.md",
+        "specs/two/other op.yml:2:16: dead-link warning: ../../secret.png",
+    ]
+    site = workspace.root / "site"
+    assert broken_links(site) == []
+    for name in ("A/index.html", "index.html", "categories/one/index.html"):
+        page = article(site / name)
+        assert any(link.endswith("B/index.html#inputs") for link in page.values("href"))
+        assert any(link.endswith("#outputs") for link in page.values("href"))
+        assert any(link.endswith("fig%201.png") for link in page.values("src"))
+    pictures = [
+        data for data in workspace.snapshot("site").values() if data.startswith(PNG)
+    ]
+    assert PNG + b"base" in pictures and PNG + b"secret" not in pictures

@@ -5,48 +5,55 @@ out has no HTML, no open fence, no remote image and only links that are safe to 
 """
 
 import re
-from functools import lru_cache
+import zlib
 
+from ...prose.formulas import stands_alone
 from .markdown_text import start_of_line
+from .references import References
 
 _CODE_SPAN = re.compile(r"(?<!`)`[^`|]+`(?!`)")
-_RISKY = re.compile(r"[<&\\\[`|~]|://|www\.", re.IGNORECASE)
+_RISKY = re.compile(r"[<&\\\[`|~*$]|(?<![^\W_])_|://|www\.", re.IGNORECASE)
+_NONE = References()
 
 
-@lru_cache(maxsize=4096)
-def blocks(source: str) -> str:
-    """Any Markdown, to stand between blank lines."""
+def blocks(source: str, references: References = _NONE, is_main: bool = False) -> str:
+    """Any Markdown, to stand between blank lines.
+
+    Only a page's main text keeps its footnotes' labels, since others may repeat them.
+    """
     paragraphs = source.strip().split("\n\n")
-    if all(_is_prose(paragraph) for paragraph in paragraphs):
+    if all(_is_prose(paragraph, references) for paragraph in paragraphs):
         return source.strip()
-    from .markdown_writer import write_blocks
+    from .markdown_blocks import write_blocks
 
-    return write_blocks(source)
+    ending = "" if is_main else f"-{zlib.crc32(source.encode(errors='replace')):08x}"
+    return write_blocks(source, references, ending)
 
 
-@lru_cache(maxsize=4096)
-def cell(source: str) -> str:
+def cell(source: str, references: References = _NONE) -> str:
     """Any Markdown on one line, for a table."""
-    if _is_prose(source.strip()):
+    if _is_prose(source.strip(), references):
         return source.strip().replace("\n", " ")
-    from .markdown_writer import write_cell
+    from .markdown_blocks import write_cell
 
-    return write_cell(source)
+    return write_cell(source, references)
 
 
-def line(source: str, in_table: bool = False) -> str:
+def line(source: str, in_table: bool = False, references: References = _NONE) -> str:
     """One line of Markdown, in which `#` or `1.` at the start is only text."""
-    if _is_prose(source):
+    if _is_prose(source, references):
         return source
-    from .markdown_writer import write_line
+    from .markdown_blocks import write_line
 
-    return start_of_line(write_line(source, in_table))
+    return start_of_line(write_line(source, references, in_table))
 
 
-def _is_prose(paragraph: str) -> bool:
-    """Whether it is one paragraph of words, emphasis and simple code spans."""
-    for text in paragraph.split("\n") if paragraph else ():
+def _is_prose(paragraph: str, references: References) -> bool:
+    """Whether it is one paragraph of words and simple code spans."""
+    lines = paragraph.split("\n") if paragraph else []
+    for text in lines:
         bare = _CODE_SPAN.sub("x", text)
         if not (bare[:1].isalpha() and text.isprintable()) or _RISKY.search(bare):
             return False
-    return True
+    has_formula = len(lines) > 1 and any(map(stands_alone, lines))
+    return not has_formula and not references.names_an_op(paragraph)

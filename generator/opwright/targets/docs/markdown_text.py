@@ -3,7 +3,7 @@
 import re
 
 _SPECIAL = re.compile(
-    r"[\\`*\[\]|~<>]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#"
+    r"[\\`*\[\]|~<>$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#"
     # GitHub would make a link that runs on into whatever follows.
     r"|:(?=//)|(?<=www)\.",
     re.IGNORECASE,

@@ -1,6 +1,7 @@
 """Resolves an op's docs page."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from opwright_runtime.graph.node import opnum_of
 from opwright_runtime.rules.declarations import format_rule
@@ -11,26 +12,32 @@ from ..python.literals import literal
 from ..python.view import PythonAttr, PythonOp
 from . import code_blocks, markdown
 from .markdown_text import code, text
+from .references import References
 from .view import ArgRow, AttrEntry, Link, PageView
 
 
-def resolve_page(op: PythonOp, category: Link, versions: Sequence[Link]) -> PageView:
-    entries = _attr_entries(op.all_attrs)
+def resolve_page(
+    op: PythonOp, category: Link, versions: Sequence[Link], references: References
+) -> PageView:
+    # A list of summaries links to every op already.
+    listed = replace(references, up="", links_ops=False)
+    entries = _attr_entries(op.all_attrs, references)
     no_pattern = "varies" if op.spec.op.shape_function else "not stated"
     return PageView(
         title=text(op.name),
         category=category,
         versions=versions,
-        summary=markdown.line(op.summary),
-        summary_cell=markdown.line(op.summary, in_table=True),
-        description=markdown.blocks(op.spec.op.description),
-        deprecated=markdown.line(op.deprecated or ""),
+        summary=markdown.line(op.summary, references=references),
+        summary_cell=markdown.line(op.summary, True, listed),
+        category_cell=markdown.line(op.summary, True, replace(listed, up="../")),
+        description=markdown.blocks(op.spec.op.description, references, is_main=True),
+        deprecated=markdown.line(op.deprecated or "", references=references),
         spec_path=code(op.spec_path, in_table=True),
         kernel_dtypes=_kernel_dtypes(op) if op.kernel else "",
         signature=code_blocks.function_signature(op),
         diagram=code_blocks.diagram(op),
-        inputs=[_row(arg, entries, no_pattern) for arg in op.inputs],
-        outputs=[_row(arg, entries, no_pattern) for arg in op.outputs],
+        inputs=[_row(arg, entries, no_pattern, references) for arg in op.inputs],
+        outputs=[_row(arg, entries, no_pattern, references) for arg in op.outputs],
         inferred=[entries[attr.name] for attr in op.inferred_attrs],
         required=[entries[attr.name] for attr in op.attrs if attr.required],
         optional=[entries[attr.name] for attr in op.optional_attrs],
@@ -38,12 +45,18 @@ def resolve_page(op: PythonOp, category: Link, versions: Sequence[Link]) -> Page
         opcode=code(op.module.opcode, in_table=True),
         opnum=opnum_of(op.name),
         examples=[
-            code_blocks.example_entry(e, markdown.blocks(e.doc)) for e in op.examples
+            code_blocks.example_entry(e, markdown.blocks(e.doc, references))
+            for e in op.examples
         ],
     )
 
 
-def _row(arg: ArgView, attrs: Mapping[str, AttrEntry], no_pattern: str) -> ArgRow:
+def _row(
+    arg: ArgView,
+    attrs: Mapping[str, AttrEntry],
+    no_pattern: str,
+    references: References,
+) -> ArgRow:
     def mention(name: str) -> str:
         attr = attrs.get(name)
         return f"[{attr.name}](#{attr.anchor})" if attr else code(name)
@@ -54,11 +67,16 @@ def _row(arg: ArgView, attrs: Mapping[str, AttrEntry], no_pattern: str) -> ArgRo
     notes = [", by reference" if arg.ref else "", ", optional" if arg.optional else ""]
     shape = no_pattern if arg.shape is None else code(format_rule(arg.shape), True)
     return ArgRow(
-        code(arg.python_name), dtype + "".join(notes), shape, markdown.cell(arg.doc)
+        code(arg.python_name),
+        dtype + "".join(notes),
+        shape,
+        markdown.cell(arg.doc, references),
     )
 
 
-def _attr_entries(attrs: Sequence[PythonAttr]) -> dict[str, AttrEntry]:
+def _attr_entries(
+    attrs: Sequence[PythonAttr], references: References
+) -> dict[str, AttrEntry]:
     anchors = Scope()
     entries = {}
     for attr in attrs:
@@ -76,7 +94,7 @@ def _attr_entries(attrs: Sequence[PythonAttr]) -> dict[str, AttrEntry]:
             allowed=allowed,
             default_text=text(default),
             limits=f"Takes {allowed}." if allowed and not is_in_hint else "",
-            doc=(markdown.blocks if attr.setter else markdown.cell)(doc),
+            doc=(markdown.blocks if attr.setter else markdown.cell)(doc, references),
             setter=attr.setter and code(attr.setter),
             setter_signature=attr.setter and code_blocks.setter_signature(attr),
         )

@@ -9,6 +9,7 @@ from ..python.target import PythonTarget
 from .links import category_links, version_links
 from .markdown_text import code
 from .pages import resolve_page
+from .references import Index
 from .view import DocsCategory, DocsLibrary, DocsOp
 
 
@@ -20,10 +21,13 @@ class DocsTarget:
     def __init__(self, python: PythonTarget) -> None:
         library = python.library
         links, versions = category_links(library), version_links(library)
-        ops = []
+        ops, index = [], Index(library)
         for op in track(library.ops, "Resolving pages"):
-            page = resolve_page(op, links[op.category], versions[op.file_stem])
+            page = resolve_page(
+                op, links[op.category], versions[op.file_stem], index.references(op)
+            )
             ops.append(extend(op, DocsOp, page=page))
+        self.copies = {f"docs/{p}": data for p, data in index.pictures.items()}
         titled = [
             extend(category, DocsCategory, title=links[category.name].title)
             for category in library.categories

@@ -53,6 +53,7 @@ class PageView:
     """The op's other versions."""
     summary: str
     summary_cell: str
+    category_cell: str
     description: str
     deprecated: str
     spec_path: str

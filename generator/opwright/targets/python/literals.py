@@ -11,10 +11,13 @@ import numpy as np
 from opwright_runtime import Func, dtypes
 from opwright_runtime.dtypes import Array
 
+from ...prose.formulas import MATHS, stands_alone
+
 LINE_LENGTH = 88
 
 _NUMPY = "import numpy as np"
-_NOT_PROSE = re.compile(r"^(?:\s|[-*+>|#$]|\d+[.)]|```|~~~)", re.MULTILINE)
+_GLUE = "\ufdd0"  # a code point that Unicode keeps for a program's own use
+_NOT_PROSE = re.compile(r"(?:\\|  )$|^(?:\s|[-*+>|#$]|\d+[.)]|```|~~~)", re.MULTILINE)
 
 
 def literal(value: Any, module: str) -> str:
@@ -111,7 +114,7 @@ def wrap(text: str, width: int, hanging: str = "") -> str:
     fenced = False
     for block in text.strip().split("\n\n"):
         margin = hanging if blocks else ""
-        if fenced or _NOT_PROSE.search(block):
+        if fenced or _keeps_its_lines(block):
             blocks.append(margin + block.replace("\n", "\n" + hanging))
         else:
             blocks.append(_fill(block, width, margin, hanging))
@@ -119,14 +122,22 @@ def wrap(text: str, width: int, hanging: str = "") -> str:
     return "\n\n".join(blocks)
 
 
+def _keeps_its_lines(block: str) -> bool:
+    lines = block.split("\n")
+    has_formula = len(lines) > 1 and any(map(stands_alone, lines))
+    return has_formula or bool(_NOT_PROSE.search(block))
+
+
 def _fill(paragraph: str, width: int, first: str, hanging: str) -> str:
     if len(first + paragraph) <= width and "\n" not in paragraph:
         return first + paragraph
+    # No line ends inside maths.
+    whole = MATHS.sub(lambda found: re.sub(r"\s", _GLUE, found[0]), paragraph)
     return textwrap.fill(
-        paragraph,
+        whole,
         width,
         initial_indent=first,
         subsequent_indent=hanging,
         break_long_words=False,
         break_on_hyphens=False,
-    )
+    ).replace(_GLUE, " ")

@@ -1,0 +1,85 @@
+"""Relates generated pages to the specs that they came from."""
+
+import os
+import re
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+from .. import pipeline
+from ..config import Config
+from ..diagnostics import Diagnostic, Position, UserError
+from ..resolve.library import MARKER
+from ..spec.loader import SUFFIXES, find_files
+from .sources import HOME, pages_in
+
+_HEADER = re.compile(rf"<!-- {MARKER} from (?:the specs of (\w+)|(.*))\. Do not edit")
+
+
+def spec_of(page: str) -> str | None:
+    """The spec's path below the spec folder, if the text is that of an op's page."""
+    found = _HEADER.search(page)
+    return found[2] if found and (found[2] or "").lower().endswith(SUFFIXES) else None
+
+
+class Origins:
+    def __init__(self, specs: Path) -> None:
+        self._specs = specs
+
+    def position(self, spec: str, url: str) -> Position:
+        """Where a link was written: in the op's own spec, or else in one it may extend."""
+        own = self._specs / spec
+        for file in sorted(self._texts, key=lambda file: file != own):
+            text = self._texts[file]
+            start = max(text.find(url), text.find(unquote(url)))
+            if start >= 0:
+                line = text.count("\n", 0, start) + 1
+                column = start - text.rfind("\n", 0, start)
+                return Position(os.path.relpath(file), line, column)
+        return Position(os.path.relpath(own) if own.is_file() else spec)
+
+    @cached_property
+    def _texts(self) -> dict[Path, str]:
+        files = find_files(self._specs) if self._specs.exists() else []
+        return {file: file.read_text("utf-8-sig", "replace") for file in files}
+
+
+def staleness(config: Config, out: Path) -> list[Diagnostic]:
+    """A warning if the pages in `out` are not what the project's specs give today."""
+    docs = out / "docs"
+    header = _HEADER.search((docs / HOME).read_text("utf-8", "replace"))
+    package = (header and header[1]) or config.package
+    if not _are_from(config, out):
+        return []
+    # What the command line chose for that run shows in its output.
+    config = replace(
+        config,
+        out=out,
+        package=package,
+        formatter="none",
+        standalone=(out / package / "runtime").is_dir(),
+    )
+    try:
+        plan = pipeline.generate(config, write=False)
+    except UserError as error:
+        cause = f"they can't be generated again: {error.diagnostics[0]}"
+    else:
+        changed = [*plan.create, *plan.update, *plan.remove]
+        pages = sorted(path for path in changed if path.startswith("docs/"))
+        if not pages:
+            return []
+        others = f" and {len(pages) - 1:,} more" if pages[1:] else ""
+        cause = f"run `opwright generate`, which changes {pages[0]}{others}"
+    message = f"the generated pages are behind the specs; {cause}"
+    return [Diagnostic(Position(str(docs)), "outdated-output", message, "warning")]
+
+
+def _are_from(config: Config, out: Path) -> bool:
+    if not config.specs.exists():
+        return False
+    specs = (spec_of(p.read_text("utf-8", "replace")) for p in pages_in(out / "docs"))
+    is_configured = out.resolve() == config.out.resolve()
+    return is_configured or any(
+        spec and (config.specs / spec).is_file() for spec in specs
+    )
