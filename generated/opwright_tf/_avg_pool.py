@@ -105,9 +105,10 @@ def avg_pool(
     Args:
         value (T[_, _, _, _]): The images, laid out as `data_format` says.
         ksize: The window's size along each axis, in the order of `data_format`. The
-            entries for the batch and the channels must be 1.
+            entries for the batch and the channels must be 1. Takes 4 or more items.
         strides: How far the window moves along each axis, in the same order. The entry
-            for the batch must be 1, and that for the channels has no effect.
+            for the batch must be 1, and that for the channels has no effect. Takes 4 or
+            more items.
         padding: `VALID` keeps windows inside the image. `SAME` lets them overhang
             enough for `ceil(size / stride)` of them along each axis.
         data_format: The order of the axes, which are batch, height, width and channels.

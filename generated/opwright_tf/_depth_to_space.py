@@ -101,7 +101,7 @@ def depth_to_space(
 
     Args:
         input (T): Images whose channel count is a multiple of `block_size` squared.
-        block_size: The height and width of a block.
+        block_size: The height and width of a block. Takes 2 or more.
         data_format: The order of batch, height, width and channels. `NCHW_VECT_C` is
             `[N, C / 4, H, W, 4]`, and both channel counts must then be multiples of 4.
         attrs: The optional attrs together. A keyword beats it.

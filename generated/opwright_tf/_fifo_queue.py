@@ -60,7 +60,7 @@ class FIFOQueue(rt.Node, op=_OP):
             """The shape of each component, fully known. If the list is empty, elements
             may have any shapes, but can only be dequeued one at a time.
 
-            Defaults to ().
+            Takes 0 or more items. Defaults to ().
             """
             return self._with("shapes", value)
 
@@ -136,9 +136,11 @@ def fifo_queue(
     full, and a dequeue while it is empty.
 
     Args:
-        component_types: The dtype of each component of an element.
+        component_types: The dtype of each component of an element. Takes 1 or more
+            items.
         shapes: The shape of each component, fully known. If the list is empty, elements
-            may have any shapes, but can only be dequeued one at a time.
+            may have any shapes, but can only be dequeued one at a time. Takes 0 or more
+            items.
         capacity: The size at which enqueues start to wait. A negative number means no
             limit.
         container: The namespace of `shared_name`. Empty means `localhost`.

@@ -169,9 +169,9 @@ def max_pool(
     Args:
         input (T): The images, laid out as `data_format` says.
         ksize: The window's size along each axis, in the order of `data_format`, 1 for
-            the batch.
+            the batch. Takes 4 or more items.
         strides: How far the window moves along each axis, in the same order, 1 for the
-            batch.
+            batch. Takes 4 or more items.
         padding: `VALID` keeps windows inside the image. `SAME` lets them overhang
             enough for `ceil(size / stride)` of them along each axis, and `EXPLICIT` by
             `explicit_paddings`.

@@ -59,7 +59,7 @@ class PaddingFIFOQueueV2(rt.Node, op=_OP):
             """The shape of each component. Each rank must be known, and so the list
             can't be empty, but a size may be unknown.
 
-            Defaults to ().
+            Takes 0 or more items. Defaults to ().
             """
             return self._with("shapes", value)
 
@@ -135,9 +135,10 @@ def padding_fifo_queue_v2(
     shape.
 
     Args:
-        component_types: The dtype of each component of an element.
+        component_types: The dtype of each component of an element. Takes 1 or more
+            items.
         shapes: The shape of each component. Each rank must be known, and so the list
-            can't be empty, but a size may be unknown.
+            can't be empty, but a size may be unknown. Takes 0 or more items.
         capacity: The size at which enqueues start to wait. A negative number means no
             limit.
         container: The namespace of `shared_name`. Empty means `localhost`.

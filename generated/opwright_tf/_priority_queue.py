@@ -59,7 +59,7 @@ class PriorityQueue(rt.Node, op=_OP):
         def ComponentTypes(self, value: Sequence[rt.DTypeLike]) -> Self:
             """The dtype of each component after the priority.
 
-            Defaults to ().
+            Takes 0 or more items. Defaults to ().
             """
             return self._with("component_types", value)
 
@@ -139,10 +139,11 @@ def priority_queue(
     `capacity` waits until the queue is closed.
 
     Args:
-        component_types: The dtype of each component after the priority.
+        component_types: The dtype of each component after the priority. Takes 0 or more
+            items.
         shapes: The shape of each component after the priority, fully known. If the list
             is empty, those may have any shapes, but elements can only be dequeued one
-            at a time.
+            at a time. Takes 0 or more items.
         capacity: The size at which enqueues start to wait. A negative number means no
             limit.
         container: The namespace of `shared_name`. Empty means `localhost`.

@@ -99,7 +99,7 @@ def queue_dequeue(
         handle (string[2]): The queue's container and name, as an op without V2 that
             creates one gives them.
         component_types: The queue's dtypes. For a priority queue, the priority's
-            `int64` comes first.
+            `int64` comes first. Takes 1 or more items.
         timeout_ms: How many milliseconds to wait before raising
             `DeadlineExceededError`, or -1 for no limit. A dequeue that times out
             removes nothing.

@@ -106,7 +106,7 @@ def queue_dequeue_many_v2(
         handle (resource[]): The queue, as a V2 op that creates one gives it.
         n (int32[]): How many elements to take, 0 or more.
         component_types: The queue's dtypes. For a priority queue, the priority's
-            `int64` comes first.
+            `int64` comes first. Takes 1 or more items.
         timeout_ms: How many milliseconds to wait before raising
             `DeadlineExceededError`, or -1 for no limit. A dequeue that times out
             removes nothing.

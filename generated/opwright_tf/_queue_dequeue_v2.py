@@ -98,7 +98,7 @@ def queue_dequeue_v2(
     Args:
         handle (resource[]): The queue, as a V2 op that creates one gives it.
         component_types: The queue's dtypes. For a priority queue, the priority's
-            `int64` comes first.
+            `int64` comes first. Takes 1 or more items.
         timeout_ms: How many milliseconds to wait before raising
             `DeadlineExceededError`, or -1 for no limit. A dequeue that times out
             removes nothing.

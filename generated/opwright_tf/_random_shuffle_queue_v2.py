@@ -70,7 +70,7 @@ class RandomShuffleQueueV2(rt.Node, op=_OP):
             """The shape of each component, fully known. If the list is empty, elements
             may have any shapes, but can only be dequeued one at a time.
 
-            Defaults to ().
+            Takes 0 or more items. Defaults to ().
             """
             return self._with("shapes", value)
 
@@ -194,9 +194,11 @@ def random_shuffle_queue_v2(
     element moves into the gap.
 
     Args:
-        component_types: The dtype of each component of an element.
+        component_types: The dtype of each component of an element. Takes 1 or more
+            items.
         shapes: The shape of each component, fully known. If the list is empty, elements
-            may have any shapes, but can only be dequeued one at a time.
+            may have any shapes, but can only be dequeued one at a time. Takes 0 or more
+            items.
         capacity: The size at which enqueues start to wait. A negative number means no
             limit.
         min_after_dequeue: How many elements a dequeue must leave behind while the queue

@@ -101,7 +101,7 @@ def space_to_depth(
 
     Args:
         input (T): Images whose height and width are multiples of `block_size`.
-        block_size: The height and width of a block.
+        block_size: The height and width of a block. Takes 2 or more.
         data_format: The order of batch, height, width and channels. `NCHW_VECT_C` is
             `[N, C / 4, H, W, 4]`, and both channel counts must then be multiples of 4.
         attrs: The optional attrs together. A keyword beats it.

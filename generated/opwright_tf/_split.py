@@ -76,7 +76,7 @@ def split(
         axis (int32[]): The axis to cut. A negative one counts from the back.
         value (T): The tensor to cut. Its size along the axis is a multiple of
             `num_split`.
-        num_split: The number of pieces.
+        num_split: The number of pieces. Takes 1 or more.
 
     Returns:
         output (list of T): The pieces, in order. Each keeps all the axes of `value`.

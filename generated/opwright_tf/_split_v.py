@@ -82,7 +82,7 @@ def split_v(
         size_splits (Tlen[num_split]): Each piece's size along the axis; together they
             cover it. Among two or more, one may be -1 to take what the others leave.
         axis (int32): One value, the axis to cut. A negative one counts from the back.
-        num_split: The number of pieces.
+        num_split: The number of pieces. Takes 1 or more.
 
     Returns:
         output (list of T): The pieces, in order. Each keeps all the axes of `value`.

@@ -52,7 +52,7 @@ class Squeeze(rt.Node, op=_OP):
             """The axes to remove, each of size 1. They may repeat, and negative ones
             count from the back. If empty, every axis of size 1 goes.
 
-            Defaults to ().
+            Takes 0 or more items. Defaults to ().
             """
             return self._with("squeeze_dims", value)
 
@@ -89,7 +89,8 @@ def squeeze(
     Args:
         input (T): The tensor to remove axes from.
         axis: The axes to remove, each of size 1. They may repeat, and negative ones
-            count from the back. If empty, every axis of size 1 goes.
+            count from the back. If empty, every axis of size 1 goes. Takes 0 or more
+            items.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:

@@ -92,7 +92,7 @@ def unpack(
 
     Args:
         value (T): A tensor of rank 1 or more.
-        num: The number of slices, which must be the size of the axis.
+        num: The number of slices, which must be the size of the axis. Takes 0 or more.
         axis: The axis to remove. A negative one counts from the back.
         attrs: The optional attrs together. A keyword beats it.
 

@@ -111,6 +111,8 @@ class Attr:
 
     def check(self, value: object) -> Any:
         """The stored form of `value`; InvalidArgumentError if the attr refuses it."""
+        if value is REQUIRED:  # a node's default for an attr that goes by position
+            raise InvalidArgumentError(f"attr {self.param!r} is required")
         return value if value is self.default else self._convert(value)
 
     def as_optional(self) -> "Attr":

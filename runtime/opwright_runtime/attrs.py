@@ -1,13 +1,21 @@
 """The base of every generated `Attrs` class, and how `attrs=` joins a call."""
 
 import functools
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overload
 
 from .attr_types import value_key
 from .calls.op import Op
 from .errors import InvalidArgumentError, OpError
 from .mixing import refuse_foreign
+from .old_names import (
+    add_old_members,
+    has_old_names,
+    renamed,
+    stored_value,
+    warn_if_deprecated,
+)
 
 _T = TypeVar("_T")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -24,6 +32,8 @@ class Attrs:
     def __init_subclass__(cls, op: Op[Any] | None = None) -> None:
         if op is not None:
             cls._op = op
+            if has_old_names(op.signature.optional):
+                _take_old_keywords(cls, op)
 
     def __init__(self) -> None:
         self._assign()
@@ -45,6 +55,7 @@ class Attrs:
         return attrs
 
     def _with(self, name: str, value: object) -> Self:
+        warn_if_deprecated(self._op.name, self._op.signature.attrs[name], stacklevel=3)
         return self._from_values(*{**self._values, name: value}.values())
 
     def __setattr__(self, name: str, value: NoReturn) -> None:
@@ -69,45 +80,57 @@ class Attrs:
         return _restore, (type(self), self._values)
 
     def __repr__(self) -> str:
-        keywords = type(self).__init__.__kwdefaults__ or self._values
+        keywords = inspect.unwrap(type(self).__init__).__kwdefaults__ or self._values
         pairs = zip(keywords, self._values.values(), strict=False)
         fields = ", ".join(f"{keyword}={value!r}" for keyword, value in pairs)
         return f"{type(self).__qualname__}({fields})"
 
 
 def _restore(cls: type[Attrs], values: dict[str, Any]) -> Attrs:
-    # By name, so that a pickle still loads after its op has gained an attr.
     attrs = cls._op.signature.optional
-    return cls._from_values(*(values.get(attr.name, attr.default) for attr in attrs))
+    return cls._from_values(*(stored_value(attr, values) for attr in attrs))
 
 
 class Field(Generic[_T]):
     """A read-only field of an `Attrs` class, for the attr with this spec name."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self.attr_name = name
 
     @overload
     def __get__(self, attrs: None, owner: type) -> Self: ...
     @overload
     def __get__(self, attrs: Attrs, owner: type) -> _T: ...
     def __get__(self, attrs: Attrs | None, owner: type) -> Any:
-        return self if attrs is None else attrs._values[self._name]
+        return self if attrs is None else attrs._values[self.attr_name]
 
     def __set__(self, attrs: Attrs, value: NoReturn) -> None:
         """No value has this type, so type checkers refuse an assignment too."""
-        raise AttributeError(f"{self._name} is read-only")
+        raise AttributeError(f"{self.attr_name} is read-only")
 
 
-def merges_attrs(op: Op[Any]) -> Callable[[_Function], _Function]:
-    """Let `attrs=` supply each optional attr that the caller gave no keyword for."""
+def merges_attrs(
+    op: Op[Any], keywords: Sequence[str] | None = None
+) -> Callable[[_Function], _Function]:
+    """Let `attrs=` supply each optional attr that the caller gave no value for.
+
+    `keywords` are the parameters of all passed attrs. Without them, the optional attrs
+    are the first keyword-only parameters with a default, and none has an old name.
+    """
 
     def decorate(function: _Function) -> _Function:
-        # The optional attrs are the first keyword-only parameters with a default.
-        keywords = [*(function.__kwdefaults__ or ())][: len(op.signature.optional)]
+        signature, code = op.signature, function.__code__
+        positional = code.co_varnames[: code.co_argcount]
+        optional = [*(function.__kwdefaults__ or ())][: len(signature.optional)]
+        named = dict(zip(keywords or (), signature.passed, strict=False))
+        if keywords is not None:
+            optional = [keyword for keyword, attr in named.items() if not attr.required]
+        warns = has_old_names(signature.passed)
 
         @functools.wraps(function)
         def merged(*args: Any, **kwargs: Any) -> Any:
+            if warns:
+                kwargs = renamed(op.name, named, kwargs, positional[: len(args)])
             if kwargs and (attrs := kwargs.get("attrs")) is not None:
                 if not isinstance(attrs, Attrs) or attrs._op is not op:
                     refuse_foreign(attrs)
@@ -116,11 +139,25 @@ def merges_attrs(op: Op[Any]) -> Callable[[_Function], _Function]:
                         f"got {type(attrs).__qualname__}",
                         op=op.name,
                     )
-                values = zip(keywords, attrs._values.values(), strict=True)
-                kwargs = {**dict(values), **kwargs}
+                values = dict(zip(optional, attrs._values.values(), strict=True))
+                for keyword in positional[: len(args)]:
+                    values.pop(keyword, None)
+                kwargs = values | kwargs
             return function(*args, **kwargs)
 
         merged.__dict__["_op"] = op
         return cast(_Function, merged)
 
     return decorate
+
+
+def _take_old_keywords(cls: Any, op: Op[Any]) -> None:
+    init = cls.__init__
+    named = dict(zip(init.__kwdefaults__, op.signature.optional, strict=True))
+
+    @functools.wraps(init)
+    def with_old_keywords(self: Attrs, /, **keywords: Any) -> None:
+        init(self, **renamed(op.name, named, keywords))
+
+    cls.__init__ = with_old_keywords
+    add_old_members(cls, op.name, op.signature.optional)

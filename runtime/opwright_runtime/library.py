@@ -6,7 +6,7 @@ changes in a way that such a package would notice.
 
 from math import inf, nan
 
-from .attr_types import Attr, Func
+from .attr_types import REQUIRED, Attr, Func
 from .attrs import Attrs, Field, merges_attrs
 from .bounds import Bounds
 from .calls.op import Op
@@ -33,6 +33,7 @@ from .tensors import TensorLike, constant
 from .versions import require_version
 
 __all__ = [
+    "REQUIRED",
     "Arg",
     "Array",
     "Attr",

@@ -21,7 +21,7 @@ def ops(project):
 def test_it_checks_clean_and_passes_its_own_tests(project, ops):
     check = project.run("check")
     assert check.status == 0 and check.lines[-1].endswith(
-        "0 errors, 1 warning"
+        "0 errors, 0 warnings"
     ), check.output
     tests = project.spawn("pytest", "-q")
     assert tests.status == 0, tests.output

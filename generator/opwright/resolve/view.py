@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from opwright_runtime.rules.declarations import ShapeRule
+from opwright_runtime.bounds import Bounds
+from opwright_runtime.rules.declarations import Require, ShapeRule
 
 from ..spec.source import Spec
 from .op_names import OpNames
@@ -26,6 +27,11 @@ class ArgView:
     doc: str
     dtype: str
     shape: ShapeRule | None
+    shapes: str | None
+    broadcasts_to: ShapeRule | None
+    values: Bounds | None
+    mutable: bool
+    when: str | None
     count: str | None
     is_list: bool
     optional: bool
@@ -47,6 +53,13 @@ class AttrView:
     """As stored; None if there is none."""
     choices: Sequence[Any] | None
     minimum: float | None
+    exclusive_minimum: float | None
+    maximum: float | None
+    exclusive_maximum: float | None
+    length: int | None
+    axis_of: str | None
+    aliases: Sequence[str]
+    deprecated: str | None
     kernel_dtypes: Sequence[str] | None
     when_left_out: str
     """A sentence in Markdown, for an attr whose None has a meaning to the runtime."""
@@ -73,6 +86,11 @@ class OpView:
     """Those that callers pass, required or optional."""
     optional_attrs: Sequence[AttrView]
     inferred_attrs: Sequence[AttrView]
+    positional: Sequence[str]
+    """The names of the inputs and attrs that may go by position, in order."""
+    let: Mapping[str, str]
+    requires: Sequence[Require]
+    dynamic: Mapping[str, int | str | None]
     stateful: bool
     deprecated: str | None
     """A sentence or two, possibly empty, if the op is deprecated."""

@@ -17,7 +17,7 @@ from .values import attr_value, explain_refusal, unknown_dtype
 _TYPES_WITH_CHOICES = ("int", "float", "string", "dtype")
 _NUMBERS = ("int", "float", "number")
 _MAX_LENGTH = 2**16
-_RESERVED_KEYWORDS = ("attrs",)
+_RESERVED_KEYWORDS = ("attrs", "self", "graph", "name")
 
 
 class AttrBuilder:

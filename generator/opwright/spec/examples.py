@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from opwright_runtime import TensorInfo, inference, shapes, tensors
 from opwright_runtime.calls.input_checks import check_values
-from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.errors import InvalidArgumentError, OpError
 from opwright_runtime.signature import OPEN, Arg, group
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location
-from .model import Call, Entry, Example
-from .source import Spec
+from .model import Call, Entry, Example, OpSpec
+from .source import CheckedExample, Spec
 from .values import attr_value, explain_refusal, tensor_value
 
 FAILING_EXAMPLE = "failing-example"
@@ -39,6 +39,12 @@ def spec_name(key: str, entries: Mapping[str, Entry]) -> str | None:
     if key in entries:
         return key
     return next((name for name, e in entries.items() if e.python_name == key), None)
+
+
+def results_of(op: OpSpec) -> dict[str, Entry]:
+    """What an example's `outputs` can name."""
+    changed = {name: arg for name, arg in op.inputs.items() if arg.mutable}
+    return {**changed, **op.outputs}
 
 
 def reference_in(value: object) -> object:
@@ -78,12 +84,21 @@ class _CallCheck:
         self._signature = callee.signature
         self._at = at
         self._earlier = earlier
+        self._raises: str | None = None
+        self._are_values_read = False
+        self._checked = spec.example_calls[(*at,)] = CheckedExample({}, {}, {})
 
     def run(self, call: Call, with_types: bool) -> None:
         op, signature = self._callee.op, self._signature
         inputs = self._keys("inputs", call.inputs, op.inputs)
         attrs = self._keys("attrs", call.attrs, op.attrs)
-        outputs = self._keys("outputs", call.outputs, op.outputs)
+        outputs = self._keys("outputs", call.outputs, results_of(op))
+        if isinstance(call, Example) and call.raises:
+            self._raises = call.raises
+            if outputs:
+                self._report(
+                    ["outputs"], "an example that raises has no outputs", key=True
+                )
         if not self.problems and not self._spec.dropped:
             self._require(
                 "inputs", inputs, (a.name for a in signature.inputs if not a.optional)
@@ -103,10 +118,18 @@ class _CallCheck:
         try:
             given = {name: call.inputs[key] for name, key in inputs.items()}
             inferred = self._infer(given, values)
-        except InvalidArgumentError as error:
-            self._report(_subject(error.argument, inputs, attrs), str(error))
+        except OpError as error:
+            self._refused(
+                error, _subject(getattr(error, "argument", None), inputs, attrs)
+            )
             return
+        if self._raises:
+            return  # the kernel or a shape function may refuse it
         self._check_runnable(inferred.attrs, inputs, attrs)
+        for arg in signature.inputs:
+            if arg.mutable and arg.name in outputs and arg.name not in op.outputs:
+                given = shapes.describe(self._checked.inputs[arg.name])
+                self._expect(arg.name, outputs[arg.name], call, given, given is None)
         types = group(inferred.counts, inferred.outputs)
         for arg, count, wanted in zip(
             signature.outputs, inferred.counts, types, strict=True
@@ -116,12 +139,26 @@ class _CallCheck:
                 wanted = _open_list(arg, inferred.attrs, expected)
             self._earlier[arg.name] = wanted
             if arg.name in outputs:
-                key = outputs[arg.name]
-                may_be_absent = arg.optional or op.role == "switch"
-                try:
-                    _check_expected(arg.name, call.outputs[key], wanted, may_be_absent)
-                except InvalidArgumentError as error:
-                    self._report(["outputs", key], str(error))
+                exists = inferred.rules.exists(arg)
+                may_be_absent = (arg.optional and not exists) or op.role == "switch"
+                wanted = None if exists is False else wanted
+                self._expect(arg.name, outputs[arg.name], call, wanted, may_be_absent)
+
+    def _expect(
+        self, name: str, key: str, call: Call, wanted: Any, may_be_absent: bool
+    ) -> None:
+        try:
+            value = _expected(name, call.outputs[key], wanted, may_be_absent)
+            self._checked.expected[name] = value
+        except InvalidArgumentError as error:
+            self._report(["outputs", key], str(error))
+
+    def _refused(self, error: OpError, location: Location) -> None:
+        kind = type(error).__name__
+        if self._raises is None or not self._are_values_read:
+            self._report(location, str(error))
+        elif self._raises != kind:
+            self._report(["raises"], f"the call raises {kind}: {error}")
 
     def _check_runnable(
         self,
@@ -190,7 +227,8 @@ class _CallCheck:
             return None
         try:
             passed = attr_value(attr, value)
-            attr.check(passed)
+            if self._raises is None:
+                attr.check(passed)
         except InvalidArgumentError as error:
             self._report(["attrs", key], explain_refusal(attr, value, error))
             return None
@@ -200,14 +238,14 @@ class _CallCheck:
         self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
     ) -> inference.Inference:
         signature = self._signature
+        given = [self._input(arg, inputs.get(arg.name)) for arg in signature.inputs]
+        self._are_values_read = True  # so any refusal from here on is the op's
         stored = signature.check_attrs(
             [attrs.get(attr.name, attr.default) for attr in signature.passed]
         )
-        entries = signature.convert_inputs(
-            [self._input(arg, inputs.get(arg.name)) for arg in signature.inputs],
-            known=TensorInfo,
-            attrs=stored,
-        )
+        entries = signature.convert_inputs(given, known=TensorInfo, attrs=stored)
+        self._checked.inputs.update(zip(self._callee.op.inputs, entries, strict=True))
+        self._checked.attrs.update(stored)
         types = inference.infer(signature, shapes.describe(entries), stored)
         check_values(signature, types.rules.value_bounds(), entries)
         return types
@@ -249,24 +287,27 @@ def _open_list(arg: Arg, attrs: Mapping[str, Any], expected: object) -> list[Any
     return [TensorInfo(attrs.get(arg.dtype, arg.dtype))] * length
 
 
-def _check_expected(
-    label: str, value: object, wanted: Any, may_be_absent: bool
-) -> None:
+def _expected(label: str, value: object, wanted: Any, may_be_absent: bool) -> Any:
+    """The value as an array of the wanted type, or a list of them."""
     if value is None:
         if may_be_absent:
-            return
+            return None
         raise InvalidArgumentError(f"{label} is not optional, so it can't be null")
+    if wanted is None:
+        raise InvalidArgumentError(f"this call has no {label}, so it must be null")
     if isinstance(wanted, list):
         if not isinstance(value, list) or len(value) != len(wanted):
             raise InvalidArgumentError(
                 f"{label} must be a list of {len(wanted)} tensors"
             )
-        for index, (item, info) in enumerate(zip(value, wanted, strict=True)):
-            _check_expected(f"{label}[{index}]", item, info, may_be_absent)
-        return
+        return [
+            _expected(f"{label}[{index}]", item, info, may_be_absent)
+            for index, (item, info) in enumerate(zip(value, wanted, strict=True))
+        ]
     array = tensors.to_array(tensor_value(value, label), wanted.dtype, label)
     if not shapes.compatible(array.shape, wanted.shape):
         raise InvalidArgumentError(
             f"{label} must have shape {shapes.format_shape(wanted.shape)}, "
             f"got {shapes.format_shape(array.shape)}"
         )
+    return array

@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 from opwright_runtime import dtypes
 
 from .base_model import Model
-from .rule_model import Condition, DynamicSize, Shape, ValueBounds
+from .rule_model import Condition, DynamicSize, ErrorName, Shape, ValueBounds
 
 MAX_NAME_LENGTH = 120
 MAX_ENTRIES = 250
@@ -161,7 +161,7 @@ class Call(Model):
     attrs: dict[str, Any] = {}
     """The attrs, by name."""
     outputs: dict[str, Any] = {}
-    """The expected results, by name."""
+    """The expected results, and what mutable inputs become, by name."""
 
 
 class Step(Call):
@@ -178,6 +178,8 @@ class Example(Call):
     """What the example shows."""
     tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     """The relative and absolute tolerance for floats."""
+    raises: ErrorName | None = None
+    """The error that the call must raise, in place of outputs."""
     before: list[Step] = []
     """Calls to make first."""
     after: list[Step] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
 from opwright_runtime.signature import Signature
@@ -11,6 +11,15 @@ from ..diagnostics import Diagnostic, Position
 from .document import Location, Map, locate, texts_in
 from .expressions.checker import Meaning
 from .model import OpSpec
+
+
+class CheckedExample(NamedTuple):
+    """One call of an example, with dtypes given to its values."""
+
+    inputs: dict[str, Any]
+    """Empty if the rules refuse the call. An earlier result is a `TensorInfo`."""
+    attrs: dict[str, Any]
+    expected: dict[str, Any]
 
 
 @dataclass
@@ -28,6 +37,9 @@ class Spec:
     """The runtime's form, with defaults as stored. Checking the spec sets it."""
     meanings: Mapping[str, list[Meaning]] = field(init=False)
     """What each name in its rules stands for. Checking the spec sets it."""
+
+    example_calls: dict[Location, CheckedExample] = field(default_factory=dict)
+    """By each call's place in the spec. Checking the examples sets it."""
 
     @property
     def category(self) -> str:

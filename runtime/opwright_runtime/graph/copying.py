@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..mixing import refuse_foreign
+from ..old_names import stored_value
 from .editing import Counts, resize_outputs
 from .node import Node
 
@@ -73,5 +74,5 @@ def unpickle(graph_class: "type[Graph]", rows: Sequence[tuple[Any, ...]]) -> "Gr
 def _revalidated(record: Record) -> Record:
     # This freezes tensors again, and fills in any attr that the op has since gained.
     signature = record.node_class._op.signature
-    values = [record.attrs.get(attr.name, attr.default) for attr in signature.passed]
+    values = [stored_value(attr, record.attrs) for attr in signature.passed]
     return record._replace(attrs=signature.check_attrs(values))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from ..attrs import Attrs
 from ..errors import InvalidArgumentError
 from ..mixing import refuse_foreign
+from ..old_names import warn_if_deprecated
 from ..signature import group
 
 if TYPE_CHECKING:
@@ -55,17 +56,19 @@ class AttrSlot(Generic[_Stored, _Accepted]):
     """The attr with this spec name, which is validated when set."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self.attr_name = name
 
     @overload
     def __get__(self, node: None, owner: type) -> Self: ...
     @overload
     def __get__(self, node: "Node", owner: type) -> _Stored: ...
     def __get__(self, node: "Node | None", owner: type) -> Any:
-        return self if node is None else node._attrs[self._name]
+        return self if node is None else node._attrs[self.attr_name]
 
     def __set__(self, node: "Node", value: _Accepted) -> None:
-        node._edit(attrs={self._name: value})
+        attr = node._op.signature.attrs[self.attr_name]
+        warn_if_deprecated(node.opcode, attr, stacklevel=3)
+        node._edit(attrs={self.attr_name: value})
 
 
 class NodeAttrs(Generic[_Attrs]):

@@ -9,6 +9,7 @@ from ..attr_types import Attr
 from ..dtypes import DTypeLike
 from ..errors import InvalidArgumentError, NotFoundError, OpError
 from ..mixing import refuse_foreign
+from ..old_names import renamed
 from ..shapes import TensorInfo
 from ..signature import Signature
 from . import copying, editing, rewiring, traversal
@@ -110,7 +111,9 @@ class Graph(GraphBase):
             raise TypeError(f"add takes an op's class, got {node_class!r}")
         node = object.__new__(node_class)
         try:
-            arguments = node._op.signature.in_spec_order(inputs or {}, attrs or {})
+            signature = node._op.signature
+            attrs = renamed(node_class.opcode, signature.passed_by_name, attrs or {})
+            arguments = signature.in_spec_order(inputs or {}, attrs)
             self._create(node, name, *arguments)
         except OpError as error:
             error.op = error.op or node_class.opcode

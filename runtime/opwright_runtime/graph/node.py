@@ -16,6 +16,7 @@ from ..calls.op import Op
 from ..dialect import Dialect
 from ..errors import OpError
 from ..mixing import refuse_foreign
+from ..old_names import add_old_members, has_old_names
 from ..shapes import Shape
 from ..signature import group
 from ..tensors import TensorLike
@@ -115,6 +116,8 @@ class Node(Annotated):
             cls.opcode = op.name
             cls.opnum = opnum_of(op.name)
             cls.dialect = op.dialect
+            if has_old_names(op.signature.passed):
+                add_old_members(cls, op.name, op.signature.passed)
 
     @property
     def graph(self) -> "Graph":

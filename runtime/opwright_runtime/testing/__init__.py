@@ -2,7 +2,7 @@
 
 from .attrs import check_defaults, check_refused, check_setter
 from .comparing import assert_close
-from .examples import check_made_up_call, example
+from .examples import check_made_up_call, check_raises, example
 from .nodes import check_node
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "check_defaults",
     "check_made_up_call",
     "check_node",
+    "check_raises",
     "check_refused",
     "check_setter",
     "example",

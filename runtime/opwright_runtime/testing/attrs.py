@@ -9,6 +9,7 @@ import numpy as np
 
 from ..attr_types import Func, value_key
 from ..errors import InvalidArgumentError
+from .scope import without_deprecations
 
 
 def check_defaults(node_class: Any, /, **defaults: object) -> None:
@@ -18,9 +19,11 @@ def check_defaults(node_class: Any, /, **defaults: object) -> None:
     pairs = zip(op.signature.optional, defaults.items(), strict=True)
     for attr, (field, default) in pairs:
         _assert_same(field, getattr(attrs, field), default)
-        _assert_same(attr.param, parameters[attr.param].default, default)
+        if (own := parameters[attr.param].default) is not inspect.Parameter.empty:
+            _assert_same(attr.param, own, default)
 
 
+@without_deprecations()
 def check_setter(node_class: Any, setter: str, /, **change: object) -> None:
     """The setter returns a sound copy with the one field changed."""
     ((field, value),) = change.items()
@@ -34,6 +37,7 @@ def check_setter(node_class: Any, setter: str, /, **change: object) -> None:
     assert (copy, hash(copy)) == (changed, hash(changed)), "pickling changed it"
 
 
+@without_deprecations()
 def check_refused(setter: Callable[[Any], object], /, *values: object) -> None:
     for value in values:
         try:

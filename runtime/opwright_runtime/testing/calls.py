@@ -37,9 +37,12 @@ def run_checked(
 ) -> tuple[Call, Any]:
     """Run the kernel. It must keep its inputs, and give the spec's dtypes and shapes."""
     call = op.check(inputs, attrs)
-    before = value_key(flatten(inputs))
+    fixed = flatten(
+        [e for a, e in zip(op.signature.inputs, inputs, strict=True) if not a.mutable]
+    )
+    before = value_key(fixed)
     types, outputs = call.run_and_infer(inputs, context, override)
-    assert value_key(flatten(inputs)) == before, "the kernel changed an input"
+    assert value_key(fixed) == before, "the kernel changed an input"
     result = _as_result(types, outputs)
     decided = results.decided_attrs(op.signature, call.types, result)
     return Call(op, inputs, attrs, decided, outputs, override), result

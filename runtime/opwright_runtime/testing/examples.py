@@ -3,7 +3,6 @@
 import functools
 import importlib
 import os
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import Parameter, Signature
@@ -12,7 +11,7 @@ from unittest import SkipTest
 
 import numpy as np
 
-from .. import dtypes
+from .. import dtypes, errors
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, override_kernels
 from ..errors import InvalidArgumentError
@@ -20,6 +19,7 @@ from ..rules.declarations import LEADING_AXES
 from ..signature import Arg
 from ..state import fresh_state
 from .calls import Call, check_call, run_checked
+from .scope import without_deprecations
 
 KERNELS_VARIABLE = "OPWRIGHT_TEST_KERNELS"
 
@@ -37,6 +37,20 @@ def example(node_class: Any) -> Callable[[Callable[[], None]], Callable[[], None
         return run
 
     return decorate
+
+
+def check_raises(
+    name: str, function: Callable[..., object], /, **arguments: object
+) -> None:
+    """The call raises the error class of that name."""
+    try:
+        function(**arguments)
+    except errors.OpError as error:
+        assert isinstance(
+            error, getattr(errors, name)
+        ), f"it raised {error!r}, not {name}"
+    else:
+        raise AssertionError(f"the call succeeded, but must raise {name}")
 
 
 def check_made_up_call(node_class: Any, required: Mapping[str, object]) -> None:
@@ -58,9 +72,8 @@ def _test_scope(op: Op[Any]) -> Iterator[None]:
     with (
         fresh_state(),
         override_kernels(_kernels_under_test()),
-        warnings.catch_warnings(),
+        without_deprecations(),
     ):
-        warnings.filterwarnings("ignore", r"\S+ is deprecated\.", DeprecationWarning)
         if op.kernel_reference is None and op not in current_overrides():
             raise SkipTest(f"{op.name} has no kernel")
         yield
@@ -94,7 +107,6 @@ def _record_calls(node_class: Any, test: Callable[[], None]) -> list[Call]:
     )
     with override_kernels({node_class: recording_kernel}):
         test()
-    assert calls, f"the example never calls {op.name}"
     return calls
 
 

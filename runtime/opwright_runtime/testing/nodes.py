@@ -1,12 +1,12 @@
 """Checks that a generated node class behaves as a node of its op should."""
 
-import warnings
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
 from ..graph import Graph, Node, OpaqueNode, Output, Use, Visitor
+from .scope import without_deprecations
 
 _LIST_LENGTH = 2
 
@@ -23,9 +23,10 @@ def check_node(
     graph = Graph()
 
     def create(*sources: object) -> Any:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)
-            return node_class(graph, *sources, **required)
+        with without_deprecations():
+            return node_class(
+                graph, **dict(zip(inputs, sources, strict=False)), **required
+            )
 
     node = create()
     assert (node.graph, node.opcode) == (graph, opcode)

@@ -22,3 +22,10 @@ requires:
   - that: positions is not None or S <= P
     else: cos and sin need a row for each token
 kernel: llm_ops_kernels.attention:rotary_embedding
+examples:
+  - doc: A quarter turn.
+    inputs: {x: [[1.0, 2.0]], cos: [[1], [0]], sin: [[0], [1]], positions: [1]}
+    outputs: {x: [[-2, 1]]}
+  - doc: There is no position 1.
+    inputs: {x: [[1.0, 2.0]], cos: [[1]], sin: [[0]], positions: [1]}
+    raises: InvalidArgumentError

@@ -42,8 +42,14 @@ _INSTEAD = {
     "abs": "; write max(a, -a)",
 }
 _OTHER_NOTATIONS = {
-    "&&": "and", "||": "or", "=": "==", "?": "if",
-    "≥": ">=", "≤": "<=", "≠": "!=", "…": "...",
+    "&&": "and",
+    "||": "or",
+    "=": "==",
+    "?": "if",
+    "≥": ">=",
+    "≤": "<=",
+    "≠": "!=",
+    "…": "...",
 }
 _ASK_FOR_QUOTES = "; inside [...] or {...} YAML ends a value at a comma, so quote it"
 

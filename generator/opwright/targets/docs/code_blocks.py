@@ -1,13 +1,14 @@
 """The code blocks of an op's page: signatures, the diagram and examples."""
 
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from ...resolve.view import ArgView, AttrView, OpView
-from ..python.hints import attr_hints, input_parameters, result_hint
+from ..python.hints import attr_hints, input_hint, result_hint
 from ..python.literals import literal
-from ..python.view import CheckView, ExampleView, PythonOp
+from ..python.parameters import Parameter, declarations
+from ..python.view import ExampleView
+from .printed import printed
 from .view import ExampleEntry
 
 _WIDTH = 76
@@ -29,23 +30,29 @@ _PAGE = _PageSpelling()
 
 def function_signature(op: OpView) -> str:
     parameters = [
-        *input_parameters(op, _PAGE),
-        "*",
-        *map(_keyword, op.attrs),
+        *declarations(op, _declare),
         f"attrs: {op.class_name}.Attrs | None = None",
     ]
     return _call(f"def {op.function_name}", parameters, f" -> {result_hint(op, _PAGE)}")
 
 
-def node_signature(op: PythonOp) -> str:
-    parameters = [
-        "graph",
-        *(f"{arg.field}={'()' if arg.is_list else 'None'}" for arg in op.inputs),
-        "*",
-        *(attr.field if attr.required else f"{attr.field}=..." for attr in op.attrs),
-        "attrs=None",
-        "name=None",
-    ]
+def _declare(parameter: Parameter) -> str:
+    entry = parameter.entry
+    if isinstance(entry, ArgView):
+        hint, default = input_hint(entry, _PAGE), "None"
+    else:
+        hint, default = hint_of(entry), literal(entry.default, "np")
+    return f"{entry.python_name}: {hint}" + f" = {default}" * parameter.has_default
+
+
+def node_signature(op: OpView) -> str:
+    def declare(parameter: Parameter) -> str:
+        entry = parameter.entry
+        if isinstance(entry, ArgView):
+            return f"{op.names.input_fields[entry.name]}={'()' if entry.is_list else 'None'}"
+        return op.names.attr_fields[entry.name] + "=..." * (not entry.required)
+
+    parameters = ["graph", *declarations(op, declare), "attrs=None", "name=None"]
     return _call(op.class_name, parameters)
 
 
@@ -58,11 +65,6 @@ def _call(head: str, arguments: Sequence[str], tail: str = "") -> str:
     if len(one_line) <= _WIDTH or not arguments:
         return one_line
     return "".join([f"{head}(\n", *(f"    {a},\n" for a in arguments), ")", tail])
-
-
-def _keyword(attr: AttrView) -> str:
-    default = "" if attr.required else f" = {literal(attr.default, 'np')}"
-    return f"{attr.python_name}: {hint_of(attr)}{default}"
 
 
 def hint_of(attr: AttrView, stored: bool = False) -> str:
@@ -100,19 +102,12 @@ def example_entry(example: ExampleView, doc: str) -> ExampleEntry:
     lines, arguments = [], ""
     for statement in example.statements:
         target = f"{statement.target} = " if statement.target else ""
-        lines.append(_call(f"{target}ops.{statement.function}", statement.arguments))
-        arguments += lines[-1]
+        call = _call(f"{target}ops.{statement.function}", statement.arguments)
+        lines += [*statement.setup, call]
+        arguments += "".join([*statement.setup, call])
+        if statement.raises:
+            lines.append(f"# raises {statement.raises}")
         for check in statement.checks:
-            lines += _shown(check)
+            lines += printed(check, example.tolerance, _WIDTH)
     imports = [i for i in example.imports if f"{i.split()[-1]}." in arguments]
     return ExampleEntry(doc, imports, "\n".join(lines))
-
-
-def _shown(check: CheckView) -> Iterator[str]:
-    """A statement that prints a result, with the expected value as a comment."""
-    statement = f"print({check.expression})"
-    if len(statement) + len(check.expected) + 4 <= _WIDTH:
-        yield f"{statement}  # {check.expected}"
-    else:
-        yield statement
-        yield from (f"# {line}" for line in textwrap.wrap(check.expected, _WIDTH - 2))

@@ -9,8 +9,8 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from ...prose.parser import make_parser
-from .markdown_inline import BREAK, Inline, is_inert
-from .markdown_text import code, fence, start_of_line, text
+from .markdown_inline import Inline, is_inert
+from .markdown_text import BREAK, code, fence, start_of_line, text
 from .references import References
 
 _LANGUAGE = re.compile(r"[\w+#-]+(?!\S)")

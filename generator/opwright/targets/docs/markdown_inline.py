@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from markdown_it.token import Token
 
 from ...prose.parser import SCHEME
-from .markdown_text import code, text
+from .markdown_text import BREAK, code, text
 from .references import WORD, References
-
-BREAK = "<br>"
 
 _BARE_URL = re.compile(r"(\bhttps?://[\w./~%+=?#@:&-]*[\w/=])", re.ASCII)
 # A reader that knows no maths would find a tag, a link or an entity here.

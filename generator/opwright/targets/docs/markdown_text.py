@@ -2,6 +2,8 @@
 
 import re
 
+BREAK = "<br>"
+
 _SPECIAL = re.compile(
     r"[\\`*\[\]|~<>$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#"
     # GitHub would make a link that runs on into whatever follows.

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from ...config import PICTURE_SUFFIXES
-from ...resolve.view import LibraryView, OpView
+from ...resolve.view import ArgView, AttrView, LibraryView, OpView
 
 WORD = re.compile(r"(?<![\w./\\])[^\W\d]\w*(?![\w(\[/]|\.\w)")
 PICTURES = "pictures"
@@ -35,7 +35,7 @@ class Index:
         """By path below the pages' folder."""
 
     def references(self, op: OpView) -> "References":
-        entries = [*op.inputs, *op.outputs, *op.all_attrs]
+        entries: list[ArgView | AttrView] = [*op.inputs, *op.outputs, *op.all_attrs]
         own = {name for entry in entries for name in (entry.name, entry.python_name)}
         return References(self, op, own | {op.name, op.class_name, op.function_name})
 

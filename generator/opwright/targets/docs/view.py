@@ -62,6 +62,9 @@ class PageView:
     diagram: str
     inputs: Sequence[ArgRow]
     outputs: Sequence[ArgRow]
+    conditions: Sequence[tuple[str, str]]
+    """Each condition, and what is said of it."""
+    names: Sequence[tuple[str, str]]
     inferred: Sequence[AttrEntry]
     required: Sequence[AttrEntry]
     optional: Sequence[AttrEntry]

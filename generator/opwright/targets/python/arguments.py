@@ -6,9 +6,10 @@ from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView, extend
 from . import docstrings
 from .definitions import define_arg, define_attr
-from .hints import attr_hints, input_hint, input_parameters, output_hint, tensor_hint
+from .hints import attr_hints, input_hint, output_hint, tensor_hint
 from .imports import Imports
 from .literals import literal
+from .parameters import Parameter, parameters_of
 from .view import PythonArg, PythonAttr
 
 
@@ -22,13 +23,34 @@ class Arguments:
         self._constant_names = Scope()
         self.constants: list[str] = []
         signature = op.spec.signature
-        self.inputs = list(
-            map(self._input, op.inputs, signature.inputs, input_parameters(op, imports))
-        )
+        inputs = (p for p in parameters_of(op) if isinstance(p.entry, ArgView))
+        self._declarations = {p.entry.name: self.declare(p) for p in inputs}
+        self.inputs = list(map(self._input, op.inputs, signature.inputs))
         self.outputs = list(map(self._output, op.outputs, signature.outputs))
         self.attrs = {attr.name: self._attr(attr) for attr in op.all_attrs}
 
-    def _input(self, arg: ArgView, declared: Arg, parameter: str) -> PythonArg:
+    def declare(self, parameter: Parameter) -> str:
+        """As the function declares it."""
+        entry, default = parameter.entry, "None"
+        if isinstance(entry, ArgView):
+            hint = input_hint(entry, self._imports)
+        else:
+            hint, default = (
+                self.attrs[entry.name].hint,
+                self.attrs[entry.name].default_literal,
+            )
+        return f"{entry.python_name}: {hint}" + f" = {default}" * parameter.has_default
+
+    def declare_for_node(self, parameter: Parameter) -> str:
+        """A node's inputs may be left empty, so all that can follow one has a default."""
+        entry = parameter.entry
+        if isinstance(entry, ArgView):
+            return next(a.node_parameter for a in self.inputs if a.name == entry.name)
+        attr = self.attrs[entry.name]
+        default = attr.default_literal or f"{self._rt}.REQUIRED" * parameter.by_position
+        return f"{attr.field}: {attr.hint}" + (default and f" = {default}")
+
+    def _input(self, arg: ArgView, declared: Arg) -> PythonArg:
         field = self._op.names.input_fields[arg.name]
         sequence = self._imports.use("Sequence") if arg.is_list else None
         node_hint = tensor_hint(f"{self._rt}.Source | None", sequence)
@@ -38,7 +60,7 @@ class Arguments:
             field=field,
             hint=input_hint(arg, self._imports),
             node_hint=node_hint,
-            parameter=parameter,
+            parameter=self._declarations[arg.name],
             node_parameter=f"{field}: {node_hint} = {'()' if sequence else 'None'}",
         )
 
@@ -79,7 +101,7 @@ class Arguments:
             stored_hint=stored,
             hint=accepted,
             default_literal=default,
-            setter_docstring=attr.setter and docstrings.for_setter(attr),
+            setter_docstring=attr.setter and docstrings.for_setter(self._op, attr),
             definition=define_attr(
                 declared, names.kernel_keywords[name], default, self._rt
             ),

@@ -5,28 +5,31 @@ from typing import Any
 
 from ...resolve.identifiers import Scope
 from ...resolve.op_names import OpNames
-from ...resolve.view import OpView
-from ...spec.examples import calls_of, reference_in, spec_name
+from ...resolve.view import AttrView, OpView
+from ...spec.examples import calls_of, reference_in, results_of, spec_name
 from ...spec.model import Call, Entry, Example
-from ...spec.source import Spec
+from ...spec.source import CheckedExample
 from ...spec.values import attr_value, tensor_value
 from .literals import LINE_LENGTH, docstring, imports_for, literal, wrap
+from .parameters import parameters_of
 from .view import CheckView, ExampleView, StatementView
 
 _MODULE_NAMES = ("ops", "np", "ml_dtypes", "testing", "object", "print")
 
 
 def resolve_example(
-    example: Example, op: OpView, callees: Mapping[str, OpView]
+    index: int, op: OpView, callees: Mapping[str, OpView]
 ) -> ExampleView:
+    example = op.spec.op.examples[index]
     calls = list(calls_of(example))
-    writer = _Writer({name for _, _, call in calls for name in _references(call)})
+    writer = _Writer(
+        {name for _, _, call in calls for name in _references_in(*call.inputs.values())}
+    )
     statements = []
-    for _, name, call in calls:
+    for location, name, call in calls:
         callee = op if name is None else callees[name]
-        statements.append(
-            writer.statement(call, callee.spec, callee.names, name is None)
-        )
+        checked = op.spec.example_calls["examples", index, *location]
+        statements.append(writer.statement(call, callee, checked))
     doc = example.doc.strip()
     return ExampleView(
         doc=doc,
@@ -37,8 +40,7 @@ def resolve_example(
     )
 
 
-def _references(call: Call) -> list[object]:
-    values = call.inputs.values()
+def _references_in(*values: object) -> list[object]:
     items = (item for v in values for item in (v if isinstance(v, list) else [v]))
     return [name for name in map(reference_in, items) if name is not None]
 
@@ -57,41 +59,71 @@ class _Writer:
         self._expressions: dict[object, str] = {}
 
     def statement(
-        self, call: Call, spec: Spec, names: OpNames, is_own: bool
+        self, call: Call, callee: OpView, checked: CheckedExample
     ) -> StatementView:
-        op = spec.op
+        op, names = callee.spec.op, callee.names
         inputs = _by_spec_name(call.inputs, op.inputs)
-        arguments = []
-        for name, arg in op.inputs.items():
-            # An optional input that comes before a required one has no default.
-            value = self._tensors(inputs.get(name), op.is_list(arg))
-            if name in inputs or _precedes_required(spec, name):
-                arguments.append(f"{names.input_params[name]}={value}")
-        for name, given in _by_spec_name(call.attrs, op.attrs).items():
-            attr = spec.signature.passed_by_name[name]
-            if attr.item_type == "string" and given is not None:
-                # `!!binary` gives bytes, where the function's signature asks for str.
-                given = list(attr.check(given)) if attr.is_list else attr.check(given)
-            source = self._literal(attr_value(attr, given))
-            arguments.append(f"{names.attr_params[name]}={source}")
+        attrs = _by_spec_name(call.attrs, op.attrs)
+        scope = self._scope(names)
+        setup, arguments, changed = [], [], {}
+        for entry, _, has_default in parameters_of(callee):
+            name = entry.name
+            if isinstance(entry, AttrView):
+                value = (
+                    self._attr(callee, entry, attrs.get(name, entry.default))
+                    if name in attrs or not has_default
+                    else ""
+                )
+            else:
+                value = self._tensors(inputs.get(name), entry.is_list)
+                if (
+                    entry.mutable
+                    and name in inputs
+                    and not _references_in(inputs[name])
+                ):
+                    variable = scope.claim(entry.python_name)
+                    arrays = checked.inputs.get(name)
+                    source = value if arrays is None else self._literal(arrays)
+                    setup.append(f"{variable} = {source}")
+                    value = variable
+                changed[name] = value
+            if (
+                name in (attrs if isinstance(entry, AttrView) else inputs)
+                or not has_default
+            ):
+                arguments.append(f"{entry.python_name}={value}")
 
-        expected = _by_spec_name(call.outputs, op.outputs)
+        results = results_of(op)
+        expected = _by_spec_name(call.outputs, results)
         target = ""
-        if expected or self._referenced.intersection(op.outputs):
-            target = self._bind(names)
-        checks = []
-        for name, value in expected.items():
-            is_list = op.is_list(op.outputs[name])
-            source = self._tensors(value, is_list)
-            checks.append(CheckView(self._expressions[name], source, is_list))
-        return StatementView(target, names.function, arguments, checks, is_own)
+        if self._referenced.union(expected).intersection(op.outputs):
+            target = self._bind(names, scope)
+        checks = [
+            CheckView(
+                self._expressions[name] if name in op.outputs else changed[name],
+                self._tensors(value, op.is_list({**op.inputs, **op.outputs}[name])),
+                checked.expected.get(name),
+            )
+            for name, value in expected.items()
+        ]
+        raises = call.raises if isinstance(call, Example) else None
+        return StatementView(target, names.function, arguments, checks, setup, raises)
 
-    def _bind(self, names: OpNames) -> str:
-        """A variable for the call's result, which hides no output still reachable."""
+    def _attr(self, callee: OpView, view: AttrView, given: Any) -> str:
+        attr = callee.spec.signature.passed_by_name[view.name]
+        if attr.item_type == "string":
+            # `!!binary` gives bytes, where the function's signature asks for str.
+            given = (
+                [*map(_as_text, given)] if isinstance(given, list) else _as_text(given)
+            )
+        return self._literal(attr_value(attr, given))
+
+    def _scope(self, names: OpNames) -> Scope:
+        """For the call's variables, which must hide no output that is still reachable."""
         kept = (e for name, e in self._expressions.items() if name not in names.outputs)
-        scope = Scope(
-            [*_MODULE_NAMES, *(expression.partition(".")[0] for expression in kept)]
-        )
+        return Scope([*_MODULE_NAMES, *(each.partition(".")[0] for each in kept)])
+
+    def _bind(self, names: OpNames, scope: Scope) -> str:
         single = len(names.outputs) == 1
         target = scope.claim(next(iter(names.outputs.values())) if single else "out")
         for name, field in names.outputs.items():
@@ -110,6 +142,5 @@ class _Writer:
         return literal(value, "np")
 
 
-def _precedes_required(spec: Spec, name: str) -> bool:
-    names = list(spec.op.inputs)
-    return any(not spec.op.inputs[n].optional for n in names[names.index(name) :])
+def _as_text(value: object) -> object:
+    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else value

@@ -26,19 +26,11 @@ class AttrHints(NamedTuple):
     accepted: str
 
 
-def input_parameters(op: OpView, names: Spelling) -> list[str]:
-    """Each input's declaration. None has a default before a required one."""
-    required = (index for index, arg in enumerate(op.inputs) if not arg.optional)
-    last = max(required, default=-1)
-    return [
-        f"{arg.python_name}: {input_hint(arg, names)}{' = None' if i > last else ''}"
-        for i, arg in enumerate(op.inputs)
-    ]
-
-
 def input_hint(arg: ArgView, names: Spelling) -> str:
     sequence = names.use("Sequence") if arg.is_list else None
-    return tensor_hint(names.runtime("TensorLike"), sequence, arg.optional)
+    return tensor_hint(
+        names.runtime("Array" if arg.mutable else "TensorLike"), sequence, arg.optional
+    )
 
 
 def output_hint(op: OpView, arg: ArgView, names: Spelling) -> str:

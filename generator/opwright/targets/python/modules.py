@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from opwright_runtime.old_names import has_old_names
+
 from ...resolve.view import OpView, extend
 from . import docstrings
 from .arguments import Arguments
@@ -10,6 +12,7 @@ from .examples import resolve_example
 from .hints import result_hint
 from .imports import Imports
 from .literals import docstring, literal, tuple_of
+from .parameters import declarations
 from .view import ModuleView, PythonOp
 
 
@@ -28,7 +31,9 @@ def resolve_op(op: OpView, module: str, callees: Mapping[str, OpView]) -> Python
         inferred_attrs=[attrs[attr.name] for attr in op.inferred_attrs],
         all_attrs=list(attrs.values()),
         module=_module(op, module, arguments, imports),
-        examples=[resolve_example(e, op, callees) for e in op.spec.op.examples],
+        examples=[
+            resolve_example(i, op, callees) for i in range(len(op.spec.op.examples))
+        ],
     )
 
 
@@ -50,7 +55,19 @@ def _module(
     }
     call = [[arg.python_name for arg in inputs], [attr.python_name for attr in attrs]]
     node = [[arg.field for arg in inputs], [attr.field for attr in attrs]]
+    names_attrs = op.spec.op.positional is not None or has_old_names(
+        op.spec.signature.passed
+    )
+    merges = [
+        f"_OP, {literal(each[1], rt)}" if names_attrs else "_OP"
+        for each in (call, node)
+    ]
+    parameters = list(declarations(op, arguments.declare))
     return ModuleView(
+        parameters=parameters,
+        node_parameters=list(declarations(op, arguments.declare_for_node)),
+        function_merge=merges[0],
+        node_merge=merges[1],
         name=name,
         imports=imports.statements(),
         rt=rt,

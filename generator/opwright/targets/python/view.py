@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ...resolve.view import ArgView, AttrView, LibraryView, OpView
 
@@ -42,7 +43,8 @@ class CheckView:
 
     expression: str
     expected: str
-    is_list: bool
+    value: Any
+    """The expected array, a list of them, or None."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,9 @@ class StatementView:
     function: str
     arguments: Sequence[str]
     checks: Sequence[CheckView]
-    is_own: bool
-    """Whether it is the call of the example's own op."""
+    setup: Sequence[str]
+    """Statements that make the arrays which the call changes."""
+    raises: str | None
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,11 @@ class ModuleView:
     opcode: str
     options: Sequence[str]
     """The remaining keyword arguments of `rt.Op`."""
+    parameters: Sequence[str]
+    node_parameters: Sequence[str]
+    function_merge: str
+    """The arguments of `merges_attrs`."""
+    node_merge: str
     result_hint: str
     op_hint: str
     call_arguments: str
