@@ -12,10 +12,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "AddN",
     dialect,
     inputs=[
-        rt.Arg("inputs", "T", count="N"),
+        rt.Arg("inputs", "T", shape=["S..."], count="N"),
     ],
     outputs=[
-        rt.Arg("sum", "T"),
+        rt.Arg("sum", "T", shape=["S..."]),
     ],
     attrs=[
         rt.Attr("N", "int", minimum=1),
@@ -63,7 +63,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     kernel="opwright_kernels.math.arithmetic:add_n",
-    shape_function="opwright_kernels.math.arithmetic_shapes:add_n",
 )
 
 
@@ -111,9 +110,9 @@ def add_n(
     floats are added in float32, and rounded once.
 
     Args:
-        inputs (list of T): The tensors to add.
+        inputs (list of T[S...]): The tensors to add.
 
     Returns:
-        sum (T): Their sum, of the same shape.
+        sum (T[S...]): Their sum, of the same shape.
     """
     return _OP.call((inputs,))

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "All",
@@ -15,14 +16,33 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("reduction_indices", "Tidx", param="axis"),
     ],
     outputs=[
-        rt.Arg("output", "bool"),
+        rt.Arg(
+            "output",
+            "bool",
+            shape=rt.Cases(
+                "keep_dims",
+                {
+                    False: "remove(input.shape, axes)",
+                    True: "[1 if i in axes else n for i, n in enumerate(input.shape)]",
+                },
+            ),
+        ),
     ],
     attrs=[
         rt.Attr("keep_dims", "bool", default=False),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        let={"axes": "normalize_axis(reduction_indices.flat, input.rank)"},
+        requires=[
+            rt.Require(
+                "all(a not in axes[:i] for i, a in enumerate(axes))",
+                "axis must not repeat an axis",
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.reductions.reducing:all_",
-    shape_function="opwright_kernels.reductions.reducing_shapes:reduction",
 )
 
 
@@ -98,6 +118,13 @@ def all(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (bool): One value for each position along the other axes.
+        output (bool): One value for each position along the other axes. Shape:
+            `remove(input.shape, axes)` if not `keep_dims`; `[1 if i in axes else n for
+            i, n in enumerate(input.shape)]` if `keep_dims`.
+
+    Rules:
+        `all(a not in axes[:i] for i, a in enumerate(axes))`: axis must not repeat an
+            axis
+        `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
     """
     return _OP.call((input, axis), (keep_dims,))

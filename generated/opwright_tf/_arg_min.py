@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ArgMin",
@@ -15,7 +16,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("dimension", "Tidx", shape=[]),
     ],
     outputs=[
-        rt.Arg("output", "output_type"),
+        rt.Arg("output", "output_type", shape="remove(input.shape, dimension.flat)"),
     ],
     attrs=[
         rt.Attr(
@@ -60,8 +61,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
         rt.Attr("output_type", "dtype", default="int64", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        let={
+            "length": "input.shape[normalize_axis(dimension.value, input.rank)]",
+            "index_bits": "15 if output_type == 'int16' else 16 if output_type == 'uint16' else 31",
+        },
+        requires=[
+            rt.Require("length > 0", "input must not be empty along the axis"),
+            rt.Require(
+                "output_type == 'int64' or length <= 2**index_bits",
+                "output_type must hold every index",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.reductions.ranking:arg_min",
-    shape_function="opwright_kernels.reductions.ranking_shapes:arg_extreme",
 )
 
 
@@ -139,6 +153,15 @@ def arg_min(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (output_type): One index for each position along the other axes.
+        output (output_type): One index for each position along the other axes. Shape:
+            `remove(input.shape, dimension.flat)`.
+
+    Rules:
+        `length > 0`: input must not be empty along the axis
+        `output_type == 'int64' or length <= 2**index_bits`: output_type must hold every
+            index
+        `length` is `input.shape[normalize_axis(dimension.value, input.rank)]`
+        `index_bits` is `15 if output_type == 'int16' else 16 if output_type == 'uint16'
+            else 31`
     """
     return _OP.call((input, dimension), (output_type,))

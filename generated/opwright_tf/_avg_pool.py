@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "AvgPool",
@@ -24,6 +25,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
+            rt.Require("len(strides) == 4 and min(strides) >= 1"),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.convolution.pooling:avg_pool",
     shape_function="opwright_kernels.convolution.pooling_shapes:avg_pool",
 )
@@ -116,5 +124,9 @@ def avg_pool(
 
     Returns:
         output (T): Each window's mean, in the layout of `value`.
+
+    Rules:
+        `len(ksize) == 4 and min(ksize) >= 1`
+        `len(strides) == 4 and min(strides) >= 1`
     """
     return _OP.call((value,), (ksize, strides, padding, data_format))

@@ -11,11 +11,23 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "BatchMatMul",
     dialect,
     inputs=[
-        rt.Arg("x", "T", shape=["...", "_", "_"]),
-        rt.Arg("y", "T", shape=["...", "_", "_"]),
+        rt.Arg(
+            "x",
+            "T",
+            shape=rt.Cases(
+                "adj_x", {False: ["B...", "M", "K"], True: ["B...", "K", "M"]}
+            ),
+        ),
+        rt.Arg(
+            "y",
+            "T",
+            shape=rt.Cases(
+                "adj_y", {False: ["B...", "K", "N"], True: ["B...", "N", "K"]}
+            ),
+        ),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shape=["B...", "M", "N"]),
     ],
     attrs=[
         rt.Attr(
@@ -38,7 +50,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("grad_y", "bool", default=False),
     ],
     kernel="opwright_kernels.linear_algebra.matmul:batch_mat_mul",
-    shape_function="opwright_kernels.linear_algebra.matmul_shapes:batch_mat_mul",
 )
 
 
@@ -146,8 +157,10 @@ def batch_mat_mul(
     and summed in float32.
 
     Args:
-        x (T[..., _, _]): The left matrices, in the last two axes.
-        y (T[..., _, _]): The right matrices, with a row for each column of `x`.
+        x (T): The left matrices, in the last two axes. Shape: `[B..., M, K]` if not
+            `adj_x`; `[B..., K, M]` if `adj_x`.
+        y (T): The right matrices, with a row for each column of `x`. Shape: `[B..., K,
+            N]` if not `adj_y`; `[B..., N, K]` if `adj_y`.
         adj_x: Whether to transpose and conjugate each matrix of `x` first.
         adj_y: Whether to transpose and conjugate each matrix of `y` first.
         grad_x: A hint to compilers that the product is a gradient for `x`. It changes
@@ -156,6 +169,6 @@ def batch_mat_mul(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): The product of each pair.
+        output (T[B..., M, N]): The product of each pair.
     """
     return _OP.call((x, y), (adj_x, adj_y, grad_x, grad_y))

@@ -11,11 +11,23 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "BatchMatMulV2",
     dialect,
     inputs=[
-        rt.Arg("x", "T", shape=["...", "_", "_"]),
-        rt.Arg("y", "T", shape=["...", "_", "_"]),
+        rt.Arg(
+            "x",
+            "T",
+            shape=rt.Cases(
+                "adj_x", {False: ["...", "M", "K"], True: ["...", "K", "M"]}
+            ),
+        ),
+        rt.Arg(
+            "y",
+            "T",
+            shape=rt.Cases(
+                "adj_y", {False: ["...", "K", "N"], True: ["...", "N", "K"]}
+            ),
+        ),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shape=["...", "M", "N"]),
     ],
     attrs=[
         rt.Attr(
@@ -43,7 +55,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("grad_y", "bool", default=False),
     ],
     kernel="opwright_kernels.linear_algebra.matmul:batch_mat_mul",
-    shape_function="opwright_kernels.linear_algebra.matmul_shapes:batch_mat_mul_v2",
 )
 
 
@@ -150,8 +161,10 @@ def batch_mat_mul_v2(
     before the last two broadcast. 16-bit floats are multiplied and summed in float32.
 
     Args:
-        x (T[..., _, _]): The left matrices, in the last two axes.
-        y (T[..., _, _]): The right matrices, with a row for each column of `x`.
+        x (T): The left matrices, in the last two axes. Shape: `[..., M, K]` if not
+            `adj_x`; `[..., K, M]` if `adj_x`.
+        y (T): The right matrices, with a row for each column of `x`. Shape: `[..., K,
+            N]` if not `adj_y`; `[..., N, K]` if `adj_y`.
         adj_x: Whether to transpose and conjugate each matrix of `x` first.
         adj_y: Whether to transpose and conjugate each matrix of `y` first.
         grad_x: A hint to compilers that the product is a gradient for `x`. It changes
@@ -160,6 +173,6 @@ def batch_mat_mul_v2(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): The product of each pair.
+        output (T[..., M, N]): The product of each pair.
     """
     return _OP.call((x, y), (adj_x, adj_y, grad_x, grad_y))

@@ -11,11 +11,23 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "BiasAdd",
     dialect,
     inputs=[
-        rt.Arg("value", "T"),
-        rt.Arg("bias", "T", shape=["_"]),
+        rt.Arg(
+            "value",
+            "T",
+            shape=rt.Cases(
+                "data_format", {"NHWC": ["N", "S...", "C"], "NCHW": ["N", "C", "S..."]}
+            ),
+        ),
+        rt.Arg("bias", "T", shape=["C"]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "data_format", {"NHWC": ["N", "S...", "C"], "NCHW": ["N", "C", "S..."]}
+            ),
+        ),
     ],
     attrs=[
         rt.Attr(
@@ -62,7 +74,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
     ],
     kernel="opwright_kernels.activations.bias:bias_add",
-    shape_function="opwright_kernels.activations.bias_shapes:bias_add",
 )
 
 
@@ -134,13 +145,15 @@ def bias_add(
     `output[..., c] = value[..., c] + bias[c]`, or the same along axis 1 for NCHW.
 
     Args:
-        value (T): A tensor of rank 2 or more.
-        bias (T[_]): One value for each channel.
+        value (T): A tensor of rank 2 or more. Shape: `[N, S..., C]` if `data_format` is
+            `"NHWC"`; `[N, C, S...]` if `data_format` is `"NCHW"`.
+        bias (T[C]): One value for each channel.
         data_format: Whether the channels are the last axis (NHWC) or axis 1 (NCHW), at
             any rank.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): The sum, in the shape of `value`.
+        output (T): The sum, in the shape of `value`. Shape: `[N, S..., C]` if
+            `data_format` is `"NHWC"`; `[N, C, S...]` if `data_format` is `"NCHW"`.
     """
     return _OP.call((value, bias), (data_format,))

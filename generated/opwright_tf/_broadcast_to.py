@@ -6,23 +6,24 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BroadcastTo",
     dialect,
     inputs=[
-        rt.Arg("input", "T"),
+        rt.Arg("input", "T", broadcasts_to="shape.value"),
         rt.Arg("shape", "Tidx", shape=["_"]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shape="shape.value"),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(trees=_TREES),
     kernel="opwright_kernels.arrays.filling:broadcast_to",
-    shape_function="opwright_kernels.arrays.filling_shapes:broadcast_to",
 )
 
 
@@ -73,10 +74,10 @@ def broadcast_to(
     the size wanted, and `input` may lack leading axes.
 
     Args:
-        input (T): The tensor to repeat.
+        input (T): The tensor to repeat. Shape: broadcasts to `shape.value`.
         shape (Tidx[_]): The result's sizes.
 
     Returns:
-        output (T): A tensor of that shape.
+        output (T): A tensor of that shape. Shape: `shape.value`.
     """
     return _OP.call((input, shape))

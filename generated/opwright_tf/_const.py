@@ -6,19 +6,20 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Const",
     dialect,
     outputs=[
-        rt.Arg("output", "dtype"),
+        rt.Arg("output", "dtype", shape="value.shape"),
     ],
     attrs=[
         rt.Attr("value", "tensor", dtype="dtype"),
         rt.Attr("dtype", "dtype"),
     ],
+    rules=rt.Rules(trees=_TREES),
     kernel="opwright_kernels.graph.control_flow:const",
-    shape_function="opwright_kernels.graph.control_flow_shapes:const",
     role="constant",
 )
 
@@ -75,6 +76,6 @@ def const(
         dtype: The tensor's dtype.
 
     Returns:
-        output (dtype): The tensor.
+        output (dtype): The tensor. Shape: `value.shape`.
     """
     return _OP.call((), (value, dtype))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Conv2DBackpropInput",
@@ -23,13 +24,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr(
             "T", "dtype", choices=["float16", "bfloat16", "float32", "float64", "int32"]
         ),
-        rt.Attr("strides", "list(int)"),
+        rt.Attr("strides", "list(int)", length=4),
         rt.Attr("use_cudnn_on_gpu", "bool", default=True),
         rt.Attr("padding", "string", choices=["SAME", "VALID", "EXPLICIT"]),
         rt.Attr("explicit_paddings", "list(int)", default=()),
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
-        rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1)),
+        rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1), length=4),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require("min(strides) >= 1"),
+            rt.Require("min(dilations) >= 1"),
+            rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.convolution.transposed:conv2d_backprop_input",
     shape_function="opwright_kernels.convolution.conv2d_shapes:conv2d_backprop_input",
 )
@@ -91,7 +100,7 @@ class Conv2DBackpropInput(rt.Node, op=_OP):
             """The distance between the filter's taps along each axis, in the order of
             `data_format`. The entries for the batch and the channels must be 1.
 
-            Defaults to (1, 1, 1, 1).
+            Takes 4 items. Defaults to (1, 1, 1, 1).
             """
             return self._with("dilations", value)
 
@@ -175,7 +184,8 @@ def conv2d_backprop_input(
         out_backprop (T[_, _, _, _]): The gradient with respect to the convolution's
             output.
         strides: How far the window moves along each of the four axes, in the order of
-            `data_format`. The entries for the batch and the channels must be 1.
+            `data_format`. The entries for the batch and the channels must be 1. Takes 4
+            items.
         use_cudnn_on_gpu: Has no effect on a CPU.
         padding: `VALID` adds no zeros. `SAME` adds enough for `ceil(size / stride)`
             windows along each axis, with any odd one at the end. `EXPLICIT` adds
@@ -187,10 +197,16 @@ def conv2d_backprop_input(
             channels.
         dilations: The distance between the filter's taps along each axis, in the order
             of `data_format`. The entries for the batch and the channels must be 1.
+            Takes 4 items.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
         output (T): The gradient with respect to the convolution's input.
+
+    Rules:
+        `min(strides) >= 1`
+        `min(dilations) >= 1`
+        `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
     """
     return _OP.call(
         (input_sizes, filter, out_backprop),

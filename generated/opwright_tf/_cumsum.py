@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Cumsum",
@@ -15,7 +16,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("axis", "Tidx", shape=[]),
     ],
     outputs=[
-        rt.Arg("out", "T"),
+        rt.Arg("out", "T", shape="x.shape"),
     ],
     attrs=[
         rt.Attr("exclusive", "bool", default=False),
@@ -63,8 +64,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        requires=[rt.Require("-x.rank <= axis.value < x.rank")], trees=_TREES
+    ),
     kernel="opwright_kernels.reductions.reducing:cumsum",
-    shape_function="opwright_kernels.reductions.reducing_shapes:cumsum",
 )
 
 
@@ -154,6 +157,9 @@ def cumsum(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        out (T): The totals, in the shape of `x`.
+        out (T): The totals, in the shape of `x`. Shape: `x.shape`.
+
+    Rules:
+        `-x.rank <= axis.value < x.rank`
     """
     return _OP.call((x, axis), (exclusive, reverse))

@@ -6,15 +6,38 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "DepthToSpace",
     dialect,
     inputs=[
-        rt.Arg("input", "T"),
+        rt.Arg(
+            "input",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {
+                    "NHWC": ["N", "H", "W", "C * block_size**2"],
+                    "NCHW": ["N", "C * block_size**2", "H", "W"],
+                    "NCHW_VECT_C": ["N", "C * block_size**2", "H", "W", 4],
+                },
+            ),
+        ),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {
+                    "NHWC": ["N", "H * block_size", "W * block_size", "C"],
+                    "NCHW": ["N", "C", "H * block_size", "W * block_size"],
+                    "NCHW_VECT_C": ["N", "C", "H * block_size", "W * block_size", 4],
+                },
+            ),
+        ),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
@@ -26,8 +49,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["NHWC", "NCHW", "NCHW_VECT_C"],
         ),
     ],
+    rules=rt.Rules(trees=_TREES),
     kernel="opwright_kernels.arrays.blocks:depth_to_space",
-    shape_function="opwright_kernels.arrays.blocks_shapes:depth_to_space",
 )
 
 
@@ -101,6 +124,9 @@ def depth_to_space(
 
     Args:
         input (T): Images whose channel count is a multiple of `block_size` squared.
+            Shape: `[N, H, W, C * block_size**2]` if `data_format` is `"NHWC"`; `[N, C *
+            block_size**2, H, W]` if `data_format` is `"NCHW"`; `[N, C * block_size**2,
+            H, W, 4]` if `data_format` is `"NCHW_VECT_C"`.
         block_size: The height and width of a block. Takes 2 or more.
         data_format: The order of batch, height, width and channels. `NCHW_VECT_C` is
             `[N, C / 4, H, W, 4]`, and both channel counts must then be multiples of 4.
@@ -108,6 +134,9 @@ def depth_to_space(
 
     Returns:
         output (T): Images that are `block_size` times as high and as wide, with fewer
-            channels.
+            channels. Shape: `[N, H * block_size, W * block_size, C]` if `data_format`
+            is `"NHWC"`; `[N, C, H * block_size, W * block_size]` if `data_format` is
+            `"NCHW"`; `[N, C, H * block_size, W * block_size, 4]` if `data_format` is
+            `"NCHW_VECT_C"`.
     """
     return _OP.call((input,), (block_size, data_format))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "DepthwiseConv2dNative",
@@ -20,12 +21,20 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     attrs=[
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
-        rt.Attr("strides", "list(int)"),
+        rt.Attr("strides", "list(int)", length=4),
         rt.Attr("padding", "string", choices=["SAME", "VALID", "EXPLICIT"]),
         rt.Attr("explicit_paddings", "list(int)", default=()),
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
-        rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1)),
+        rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1), length=4),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require("min(strides) >= 1"),
+            rt.Require("min(dilations) >= 1"),
+            rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.convolution.conv2d:depthwise_conv2d",
     shape_function="opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d",
 )
@@ -78,7 +87,7 @@ class DepthwiseConv2dNative(rt.Node, op=_OP):
             """The distance between the filter's taps along each axis, in the order of
             `data_format`. The entries for the batch and the channels must be 1.
 
-            Defaults to (1, 1, 1, 1).
+            Takes 4 items. Defaults to (1, 1, 1, 1).
             """
             return self._with("dilations", value)
 
@@ -151,7 +160,8 @@ def depthwise_conv2d_native(
         filter (T[_, _, _, _]): The weights, by height, width, input channel, and filter
             within that channel.
         strides: How far the window moves along each of the four axes, in the order of
-            `data_format`. The entries for the batch and the channels must be 1.
+            `data_format`. The entries for the batch and the channels must be 1. Takes 4
+            items.
         padding: `VALID` adds no zeros. `SAME` adds enough for `ceil(size / stride)`
             windows along each axis, with any odd one at the end. `EXPLICIT` adds
             `explicit_paddings`.
@@ -162,10 +172,16 @@ def depthwise_conv2d_native(
             channels.
         dilations: The distance between the filter's taps along each axis, in the order
             of `data_format`. The entries for the batch and the channels must be 1.
+            Takes 4 items.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
         output (T): The filtered images, with `M` channels for each one of `input`.
+
+    Rules:
+        `min(strides) >= 1`
+        `min(dilations) >= 1`
+        `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
     """
     return _OP.call(
         (input, filter), (strides, padding, explicit_paddings, data_format, dilations)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ExpandDims",
@@ -15,14 +16,18 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("dim", "Tdim", param="axis"),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shape="input.shape[:at] + (1,) + input.shape[at:]"),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
         rt.Attr("Tdim", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        let={"at": "normalize_axis(dim.flat[0], input.rank + 1)"},
+        requires=[rt.Require("prod(dim.shape) == 1", "axis must hold one value")],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.reshaping:expand_dims",
-    shape_function="opwright_kernels.arrays.reshaping_shapes:expand_dims",
 )
 
 
@@ -74,6 +79,11 @@ def expand_dims(
         axis (Tdim): One value, the new axis's position in the result. -1 puts it last.
 
     Returns:
-        output (T): The same values with one more axis.
+        output (T): The same values with one more axis. Shape: `input.shape[:at] + (1,)
+            + input.shape[at:]`.
+
+    Rules:
+        `prod(dim.shape) == 1`: axis must hold one value
+        `at` is `normalize_axis(dim.flat[0], input.rank + 1)`
     """
     return _OP.call((input, axis))

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "FakeQuantWithMinMaxVars",
@@ -16,14 +17,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("max", "float32", shape=[]),
     ],
     outputs=[
-        rt.Arg("outputs", "float32"),
+        rt.Arg("outputs", "float32", shape="inputs.shape"),
     ],
     attrs=[
         rt.Attr("num_bits", "int", default=8),
         rt.Attr("narrow_range", "bool", default=False),
     ],
+    rules=rt.Rules(requires=[rt.Require("2 <= num_bits <= 16")], trees=_TREES),
     kernel="opwright_kernels.math.quantization:fake_quant_with_min_max_vars",
-    shape_function="opwright_kernels.math.quantization_shapes:fake_quant",
 )
 
 
@@ -123,6 +124,9 @@ def fake_quant_with_min_max_vars(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        outputs (float32): The nearest level to each input.
+        outputs (float32): The nearest level to each input. Shape: `inputs.shape`.
+
+    Rules:
+        `2 <= num_bits <= 16`
     """
     return _OP.call((inputs, min, max), (num_bits, narrow_range))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Fill",
@@ -15,14 +16,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("value", "T"),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shape="dims.flat"),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
         rt.Attr("index_type", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "dims.rank <= 1", "dims must be a vector, or one size as a scalar"
+            ),
+            rt.Require("value.shape in ((), (1,))", "value must be a scalar"),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.filling:fill",
-    shape_function="opwright_kernels.arrays.filling_shapes:fill",
 )
 
 
@@ -74,6 +83,10 @@ def fill(
         value (T): The value, as a scalar or a vector of one.
 
     Returns:
-        output (T): The filled tensor.
+        output (T): The filled tensor. Shape: `dims.flat`.
+
+    Rules:
+        `dims.rank <= 1`: dims must be a vector, or one size as a scalar
+        `value.shape in ((), (1,))`: value must be a scalar
     """
     return _OP.call((dims, value))

@@ -6,19 +6,38 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op["FusedBatchNormGradV2.Outputs"] = rt.Op(
     "FusedBatchNormGradV2",
     dialect,
     inputs=[
-        rt.Arg("y_backprop", "T"),
-        rt.Arg("x", "T"),
+        rt.Arg(
+            "y_backprop",
+            "T",
+            shape=rt.Cases(
+                "data_format", {"NHWC": ["N", "S...", "C"], "NCHW": ["N", "C", "S..."]}
+            ),
+        ),
+        rt.Arg(
+            "x",
+            "T",
+            shape=rt.Cases(
+                "data_format", {"NHWC": ["N", "S...", "C"], "NCHW": ["N", "C", "S..."]}
+            ),
+        ),
         rt.Arg("scale", "float32", shape=["C"]),
         rt.Arg("reserve_space_1", "U", shape=["C"]),
         rt.Arg("reserve_space_2", "U", shape=["C"]),
     ],
     outputs=[
-        rt.Arg("x_backprop", "T"),
+        rt.Arg(
+            "x_backprop",
+            "T",
+            shape=rt.Cases(
+                "data_format", {"NHWC": ["N", "S...", "C"], "NCHW": ["N", "C", "S..."]}
+            ),
+        ),
         rt.Arg("scale_backprop", "U", shape=["C"]),
         rt.Arg("offset_backprop", "U", shape=["C"]),
         rt.Arg("reserve_space_3", "U", shape=[0]),
@@ -31,8 +50,8 @@ _OP: rt.Op["FusedBatchNormGradV2.Outputs"] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("is_training", "bool", default=True),
     ],
+    rules=rt.Rules(requires=[rt.Require("x.rank in (4, 5)")], trees=_TREES),
     kernel="opwright_kernels.normalization.batch_norm:fused_batch_norm_grad",
-    shape_function="opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm_grad",
 )
 
 
@@ -155,8 +174,11 @@ def fused_batch_norm_grad_v2(
     - in inference, where the statistics don't depend on `x`, `x_backprop = scale * r * dy`
 
     Args:
-        y_backprop (T): The gradient with respect to `y`, shaped like `x`.
-        x (T): The batch that was normalised, of rank 4 or 5.
+        y_backprop (T): The gradient with respect to `y`, shaped like `x`. Shape: `[N,
+            S..., C]` if `data_format` is `"NHWC"`; `[N, C, S...]` if `data_format` is
+            `"NCHW"`.
+        x (T): The batch that was normalised, of rank 4 or 5. Shape: `[N, S..., C]` if
+            `data_format` is `"NHWC"`; `[N, C, S...]` if `data_format` is `"NCHW"`.
         scale (float32[C]): Each channel's factor in the forward op.
         reserve_space_1 (U[C]): The mean that the forward op used. In inference that is
             the moving mean.
@@ -168,11 +190,15 @@ def fused_batch_norm_grad_v2(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        x_backprop (T): The gradient with respect to `x`.
+        x_backprop (T): The gradient with respect to `x`. Shape: `[N, S..., C]` if
+            `data_format` is `"NHWC"`; `[N, C, S...]` if `data_format` is `"NCHW"`.
         scale_backprop (U[C]): The gradient with respect to `scale`.
         offset_backprop (U[C]): The gradient with respect to `offset`.
         reserve_space_3 (U[0]): Always empty.
         reserve_space_4 (U[0]): Always empty.
+
+    Rules:
+        `x.rank in (4, 5)`
     """
     return _OP.call(
         (y_backprop, x, scale, reserve_space_1, reserve_space_2),

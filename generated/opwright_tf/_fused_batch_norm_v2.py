@@ -6,19 +6,38 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op["FusedBatchNormV2.Outputs"] = rt.Op(
     "FusedBatchNormV2",
     dialect,
     inputs=[
-        rt.Arg("x", "T"),
+        rt.Arg(
+            "x",
+            "T",
+            shape=rt.Cases(
+                "data_format", {"NHWC": ["N", "S...", "C"], "NCHW": ["N", "C", "S..."]}
+            ),
+        ),
         rt.Arg("scale", "U", shape=["C"]),
         rt.Arg("offset", "U", shape=["C"]),
-        rt.Arg("mean", "U", shape=["_"]),
-        rt.Arg("variance", "U", shape=["_"]),
+        rt.Arg(
+            "mean", "U", shape=rt.Cases("reads_statistics", {True: ["C"], False: ["_"]})
+        ),
+        rt.Arg(
+            "variance",
+            "U",
+            shape=rt.Cases("reads_statistics", {True: ["C"], False: ["_"]}),
+        ),
     ],
     outputs=[
-        rt.Arg("y", "T"),
+        rt.Arg(
+            "y",
+            "T",
+            shape=rt.Cases(
+                "data_format", {"NHWC": ["N", "S...", "C"], "NCHW": ["N", "C", "S..."]}
+            ),
+        ),
         rt.Arg("batch_mean", "U", shape=["C"]),
         rt.Arg("batch_variance", "U", shape=["C"]),
         rt.Arg("reserve_space_1", "U", shape=["C"]),
@@ -32,8 +51,12 @@ _OP: rt.Op["FusedBatchNormV2.Outputs"] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("is_training", "bool", default=True),
     ],
+    rules=rt.Rules(
+        let={"reads_statistics": "not is_training or exponential_avg_factor != 1"},
+        requires=[rt.Require("x.rank in (4, 5)")],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.normalization.batch_norm:fused_batch_norm",
-    shape_function="opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm",
 )
 
 
@@ -171,12 +194,15 @@ def fused_batch_norm_v2(
 
     Args:
         x (T): The batch, of rank 4 or 5, with its channels where `data_format` says.
+            Shape: `[N, S..., C]` if `data_format` is `"NHWC"`; `[N, C, S...]` if
+            `data_format` is `"NCHW"`.
         scale (U[C]): Each channel's factor, applied after normalising.
         offset (U[C]): Each channel's addend, applied last.
-        mean (U[_]): Each channel's moving mean. Training with an
-            `exponential_avg_factor` of 1 ignores it, so it may then be empty.
-        variance (U[_]): Each channel's moving variance. It is ignored whenever `mean`
-            is.
+        mean (U): Each channel's moving mean. Training with an `exponential_avg_factor`
+            of 1 ignores it, so it may then be empty. Shape: `[C]` if
+            `reads_statistics`; `[_]` if not `reads_statistics`.
+        variance (U): Each channel's moving variance. It is ignored whenever `mean` is.
+            Shape: `[C]` if `reads_statistics`; `[_]` if not `reads_statistics`.
         epsilon: Added to the variance, so that a constant channel isn't divided by
             zero.
         exponential_avg_factor: The weight of this batch in the moving statistics.
@@ -186,13 +212,18 @@ def fused_batch_norm_v2(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        y (T): The normalised batch, shaped like `x`.
+        y (T): The normalised batch, shaped like `x`. Shape: `[N, S..., C]` if
+            `data_format` is `"NHWC"`; `[N, C, S...]` if `data_format` is `"NCHW"`.
         batch_mean (U[C]): The new moving mean, `(1 - f) * mean + f * m`, where `f` is
             `exponential_avg_factor`. In inference, a copy of `mean`.
         batch_variance (U[C]): The new moving variance, `(1 - f) * variance + f * v * n
             / max(n - 1, 1)`. In inference, a copy of `variance`.
         reserve_space_1 (U[C]): The mean `m` that was used, for the gradient op.
         reserve_space_2 (U[C]): The variance `v` that was used, for the gradient op.
+
+    Rules:
+        `x.rank in (4, 5)`
+        `reads_statistics` is `not is_training or exponential_avg_factor != 1`
     """
     return _OP.call(
         (x, scale, offset, mean, variance),

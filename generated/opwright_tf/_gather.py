@@ -11,11 +11,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "Gather",
     dialect,
     inputs=[
-        rt.Arg("params", "Tparams"),
-        rt.Arg("indices", "Tindices"),
+        rt.Arg("params", "Tparams", shape=["_", "P..."]),
+        rt.Arg("indices", "Tindices", shape=["I..."]),
     ],
     outputs=[
-        rt.Arg("output", "Tparams"),
+        rt.Arg("output", "Tparams", shape=["I...", "P..."]),
     ],
     attrs=[
         rt.Attr("validate_indices", "bool", default=True),
@@ -23,7 +23,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tindices", "dtype", choices=["int32", "int64"]),
     ],
     kernel="opwright_kernels.arrays.gathering:gather",
-    shape_function="opwright_kernels.arrays.gathering_shapes:gather",
 )
 
 
@@ -93,15 +92,15 @@ def gather(
     axes.
 
     Args:
-        params (Tparams): The tensor to look values up in, of rank 1 or more.
-        indices (Tindices): The positions to take, in any shape. Each is 0 or more, and
-            less than the size.
+        params (Tparams[_, P...]): The tensor to look values up in, of rank 1 or more.
+        indices (Tindices[I...]): The positions to take, in any shape. Each is 0 or
+            more, and less than the size.
         validate_indices: Has no effect, as in TensorFlow. The indices are always
             checked.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (Tparams): The slices. The shape of `indices` replaces the first axis of
-            `params`.
+        output (Tparams[I..., P...]): The slices. The shape of `indices` replaces the
+            first axis of `params`.
     """
     return _OP.call((params, indices), (validate_indices,))

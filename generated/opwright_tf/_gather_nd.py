@@ -6,16 +6,17 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "GatherNd",
     dialect,
     inputs=[
-        rt.Arg("params", "Tparams"),
-        rt.Arg("indices", "Tindices"),
+        rt.Arg("params", "Tparams", shape=["_", "_..."]),
+        rt.Arg("indices", "Tindices", shape=["L...", "D"]),
     ],
     outputs=[
-        rt.Arg("output", "Tparams"),
+        rt.Arg("output", "Tparams", shape="L + params.shape[D:]"),
     ],
     attrs=[
         rt.Attr(
@@ -50,8 +51,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tindices", "dtype", choices=["int16", "int32", "int64"]),
         rt.Attr("bad_indices_policy", "string", default=""),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require("bad_indices_policy in ('', 'DEFAULT', 'ERROR', 'IGNORE')"),
+            rt.Require(
+                "D <= params.rank",
+                "an index has at most one entry for each axis of params",
+            ),
+            rt.Require(
+                "0 not in params.shape or 0 in L",
+                "params must not be empty unless there is nothing to look up",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.gathering:gather_nd",
-    shape_function="opwright_kernels.arrays.gathering_shapes:gather_nd",
 )
 
 
@@ -122,15 +136,21 @@ def gather_nd(
     indices[i, K-1], ...]`, where `i` may stand for any number of axes.
 
     Args:
-        params (Tparams): The tensor to look values up in, of rank 1 or more.
-        indices (Tindices): Coordinates along the last axis, at most as many as `params`
-            has axes.
+        params (Tparams[_, _...]): The tensor to look values up in, of rank 1 or more.
+        indices (Tindices[L..., D]): Coordinates along the last axis, at most as many as
+            `params` has axes.
         bad_indices_policy: `IGNORE` gives zeros for coordinates outside `params`.
             `ERROR`, `DEFAULT` and the empty string refuse them.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
         output (Tparams): The slices, with the other axes of `indices` first and then
-            those left of `params`.
+            those left of `params`. Shape: `L + params.shape[D:]`.
+
+    Rules:
+        `bad_indices_policy in ('', 'DEFAULT', 'ERROR', 'IGNORE')`
+        `D <= params.rank`: an index has at most one entry for each axis of params
+        `0 not in params.shape or 0 in L`: params must not be empty unless there is
+            nothing to look up
     """
     return _OP.call((params, indices), (bad_indices_policy,))

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "GatherV2",
@@ -16,7 +17,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("axis", "Taxis", shape=[]),
     ],
     outputs=[
-        rt.Arg("output", "Tparams"),
+        rt.Arg(
+            "output",
+            "Tparams",
+            shape=["batch...", "before...", "looked_up...", "after..."],
+        ),
     ],
     attrs=[
         rt.Attr("batch_dims", "int", default=0),
@@ -24,8 +29,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tindices", "dtype", choices=["int16", "int32", "int64"]),
         rt.Attr("Taxis", "dtype", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        let={
+            "at": "normalize_axis(axis.value, params.rank)",
+            "shared": "batch_dims + indices.rank if batch_dims < 0 else batch_dims",
+            "batch": "same(params.shape[:shared], indices.shape[:shared])",
+            "before": "params.shape[shared:at]",
+            "looked_up": "indices.shape[shared:]",
+            "after": "params.shape[at + 1:]",
+        },
+        requires=[
+            rt.Require("-indices.rank <= batch_dims <= indices.rank"),
+            rt.Require("shared <= at", "batch_dims must not reach past axis"),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.gathering:gather_v2",
-    shape_function="opwright_kernels.arrays.gathering_shapes:gather_v2",
 )
 
 
@@ -110,7 +129,17 @@ def gather_v2(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (Tparams): The slices. The axes of `indices` after the batch axes replace
-            `axis`.
+        output (Tparams[batch..., before..., looked_up..., after...]): The slices. The
+            axes of `indices` after the batch axes replace `axis`.
+
+    Rules:
+        `-indices.rank <= batch_dims <= indices.rank`
+        `shared <= at`: batch_dims must not reach past axis
+        `at` is `normalize_axis(axis.value, params.rank)`
+        `shared` is `batch_dims + indices.rank if batch_dims < 0 else batch_dims`
+        `batch` is `same(params.shape[:shared], indices.shape[:shared])`
+        `before` is `params.shape[shared:at]`
+        `looked_up` is `indices.shape[shared:]`
+        `after` is `params.shape[at + 1:]`
     """
     return _OP.call((params, indices, axis), (batch_dims,))

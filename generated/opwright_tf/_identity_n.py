@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "IdentityN",
@@ -15,13 +16,13 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Arg("input", "T"),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shapes="[x.shape for x in input]"),
     ],
     attrs=[
         rt.Attr("T", "list(dtype)", minimum=1),
     ],
+    rules=rt.Rules(trees=_TREES),
     kernel="opwright_kernels.graph.control_flow:identity_n",
-    shape_function="opwright_kernels.graph.control_flow_shapes:identity_n",
 )
 
 
@@ -71,6 +72,7 @@ def identity_n(
         input (list of T): Tensors of any dtypes and shapes.
 
     Returns:
-        output (list of T): The same tensors, in order.
+        output (list of T): The same tensors, in order. Shape: `[x.shape for x in
+            input]`, one for each.
     """
     return _OP.call((input,))

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "LRN",
@@ -25,8 +26,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "T", "dtype", default="float32", choices=["float16", "bfloat16", "float32"]
         ),
     ],
+    rules=rt.Rules(requires=[rt.Require("0 <= depth_radius < 2**31")], trees=_TREES),
     kernel="opwright_kernels.normalization.local_response:lrn",
-    shape_function="opwright_kernels.normalization.local_response_shapes:lrn",
 )
 
 
@@ -141,5 +142,8 @@ def lrn(
 
     Returns:
         output (T[N, H, W, C]): The normalised images.
+
+    Rules:
+        `0 <= depth_radius < 2**31`
     """
     return _OP.call((input,), (depth_radius, bias, alpha, beta))

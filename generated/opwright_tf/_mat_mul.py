@@ -11,11 +11,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "MatMul",
     dialect,
     inputs=[
-        rt.Arg("a", "T", shape=["_", "_"]),
-        rt.Arg("b", "T", shape=["_", "_"]),
+        rt.Arg(
+            "a",
+            "T",
+            shape=rt.Cases("transpose_a", {False: ["M", "K"], True: ["K", "M"]}),
+        ),
+        rt.Arg(
+            "b",
+            "T",
+            shape=rt.Cases("transpose_b", {False: ["K", "N"], True: ["N", "K"]}),
+        ),
     ],
     outputs=[
-        rt.Arg("product", "T", shape=["_", "_"]),
+        rt.Arg("product", "T", shape=["M", "N"]),
     ],
     attrs=[
         rt.Attr("transpose_a", "bool", default=False),
@@ -42,7 +50,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("grad_b", "bool", default=False),
     ],
     kernel="opwright_kernels.linear_algebra.matmul:mat_mul",
-    shape_function="opwright_kernels.linear_algebra.matmul_shapes:mat_mul",
 )
 
 
@@ -149,8 +156,10 @@ def mat_mul(
     multiplied and summed in float32.
 
     Args:
-        a (T[_, _]): The left matrix.
-        b (T[_, _]): The right matrix, with a row for each column of `a`.
+        a (T): The left matrix. Shape: `[M, K]` if not `transpose_a`; `[K, M]` if
+            `transpose_a`.
+        b (T): The right matrix, with a row for each column of `a`. Shape: `[K, N]` if
+            not `transpose_b`; `[N, K]` if `transpose_b`.
         transpose_a: Whether to transpose `a` first. Complex numbers are not conjugated.
         transpose_b: Whether to transpose `b` first.
         grad_a: A hint to compilers that the product is a gradient for `a`. It changes
@@ -159,6 +168,6 @@ def mat_mul(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        product (T[_, _]): A matrix with the rows of `a` and the columns of `b`.
+        product (T[M, N]): A matrix with the rows of `a` and the columns of `b`.
     """
     return _OP.call((a, b), (transpose_a, transpose_b, grad_a, grad_b))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MaxPool",
@@ -59,6 +60,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["NHWC", "NCHW", "NCHW_VECT_C"],
         ),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
+            rt.Require("len(strides) == 4 and min(strides) >= 1"),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.convolution.pooling:max_pool",
     shape_function="opwright_kernels.convolution.pooling_shapes:max_pool",
 )
@@ -184,5 +192,9 @@ def max_pool(
 
     Returns:
         output (T): Each window's maximum, in the layout of `input`.
+
+    Rules:
+        `len(ksize) == 4 and min(ksize) >= 1`
+        `len(strides) == 4 and min(strides) >= 1`
     """
     return _OP.call((input,), (ksize, strides, padding, explicit_paddings, data_format))

@@ -6,24 +6,44 @@ from typing import Literal, NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MirrorPad",
     dialect,
     inputs=[
         rt.Arg("input", "T"),
-        rt.Arg("paddings", "Tpaddings", shape=["_", 2]),
+        rt.Arg("paddings", "Tpaddings", shape=["R", 2]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape="[n + sum(pair) for n, pair in zip(input.shape, paddings.value)]",
+        ),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
         rt.Attr("Tpaddings", "dtype", default="int32", choices=["int32", "int64"]),
         rt.Attr("mode", "string", choices=["REFLECT", "SYMMETRIC"]),
     ],
+    rules=rt.Rules(
+        let={"edge": "1 if mode == 'REFLECT' else 0"},
+        requires=[
+            rt.Require(
+                "R == input.rank", "paddings must have a row for each axis of input"
+            ),
+            rt.Require(
+                "all(n >= 0 for n in paddings.flat)", "paddings must not be negative"
+            ),
+            rt.Require(
+                "all(max(pair) <= n - edge for n, pair in zip(input.shape, paddings.value))",
+                "paddings must not be more than there is to mirror",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.padding:mirror_pad",
-    shape_function="opwright_kernels.arrays.padding_shapes:mirror_pad",
 )
 
 
@@ -77,7 +97,7 @@ def mirror_pad(
 
     Args:
         input (T): The tensor to pad.
-        paddings (Tpaddings[_, 2]): For each axis, how many values to add before it and
+        paddings (Tpaddings[R, 2]): For each axis, how many values to add before it and
             after it; 0 or more.
         mode: `REFLECT` leaves the outermost value out of the image, so each padding
             must be less than its axis's size. `SYMMETRIC` repeats it, and a padding may
@@ -85,5 +105,13 @@ def mirror_pad(
 
     Returns:
         output (T): The padded tensor. Each size has grown by its row of `paddings`.
+            Shape: `[n + sum(pair) for n, pair in zip(input.shape, paddings.value)]`.
+
+    Rules:
+        `R == input.rank`: paddings must have a row for each axis of input
+        `all(n >= 0 for n in paddings.flat)`: paddings must not be negative
+        `all(max(pair) <= n - edge for n, pair in zip(input.shape, paddings.value))`:
+            paddings must not be more than there is to mirror
+        `edge` is `1 if mode == 'REFLECT' else 0`
     """
     return _OP.call((input, paddings), (mode,))

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "OneHot",
@@ -17,7 +18,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("off_value", "T", shape=[]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape="indices.shape[:at] + (depth.value,) + indices.shape[at:]",
+        ),
     ],
     attrs=[
         rt.Attr("axis", "int", default=-1),
@@ -26,8 +31,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "TI", "dtype", default="int64", choices=["uint8", "int8", "int32", "int64"]
         ),
     ],
+    rules=rt.Rules(
+        let={"at": "indices.rank if axis == -1 else axis"},
+        requires=[
+            rt.Require("depth.value >= 0"),
+            rt.Require("-1 <= axis <= indices.rank"),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.filling:one_hot",
-    shape_function="opwright_kernels.arrays.filling_shapes:one_hot",
 )
 
 
@@ -114,6 +126,11 @@ def one_hot(
 
     Returns:
         output (T): The vectors, in the shape of `indices` with an axis of size `depth`
-            inserted.
+            inserted. Shape: `indices.shape[:at] + (depth.value,) + indices.shape[at:]`.
+
+    Rules:
+        `depth.value >= 0`
+        `-1 <= axis <= indices.rank`
+        `at` is `indices.rank if axis == -1 else axis`
     """
     return _OP.call((indices, depth, on_value, off_value), (axis,))

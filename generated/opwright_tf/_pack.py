@@ -7,23 +7,24 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Pack",
     dialect,
     inputs=[
-        rt.Arg("values", "T", count="N"),
+        rt.Arg("values", "T", shape=["S..."], count="N"),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shape="S[:at] + (N,) + S[at:]"),
     ],
     attrs=[
         rt.Attr("N", "int", minimum=1),
         rt.Attr("T", "dtype"),
         rt.Attr("axis", "int", default=0),
     ],
+    rules=rt.Rules(let={"at": "normalize_axis(axis, len(S) + 1)"}, trees=_TREES),
     kernel="opwright_kernels.arrays.joining:pack",
-    shape_function="opwright_kernels.arrays.joining_shapes:pack",
 )
 
 
@@ -89,11 +90,15 @@ def pack(
     This undoes `Unpack`.
 
     Args:
-        values (list of T): Tensors of one shape.
+        values (list of T[S...]): Tensors of one shape.
         axis: The new axis's position in the result. -1 puts it last.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): The stack, whose slice `i` along `axis` is `values[i]`.
+        output (T): The stack, whose slice `i` along `axis` is `values[i]`. Shape:
+            `S[:at] + (N,) + S[at:]`.
+
+    Rules:
+        `at` is `normalize_axis(axis, len(S) + 1)`
     """
     return _OP.call((values,), (axis,))

@@ -6,16 +6,21 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Pad",
     dialect,
     inputs=[
         rt.Arg("input", "T"),
-        rt.Arg("paddings", "Tpaddings", shape=["_", 2]),
+        rt.Arg("paddings", "Tpaddings", shape=["R", 2]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape="[n + sum(pair) for n, pair in zip(input.shape, paddings.value)]",
+        ),
     ],
     attrs=[
         rt.Attr(
@@ -47,8 +52,18 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Tpaddings", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "R == input.rank", "paddings must have a row for each axis of input"
+            ),
+            rt.Require(
+                "all(n >= 0 for n in paddings.flat)", "paddings must not be negative"
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.padding:pad",
-    shape_function="opwright_kernels.arrays.padding_shapes:pad",
 )
 
 
@@ -99,10 +114,15 @@ def pad(
 
     Args:
         input (T): The tensor to pad.
-        paddings (Tpaddings[_, 2]): For each axis, how many values to add before it and
+        paddings (Tpaddings[R, 2]): For each axis, how many values to add before it and
             after it; 0 or more.
 
     Returns:
         output (T): The padded tensor. Each size has grown by its row of `paddings`.
+            Shape: `[n + sum(pair) for n, pair in zip(input.shape, paddings.value)]`.
+
+    Rules:
+        `R == input.rank`: paddings must have a row for each axis of input
+        `all(n >= 0 for n in paddings.flat)`: paddings must not be negative
     """
     return _OP.call((input, paddings))

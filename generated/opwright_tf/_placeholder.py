@@ -11,14 +11,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "Placeholder",
     dialect,
     outputs=[
-        rt.Arg("output", "dtype"),
+        rt.Arg("output", "dtype", shape="shape"),
     ],
     attrs=[
         rt.Attr("dtype", "dtype"),
         rt.Attr("shape", "shape", default=None),
     ],
     kernel="opwright_kernels.graph.control_flow:placeholder",
-    shape_function="opwright_kernels.graph.control_flow_shapes:placeholder",
     role="placeholder",
 )
 
@@ -91,6 +90,6 @@ def placeholder(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (dtype): The tensor that was fed.
+        output (dtype): The tensor that was fed. Shape: `shape`.
     """
     return _OP.call((), (dtype, shape))

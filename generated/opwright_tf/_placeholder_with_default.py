@@ -11,17 +11,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "PlaceholderWithDefault",
     dialect,
     inputs=[
-        rt.Arg("input", "dtype"),
+        rt.Arg("input", "dtype", shape="shape"),
     ],
     outputs=[
-        rt.Arg("output", "dtype"),
+        rt.Arg("output", "dtype", shape="shape"),
     ],
     attrs=[
         rt.Attr("dtype", "dtype"),
         rt.Attr("shape", "shape"),
     ],
     kernel="opwright_kernels.graph.control_flow:placeholder_with_default",
-    shape_function="opwright_kernels.graph.control_flow_shapes:placeholder_with_default",
     role="placeholder",
 )
 
@@ -70,10 +69,10 @@ def placeholder_with_default(
     """Stands for a tensor that a run may feed, and otherwise passes on its input.
 
     Args:
-        input (dtype): The value to use when nothing is fed.
+        input (dtype): The value to use when nothing is fed. Shape: `shape`.
         shape: The shape that `input` and any feed must have, as far as it is known.
 
     Returns:
-        output (dtype): The tensor that was fed, or else `input`.
+        output (dtype): The tensor that was fed, or else `input`. Shape: `shape`.
     """
     return _OP.call((input,), (shape,))

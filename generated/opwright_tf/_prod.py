@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Prod",
@@ -15,7 +16,17 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("reduction_indices", "Tidx", param="axis"),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "keep_dims",
+                {
+                    False: "remove(input.shape, axes)",
+                    True: "[1 if i in axes else n for i, n in enumerate(input.shape)]",
+                },
+            ),
+        ),
     ],
     attrs=[
         rt.Attr("keep_dims", "bool", default=False),
@@ -62,8 +73,17 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        let={"axes": "normalize_axis(reduction_indices.flat, input.rank)"},
+        requires=[
+            rt.Require(
+                "all(a not in axes[:i] for i, a in enumerate(axes))",
+                "axis must not repeat an axis",
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.reductions.reducing:prod",
-    shape_function="opwright_kernels.reductions.reducing_shapes:reduction",
 )
 
 
@@ -139,6 +159,13 @@ def prod(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): One value for each position along the other axes.
+        output (T): One value for each position along the other axes. Shape:
+            `remove(input.shape, axes)` if not `keep_dims`; `[1 if i in axes else n for
+            i, n in enumerate(input.shape)]` if `keep_dims`.
+
+    Rules:
+        `all(a not in axes[:i] for i, a in enumerate(axes))`: axis must not repeat an
+            axis
+        `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
     """
     return _OP.call((input, axis), (keep_dims,))

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "QueueDequeue",
@@ -21,8 +22,15 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("component_types", "list(dtype)", minimum=1),
         rt.Attr("timeout_ms", "int", default=-1),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "timeout_ms >= -1", "timeout_ms must be 0 or more, or -1 for no limit"
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.queues.operations:dequeue",
-    shape_function="opwright_kernels.queues.shapes:dequeue",
     stateful=True,
 )
 
@@ -107,5 +115,8 @@ def queue_dequeue(
 
     Returns:
         components (list of component_types): One tensor for each component.
+
+    Rules:
+        `timeout_ms >= -1`: timeout_ms must be 0 or more, or -1 for no limit
     """
     return _OP.call((handle,), (component_types, timeout_ms))

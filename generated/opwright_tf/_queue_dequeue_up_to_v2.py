@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "QueueDequeueUpToV2",
@@ -22,8 +23,15 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("component_types", "list(dtype)", minimum=1),
         rt.Attr("timeout_ms", "int", default=-1),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "timeout_ms >= -1", "timeout_ms must be 0 or more, or -1 for no limit"
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.queues.operations:dequeue_up_to",
-    shape_function="opwright_kernels.queues.shapes:dequeue_batch",
     stateful=True,
 )
 
@@ -113,5 +121,8 @@ def queue_dequeue_up_to_v2(
     Returns:
         components (list of component_types): One tensor for each component, with the
             elements along a new axis 0.
+
+    Rules:
+        `timeout_ms >= -1`: timeout_ms must be 0 or more, or -1 for no limit
     """
     return _OP.call((handle, n), (component_types, timeout_ms))

@@ -7,20 +7,28 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[None] = rt.Op(
     "QueueEnqueueMany",
     dialect,
     inputs=[
         rt.Arg("handle", "string", shape=[2], ref=True),
-        rt.Arg("components", "Tcomponents"),
+        rt.Arg("components", "Tcomponents", shape=["B", "_..."]),
     ],
     attrs=[
         rt.Attr("Tcomponents", "list(dtype)", minimum=1),
         rt.Attr("timeout_ms", "int", default=-1),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "timeout_ms >= -1", "timeout_ms must be 0 or more, or -1 for no limit"
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.queues.operations:enqueue_many",
-    shape_function="opwright_kernels.queues.shapes:enqueue_many",
     stateful=True,
 )
 
@@ -97,11 +105,14 @@ def queue_enqueue_many(
     Args:
         handle (string[2]): The queue's container and name, as an op without V2 that
             creates one gives them.
-        components (list of Tcomponents): One tensor for each component, of exactly the
-            queue's dtype. Python numbers count as int32 or float32.
+        components (list of Tcomponents[B, _...]): One tensor for each component, of
+            exactly the queue's dtype. Python numbers count as int32 or float32.
         timeout_ms: How many milliseconds to wait before raising
             `DeadlineExceededError`, or -1 for no limit. Elements that went in by then
             stay.
         attrs: The optional attrs together. A keyword beats it.
+
+    Rules:
+        `timeout_ms >= -1`: timeout_ms must be 0 or more, or -1 for no limit
     """
     _OP.call((handle, components), (timeout_ms,))

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[None] = rt.Op(
     "QueueEnqueueV2",
@@ -19,8 +20,15 @@ _OP: rt.Op[None] = rt.Op(
         rt.Attr("Tcomponents", "list(dtype)", minimum=1),
         rt.Attr("timeout_ms", "int", default=-1),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "timeout_ms >= -1", "timeout_ms must be 0 or more, or -1 for no limit"
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.queues.operations:enqueue",
-    shape_function="opwright_kernels.queues.shapes:enqueue",
     stateful=True,
 )
 
@@ -99,5 +107,8 @@ def queue_enqueue_v2(
             `DeadlineExceededError`, or -1 for no limit. Elements that went in by then
             stay.
         attrs: The optional attrs together. A keyword beats it.
+
+    Rules:
+        `timeout_ms >= -1`: timeout_ms must be 0 or more, or -1 for no limit
     """
     _OP.call((handle, components), (timeout_ms,))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RandomUniform",
@@ -14,7 +15,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("shape", "T", shape=["_"]),
     ],
     outputs=[
-        rt.Arg("output", "dtype"),
+        rt.Arg("output", "dtype", shape="shape.value"),
     ],
     attrs=[
         rt.Attr("seed", "int", default=0),
@@ -24,8 +25,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("T", "dtype", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "prod(max(n, 1) for n in shape.value) <= 2**56", "shape is too large"
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.random.distributions:random_uniform",
-    shape_function="opwright_kernels.random.distributions_shapes:drawn",
     stateful=True,
 )
 
@@ -123,6 +131,9 @@ def random_uniform(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (dtype): Independent draws, in the given shape.
+        output (dtype): Independent draws, in the given shape. Shape: `shape.value`.
+
+    Rules:
+        `prod(max(n, 1) for n in shape.value) <= 2**56`: shape is too large
     """
     return _OP.call((shape,), (seed, seed2, dtype))

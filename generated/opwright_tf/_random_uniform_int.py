@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RandomUniformInt",
@@ -16,7 +17,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("maxval", "Tout", shape=[]),
     ],
     outputs=[
-        rt.Arg("output", "Tout"),
+        rt.Arg("output", "Tout", shape="shape.value"),
     ],
     attrs=[
         rt.Attr("seed", "int", default=0),
@@ -24,8 +25,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tout", "dtype", choices=["int32", "int64"]),
         rt.Attr("T", "dtype", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "prod(max(n, 1) for n in shape.value) <= 2**56", "shape is too large"
+            ),
+            rt.Require(
+                "minval.value < maxval.value or 0 in shape.value",
+                "minval must be less than maxval",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.random.distributions:random_uniform_int",
-    shape_function="opwright_kernels.random.distributions_shapes:drawn_ints",
     stateful=True,
 )
 
@@ -125,6 +137,11 @@ def random_uniform_int(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (Tout): Independent draws, in the given shape.
+        output (Tout): Independent draws, in the given shape. Shape: `shape.value`.
+
+    Rules:
+        `prod(max(n, 1) for n in shape.value) <= 2**56`: shape is too large
+        `minval.value < maxval.value or 0 in shape.value`: minval must be less than
+            maxval
     """
     return _OP.call((shape, minval, maxval), (seed, seed2))

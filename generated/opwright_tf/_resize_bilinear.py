@@ -6,16 +6,17 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ResizeBilinear",
     dialect,
     inputs=[
-        rt.Arg("images", "T", shape=["N", "_", "_", "C"]),
+        rt.Arg("images", "T", shape=["N", "H", "W", "C"]),
         rt.Arg("size", "int32", shape=[2]),
     ],
     outputs=[
-        rt.Arg("resized_images", "float32", shape=["N", "_", "_", "C"]),
+        rt.Arg("resized_images", "float32", shape=["N", "height", "width", "C"]),
     ],
     attrs=[
         rt.Attr(
@@ -37,8 +38,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("align_corners", "bool", default=False),
         rt.Attr("half_pixel_centers", "bool", default=False),
     ],
+    rules=rt.Rules(
+        let={"height": "size.value[0]", "width": "size.value[1]"},
+        requires=[
+            rt.Require("not (align_corners and half_pixel_centers)"),
+            rt.Require(
+                "H > 0 and W > 0 and C > 0",
+                "images must have a height, a width and a channel",
+            ),
+            rt.Require("height > 0 and width > 0", "size must be positive"),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.image.resize_bilinear:resize_bilinear",
-    shape_function="opwright_kernels.image.resize_shapes:resize",
 )
 
 
@@ -123,7 +135,7 @@ def resize_bilinear(
     value. Nothing is smoothed before shrinking.
 
     Args:
-        images (T[N, _, _, C]): A batch of images, with channels last. Only the batch
+        images (T[N, H, W, C]): A batch of images, with channels last. Only the batch
             may be empty.
         size (int32[2]): The new height and width, both positive.
         align_corners: Whether the first and last pixels of each axis keep their places,
@@ -134,7 +146,14 @@ def resize_bilinear(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        resized_images (float32[N, _, _, C]): The images at their new size, in float32
-            whatever came in.
+        resized_images (float32[N, height, width, C]): The images at their new size, in
+            float32 whatever came in.
+
+    Rules:
+        `not (align_corners and half_pixel_centers)`
+        `H > 0 and W > 0 and C > 0`: images must have a height, a width and a channel
+        `height > 0 and width > 0`: size must be positive
+        `height` is `size.value[0]`
+        `width` is `size.value[1]`
     """
     return _OP.call((images, size), (align_corners, half_pixel_centers))

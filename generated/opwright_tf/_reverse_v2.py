@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ReverseV2",
@@ -15,7 +16,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("axis", "Tidx"),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shape="tensor.shape"),
     ],
     attrs=[
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
@@ -42,8 +43,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        let={
+            "is_trivial": "tensor.rank == 0 or 0 in tensor.shape",
+            "axes": "normalize_axis(axis.flat, tensor.rank)",
+        },
+        requires=[
+            rt.Require("is_trivial or axis.rank == 1", "axis must be a vector"),
+            rt.Require(
+                "is_trivial or all(a not in axes[:i] for i, a in enumerate(axes))",
+                "axis must not repeat an axis",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.reshaping:reverse",
-    shape_function="opwright_kernels.arrays.reshaping_shapes:reverse",
 )
 
 
@@ -96,6 +110,13 @@ def reverse_v2(
         axis (Tidx): A vector of distinct axes. Negative ones count from the back.
 
     Returns:
-        output (T): The reversed tensor, of the same shape.
+        output (T): The reversed tensor, of the same shape. Shape: `tensor.shape`.
+
+    Rules:
+        `is_trivial or axis.rank == 1`: axis must be a vector
+        `is_trivial or all(a not in axes[:i] for i, a in enumerate(axes))`: axis must
+            not repeat an axis
+        `is_trivial` is `tensor.rank == 0 or 0 in tensor.shape`
+        `axes` is `normalize_axis(axis.flat, tensor.rank)`
     """
     return _OP.call((tensor, axis))

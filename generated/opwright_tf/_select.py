@@ -6,23 +6,32 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Select",
     dialect,
     inputs=[
         rt.Arg("condition", "bool"),
-        rt.Arg("t", "T", param="x"),
-        rt.Arg("e", "T", param="y"),
+        rt.Arg("t", "T", param="x", shape=["S..."]),
+        rt.Arg("e", "T", param="y", shape=["S..."]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg("output", "T", shape=["S..."]),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "condition.shape in ((), S[:1], S)",
+                "condition must be a scalar, have a value for each row of x, or have its shape",
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.logic.comparing:select",
-    shape_function="opwright_kernels.logic.comparing_shapes:select",
 )
 
 
@@ -78,10 +87,14 @@ def select(
 
     Args:
         condition (bool): A scalar, a value for each row, or a value for each element.
-        x (T): The values to take where the condition is true.
-        y (T): The values to take where it is false, in the same shape.
+        x (T[S...]): The values to take where the condition is true.
+        y (T[S...]): The values to take where it is false, in the same shape.
 
     Returns:
-        output (T): The chosen values.
+        output (T[S...]): The chosen values.
+
+    Rules:
+        `condition.shape in ((), S[:1], S)`: condition must be a scalar, have a value
+            for each row of x, or have its shape
     """
     return _OP.call((condition, x, y))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Shape",
@@ -14,14 +15,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("input", "T"),
     ],
     outputs=[
-        rt.Arg("output", "out_type", shape=["_"]),
+        rt.Arg("output", "out_type", shape=["input.rank"]),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
         rt.Attr("out_type", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "out_type == 'int64' or all(n < 2**31 for n in input.shape)",
+                "out_type must hold each size",
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.reshaping:shape",
-    shape_function="opwright_kernels.arrays.reshaping_shapes:shape",
 )
 
 
@@ -92,6 +101,10 @@ def shape(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (out_type[_]): One size per axis; empty for a scalar.
+        output (out_type[input.rank]): One size per axis; empty for a scalar.
+
+    Rules:
+        `out_type == 'int64' or all(n < 2**31 for n in input.shape)`: out_type must hold
+            each size
     """
     return _OP.call((input,), (out_type,))

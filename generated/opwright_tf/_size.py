@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Size",
@@ -20,8 +21,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("out_type", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "out_type == 'int64' or prod(input.shape) < 2**31",
+                "out_type must hold the size",
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.reshaping:size",
-    shape_function="opwright_kernels.arrays.reshaping_shapes:size",
 )
 
 
@@ -93,5 +102,8 @@ def size(
 
     Returns:
         output (out_type[]): The product of the sizes; 1 for a scalar.
+
+    Rules:
+        `out_type == 'int64' or prod(input.shape) < 2**31`: out_type must hold the size
     """
     return _OP.call((input,), (out_type,))

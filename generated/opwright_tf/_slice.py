@@ -6,24 +6,46 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Slice",
     dialect,
     inputs=[
         rt.Arg("input", "T"),
-        rt.Arg("begin", "Index", shape=["rank"]),
-        rt.Arg("size", "Index", shape=["rank"]),
+        rt.Arg("begin", "Index", shape=["R"]),
+        rt.Arg("size", "Index", shape=["R"]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape="[left if wanted == -1 else wanted for wanted, left in zip(size.value, room)]",
+        ),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
         rt.Attr("Index", "dtype", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        let={"room": "[n - start for n, start in zip(input.shape, begin.value)]"},
+        requires=[
+            rt.Require(
+                "R == input.rank",
+                "begin and size must have an entry for each axis of input",
+            ),
+            rt.Require(
+                "all(0 <= start <= n for n, start in zip(input.shape, begin.value))",
+                "begin must lie within input",
+            ),
+            rt.Require(
+                "all(-1 <= wanted <= left for wanted, left in zip(size.value, room))",
+                "size must be -1 or fit within input",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.slicing:slice_box",
-    shape_function="opwright_kernels.arrays.slicing_shapes:slice_box",
 )
 
 
@@ -78,10 +100,19 @@ def slice(
 
     Args:
         input (T): The tensor to cut from.
-        begin (Index[rank]): Where the box starts on each axis, from 0.
-        size (Index[rank]): The box's size on each axis. -1 reaches to the end.
+        begin (Index[R]): Where the box starts on each axis, from 0.
+        size (Index[R]): The box's size on each axis. -1 reaches to the end.
 
     Returns:
-        output (T): The values in the box.
+        output (T): The values in the box. Shape: `[left if wanted == -1 else wanted for
+            wanted, left in zip(size.value, room)]`.
+
+    Rules:
+        `R == input.rank`: begin and size must have an entry for each axis of input
+        `all(0 <= start <= n for n, start in zip(input.shape, begin.value))`: begin must
+            lie within input
+        `all(-1 <= wanted <= left for wanted, left in zip(size.value, room))`: size must
+            be -1 or fit within input
+        `room` is `[n - start for n, start in zip(input.shape, begin.value)]`
     """
     return _OP.call((input, begin, size))

@@ -6,15 +6,38 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SpaceToDepth",
     dialect,
     inputs=[
-        rt.Arg("input", "T"),
+        rt.Arg(
+            "input",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {
+                    "NHWC": ["N", "H * block_size", "W * block_size", "C"],
+                    "NCHW": ["N", "C", "H * block_size", "W * block_size"],
+                    "NCHW_VECT_C": ["N", "C", "H * block_size", "W * block_size", 4],
+                },
+            ),
+        ),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {
+                    "NHWC": ["N", "H", "W", "C * block_size**2"],
+                    "NCHW": ["N", "C * block_size**2", "H", "W"],
+                    "NCHW_VECT_C": ["N", "C * block_size**2", "H", "W", 4],
+                },
+            ),
+        ),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
@@ -26,8 +49,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["NHWC", "NCHW", "NCHW_VECT_C"],
         ),
     ],
+    rules=rt.Rules(trees=_TREES),
     kernel="opwright_kernels.arrays.blocks:space_to_depth",
-    shape_function="opwright_kernels.arrays.blocks_shapes:space_to_depth",
 )
 
 
@@ -100,7 +123,10 @@ def space_to_depth(
     j)*C + c] = input[n, h*b + i, w*b + j, c]`. This undoes `DepthToSpace`.
 
     Args:
-        input (T): Images whose height and width are multiples of `block_size`.
+        input (T): Images whose height and width are multiples of `block_size`. Shape:
+            `[N, H * block_size, W * block_size, C]` if `data_format` is `"NHWC"`; `[N,
+            C, H * block_size, W * block_size]` if `data_format` is `"NCHW"`; `[N, C, H
+            * block_size, W * block_size, 4]` if `data_format` is `"NCHW_VECT_C"`.
         block_size: The height and width of a block. Takes 2 or more.
         data_format: The order of batch, height, width and channels. `NCHW_VECT_C` is
             `[N, C / 4, H, W, 4]`, and both channel counts must then be multiples of 4.
@@ -108,5 +134,8 @@ def space_to_depth(
 
     Returns:
         output (T): Smaller images, with `block_size` squared times as many channels.
+            Shape: `[N, H, W, C * block_size**2]` if `data_format` is `"NHWC"`; `[N, C *
+            block_size**2, H, W]` if `data_format` is `"NCHW"`; `[N, C * block_size**2,
+            H, W, 4]` if `data_format` is `"NCHW_VECT_C"`.
     """
     return _OP.call((input,), (block_size, data_format))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "Split",
@@ -15,14 +16,28 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Arg("value", "T"),
     ],
     outputs=[
-        rt.Arg("output", "T", count="num_split"),
+        rt.Arg(
+            "output",
+            "T",
+            shape="[n // num_split if i == at else n for i, n in enumerate(value.shape)]",
+            count="num_split",
+        ),
     ],
     attrs=[
         rt.Attr("num_split", "int", minimum=1),
         rt.Attr("T", "dtype"),
     ],
+    rules=rt.Rules(
+        let={"at": "normalize_axis(split_dim.value, value.rank)"},
+        requires=[
+            rt.Require(
+                "value.shape[at] % num_split == 0",
+                "num_split must divide the size of the axis",
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.joining:split",
-    shape_function="opwright_kernels.arrays.joining_shapes:split",
 )
 
 
@@ -80,5 +95,11 @@ def split(
 
     Returns:
         output (list of T): The pieces, in order. Each keeps all the axes of `value`.
+            Shape: `[n // num_split if i == at else n for i, n in
+            enumerate(value.shape)]`.
+
+    Rules:
+        `value.shape[at] % num_split == 0`: num_split must divide the size of the axis
+        `at` is `normalize_axis(split_dim.value, value.rank)`
     """
     return _OP.call((axis, value), (num_split,))

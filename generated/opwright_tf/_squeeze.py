@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Squeeze",
@@ -15,14 +16,39 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("input", "T"),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "len(squeeze_dims) > 0",
+                {
+                    True: "[n for i, n in enumerate(input.shape) if i not in squeeze_dims]",
+                    False: "[n for n in input.shape if n != 1]",
+                },
+            ),
+        ),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
-        rt.Attr("squeeze_dims", "list(int)", default=(), param="axis", minimum=0),
+        rt.Attr(
+            "squeeze_dims",
+            "list(int)",
+            default=(),
+            param="axis",
+            minimum=0,
+            axis_of="input",
+        ),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "all(input.shape[a] == 1 for a in squeeze_dims)",
+                "each axis to remove must have size 1",
+            )
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.reshaping:squeeze",
-    shape_function="opwright_kernels.arrays.reshaping_shapes:squeeze",
 )
 
 
@@ -52,7 +78,8 @@ class Squeeze(rt.Node, op=_OP):
             """The axes to remove, each of size 1. They may repeat, and negative ones
             count from the back. If empty, every axis of size 1 goes.
 
-            Takes 0 or more items. Defaults to ().
+            Takes 0 or more items; axes of `input`, counted from the end if negative.
+            Defaults to ().
             """
             return self._with("squeeze_dims", value)
 
@@ -90,10 +117,16 @@ def squeeze(
         input (T): The tensor to remove axes from.
         axis: The axes to remove, each of size 1. They may repeat, and negative ones
             count from the back. If empty, every axis of size 1 goes. Takes 0 or more
-            items.
+            items; axes of `input`, counted from the end if negative.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): The same values with fewer axes.
+        output (T): The same values with fewer axes. Shape: `[n for i, n in
+            enumerate(input.shape) if i not in squeeze_dims]` if `len(squeeze_dims) >
+            0`; `[n for n in input.shape if n != 1]` if not `len(squeeze_dims) > 0`.
+
+    Rules:
+        `all(input.shape[a] == 1 for a in squeeze_dims)`: each axis to remove must have
+            size 1
     """
     return _OP.call((input,), (axis,))

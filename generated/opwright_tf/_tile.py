@@ -6,23 +6,39 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Tile",
     dialect,
     inputs=[
         rt.Arg("input", "T"),
-        rt.Arg("multiples", "Tmultiples", shape=["_"]),
+        rt.Arg("multiples", "Tmultiples", shape=["R"]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape="[n * times for n, times in zip(input.shape, multiples.value)]",
+        ),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
         rt.Attr("Tmultiples", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "R == input.rank", "multiples must have an entry for each axis of input"
+            ),
+            rt.Require(
+                "all(times >= 0 for times in multiples.value)",
+                "multiples must not be negative",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.filling:tile",
-    shape_function="opwright_kernels.arrays.filling_shapes:tile",
 )
 
 
@@ -71,10 +87,15 @@ def tile(
 
     Args:
         input (T): The tensor to repeat.
-        multiples (Tmultiples[_]): For each axis, the number of copies; 0 or more.
+        multiples (Tmultiples[R]): For each axis, the number of copies; 0 or more.
 
     Returns:
         output (T): The copies. Its size on axis `i` is that of `input` times
-            `multiples[i]`.
+            `multiples[i]`. Shape: `[n * times for n, times in zip(input.shape,
+            multiples.value)]`.
+
+    Rules:
+        `R == input.rank`: multiples must have an entry for each axis of input
+        `all(times >= 0 for times in multiples.value)`: multiples must not be negative
     """
     return _OP.call((input, multiples))

@@ -6,17 +6,18 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op["TopKV2.Outputs"] = rt.Op(
     "TopKV2",
     dialect,
     inputs=[
-        rt.Arg("input", "T", shape=["...", "_"]),
+        rt.Arg("input", "T", shape=["B...", "L"]),
         rt.Arg("k", "Tk", shape=[]),
     ],
     outputs=[
-        rt.Arg("values", "T"),
-        rt.Arg("indices", "index_type"),
+        rt.Arg("values", "T", shape=["B...", "k.value"]),
+        rt.Arg("indices", "index_type", shape=["B...", "k.value"]),
     ],
     attrs=[
         rt.Attr("sorted", "bool", default=True),
@@ -43,8 +44,18 @@ _OP: rt.Op["TopKV2.Outputs"] = rt.Op(
             "index_type", "dtype", default="int32", choices=["int16", "int32", "int64"]
         ),
     ],
+    rules=rt.Rules(
+        let={"index_bits": "15 if index_type == 'int16' else 31"},
+        requires=[
+            rt.Require("0 <= k.value <= L"),
+            rt.Require(
+                "index_type == 'int64' or L <= 2**index_bits",
+                "index_type must hold every index",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.reductions.ranking:top_k",
-    shape_function="opwright_kernels.reductions.ranking_shapes:top_k",
 )
 
 
@@ -133,7 +144,7 @@ def top_kv2(
     Of equal values the earlier comes first. NaN ranks below every number.
 
     Args:
-        input (T[..., _]): The rows to search.
+        input (T[B..., L]): The rows to search.
         k (Tk[]): How many values to take from each row, at most its length.
         sorted: Whether the values must come in descending order. If not, any order may
             come.
@@ -141,7 +152,12 @@ def top_kv2(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        values (T): The `k` largest values of each row.
-        indices (index_type): Where in its row each of those values is.
+        values (T[B..., k.value]): The `k` largest values of each row.
+        indices (index_type[B..., k.value]): Where in its row each of those values is.
+
+    Rules:
+        `0 <= k.value <= L`
+        `index_type == 'int64' or L <= 2**index_bits`: index_type must hold every index
+        `index_bits` is `15 if index_type == 'int16' else 31`
     """
     return _OP.call((input, k), (sorted, index_type))

@@ -6,23 +6,34 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Transpose",
     dialect,
     inputs=[
         rt.Arg("x", "T"),
-        rt.Arg("perm", "Tperm", shape=["_"]),
+        rt.Arg("perm", "Tperm", shape=["R"]),
     ],
     outputs=[
-        rt.Arg("y", "T"),
+        rt.Arg("y", "T", shape="[x.shape[a] for a in axes]"),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
         rt.Attr("Tperm", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        let={"axes": "normalize_axis(perm.value, x.rank)"},
+        requires=[
+            rt.Require("R == x.rank", "perm must have an entry for each axis of x"),
+            rt.Require(
+                "all(a not in axes[:i] for i, a in enumerate(axes))",
+                "perm must not repeat an axis",
+            ),
+        ],
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.reshaping:transpose",
-    shape_function="opwright_kernels.arrays.reshaping_shapes:transpose",
 )
 
 
@@ -73,9 +84,16 @@ def transpose(
 
     Args:
         x (T): The tensor to reorder.
-        perm (Tperm[_]): Each axis of `x` once. Negative ones count from the back.
+        perm (Tperm[R]): Each axis of `x` once. Negative ones count from the back.
 
     Returns:
-        y (T): The tensor with its axes in the new order.
+        y (T): The tensor with its axes in the new order. Shape: `[x.shape[a] for a in
+            axes]`.
+
+    Rules:
+        `R == x.rank`: perm must have an entry for each axis of x
+        `all(a not in axes[:i] for i, a in enumerate(axes))`: perm must not repeat an
+            axis
+        `axes` is `normalize_axis(perm.value, x.rank)`
     """
     return _OP.call((x, perm))

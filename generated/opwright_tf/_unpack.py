@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "Unpack",
@@ -14,15 +15,15 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Arg("value", "T"),
     ],
     outputs=[
-        rt.Arg("output", "T", count="num"),
+        rt.Arg("output", "T", shape="remove(value.shape, axis)", count="num"),
     ],
     attrs=[
         rt.Attr("num", "int", minimum=0),
         rt.Attr("T", "dtype"),
-        rt.Attr("axis", "int", default=0),
+        rt.Attr("axis", "int", default=0, axis_of="value"),
     ],
+    rules=rt.Rules(requires=[rt.Require("num == value.shape[axis]")], trees=_TREES),
     kernel="opwright_kernels.arrays.joining:unpack",
-    shape_function="opwright_kernels.arrays.joining_shapes:unpack",
 )
 
 
@@ -51,7 +52,8 @@ class Unpack(rt.Node, op=_OP):
         def Axis(self, value: rt.IntLike) -> Self:
             """The axis to remove. A negative one counts from the back.
 
-            Defaults to 0.
+            Takes an axis of `value`, counted from the end if negative. Defaults to
+            0.
             """
             return self._with("axis", value)
 
@@ -93,10 +95,14 @@ def unpack(
     Args:
         value (T): A tensor of rank 1 or more.
         num: The number of slices, which must be the size of the axis. Takes 0 or more.
-        axis: The axis to remove. A negative one counts from the back.
+        axis: The axis to remove. A negative one counts from the back. Takes an axis of
+            `value`, counted from the end if negative.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (list of T): The slices, in order.
+        output (list of T): The slices, in order. Shape: `remove(value.shape, axis)`.
+
+    Rules:
+        `num == value.shape[axis]`
     """
     return _OP.call((value,), (num, axis))

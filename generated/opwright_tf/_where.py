@@ -6,15 +6,16 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Where",
     dialect,
     inputs=[
-        rt.Arg("input", "T", param="condition"),
+        rt.Arg("input", "T", param="condition", shape=["_", "_..."]),
     ],
     outputs=[
-        rt.Arg("index", "int64", param="index_", shape=["_", "_"]),
+        rt.Arg("index", "int64", param="index_", shape=["K", "input.rank"]),
     ],
     attrs=[
         rt.Attr(
@@ -45,8 +46,8 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(dynamic={"K": "prod(input.shape)"}, trees=_TREES),
     kernel="opwright_kernels.arrays.gathering:where",
-    shape_function="opwright_kernels.arrays.gathering_shapes:where",
 )
 
 
@@ -93,10 +94,13 @@ def where(
     NaN counts as not zero. To choose between two tensors, use `SelectV2`.
 
     Args:
-        condition (T): The tensor to search, of rank 1 or more.
+        condition (T[_, _...]): The tensor to search, of rank 1 or more.
 
     Returns:
-        index_ (int64[_, _]): One row of coordinates for each element found, in
+        index_ (int64[K, input.rank]): One row of coordinates for each element found, in
             row-major order.
+
+    Rules:
+        `K` is known only once the op has run, and at most `prod(input.shape)`
     """
     return _OP.call((condition,))

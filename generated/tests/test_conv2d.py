@@ -18,7 +18,7 @@ def test_setters() -> None:
     testing.check_setter(ops.Conv2D, "UseCudnnOnGpu", use_cudnn_on_gpu=False)
     testing.check_setter(ops.Conv2D, "ExplicitPaddings", explicit_paddings=(2,))
     testing.check_setter(ops.Conv2D, "DataFormat", data_format="NCHW")
-    testing.check_setter(ops.Conv2D, "Dilations", dilations=(2,))
+    testing.check_setter(ops.Conv2D, "Dilations", dilations=(2, 2, 2, 2))
 
 
 def test_refuses_bad_values() -> None:
@@ -26,7 +26,9 @@ def test_refuses_bad_values() -> None:
     testing.check_refused(attrs.UseCudnnOnGpu, 1)
     testing.check_refused(attrs.ExplicitPaddings, [1.5])
     testing.check_refused(attrs.DataFormat, 1, "text")
-    testing.check_refused(attrs.Dilations, [1.5])
+    testing.check_refused(
+        attrs.Dilations, [1.5, 1.5, 1.5, 1.5], [], [2, 2, 2, 2, 2], [2]
+    )
 
 
 def test_node() -> None:
@@ -35,7 +37,7 @@ def test_node() -> None:
         opcode="Conv2D",
         inputs=["input", "filter"],
         outputs=["output"],
-        required={"strides": (2,), "padding": "SAME"},
+        required={"strides": (2, 2, 2, 2), "padding": "SAME"},
     )
 
 

@@ -22,7 +22,7 @@ def test_setters() -> None:
         ops.Conv2DBackpropInput, "ExplicitPaddings", explicit_paddings=(2,)
     )
     testing.check_setter(ops.Conv2DBackpropInput, "DataFormat", data_format="NCHW")
-    testing.check_setter(ops.Conv2DBackpropInput, "Dilations", dilations=(2,))
+    testing.check_setter(ops.Conv2DBackpropInput, "Dilations", dilations=(2, 2, 2, 2))
 
 
 def test_refuses_bad_values() -> None:
@@ -30,7 +30,9 @@ def test_refuses_bad_values() -> None:
     testing.check_refused(attrs.UseCudnnOnGpu, 1)
     testing.check_refused(attrs.ExplicitPaddings, [1.5])
     testing.check_refused(attrs.DataFormat, 1, "text")
-    testing.check_refused(attrs.Dilations, [1.5])
+    testing.check_refused(
+        attrs.Dilations, [1.5, 1.5, 1.5, 1.5], [], [2, 2, 2, 2, 2], [2]
+    )
 
 
 def test_node() -> None:
@@ -39,7 +41,7 @@ def test_node() -> None:
         opcode="Conv2DBackpropInput",
         inputs=["input_sizes", "filter", "out_backprop"],
         outputs=["output"],
-        required={"strides": (2,), "padding": "SAME"},
+        required={"strides": (2, 2, 2, 2), "padding": "SAME"},
     )
 
 

@@ -18,14 +18,16 @@ def test_setters() -> None:
         ops.DepthwiseConv2dNative, "ExplicitPaddings", explicit_paddings=(2,)
     )
     testing.check_setter(ops.DepthwiseConv2dNative, "DataFormat", data_format="NCHW")
-    testing.check_setter(ops.DepthwiseConv2dNative, "Dilations", dilations=(2,))
+    testing.check_setter(ops.DepthwiseConv2dNative, "Dilations", dilations=(2, 2, 2, 2))
 
 
 def test_refuses_bad_values() -> None:
     attrs = ops.DepthwiseConv2dNative.Attrs()
     testing.check_refused(attrs.ExplicitPaddings, [1.5])
     testing.check_refused(attrs.DataFormat, 1, "text")
-    testing.check_refused(attrs.Dilations, [1.5])
+    testing.check_refused(
+        attrs.Dilations, [1.5, 1.5, 1.5, 1.5], [], [2, 2, 2, 2, 2], [2]
+    )
 
 
 def test_node() -> None:
@@ -34,7 +36,7 @@ def test_node() -> None:
         opcode="DepthwiseConv2dNative",
         inputs=["input", "filter"],
         outputs=["output"],
-        required={"strides": (2,), "padding": "SAME"},
+        required={"strides": (2, 2, 2, 2), "padding": "SAME"},
     )
 
 

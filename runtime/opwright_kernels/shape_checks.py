@@ -65,17 +65,6 @@ def normalize_axis(axis: int, rank: int, name: str) -> int:
     return axis % rank
 
 
-def normalize_axes(
-    axes: Iterable[int], rank: int, name: str, *, allow_repeats: bool = False
-) -> tuple[int, ...]:
-    """Each axis counted from the front, once, in the order given."""
-    given = list(axes)
-    distinct = dict.fromkeys(normalize_axis(axis, rank, name) for axis in given)
-    if len(distinct) < len(given) and not allow_repeats:
-        raise InvalidArgumentError(f"{name} must not repeat an axis, got {given}")
-    return tuple(distinct)
-
-
 def constant_ints(tensor: TensorInfo) -> tuple[int, ...] | None:
     """An integer tensor's values in row-major order, if they are known."""
     value = tensor.value
@@ -103,18 +92,3 @@ def constant_sizes(tensor: TensorInfo, name: str) -> Shape:
     if any(size < 0 for size in sizes):
         raise InvalidArgumentError(f"{name} must not be negative, got {list(sizes)}")
     return sizes
-
-
-def dims_for_each(tensor: TensorInfo, name: str, **per_axis: TensorInfo) -> Shape:
-    """The tensor's sizes, given inputs that hold one entry for each of its axes."""
-    dims = tensor.shape
-    for label, entries in per_axis.items():
-        length = entries.shape[0] if entries.shape else None
-        if dims is None:
-            dims = unknown_dims(length)
-        elif length not in (None, len(dims)):
-            raise InvalidArgumentError(
-                f"{label} must have an entry for each of the {len(dims)} axes "
-                f"of {name}, got {length}"
-            )
-    return dims

@@ -4,14 +4,24 @@ description: "`output[..., c] = value[..., c] + bias[c]`, or the same along axis
 inputs:
   value:
     dtype: T
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, S..., C]
+        NCHW: [N, C, S...]
     doc: A tensor of rank 2 or more.
   bias:
     dtype: T
-    shape: [_]
+    shape: [C]
     doc: One value for each channel.
 outputs:
   output:
     dtype: T
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, S..., C]
+        NCHW: [N, C, S...]
     doc: The sum, in the shape of `value`.
 attrs:
   T:
@@ -24,7 +34,6 @@ attrs:
     default: NHWC
     doc: Whether the channels are the last axis (NHWC) or axis 1 (NCHW), at any rank.
 kernel: opwright_kernels.activations.bias:bias_add
-shape_function: opwright_kernels.activations.bias_shapes:bias_add
 examples:
   - inputs: {value: [[[1, 2], [3, 4]]], bias: [10, 20]}
     outputs: {output: [[[11, 22], [13, 24]]]}

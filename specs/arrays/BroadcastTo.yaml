@@ -6,6 +6,7 @@ description: |
   size wanted, and `input` may lack leading axes.
 inputs:
   input:
+    broadcasts_to: shape.value
     doc: The tensor to repeat.
   shape:
     dtype: Tidx
@@ -13,6 +14,7 @@ inputs:
     doc: The result's sizes.
 outputs:
   output:
+    shape: shape.value
     doc: A tensor of that shape.
 attrs:
   Tidx:
@@ -20,7 +22,6 @@ attrs:
     choices: [int32, int64]
     default: int32
 kernel: opwright_kernels.arrays.filling:broadcast_to
-shape_function: opwright_kernels.arrays.filling_shapes:broadcast_to
 examples:
   - inputs: {input: [[1], [2]], shape: [1, 2, 3]}
     outputs: {output: [[[1, 1, 1], [2, 2, 2]]]}

@@ -7,12 +7,23 @@ description: |
   `SpaceToDepth`.
 inputs:
   input:
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, H, W, C * block_size**2]
+        NCHW: [N, C * block_size**2, H, W]
+        NCHW_VECT_C: [N, C * block_size**2, H, W, 4]
     doc: Images whose channel count is a multiple of `block_size` squared.
 outputs:
   output:
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, H * block_size, W * block_size, C]
+        NCHW: [N, C, H * block_size, W * block_size]
+        NCHW_VECT_C: [N, C, H * block_size, W * block_size, 4]
     doc: Images that are `block_size` times as high and as wide, with fewer channels.
 kernel: opwright_kernels.arrays.blocks:depth_to_space
-shape_function: opwright_kernels.arrays.blocks_shapes:depth_to_space
 examples:
   - inputs: {input: [[[[1, 2, 3, 4], [5, 6, 7, 8]]]]}
     attrs: {block_size: 2}

@@ -10,14 +10,19 @@ inputs:
     doc: One value, the new axis's position in the result. -1 puts it last.
 outputs:
   output:
+    shape: input.shape[:at] + (1,) + input.shape[at:]
     doc: The same values with one more axis.
 attrs:
   Tdim:
     type: dtype
     choices: [int32, int64]
     default: int32
+let:
+  at: normalize_axis(dim.flat[0], input.rank + 1)
+requires:
+  - that: prod(dim.shape) == 1
+    else: axis must hold one value
 kernel: opwright_kernels.arrays.reshaping:expand_dims
-shape_function: opwright_kernels.arrays.reshaping_shapes:expand_dims
 examples:
   - inputs: {input: [1, 2], axis: -1}
     outputs: {output: [[1], [2]]}

@@ -10,6 +10,7 @@ inputs:
 outputs:
   output:
     dtype: T
+    shape: dims.flat
     doc: The filled tensor.
 attrs:
   T:
@@ -18,8 +19,12 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
+requires:
+  - that: dims.rank <= 1
+    else: dims must be a vector, or one size as a scalar
+  - that: value.shape in ((), (1,))
+    else: value must be a scalar
 kernel: opwright_kernels.arrays.filling:fill
-shape_function: opwright_kernels.arrays.filling_shapes:fill
 examples:
   - inputs: {dims: [2, 3], value: 7}
     outputs: {output: [[7, 7, 7], [7, 7, 7]]}

@@ -2,8 +2,14 @@ name: Gather
 extends: _array_lookup
 summary: Takes slices along the first axis, by index.
 description: "`output[i, ...] = params[indices[i], ...]`, where `i` may stand for any number of axes."
+inputs:
+  params:
+    shape: [_, P...]
+  indices:
+    shape: [I...]
 outputs:
   output:
+    shape: [I..., P...]
     doc: The slices. The shape of `indices` replaces the first axis of `params`.
 attrs:
   validate_indices:
@@ -16,7 +22,6 @@ attrs:
     type: dtype
     choices: [int32, int64]
 kernel: opwright_kernels.arrays.gathering:gather
-shape_function: opwright_kernels.arrays.gathering_shapes:gather
 examples:
   - inputs: {params: [[1, 2], [3, 4], [5, 6]], indices: [2, 0, 2]}
     outputs: {output: [[5, 6], [1, 2], [5, 6]]}

@@ -7,9 +7,13 @@ description: |
   for any number of axes.
 inputs:
   indices:
+    shape: [L..., D]
     doc: Coordinates along the last axis, at most as many as `params` has axes.
+  params:
+    shape: [_, _...]
 outputs:
   output:
+    shape: L + params.shape[D:]
     doc: The slices, with the other axes of `indices` first and then those left of `params`.
 attrs:
   Tparams:
@@ -33,8 +37,13 @@ attrs:
     doc: >-
       `IGNORE` gives zeros for coordinates outside `params`. `ERROR`, `DEFAULT` and the
       empty string refuse them.
+requires:
+  - bad_indices_policy in ('', 'DEFAULT', 'ERROR', 'IGNORE')
+  - that: D <= params.rank
+    else: an index has at most one entry for each axis of params
+  - that: 0 not in params.shape or 0 in L
+    else: params must not be empty unless there is nothing to look up
 kernel: opwright_kernels.arrays.gathering:gather_nd
-shape_function: opwright_kernels.arrays.gathering_shapes:gather_nd
 examples:
   - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [[1, 2], [0, 1]]}
     outputs: {output: [6, 2]}

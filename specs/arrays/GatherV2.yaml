@@ -12,6 +12,7 @@ inputs:
     doc: The axis of `params` to index. A negative one counts from the back.
 outputs:
   output:
+    shape: [batch..., before..., looked_up..., after...]
     doc: The slices. The axes of `indices` after the batch axes replace `axis`.
 attrs:
   batch_dims:
@@ -28,8 +29,18 @@ attrs:
   Taxis:
     type: dtype
     choices: [int32, int64]
+let:
+  at: normalize_axis(axis.value, params.rank)
+  shared: batch_dims + indices.rank if batch_dims < 0 else batch_dims
+  batch: same(params.shape[:shared], indices.shape[:shared])
+  before: params.shape[shared:at]
+  looked_up: indices.shape[shared:]
+  after: params.shape[at + 1:]
+requires:
+  - -indices.rank <= batch_dims <= indices.rank
+  - that: shared <= at
+    else: batch_dims must not reach past axis
 kernel: opwright_kernels.arrays.gathering:gather_v2
-shape_function: opwright_kernels.arrays.gathering_shapes:gather_v2
 examples:
   - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [2, 0], axis: 1}
     outputs: {output: [[3, 1], [6, 4]]}

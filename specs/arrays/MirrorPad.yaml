@@ -8,8 +8,12 @@ attrs:
     doc: >-
       `REFLECT` leaves the outermost value out of the image, so each padding must be
       less than its axis's size. `SYMMETRIC` repeats it, and a padding may equal the size.
+let:
+  edge: 1 if mode == 'REFLECT' else 0
+requires:
+  - that: all(max(pair) <= n - edge for n, pair in zip(input.shape, paddings.value))
+    else: paddings must not be more than there is to mirror
 kernel: opwright_kernels.arrays.padding:mirror_pad
-shape_function: opwright_kernels.arrays.padding_shapes:mirror_pad
 examples:
   - inputs: {input: [1, 2, 3], paddings: [[2, 1]]}
     attrs: {mode: REFLECT}

@@ -22,6 +22,7 @@ inputs:
 outputs:
   output:
     dtype: T
+    shape: indices.shape[:at] + (depth.value,) + indices.shape[at:]
     doc: The vectors, in the shape of `indices` with an axis of size `depth` inserted.
 attrs:
   axis:
@@ -34,8 +35,12 @@ attrs:
     type: dtype
     choices: [uint8, int8, int32, int64]
     default: int64
+let:
+  at: indices.rank if axis == -1 else axis
+requires:
+  - depth.value >= 0
+  - -1 <= axis <= indices.rank
 kernel: opwright_kernels.arrays.filling:one_hot
-shape_function: opwright_kernels.arrays.filling_shapes:one_hot
 examples:
   - inputs: {indices: [2, 0, 5], depth: 3, on_value: 9, off_value: 1}
     outputs: {output: [[1, 1, 9], [9, 1, 1], [1, 1, 1]]}

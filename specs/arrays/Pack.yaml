@@ -5,10 +5,12 @@ inputs:
   values:
     dtype: T
     count: N
+    shape: [S...]
     doc: Tensors of one shape.
 outputs:
   output:
     dtype: T
+    shape: S[:at] + (N,) + S[at:]
     doc: The stack, whose slice `i` along `axis` is `values[i]`.
 attrs:
   N:
@@ -20,8 +22,9 @@ attrs:
     type: int
     default: 0
     doc: The new axis's position in the result. -1 puts it last.
+let:
+  at: normalize_axis(axis, len(S) + 1)
 kernel: opwright_kernels.arrays.joining:pack
-shape_function: opwright_kernels.arrays.joining_shapes:pack
 examples:
   - inputs:
       values:

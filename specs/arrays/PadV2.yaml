@@ -7,7 +7,6 @@ inputs:
     shape: []
     doc: The value that fills the border.
 kernel: opwright_kernels.arrays.padding:pad
-shape_function: opwright_kernels.arrays.padding_shapes:pad
 examples:
   - inputs: {input: [[1, 2], [3, 4]], paddings: [[0, 1], [1, 0]], constant_values: 9}
     outputs: {output: [[9, 1, 2], [9, 3, 4], [9, 9, 9]]}

@@ -10,6 +10,7 @@ inputs:
 outputs:
   output:
     dtype: T
+    shape: tensor.shape
     doc: The reversed tensor, of the same shape.
 attrs:
   Tidx:
@@ -19,8 +20,15 @@ attrs:
   T:
     type: dtype
     choices: [floats, ints, uints, complexes, bool, string]
+let:
+  is_trivial: tensor.rank == 0 or 0 in tensor.shape
+  axes: normalize_axis(axis.flat, tensor.rank)
+requires:
+  - that: is_trivial or axis.rank == 1
+    else: axis must be a vector
+  - that: is_trivial or all(a not in axes[:i] for i, a in enumerate(axes))
+    else: axis must not repeat an axis
 kernel: opwright_kernels.arrays.reshaping:reverse
-shape_function: opwright_kernels.arrays.reshaping_shapes:reverse
 examples:
   - inputs: {tensor: [[1, 2, 3], [4, 5, 6]], axis: [-1]}
     outputs: {output: [[3, 2, 1], [6, 5, 4]]}

@@ -7,12 +7,23 @@ description: |
   `DepthToSpace`.
 inputs:
   input:
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, H * block_size, W * block_size, C]
+        NCHW: [N, C, H * block_size, W * block_size]
+        NCHW_VECT_C: [N, C, H * block_size, W * block_size, 4]
     doc: Images whose height and width are multiples of `block_size`.
 outputs:
   output:
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, H, W, C * block_size**2]
+        NCHW: [N, C * block_size**2, H, W]
+        NCHW_VECT_C: [N, C * block_size**2, H, W, 4]
     doc: Smaller images, with `block_size` squared times as many channels.
 kernel: opwright_kernels.arrays.blocks:space_to_depth
-shape_function: opwright_kernels.arrays.blocks_shapes:space_to_depth
 examples:
   - inputs: {input: [[[[1], [2], [3], [4]], [[5], [6], [7], [8]]]]}
     attrs: {block_size: 2}

@@ -10,8 +10,15 @@ inputs:
   value:
     dtype: T
     doc: The tensor to cut. Its size along the axis is a multiple of `num_split`.
+outputs:
+  output:
+    shape: "[n // num_split if i == at else n for i, n in enumerate(value.shape)]"
+let:
+  at: normalize_axis(split_dim.value, value.rank)
+requires:
+  - that: value.shape[at] % num_split == 0
+    else: num_split must divide the size of the axis
 kernel: opwright_kernels.arrays.joining:split
-shape_function: opwright_kernels.arrays.joining_shapes:split
 examples:
   - inputs: {axis: 1, value: [[1, 2, 3, 4], [5, 6, 7, 8]]}
     attrs: {num_split: 2}

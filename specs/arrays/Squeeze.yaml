@@ -6,6 +6,11 @@ inputs:
     doc: The tensor to remove axes from.
 outputs:
   output:
+    shape:
+      by: len(squeeze_dims) > 0
+      cases:
+        true: "[n for i, n in enumerate(input.shape) if i not in squeeze_dims]"
+        false: "[n for n in input.shape if n != 1]"
     doc: The same values with fewer axes.
 attrs:
   squeeze_dims:
@@ -13,11 +18,14 @@ attrs:
     python_name: axis
     default: []
     minimum: 0
+    axis_of: input
     doc: >-
       The axes to remove, each of size 1. They may repeat, and negative ones count from
       the back. If empty, every axis of size 1 goes.
+requires:
+  - that: all(input.shape[a] == 1 for a in squeeze_dims)
+    else: each axis to remove must have size 1
 kernel: opwright_kernels.arrays.reshaping:squeeze
-shape_function: opwright_kernels.arrays.reshaping_shapes:squeeze
 examples:
   - inputs: {input: [[[1], [2]]]}
     outputs: {output: [1, 2]}

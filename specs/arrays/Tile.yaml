@@ -6,18 +6,23 @@ inputs:
     doc: The tensor to repeat.
   multiples:
     dtype: Tmultiples
-    shape: [_]
+    shape: [R]
     doc: For each axis, the number of copies; 0 or more.
 outputs:
   output:
+    shape: "[n * times for n, times in zip(input.shape, multiples.value)]"
     doc: The copies. Its size on axis `i` is that of `input` times `multiples[i]`.
 attrs:
   Tmultiples:
     type: dtype
     choices: [int32, int64]
     default: int32
+requires:
+  - that: R == input.rank
+    else: multiples must have an entry for each axis of input
+  - that: all(times >= 0 for times in multiples.value)
+    else: multiples must not be negative
 kernel: opwright_kernels.arrays.filling:tile
-shape_function: opwright_kernels.arrays.filling_shapes:tile
 examples:
   - inputs: {input: [[1, 2]], multiples: [2, 3]}
     outputs: {output: [[1, 2, 1, 2, 1, 2], [1, 2, 1, 2, 1, 2]]}

@@ -7,11 +7,12 @@ inputs:
     doc: The tensor to reorder.
   perm:
     dtype: Tperm
-    shape: [_]
+    shape: [R]
     doc: Each axis of `x` once. Negative ones count from the back.
 outputs:
   y:
     dtype: T
+    shape: "[x.shape[a] for a in axes]"
     doc: The tensor with its axes in the new order.
 attrs:
   T:
@@ -20,8 +21,14 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
+let:
+  axes: normalize_axis(perm.value, x.rank)
+requires:
+  - that: R == x.rank
+    else: perm must have an entry for each axis of x
+  - that: all(a not in axes[:i] for i, a in enumerate(axes))
+    else: perm must not repeat an axis
 kernel: opwright_kernels.arrays.reshaping:transpose
-shape_function: opwright_kernels.arrays.reshaping_shapes:transpose
 examples:
   - inputs: {x: [[[1, 2, 3], [4, 5, 6]]], perm: [2, 0, 1]}
     outputs: {y: [[[1, 4]], [[2, 5]], [[3, 6]]]}

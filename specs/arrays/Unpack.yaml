@@ -9,6 +9,7 @@ outputs:
   output:
     dtype: T
     count: num
+    shape: remove(value.shape, axis)
     doc: The slices, in order.
 attrs:
   num:
@@ -20,9 +21,11 @@ attrs:
   axis:
     type: int
     default: 0
+    axis_of: value
     doc: The axis to remove. A negative one counts from the back.
+requires:
+  - num == value.shape[axis]
 kernel: opwright_kernels.arrays.joining:unpack
-shape_function: opwright_kernels.arrays.joining_shapes:unpack
 examples:
   - inputs: {value: [[1, 2], [3, 4], [5, 6]]}
     attrs: {num: 2, axis: 1}

@@ -5,19 +5,21 @@ inputs:
   input:
     dtype: T
     python_name: condition
+    shape: [_, _...]
     doc: The tensor to search, of rank 1 or more.
 outputs:
   index:
     dtype: int64
-    shape: [_, _]
+    shape: [K, input.rank]
     doc: One row of coordinates for each element found, in row-major order.
 attrs:
   T:
     type: dtype
     choices: [floats, ints, uints, complexes, quantized, bool]
     default: bool
+dynamic:
+  K: {maximum: prod(input.shape)}
 kernel: opwright_kernels.arrays.gathering:where
-shape_function: opwright_kernels.arrays.gathering_shapes:where
 examples:
   - inputs: {condition: [[0, 3, 0], [1, 0, 2]]}
     outputs: {index: [[0, 1], [1, 0], [1, 2]]}

@@ -39,6 +39,9 @@ attrs:
   T:
     type: dtype
     choices: [floats]
+requires:
+  - len(ksize) == 4 and min(ksize) >= 1
+  - len(strides) == 4 and min(strides) >= 1
 kernel: opwright_kernels.convolution.pooling:avg_pool
 shape_function: opwright_kernels.convolution.pooling_shapes:avg_pool
 examples:

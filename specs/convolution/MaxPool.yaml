@@ -48,6 +48,9 @@ attrs:
     doc: >-
       The order of the axes, which are batch, height, width and channels. `NCHW_VECT_C` is
       `NCHW` with runs of 4 or 32 channels moved to a fifth axis.
+requires:
+  - len(ksize) == 4 and min(ksize) >= 1
+  - len(strides) == 4 and min(strides) >= 1
 kernel: opwright_kernels.convolution.pooling:max_pool
 shape_function: opwright_kernels.convolution.pooling_shapes:max_pool
 examples:

@@ -4,6 +4,7 @@ attrs:
     choices: [floats, int32]
   strides:
     type: list(int)
+    length: 4
     doc: >-
       How far the window moves along each of the four axes, in the order of
       `data_format`. The entries for the batch and the channels must be 1.
@@ -31,6 +32,11 @@ attrs:
   dilations:
     type: list(int)
     default: [1, 1, 1, 1]
+    length: 4
     doc: >-
       The distance between the filter's taps along each axis, in the order of
       `data_format`. The entries for the batch and the channels must be 1.
+requires:
+  - min(strides) >= 1
+  - min(dilations) >= 1
+  - len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)

@@ -7,6 +7,7 @@ role: constant
 outputs:
   output:
     dtype: dtype
+    shape: value.shape
     doc: The tensor.
 attrs:
   value:
@@ -17,7 +18,6 @@ attrs:
     type: dtype
     doc: The tensor's dtype.
 kernel: opwright_kernels.graph.control_flow:const
-shape_function: opwright_kernels.graph.control_flow_shapes:const
 examples:
   - attrs: {value: [[1, 2, 3]], dtype: int64}
     outputs: {output: [[1, 2, 3]]}

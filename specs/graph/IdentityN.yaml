@@ -8,13 +8,13 @@ inputs:
 outputs:
   output:
     dtype: T
+    shapes: "[x.shape for x in input]"
     doc: The same tensors, in order.
 attrs:
   T:
     type: list(dtype)
     minimum: 1
 kernel: opwright_kernels.graph.control_flow:identity_n
-shape_function: opwright_kernels.graph.control_flow_shapes:identity_n
 examples:
   - inputs: {input: [[1, 2], 0.5]}
     outputs: {output: [[1, 2], 0.5]}

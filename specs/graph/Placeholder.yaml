@@ -7,6 +7,7 @@ role: placeholder
 outputs:
   output:
     dtype: dtype
+    shape: shape
     doc: The tensor that was fed.
 attrs:
   dtype:
@@ -17,4 +18,3 @@ attrs:
     default: null
     doc: The shape that a feed must have, as far as it is known.
 kernel: opwright_kernels.graph.control_flow:placeholder
-shape_function: opwright_kernels.graph.control_flow_shapes:placeholder

@@ -4,10 +4,12 @@ role: placeholder
 inputs:
   input:
     dtype: dtype
+    shape: shape
     doc: The value to use when nothing is fed.
 outputs:
   output:
     dtype: dtype
+    shape: shape
     doc: The tensor that was fed, or else `input`.
 attrs:
   dtype:
@@ -16,7 +18,6 @@ attrs:
     type: shape
     doc: The shape that `input` and any feed must have, as far as it is known.
 kernel: opwright_kernels.graph.control_flow:placeholder_with_default
-shape_function: opwright_kernels.graph.control_flow_shapes:placeholder_with_default
 examples:
   - inputs: {input: [1.5, 2.5]}
     attrs: {shape: [null]}

@@ -1,7 +1,7 @@
 inputs:
   images:
     dtype: T
-    shape: [N, _, _, C]
+    shape: [N, H, W, C]
     doc: A batch of images, with channels last. Only the batch may be empty.
   size:
     dtype: int32
@@ -10,7 +10,7 @@ inputs:
 outputs:
   resized_images:
     dtype: T
-    shape: [N, _, _, C]
+    shape: [N, height, width, C]
     doc: The images at their new size.
 attrs:
   T:
@@ -28,4 +28,12 @@ attrs:
     doc: >-
       Whether a pixel is sampled at its centre instead of its corner, so that the image
       doesn't shift. It can't be combined with `align_corners`.
-shape_function: opwright_kernels.image.resize_shapes:resize
+let:
+  height: size.value[0]
+  width: size.value[1]
+requires:
+  - not (align_corners and half_pixel_centers)
+  - that: H > 0 and W > 0 and C > 0
+    else: images must have a height, a width and a channel
+  - that: height > 0 and width > 0
+    else: size must be positive

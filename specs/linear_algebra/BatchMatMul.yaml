@@ -7,15 +7,24 @@ description: >-
 inputs:
   x:
     dtype: T
-    shape: [..., _, _]
+    shape:
+      by: adj_x
+      cases:
+        false: [B..., M, K]
+        true: [B..., K, M]
     doc: The left matrices, in the last two axes.
   y:
     dtype: T
-    shape: [..., _, _]
+    shape:
+      by: adj_y
+      cases:
+        false: [B..., K, N]
+        true: [B..., N, K]
     doc: The right matrices, with a row for each column of `x`.
 outputs:
   output:
     dtype: T
+    shape: [B..., M, N]
     doc: The product of each pair.
 attrs:
   T:
@@ -38,7 +47,6 @@ attrs:
     default: false
     doc: The same hint for `y`.
 kernel: opwright_kernels.linear_algebra.matmul:batch_mat_mul
-shape_function: opwright_kernels.linear_algebra.matmul_shapes:batch_mat_mul
 examples:
   - inputs: {x: [[[1, 2]], [[3, 4]]], y: [[[5, 6]], [[7, 8]]]}
     attrs: {adj_y: true}

@@ -6,16 +6,24 @@ description: >-
 inputs:
   a:
     dtype: T
-    shape: [_, _]
+    shape:
+      by: transpose_a
+      cases:
+        false: [M, K]
+        true: [K, M]
     doc: The left matrix.
   b:
     dtype: T
-    shape: [_, _]
+    shape:
+      by: transpose_b
+      cases:
+        false: [K, N]
+        true: [N, K]
     doc: The right matrix, with a row for each column of `a`.
 outputs:
   product:
     dtype: T
-    shape: [_, _]
+    shape: [M, N]
     doc: A matrix with the rows of `a` and the columns of `b`.
 attrs:
   transpose_a:
@@ -38,7 +46,6 @@ attrs:
     default: false
     doc: The same hint for `b`.
 kernel: opwright_kernels.linear_algebra.matmul:mat_mul
-shape_function: opwright_kernels.linear_algebra.matmul_shapes:mat_mul
 examples:
   - inputs: {a: [[1, 2], [3, 4]], b: [[5], [6]]}
     outputs: {product: [[17], [39]]}

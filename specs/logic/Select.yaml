@@ -11,20 +11,25 @@ inputs:
   t:
     dtype: T
     python_name: x
+    shape: [S...]
     doc: The values to take where the condition is true.
   e:
     dtype: T
     python_name: y
+    shape: [S...]
     doc: The values to take where it is false, in the same shape.
 outputs:
   output:
     dtype: T
+    shape: [S...]
     doc: The chosen values.
 attrs:
   T:
     type: dtype
+requires:
+  - that: condition.shape in ((), S[:1], S)
+    else: condition must be a scalar, have a value for each row of x, or have its shape
 kernel: opwright_kernels.logic.comparing:select
-shape_function: opwright_kernels.logic.comparing_shapes:select
 examples:
   - inputs: {condition: [true, false, true], x: [1, 2, 3], y: [4, 5, 6]}
     outputs: {output: [1, 5, 3]}

@@ -7,10 +7,12 @@ inputs:
   inputs:
     dtype: T
     count: N
+    shape: [S...]
     doc: The tensors to add.
 outputs:
   sum:
     dtype: T
+    shape: [S...]
     doc: Their sum, of the same shape.
 attrs:
   N:
@@ -21,7 +23,6 @@ attrs:
     choices: [floats, ints, uints, complexes, quantized, variant]
     kernel_dtypes: [floats, ints, uints, complexes]
 kernel: opwright_kernels.math.arithmetic:add_n
-shape_function: opwright_kernels.math.arithmetic_shapes:add_n
 examples:
   - inputs: {inputs: [[1, 2], [10, 20], [30, 40]]}
     outputs: {sum: [41, 62]}

@@ -23,6 +23,7 @@ inputs:
 outputs:
   outputs:
     dtype: float32
+    shape: inputs.shape
     doc: The nearest level to each input.
 attrs:
   num_bits:
@@ -33,8 +34,9 @@ attrs:
     type: bool
     default: false
     doc: Whether to use one level fewer, so that a symmetric range has 0 in its middle.
+requires:
+  - 2 <= num_bits <= 16
 kernel: opwright_kernels.math.quantization:fake_quant_with_min_max_vars
-shape_function: opwright_kernels.math.quantization_shapes:fake_quant
 examples:
   - doc: The levels are 0, 2, 4 and 6.
     inputs: {inputs: [-1.0, 0.9, 1.0, 4.5, 9.0], min: 0.0, max: 6.0}

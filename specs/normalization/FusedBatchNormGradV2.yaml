@@ -11,9 +11,19 @@ description: |
 inputs:
   y_backprop:
     dtype: T
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, S..., C]
+        NCHW: [N, C, S...]
     doc: The gradient with respect to `y`, shaped like `x`.
   x:
     dtype: T
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, S..., C]
+        NCHW: [N, C, S...]
     doc: The batch that was normalised, of rank 4 or 5.
   scale:
     dtype: float32
@@ -30,6 +40,11 @@ inputs:
 outputs:
   x_backprop:
     dtype: T
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, S..., C]
+        NCHW: [N, C, S...]
     doc: The gradient with respect to `x`.
   scale_backprop:
     dtype: U
@@ -67,8 +82,9 @@ attrs:
     type: bool
     default: true
     doc: Whether the forward op took its statistics from `x`.
+requires:
+  - x.rank in (4, 5)
 kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm_grad
-shape_function: opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm_grad
 examples:
   - doc: Training, on one channel with mean 3 and variance 1.
     inputs:

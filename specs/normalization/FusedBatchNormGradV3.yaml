@@ -5,12 +5,27 @@ inputs:
   reserve_space_3:
     dtype: U
     doc: The forward op's output of this name. It is ignored.
+  y_backprop:
+    shape:
+      cases:
+        NDHWC: [N, S..., C]
+        NCDHW: [N, C, S...]
+  x:
+    shape:
+      cases:
+        NDHWC: [N, S..., C]
+        NCDHW: [N, C, S...]
 outputs:
   reserve_space_3: null
   reserve_space_5:
     dtype: U
     shape: [0]
     doc: Always empty.
+  x_backprop:
+    shape:
+      cases:
+        NDHWC: [N, S..., C]
+        NCDHW: [N, C, S...]
 attrs:
   data_format:
     choices: [NHWC, NCHW, NDHWC, NCDHW]

@@ -12,6 +12,11 @@ description: |
 inputs:
   x:
     dtype: T
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, S..., C]
+        NCHW: [N, C, S...]
     doc: The batch, of rank 4 or 5, with its channels where `data_format` says.
   scale:
     dtype: U
@@ -23,17 +28,30 @@ inputs:
     doc: Each channel's addend, applied last.
   mean:
     dtype: U
-    shape: [_]
+    shape:
+      by: reads_statistics
+      cases:
+        true: [C]
+        false: [_]
     doc: >-
       Each channel's moving mean. Training with an `exponential_avg_factor` of 1 ignores
       it, so it may then be empty.
   variance:
     dtype: U
-    shape: [_]
+    shape:
+      by: reads_statistics
+      cases:
+        true: [C]
+        false: [_]
     doc: Each channel's moving variance. It is ignored whenever `mean` is.
 outputs:
   y:
     dtype: T
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, S..., C]
+        NCHW: [N, C, S...]
     doc: The normalised batch, shaped like `x`.
   batch_mean:
     dtype: U
@@ -79,8 +97,11 @@ attrs:
     type: bool
     default: true
     doc: Whether to normalise by the batch's own statistics instead of the moving ones.
+let:
+  reads_statistics: not is_training or exponential_avg_factor != 1
+requires:
+  - x.rank in (4, 5)
 kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm
-shape_function: opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm
 examples:
   - doc: Training. The channels hold 1, 7 and 10, 2, so their variances are 9 and 16.
     inputs:

@@ -1,11 +1,22 @@
 name: FusedBatchNormV3
 extends: FusedBatchNormV2
 summary: Normalises each channel of a batch of images or volumes.
+inputs:
+  x:
+    shape:
+      cases:
+        NDHWC: [N, S..., C]
+        NCDHW: [N, C, S...]
 outputs:
   reserve_space_3:
     dtype: U
     shape: []
     doc: Always 0. Other devices keep scratch data here for the gradient op.
+  y:
+    shape:
+      cases:
+        NDHWC: [N, S..., C]
+        NCDHW: [N, C, S...]
 attrs:
   U:
     choices: [bfloat16, float32]
@@ -13,7 +24,6 @@ attrs:
   data_format:
     choices: [NHWC, NCHW, NDHWC, NCDHW]
 kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm_v3
-shape_function: opwright_kernels.normalization.batch_norm_shapes:fused_batch_norm_v3
 examples:
   - doc: Training on a volume. The channels hold 1, 7 and 10, 2.
     inputs:

@@ -35,8 +35,9 @@ attrs:
     type: dtype
     choices: [float16, bfloat16, float32]
     default: float32
+requires:
+  - 0 <= depth_radius < 2**31
 kernel: opwright_kernels.normalization.local_response:lrn
-shape_function: opwright_kernels.normalization.local_response_shapes:lrn
 examples:
   - doc: The sums of squares are 1, 5 and 4, so the divisors are 4, 16 and 13.
     inputs:

@@ -8,7 +8,6 @@ description: |
   If the queue is closed with too few elements, it raises `OutOfRangeError` and they stay
   in the queue.
 kernel: opwright_kernels.queues.operations:dequeue_many
-shape_function: opwright_kernels.queues.shapes:dequeue_batch
 examples:
   - doc: Two of three elements leave.
     before:

@@ -6,7 +6,6 @@ description: |
   `n`. Once it is closed, the last batch may be shorter, and the call after that raises
   `OutOfRangeError`.
 kernel: opwright_kernels.queues.operations:dequeue_up_to
-shape_function: opwright_kernels.queues.shapes:dequeue_batch
 examples:
   - doc: A closed queue gives a short batch.
     before:

@@ -5,7 +5,6 @@ description: |
   The call waits until an element may leave, behind any dequeue that came earlier. It
   raises `OutOfRangeError` once the queue is closed and empty.
 kernel: opwright_kernels.queues.operations:dequeue
-shape_function: opwright_kernels.queues.shapes:dequeue
 examples:
   - doc: The oldest element leaves a FIFO queue.
     before:

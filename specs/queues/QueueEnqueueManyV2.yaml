@@ -7,8 +7,10 @@ description: |
   capacity, and no other enqueue comes between them.
 
   It raises `CancelledError` if the queue is closed, unless the batch is empty.
+inputs:
+  components:
+    shape: [B, _...]
 kernel: opwright_kernels.queues.operations:enqueue_many
-shape_function: opwright_kernels.queues.shapes:enqueue_many
 examples:
   - doc: A vector becomes three scalar elements.
     before:

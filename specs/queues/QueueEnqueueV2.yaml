@@ -5,7 +5,6 @@ description: |
   The tensors are copied. The call waits while the queue is full, behind any enqueue that
   came earlier. It raises `CancelledError` if the queue is closed.
 kernel: opwright_kernels.queues.operations:enqueue
-shape_function: opwright_kernels.queues.shapes:enqueue
 examples:
   - doc: An element goes in and comes out.
     before:

@@ -14,3 +14,6 @@ attrs:
     doc: >-
       How many milliseconds to wait before raising `DeadlineExceededError`, or -1 for no
       limit. A dequeue that times out removes nothing.
+requires:
+  - that: timeout_ms >= -1
+    else: timeout_ms must be 0 or more, or -1 for no limit

@@ -21,6 +21,7 @@ inputs:
 outputs:
   output:
     dtype: Tout
+    shape: shape.value
     doc: Independent draws, in the given shape.
 attrs:
   Tout:
@@ -29,8 +30,12 @@ attrs:
   T:
     type: dtype
     choices: [int32, int64]
+requires:
+  - that: prod(max(n, 1) for n in shape.value) <= 2**56
+    else: shape is too large
+  - that: minval.value < maxval.value or 0 in shape.value
+    else: minval must be less than maxval
 kernel: opwright_kernels.random.distributions:random_uniform_int
-shape_function: opwright_kernels.random.distributions_shapes:drawn_ints
 examples:
   - inputs: {shape: [2, 3], minval: -5, maxval: 100}
     attrs: {seed: 1, seed2: 2}

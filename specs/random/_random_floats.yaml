@@ -7,6 +7,7 @@ inputs:
 outputs:
   output:
     dtype: dtype
+    shape: shape.value
     doc: Independent draws, in the given shape.
 attrs:
   dtype:
@@ -16,4 +17,6 @@ attrs:
   T:
     type: dtype
     choices: [int32, int64]
-shape_function: opwright_kernels.random.distributions_shapes:drawn
+requires:
+  - that: prod(max(n, 1) for n in shape.value) <= 2**56
+    else: shape is too large

@@ -12,6 +12,7 @@ inputs:
 outputs:
   output:
     dtype: output_type
+    shape: remove(input.shape, dimension.flat)
     doc: One index for each position along the other axes.
 attrs:
   T:
@@ -27,8 +28,15 @@ attrs:
     choices: [int16, uint16, int32, int64]
     default: int64
     doc: The dtype of the indices. It must hold the axis's last index.
+let:
+  length: input.shape[normalize_axis(dimension.value, input.rank)]
+  index_bits: 15 if output_type == 'int16' else 16 if output_type == 'uint16' else 31
+requires:
+  - that: length > 0
+    else: input must not be empty along the axis
+  - that: output_type == 'int64' or length <= 2**index_bits
+    else: output_type must hold every index
 kernel: opwright_kernels.reductions.ranking:arg_max
-shape_function: opwright_kernels.reductions.ranking_shapes:arg_extreme
 examples:
   - inputs: {input: [[1, 7, 7], [6, 5, 4]], dimension: 1}
     outputs: {output: [1, 0]}

@@ -14,6 +14,7 @@ inputs:
 outputs:
   out:
     dtype: T
+    shape: x.shape
     doc: The totals, in the shape of `x`.
 attrs:
   exclusive:
@@ -32,8 +33,9 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
+requires:
+  - -x.rank <= axis.value < x.rank
 kernel: opwright_kernels.reductions.reducing:cumsum
-shape_function: opwright_kernels.reductions.reducing_shapes:cumsum
 examples:
   - inputs: {x: [1, 2, 4], axis: 0}
     outputs: {out: [1, 3, 7]}

@@ -4,7 +4,7 @@ description: Of equal values the earlier comes first. NaN ranks below every numb
 inputs:
   input:
     dtype: T
-    shape: [..., _]
+    shape: [B..., L]
     doc: The rows to search.
   k:
     dtype: Tk
@@ -13,9 +13,11 @@ inputs:
 outputs:
   values:
     dtype: T
+    shape: [B..., k.value]
     doc: The `k` largest values of each row.
   indices:
     dtype: index_type
+    shape: [B..., k.value]
     doc: Where in its row each of those values is.
 attrs:
   sorted:
@@ -34,8 +36,13 @@ attrs:
     choices: [int16, int32, int64]
     default: int32
     doc: The dtype of the indices. It must hold a row's last index.
+let:
+  index_bits: 15 if index_type == 'int16' else 31
+requires:
+  - 0 <= k.value <= L
+  - that: index_type == 'int64' or L <= 2**index_bits
+    else: index_type must hold every index
 kernel: opwright_kernels.reductions.ranking:top_k
-shape_function: opwright_kernels.reductions.ranking_shapes:top_k
 examples:
   - inputs: {input: [[1, 9, 4, 7], [5, 0, 5, 5]], k: 2}
     outputs: {values: [[9, 7], [5, 5]], indices: [[1, 3], [0, 2]]}

@@ -11,6 +11,11 @@ inputs:
 outputs:
   output:
     dtype: T
+    shape:
+      by: keep_dims
+      cases:
+        false: remove(input.shape, axes)
+        true: "[1 if i in axes else n for i, n in enumerate(input.shape)]"
     doc: One value for each position along the other axes.
 attrs:
   keep_dims:
@@ -25,4 +30,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int32
-shape_function: opwright_kernels.reductions.reducing_shapes:reduction
+let:
+  axes: normalize_axis(reduction_indices.flat, input.rank)
+requires:
+  - that: all(a not in axes[:i] for i, a in enumerate(axes))
+    else: axis must not repeat an axis

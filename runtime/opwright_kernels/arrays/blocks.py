@@ -10,32 +10,31 @@ from opwright_runtime.dtypes import Array
 from opwright_runtime.shapes import Shape, TensorInfo
 
 from . import blocks_shapes as block_shapes
-from .blocks_shapes import VECTOR
 from .filling import zeros
 from .padding import padded
 
+VECTOR = 4  # the channels that NCHW_VECT_C keeps together in its last axis
+
 
 def depth_to_space(input: Array, *, block_size: int, data_format: str) -> Array:
-    if input.size == 0:
-        rule = block_shapes.depth_to_space
-        return _blank(rule, input, block_size=block_size, data_format=data_format)
     image = _channels_last(input, data_format)
-    batch, height, width, _ = image.shape
-    image = image.reshape(batch, height, width, block_size, block_size, -1)
-    image = image.swapaxes(2, 3)
-    image = image.reshape(batch, height * block_size, width * block_size, -1)
+    batch, height, width, channels = image.shape
+    depth = channels // block_size**2
+    if image.size:  # numpy might find the split axes of an empty one too large
+        image = image.reshape(batch, height, width, block_size, block_size, depth)
+        image = image.swapaxes(2, 3)
+    image = image.reshape(batch, height * block_size, width * block_size, depth)
     return _in_format(image, data_format)
 
 
 def space_to_depth(input: Array, *, block_size: int, data_format: str) -> Array:
-    if input.size == 0:
-        rule = block_shapes.space_to_depth
-        return _blank(rule, input, block_size=block_size, data_format=data_format)
     image = _channels_last(input, data_format)
-    batch, height, width, _ = image.shape
+    batch, height, width, channels = image.shape
     rows, columns = height // block_size, width // block_size
-    image = image.reshape(batch, rows, block_size, columns, block_size, -1)
-    image = image.swapaxes(2, 3).reshape(batch, rows, columns, -1)
+    if image.size:
+        image = image.reshape(batch, rows, block_size, columns, block_size, channels)
+        image = image.swapaxes(2, 3)
+    image = image.reshape(batch, rows, columns, channels * block_size**2)
     return _in_format(image, data_format)
 
 
@@ -43,12 +42,12 @@ def _channels_last(image: Array, data_format: str) -> Array:
     if data_format == "NHWC":
         return image
     moved = np.moveaxis(image, 1, 3)
-    return moved.reshape(*moved.shape[:3], -1)
+    return moved.reshape(*moved.shape[:3], math.prod(moved.shape[3:]))
 
 
 def _in_format(image: Array, data_format: str) -> Array:
     if data_format == "NCHW_VECT_C":
-        image = image.reshape(*image.shape[:3], -1, VECTOR)
+        image = image.reshape(*image.shape[:3], image.shape[3] // VECTOR, VECTOR)
     return image if data_format == "NHWC" else np.moveaxis(image, 3, 1)
 
 
@@ -85,7 +84,7 @@ def _offset_axes(count: int) -> range:
     return range(2, 2 * count + 1, 2)
 
 
-def _blank(rule: Callable[..., Shape], *inputs: Array, **attrs: object) -> Array:
+def _blank(rule: Callable[..., Shape], *inputs: Array) -> Array:
     """The result for an empty input, whose split axes numpy might find too large."""
-    shape = rule(*map(TensorInfo.of, inputs), **attrs)
+    shape = rule(*map(TensorInfo.of, inputs))
     return zeros(cast(tuple[int, ...], shape), inputs[0].dtype)

@@ -1,57 +1,16 @@
-"""Shapes of the ops that move blocks of pixels into the channels or the batch, and back."""
+"""Shapes of the ops that move blocks of pixels into the batch, and back."""
 
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.shapes import MAX_RANK, Dims, Shape, TensorInfo, format_shape
+from opwright_runtime.shapes import MAX_RANK, Shape, TensorInfo
 
-from ..shape_checks import constant_ints, dims_of, element_count, require_rank
-from .padding_shapes import constant_pairs
-
-VECTOR = 4  # the channels that NCHW_VECT_C keeps together in its last axis
-
-
-def depth_to_space(input: TensorInfo, *, block_size: int, data_format: str) -> Shape:
-    batch, height, width, channels = _channels_last(input, data_format)
-    height, width = _times(height, block_size), _times(width, block_size)
-    channels = _divided(channels, block_size**2, "the channel count of input")
-    return _in_format((batch, height, width, channels), data_format)
-
-
-def space_to_depth(input: TensorInfo, *, block_size: int, data_format: str) -> Shape:
-    batch, height, width, channels = _channels_last(input, data_format)
-    height = _divided(height, block_size, "the height of input")
-    width = _divided(width, block_size, "the width of input")
-    channels = _times(channels, block_size**2)
-    return _in_format((batch, height, width, channels), data_format)
-
-
-def _channels_last(input: TensorInfo, data_format: str) -> Dims:
-    dims = dims_of(input, "input", 5 if data_format == "NCHW_VECT_C" else 4)
-    if data_format == "NHWC":
-        return dims
-    batch, channels, height, width = dims[:4]
-    if data_format == "NCHW_VECT_C":
-        if dims[4] not in (None, VECTOR):
-            raise InvalidArgumentError(
-                f"the last size of input must be {VECTOR} in {data_format}, "
-                f"got shape {format_shape(dims)}"
-            )
-        channels = _times(channels, VECTOR)
-    return (batch, height, width, channels)
-
-
-def _in_format(dims: Dims, data_format: str) -> Dims:
-    batch, height, width, channels = dims
-    if data_format == "NCHW_VECT_C":
-        vectors = _divided(channels, VECTOR, "the channel count of the result")
-        return (batch, vectors, height, width, VECTOR)
-    return dims if data_format == "NHWC" else (batch, channels, height, width)
+from ..shape_checks import constant_ints, element_count, require_rank
 
 
 def space_to_batch(
     input: TensorInfo, block_shape: TensorInfo, paddings: TensorInfo
 ) -> Shape:
     blocks = _blocks(input, block_shape, paddings)
-    pairs = constant_pairs(paddings, "paddings")
+    pairs = _pairs(paddings, "paddings")
     if input.shape is None or blocks is None:
         return input.shape and (None,) * len(input.shape)
     batch, *sizes = input.shape
@@ -66,7 +25,7 @@ def batch_to_space(
     input: TensorInfo, block_shape: TensorInfo, crops: TensorInfo
 ) -> Shape:
     blocks = _blocks(input, block_shape, crops)
-    pairs = constant_pairs(crops, "crops")
+    pairs = _pairs(crops, "crops")
     if input.shape is None or blocks is None:
         return input.shape and (None,) * len(input.shape)
     batch, *sizes = input.shape
@@ -96,6 +55,17 @@ def _blocks(input: TensorInfo, block_shape: TensorInfo, amounts: TensorInfo) -> 
     if blocks is not None and any(block < 1 for block in blocks):
         raise InvalidArgumentError(f"block_shape must be positive, got {list(blocks)}")
     return blocks or (None,) * count
+
+
+def _pairs(amounts: TensorInfo, name: str) -> list[list[int]] | None:
+    """The `[before, after]` rows of a matrix of paddings or crops, if they are known."""
+    value = amounts.value
+    if value is None:
+        return None
+    pairs: list[list[int]] = value.tolist()
+    if any(min(pair) < 0 for pair in pairs):
+        raise InvalidArgumentError(f"{name} must not be negative, got {pairs}")
+    return pairs
 
 
 def _times(size: int | None, factor: int | None) -> int | None:

@@ -1,4 +1,4 @@
-"""Shapes of the ops that join tensors or take one apart."""
+"""Shapes of the ops that join tensors, or cut one into pieces of given lengths."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,6 @@ from ..shape_checks import (
     require_rank,
     unknown_dims,
 )
-from .reshaping_shapes import inserted
 
 
 def concat(values: list[TensorInfo], axis: TensorInfo) -> Shape:
@@ -47,41 +46,6 @@ def concat(values: list[TensorInfo], axis: TensorInfo) -> Shape:
     lengths = [dims[position] for dims in shapes]
     total = None if None in lengths else sum(filter(None, lengths))
     return common and _replaced(common, position, total)
-
-
-def pack(values: list[TensorInfo], *, axis: int) -> Shape:
-    common: Shape = None
-    for value in values:
-        common = merge(common, value.shape, "all values")
-    return None if common is None else inserted(common, axis, len(values))
-
-
-def unpack(value: TensorInfo, *, num: int, axis: int) -> list[Shape] | None:
-    require_rank(value, "value", at_least=1)
-    dims = value.shape
-    if dims is None:
-        return None
-    axis = normalize_axis(axis, len(dims), "axis")
-    if dims[axis] not in (None, num):
-        raise InvalidArgumentError(
-            f"num must be {dims[axis]}, the size of axis {axis} of value, got {num}"
-        )
-    return [dims[:axis] + dims[axis + 1 :]] * num
-
-
-def split(axis: TensorInfo, value: TensorInfo, *, num_split: int) -> list[Shape]:
-    position = _split_axis(value, constant_int(axis, "axis"))
-    if value.shape is None or position is None:
-        return _unknown_pieces(value, num_split)
-    length = value.shape[position]
-    if length is not None and length % num_split:
-        raise InvalidArgumentError(
-            f"num_split must divide {length}, the size of axis {position} of value, "
-            f"got {num_split}"
-        )
-    return [
-        _replaced(value.shape, position, length and length // num_split)
-    ] * num_split
 
 
 def split_v(

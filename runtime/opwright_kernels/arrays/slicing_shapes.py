@@ -1,4 +1,4 @@
-"""Shapes of the ops that cut a box out of a tensor."""
+"""The shape of a strided slice."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -6,35 +6,7 @@ from typing import NamedTuple
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import Shape, TensorInfo, format_shape
 
-from ..shape_checks import constant_ints, dims_for_each, unknown_dims
-
-
-def slice_box(input: TensorInfo, begin: TensorInfo, size: TensorInfo) -> Shape:
-    dims = dims_for_each(input, "input", begin=begin, size=size)
-    if dims is None:
-        return None
-    starts, lengths = (_entries(tensor, len(dims)) for tensor in (begin, size))
-    return tuple(map(_box_side, range(len(dims)), dims, starts, lengths))
-
-
-def _box_side(
-    axis: int, size: int | None, start: int | None, length: int | None
-) -> int | None:
-    if start is not None and (start < 0 or (size is not None and start > size)):
-        raise _out_of_range(f"begin[{axis}]", start, size)
-    room = None if size is None else size - (start or 0)
-    if length == -1:
-        return None if start is None else room
-    if length is not None and (length < 0 or (room is not None and length > room)):
-        raise _out_of_range(f"size[{axis}]", length, room, "-1 or ")
-    return length
-
-
-def _out_of_range(
-    name: str, value: int, most: int | None, besides: str = ""
-) -> InvalidArgumentError:
-    wanted = "at least 0" if most is None else f"in [0, {most}]"
-    return InvalidArgumentError(f"{name} must be {besides}{wanted}, got {value}")
+from ..shape_checks import constant_ints, unknown_dims
 
 
 class Entry(Enum):

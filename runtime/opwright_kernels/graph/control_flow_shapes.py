@@ -1,29 +1,6 @@
-"""Shapes of constants, placeholders, identities and branches."""
+"""The shape of merged branches."""
 
-from opwright_runtime.dtypes import Array
-from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.shapes import Shape, TensorInfo, compatible, format_shape
-
-
-def const(*, value: Array, dtype: str) -> Shape:
-    return value.shape
-
-
-def placeholder(*, dtype: str, shape: Shape) -> Shape:
-    return shape
-
-
-def placeholder_with_default(input: TensorInfo, *, shape: Shape) -> Shape:
-    if not compatible(input.shape, shape):
-        raise InvalidArgumentError(
-            f"input must have shape {format_shape(shape)}, "
-            f"got {format_shape(input.shape)}"
-        )
-    return shape  # a feed need not be as specific as the default
-
-
-def identity_n(input: list[TensorInfo]) -> list[Shape]:
-    return [tensor.shape for tensor in input]
+from opwright_runtime.shapes import Shape, TensorInfo
 
 
 def merge(inputs: list[TensorInfo]) -> list[Shape]:

@@ -1,13 +1,9 @@
-"""Shapes of the tests for equality, and of choices between two tensors."""
+"""Shapes of the tests for equality."""
 
-from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import (
     Shape,
     TensorInfo,
     broadcast,
-    compatible,
-    format_shape,
-    merge,
 )
 
 
@@ -27,20 +23,3 @@ def shapes_clash(first: Shape, second: Shape) -> bool:
     """Whether two shapes are certain not to broadcast."""
     pairs = zip(reversed(first or ()), reversed(second or ()), strict=False)
     return any(len({*pair} - {1, None}) == 2 for pair in pairs)
-
-
-def select(condition: TensorInfo, x: TensorInfo, y: TensorInfo) -> Shape:
-    shape = merge(x.shape, y.shape, "x and y")
-    if not condition.shape:
-        return shape
-    picks_rows = condition.rank == 1
-    if shape is None:
-        return None if picks_rows else condition.shape
-    covered = shape[:1] if picks_rows else shape
-    if not compatible(condition.shape, covered):
-        raise InvalidArgumentError(
-            "condition must be a scalar, have a value for each row of x or have its "
-            f"shape {format_shape(shape)}, got {format_shape(condition.shape)}"
-        )
-    known = merge(condition.shape, covered, "condition and x") or ()
-    return known + shape[len(known) :]

@@ -16,7 +16,6 @@ from .batch_norm_passes import (
     result_like,
     sum_channels,
 )
-from .batch_norm_shapes import channel_axis
 
 _SMALLEST_NORMAL = np.finfo(np.float32).smallest_normal
 
@@ -39,7 +38,7 @@ def fused_batch_norm(
     if not (x.flags.c_contiguous and x.flags.aligned):
         y[...] = x  # working in place saves a temporary
         x = y
-    walk = plan_walk(x.shape, channel_axis(data_format))
+    walk = plan_walk(x.shape, _channel_axis(data_format))
     values = flat_bits(x)
     if is_training:
         exact_mean, used_variance, unbiased = _statistics(walk, values)
@@ -80,7 +79,7 @@ def fused_batch_norm_grad(
     reserves = np.empty(0, np.float32), np.empty(0, np.float32)
     if x.size == 0:
         return x_backprop, np.zeros_like(scale), np.zeros_like(scale), *reserves
-    walk = plan_walk(x.shape, channel_axis(data_format))
+    walk = plan_walk(x.shape, _channel_axis(data_format))
     values, gradients = flat_bits(x), flat_bits(y_backprop)
     total, product = sum_channels(walk, values, mean, gradients)
     spread = variance + np.float32(epsilon)
@@ -174,3 +173,7 @@ def _fill_table(
 @inline
 def _finite_or_zero(value: float) -> float:
     return value if np.isfinite(value) else 0.0
+
+
+def _channel_axis(data_format: str) -> int:
+    return -1 if data_format.endswith("C") else 1

@@ -1,4 +1,4 @@
-"""Checks of the attrs that create a queue, and of the arguments of its operations.
+"""Checks of the attrs that create a queue.
 
 A handle doesn't tell what its queue holds, so the queue itself checks each element.
 """
@@ -8,9 +8,7 @@ import re
 from collections.abc import Sequence
 
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.shapes import MAX_RANK, Shape, TensorInfo, format_shape
-
-from ..shape_checks import require_rank
+from opwright_runtime.shapes import MAX_RANK, Shape, format_shape
 
 _CONTAINER = re.compile(r"([A-Za-z0-9.][A-Za-z0-9./-]*)?")
 _MAX_ELEMENT_VALUES = 2**48
@@ -73,50 +71,6 @@ def random_shuffle_queue(
         raise InvalidArgumentError(
             f"min_after_dequeue must be less than capacity ({capacity}), "
             f"got {min_after_dequeue}"
-        )
-
-
-def enqueue(
-    handle: TensorInfo, components: Sequence[TensorInfo], *, timeout_ms: int
-) -> None:
-    _check_timeout(timeout_ms)
-
-
-def enqueue_many(
-    handle: TensorInfo, components: Sequence[TensorInfo], *, timeout_ms: int
-) -> None:
-    _check_timeout(timeout_ms)
-    for index, component in enumerate(components):
-        require_rank(component, f"components[{index}]", at_least=1)
-    lengths = [item.shape[0] if item.shape else None for item in components]
-    if len(set(lengths) - {None}) > 1:
-        raise InvalidArgumentError(
-            "components must all have the same length along axis 0, "
-            f"got {format_shape(lengths)}"
-        )
-
-
-def dequeue(
-    handle: TensorInfo, *, component_types: Sequence[str], timeout_ms: int
-) -> None:
-    _check_timeout(timeout_ms)
-
-
-def dequeue_batch(
-    handle: TensorInfo,
-    n: TensorInfo,
-    *,
-    component_types: Sequence[str],
-    timeout_ms: int,
-) -> None:
-    # The kernel checks n's sign: to read it here would repeat all checks on each call.
-    _check_timeout(timeout_ms)
-
-
-def _check_timeout(timeout_ms: int) -> None:
-    if timeout_ms < -1:
-        raise InvalidArgumentError(
-            f"timeout_ms must be 0 or more, or -1 for no limit, got {timeout_ms}"
         )
 
 

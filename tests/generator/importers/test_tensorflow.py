@@ -282,7 +282,7 @@ END0
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_api_defs_add_prose_renames_and_defaults(workspace, newline):
     workspace.write("api/api_def_Blend.pbtxt", API_DEF.replace("\n", newline).encode())
-    run = run_import(workspace, OPS, "--api-def", "api")
+    run_import(workspace, OPS, "--api-def", "api")
     assert (
         "positional: [which, parts]"
         in workspace.root.joinpath("specs/Blend.yaml").read_text()

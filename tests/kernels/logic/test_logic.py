@@ -3,6 +3,7 @@ import pytest
 
 import opwright_tf as ops
 from opwright_kernels.logic import comparing_shapes
+from opwright_runtime import infer
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import TensorInfo
 
@@ -52,5 +53,6 @@ def test_select_does_not_broadcast(condition, x, y, message):
 
 
 def test_select_learns_the_row_count_from_its_condition():
-    shapes = (4,), (None, 3), None
-    assert comparing_shapes.select(*(TensorInfo(shape=s) for s in shapes)) == (4, 3)
+    shapes = {"condition": (4,), "x": (None, 3), "y": None}
+    inputs = {name: TensorInfo(shape=shape) for name, shape in shapes.items()}
+    assert infer(ops.select, inputs)["output"].shape == (4, 3)

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import opwright_tf as ops
-from opwright_kernels.reductions import reducing_shapes
+from opwright_runtime import infer
 from opwright_runtime.dtypes import GROUPS
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import TensorInfo
@@ -115,5 +115,8 @@ def test_bad_arguments(op, shape, index, attrs, message):
     ],
 )
 def test_what_unknown_axes_leave_known(axis_shape, keep_dims, expected):
-    inputs = TensorInfo(shape=(4, 1, 5)), TensorInfo(shape=axis_shape)
-    assert reducing_shapes.reduction(*inputs, keep_dims=keep_dims) == expected
+    inputs = {
+        "input": TensorInfo(shape=(4, 1, 5)),
+        "axis": TensorInfo(shape=axis_shape),
+    }
+    assert infer(ops.sum, inputs, keep_dims=keep_dims)["output"].shape == expected
