@@ -1,16 +1,16 @@
 """Resolves `extends`: merges each document over those that it builds on."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Iterator
 
-from ..diagnostics import UserError, suggest
+from ..diagnostics import UserError
 from .document import List, Map, locate
 from .model import ArgSpec, AttrSpec, OpSpec
+from .parents import Parents
 from .rule_model import DynamicSize
 
 MAX_CHAIN = 16
 
-_NOT_INHERITED = ("name", "python_name", "deprecated", "extends")
+_NOT_INHERITED = ("name", "since", "until", "deprecated", "extends")
 _OP_KEYS = frozenset(OpSpec.model_fields)
 _ENTRY_KEYS = {
     "inputs": frozenset(ArgSpec.model_fields),
@@ -22,13 +22,9 @@ _SHAPE_KEYS = ("shape", "broadcasts_to")
 
 
 class Families:
-    """`documents` maps each name that `extends` may use to its file and document."""
-
-    def __init__(self, documents: Mapping[str, tuple[str, Map | None]]) -> None:
-        self._documents = documents
+    def __init__(self, parents: Parents) -> None:
+        self._parents = parents
         self._merged: dict[int, tuple[Map, int]] = {}
-        # A renamed base is missed by its whole family, and each search reads all names.
-        self._suggest = cache(lambda name: suggest(name, documents))
 
     def merge(self, file: str, document: Map) -> Map:
         """The document with all that it inherits, and without keys set to null."""
@@ -41,15 +37,12 @@ class Families:
         if id(document) in self._merged:
             return self._merged[id(document)]
         merged, length = Map(), 1
-        for name, location in _parents(document):
+        for written, location in _parents(document):
             position = locate(document, file, location)
-            if name not in self._documents:
-                message = f"no op or base is named {name!r}{self._suggest(name)}"
-                raise UserError.at(position, "unknown-base", message)
+            name, parent_file, parent = self._parents.find(written, document, position)
             if name in chain:
                 cycle = " -> ".join((*chain[chain.index(name) :], name))
                 raise UserError.at(position, "extends-cycle", f"{cycle} never ends")
-            parent_file, parent = self._documents[name]
             if parent is None:
                 raise UserError([])  # that file's own fault has been reported
             if len(chain) < MAX_CHAIN:
@@ -58,7 +51,10 @@ class Families:
             if len(chain) >= MAX_CHAIN or length > MAX_CHAIN:
                 message = f"a chain of extends may have at most {MAX_CHAIN} specs"
                 raise UserError.at(position, "limit", message)
-            merged = _merge_op(merged, parent, skip=_NOT_INHERITED)
+            # A later version of an op keeps its function's name.
+            is_same_op = "name" in parent and parent["name"] == document.get("name")
+            skip = _NOT_INHERITED if is_same_op else (*_NOT_INHERITED, "python_name")
+            merged = _merge_op(merged, parent, skip)
         self._merged[id(document)] = _merge_op(merged, document), length
         return self._merged[id(document)]
 

@@ -12,6 +12,7 @@ from .document import Map
 from .examples import FAILING_EXAMPLE, check_examples
 from .families import Families, own_part
 from .heirs import Findings
+from .parents import Parents
 from .parsing import parse
 from .source import Spec
 from .yaml_reader import read_document
@@ -45,7 +46,7 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
     """The specs below `root` as far as they can be read, and their mistakes."""
     problems: list[Diagnostic] = []
     files = [_read(root, path, problems) for path in track(find_files(root), "Reading")]
-    families = Families(_extendable(files, problems))
+    families = Families(_parents(files, problems))
     library: dict[str, Spec] = {}
     specs, unsound, findings = [], set(), Findings()
     for file in track(files, "Checking"):
@@ -132,14 +133,14 @@ def _is_base(file: _File) -> bool:
     return _stem(file).startswith("_") and "name" not in (file.document or ())
 
 
-def _extendable(
-    files: list[_File], problems: list[Diagnostic]
-) -> dict[str, tuple[str, Map | None]]:
-    found: dict[str, tuple[str, Map | None]] = {}
+def _parents(files: list[_File], problems: list[Diagnostic]) -> Parents:
+    parents = Parents()
+    first: dict[str, str] = {}
     for file in files:
         name = _name(file)
-        if name in found and _is_base(file):
-            message = f"base {name} is already defined in {found[name][0]}"
+        if name in first and _is_base(file):
+            message = f"base {name} is already defined in {first[name]}"
             problems += UserError.at(file.name, "duplicate-base", message).diagnostics
-        found.setdefault(name, (file.name, file.document))
-    return found
+        first.setdefault(name, file.name)
+        parents.add(name, file.name, file.document)
+    return parents

@@ -191,6 +191,10 @@ class OpSpec(Model):
 
     name: Name
     """The op's name in graph files, and the name of its class."""
+    since: Annotated[int, Field(ge=0)] | None = None
+    """The first version of the library that has the op in this form."""
+    until: Annotated[int, Field(ge=1)] | None = None
+    """The first version of the library without the op."""
     extends: str | list[str] | None = None
     """The ops or bases that this spec builds on."""
     python_name: Name | None = None

@@ -9,8 +9,8 @@ from opwright.spec.model import Example, OpSpec
 from opwright.spec.yaml_reader import parse_document
 from tests.generator.diff.test_rules import CASES
 
-# Ops are paired by name, and compared once `extends` is spelt out.
-NOT_COMPARED = {"OpSpec.name", "OpSpec.extends"}
+# Ops are paired by name and version, and compared once `extends` is spelt out.
+NOT_COMPARED = {"OpSpec.name", "OpSpec.since", "OpSpec.until", "OpSpec.extends"}
 
 
 def keys_of(annotation, found):
