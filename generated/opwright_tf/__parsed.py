@@ -61,6 +61,11 @@ TREES: dict[str, object] = {
         ("+", ("slice", "S", None, "at", None), ("tuple", "N")),
         ("slice", "S", "at", None, None),
     ),
+    "SrcT == 'string' and DstT == 'string'": (
+        "and",
+        ("==", "SrcT", ("text", "string")),
+        ("==", "DstT", ("text", "string")),
+    ),
     "W * block_size": ("*", "W", "block_size"),
     "[1 if i in axes else n for i, n in enumerate(input.shape)]": (
         "for",

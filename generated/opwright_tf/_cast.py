@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Cast",
@@ -36,7 +37,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "complex64",
                 "complex128",
                 "bool",
-                "string",
                 "float8_e4m3fn",
                 "float8_e5m2",
                 "int4",
@@ -62,7 +62,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "complex64",
                 "complex128",
                 "bool",
-                "string",
                 "float8_e4m3fn",
                 "float8_e5m2",
                 "int4",
@@ -71,7 +70,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Truncate", "bool", default=False),
     ],
+    rules=rt.Rules(trees=_TREES),
     kernel="opwright_kernels.math.casting:cast",
+    backends=[
+        rt.Backend(
+            "strings",
+            kernel="opwright_kernels.math.casting:cast",
+            when="SrcT == 'string' and DstT == 'string'",
+        )
+    ],
 )
 
 

@@ -38,7 +38,7 @@ def __getattr__(name: str) -> Kernel:
 
 
 def _shapes(op: Op[Any], /, *inputs: Any, **keywords: Any) -> list[shapes.Shape]:
-    entries = [
+    entries: list[Any] = [
         (
             [*map(_AnyDType, entry)]
             if isinstance(entry, list | tuple)

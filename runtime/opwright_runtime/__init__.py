@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from . import errors
 from .attr_types import Func
 from .attrs import Attrs
+from .calls.backends import use_backend
 from .calls.overrides import override_kernels
 from .dialect import Dialect
 from .graph import Graph, Node, Output
@@ -42,4 +43,5 @@ __all__ = [
     "infer",
     "override_kernels",
     "signature_of",
+    "use_backend",
 ]

@@ -49,7 +49,7 @@ class AppliedRules:
             if (size := sizes.dynamic(most)) is not None:
                 evaluator.bind(name, size, "its maximum")
         self._exists = {
-            arg: evaluator.operations.truth(evaluator.evaluate(arg.when))
+            arg: self.admits(arg.when)
             for arg in signature.outputs
             if arg.when is not None
         }
@@ -116,6 +116,13 @@ class AppliedRules:
             for arg in self._signature.inputs
             if arg.values is not None and arg.name not in self._evaluator.absent
         }
+
+    def admits(self, condition: str | None) -> bool | None:
+        """Whether a `when` holds; None if that is unknown."""
+        evaluator = self._evaluator
+        if condition is None:
+            return True
+        return evaluator.operations.truth(evaluator.evaluate(condition))
 
     def exists(self, arg: Arg) -> bool | None:
         """Whether an output with a `when` exists; None if that is unknown."""

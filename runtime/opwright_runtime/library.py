@@ -9,6 +9,7 @@ from math import inf, nan
 from .attr_types import REQUIRED, Attr, Func
 from .attrs import Attrs, Field, merges_attrs
 from .bounds import Bounds
+from .calls.backends import Backend
 from .calls.op import Op
 from .dialect import Dialect, export_ops, export_raw_ops
 from .dtypes import (
@@ -39,6 +40,7 @@ __all__ = [
     "Attr",
     "AttrSlot",
     "Attrs",
+    "Backend",
     "BoolLike",
     "Bounds",
     "Cases",

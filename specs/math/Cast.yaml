@@ -26,7 +26,6 @@ attrs:
       - uints
       - complexes
       - bool
-      - string
       - float8_e4m3fn
       - float8_e5m2
       - int4
@@ -42,6 +41,10 @@ attrs:
       Whether a float that narrows drops its spare bits instead of rounding to the nearest.
       On the way to bfloat16, only float32 does.
 kernel: opwright_kernels.math.casting:cast
+backends:
+  strings:
+    kernel: opwright_kernels.math.casting:cast
+    when: SrcT == 'string' and DstT == 'string'
 examples:
   - inputs: {x: [-1.75, 0.5, 2.75]}
     attrs: {DstT: int32}

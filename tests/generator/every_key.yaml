@@ -34,3 +34,12 @@ requires:
 dynamic:
   K: {maximum: S}
 positional: [x, ids, acc, xs, flag]
+backends:
+  fast: {kernel: "kernels.fast:op", when: H > 1}
+  gpu: {kernel: "kernels.gpu:op", arrays: torch, device: cuda}
+  native: {torch_op: "extension::op"}
+tests:
+  requires: [H < 4]
+  values: {ids: {maximum: H}}
+  tolerance: {layouts: 0.01}
+  skip: [repeats]

@@ -27,7 +27,8 @@ def compare_examples(pair: Pair) -> Iterator[Diagnostic]:
         conflicts = [new.conflict(old) for old in earlier.get(new.calls, ())]
         if conflicts and all(conflicts):
             at = ("examples", index, *conflicts[0])
-            message = f"example {index + 1} expects another {at[-1]} from the same call"
+            what = "outcome" if len(conflicts[0]) == 1 else at[-1]
+            message = f"example {index + 1} expects another {what} from the same call"
             yield pair.change(at, "result-changed", message)
 
 
@@ -41,6 +42,7 @@ class _Example:
         renames: Mapping[str, Mapping[str, str]],
     ) -> None:
         self._tolerance = example.tolerance
+        self._raises = example.raises
         self._results: dict[Hashable, tuple[tuple[str | int, ...], object]] = {}
         calls = []
         for location, op, call in calls_of(example):
@@ -61,6 +63,8 @@ class _Example:
 
     def conflict(self, old: "_Example") -> tuple[str | int, ...]:
         """Where the first result is that `old` contradicts; empty if there is none."""
+        if self._raises != old._raises:
+            return ("raises",) if self._raises else ("outputs",)
         tolerance = max(
             _TOLERANCE if stated is None else stated
             for stated in (self._tolerance, old._tolerance)

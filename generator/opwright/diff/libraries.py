@@ -7,6 +7,7 @@ from opwright_runtime.linking import current_reference
 from ..diagnostics import Diagnostic
 from ..resolve.op_names import name_ops
 from ..spec.source import Spec
+from .backends import compare_backends
 from .entries import compare_entries
 from .examples import compare_examples
 from .pairing import Pair
@@ -48,6 +49,7 @@ def _compare(pair: Pair) -> Iterator[Diagnostic]:
     yield from compare_parameters(pair)
     yield from compare_stated_rules(pair)
     yield from _behaviour(pair)
+    yield from compare_backends(pair)
     yield from _deprecation(pair)
     results = list(compare_examples(pair))
     yield from results
@@ -72,6 +74,8 @@ def _behaviour(pair: Pair) -> Iterator[Diagnostic]:
         yield pair.change(["name"], "kernel-removed", message)
     elif new.kernel and not old.kernel:
         yield pair.change(["kernel"], "kernel-added", "the op now has a kernel")
+    if old.tests != new.tests:
+        yield pair.change(["tests"], "tests-changed", "the drawn tests changed")
     if old.has_state != new.has_state:
         message = f"the op is {'now' if new.has_state else 'no longer'} stateful"
         yield pair.change(["stateful"], "state-changed", message)

@@ -47,6 +47,7 @@ BREAKING = (
     "dynamic-size-widened",
     "kernel-removed",
     "kernel-dtypes-narrowed",
+    "backend-lost",
     "result-changed",
     "state-changed",
     "role-changed",
@@ -82,6 +83,9 @@ COMPATIBLE = (
     "kernel-added",
     "kernel-changed",
     "kernel-dtypes-widened",
+    "backend-added",
+    "backend-changed",
+    "tests-changed",
     "docs-changed",
     "metadata-changed",
 )

@@ -71,6 +71,7 @@ def _resolve_op(spec: Spec, names: OpNames) -> OpView:
         stateful=op.has_state,
         deprecated=None if op.deprecated is None else op.deprecated.sentence,
         kernel=op.kernel,
+        backends=op.all_backends,
         role=op.role,
         metadata=op.metadata,
         all_attrs=attrs,

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from opwright_runtime.bounds import Bounds
+from opwright_runtime.calls.backends import Backend
 from opwright_runtime.rules.declarations import Require, ShapeRule
 
 from ..spec.source import Spec
@@ -95,6 +96,7 @@ class OpView:
     deprecated: str | None
     """A sentence or two, possibly empty, if the op is deprecated."""
     kernel: str | None
+    backends: Sequence[Backend]
     role: str | None
     metadata: Mapping[str, Any]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ..diagnostics import UserError
 from .document import List, Map, locate
+from .kernel_model import BackendSpec, DrawnTests
 from .model import ArgSpec, AttrSpec, OpSpec
 from .parents import Parents
 from .rule_model import DynamicSize
@@ -17,6 +18,7 @@ _ENTRY_KEYS = {
     "outputs": frozenset(ArgSpec.model_fields),
     "attrs": frozenset(AttrSpec.model_fields) - {"default"},
     "dynamic": frozenset(DynamicSize.model_fields),
+    "backends": frozenset(BackendSpec.model_fields),
 }
 _SHAPE_KEYS = ("shape", "broadcasts_to")
 
@@ -97,6 +99,9 @@ def _merge_op(base: Map, over: Map, skip: tuple[str, ...] = ()) -> Map:
             )
         elif key == "let" and isinstance(value, Map):
             merged.take(key, over, _merge_by_key(base.get(key), value, _replace))
+        elif key == "tests" and isinstance(value, Map):
+            known = frozenset(DrawnTests.model_fields)
+            merged.take(key, over, _merge_entry(base.get(key), value, known))
         elif key == "requires" and isinstance(value, List):
             merged.take(key, over, _append(base.get(key), value))
         else:

@@ -1,6 +1,7 @@
 """Checks the kernels and shape functions that specs name. This imports them."""
 
 import inspect
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,31 +17,39 @@ def check_links(
 ) -> Iterator[Diagnostic]:
     """`inputs` are Python names, and `keywords` each attr's by its spec name."""
     op = spec.op
-    links = [
-        ("kernel", op.kernel, ["context"] if op.has_state else []),
-        ("shape_function", op.shape_function, []),
-    ]
-    for key, reference, leading in links:
-        if reference is None:
-            continue
-        kind = key.replace("_", "-")
+    for at, reference in op.links.items():
+        kind = at[-1].replace("_", "-")
         try:
             function = load_function(reference)
         except UnimplementedError as error:
+            message = f"{error}{_hint(reference, error)}"
+            is_optional = at[0] == "backends" and _lacks_dependency(reference, error)
             yield spec.problem(
-                [key], f"missing-{kind}", f"{error}{_hint(reference, error)}"
+                at,
+                f"missing-{kind}",
+                message,
+                severity="warning" if is_optional else "error",
             )
         except (Exception, SystemExit) as error:
             message = f"importing {reference} raised {type(error).__name__}: {error}"
-            yield spec.problem([key], f"missing-{kind}", message)
+            yield spec.problem(at, f"missing-{kind}", message)
         else:
+            leading = ["context"] if op.has_state and kind == "kernel" else []
             positional = [*leading, *inputs]
             named, inferred = named_keywords(function, len(positional)), op.inferred
             attrs = [v for k, v in keywords.items() if k not in inferred or v in named]
             if fault := _mismatch(function, positional, attrs):
                 wanted = ", ".join([*positional, *(["*", *attrs] if attrs else [])])
                 message = f"{reference} must take ({wanted}): {fault}"
-                yield spec.problem([key], f"{kind}-signature", message)
+                yield spec.problem(at, f"{kind}-signature", message)
+
+
+def _lacks_dependency(reference: str, error: UnimplementedError) -> bool:
+    """Whether the link is sound, but needs a package that isn't installed here."""
+    cause = error.__cause__
+    if not isinstance(cause, ModuleNotFoundError) or cause.name is None:
+        return False
+    return cause.name.partition(".")[0] != re.split("[.:]", reference)[0]
 
 
 def _hint(reference: str, error: UnimplementedError) -> str:

@@ -14,7 +14,7 @@ from .source import Spec
 def lint(spec: Spec) -> Iterator[Diagnostic]:
     op = spec.op
     yield from _output_counts(spec)
-    has_values = op.kernel and op.role != "placeholder"
+    has_values = op.has_kernel and op.role != "placeholder"
     if has_values and not op.examples and not spec.dropped:
         message = "without an example, no generated test checks the kernel's values"
         yield spec.problem(["kernel"], "no-example", message, severity="warning")

@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 from pydantic import Field, StringConstraints
 
 from opwright_runtime import dtypes
+from opwright_runtime.calls.backends import Backend
 
 from .base_model import Model
+from .kernel_model import BackendSpec, DrawnTests, Reference, Tolerance
 from .rule_model import Condition, DynamicSize, ErrorName, Shape, ValueBounds
 
 MAX_NAME_LENGTH = 120
@@ -37,9 +39,6 @@ Role: TypeAlias = Literal["placeholder", "constant", "switch", "merge"]
 
 Name: TypeAlias = Annotated[
     str, StringConstraints(min_length=1, max_length=MAX_NAME_LENGTH)
-]
-Reference: TypeAlias = Annotated[
-    str, StringConstraints(pattern=r"^\w+(\.\w+)*:\w+(\.\w+)*$")
 ]
 
 
@@ -176,7 +175,7 @@ class Example(Call):
 
     doc: str = ""
     """What the example shows."""
-    tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    tolerance: Tolerance | None = None
     """The relative and absolute tolerance for floats."""
     raises: ErrorName | None = None
     """The error that the call must raise, in place of outputs."""
@@ -221,6 +220,8 @@ class OpSpec(Model):
     """The inputs and attrs that may go by position, in order. By default, the inputs."""
     kernel: Reference | None = None
     """The function that computes the op, as module:function."""
+    backends: Annotated[dict[Name, BackendSpec], Field(max_length=MAX_ENTRIES)] = {}
+    """Other kernels, by name. A call runs the first that fits it, else `kernel`."""
     shape_function: Reference | None = None
     """The function that checks and infers shapes, as module:function."""
     stateful: bool = False
@@ -231,6 +232,8 @@ class OpSpec(Model):
     """Set if the op should no longer be used."""
     examples: list[Example] = []
     """Calls with their results."""
+    tests: DrawnTests = DrawnTests()
+    """Narrows the calls that the generated tests draw, or loosens a comparison."""
     metadata: dict[str, Any] = {}
     """Anything else. opwright only hands it to templates."""
 
@@ -273,6 +276,26 @@ class OpSpec(Model):
             )
             for name, value in self.let.items()
         }
+
+    @property
+    def all_backends(self) -> list[Backend]:
+        """`backends` as the runtime takes them."""
+        return [Backend(name, **dict(each)) for name, each in self.backends.items()]
+
+    @property
+    def has_kernel(self) -> bool:
+        """Whether anything can compute the op on numpy arrays."""
+        return bool(self.kernel) or any(each.takes_numpy for each in self.all_backends)
+
+    @property
+    def links(self) -> dict[tuple[str, ...], str]:
+        """Each function that the spec names, by its place in the spec."""
+        links: dict[tuple[str, ...], str | None] = {
+            ("kernel",): self.kernel,
+            **{("backends", k, "kernel"): v.kernel for k, v in self.backends.items()},
+            ("shape_function",): self.shape_function,
+        }
+        return {at: link for at, link in links.items() if link is not None}
 
     @property
     def has_state(self) -> bool:

@@ -13,6 +13,7 @@ from .document import Location
 from .expression_checks import Expressions
 from .expressions.checker import Context
 from .expressions.types import BOOL, FLOAT, INT, SHAPE, tuple_of
+from .kernel_checks import check_backends, check_tests
 from .model import ArgSpec
 from .shape_checks import ShapeCheck
 from .source import Spec
@@ -38,6 +39,10 @@ class RuleCheck:
         self.rules = Rules(
             op.let_texts, self._requires(), self._dynamic(), expressions.trees
         )
+        problems += [
+            *check_backends(spec, expressions),
+            *check_tests(spec, expressions),
+        ]
         for section in ("let", "dynamic"):
             for name in getattr(op, section):
                 if not name.isidentifier() or name == "_":

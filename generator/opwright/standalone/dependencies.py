@@ -17,19 +17,19 @@ _ABSENT = "the users of a standalone library don't have"
 
 def in_links(spec: Spec, config: Config) -> Iterator[Diagnostic]:
     """The spec's links to opwright's own functions."""
-    for key, link in _links(spec).items():
+    for at, link in spec.op.links.items():
         is_bundled = link.startswith(f"{config.runtime}.kernels.")
         if is_bundled or _top(link) in INSTALLED_PACKAGES:
             message = (
                 f"{link} is part of opwright, which {_ABSENT}; "
                 "link to a function of your own, or turn standalone off"
             )
-            yield spec.problem([key], RULE, message)
+            yield spec.problem(at, RULE, message)
 
 
 def in_kernels(specs: Iterable[Spec], config: Config) -> Iterator[Diagnostic]:
     """Imports of opwright in the project's modules that loading the links brought in."""
-    linked = {_top(link) for spec in specs for link in _links(spec).values()}
+    linked = {_top(link) for spec in specs for link in spec.op.links.values()}
     folders = {config.root.resolve(), config.specs.resolve().parent}
     for name, module in list(sys.modules.items()):
         file, top = getattr(module, "__dict__", {}).get("__file__"), _top(name)
@@ -66,11 +66,6 @@ def refuse_imports(files: Mapping[str, str], config: Config) -> None:
             advice = _advice(imported, "{{ library.runtime }}")
             message = f"line {node.lineno} of {path}: {advice}"
             raise UserError.at(config.templates, RULE, message)
-
-
-def _links(spec: Spec) -> dict[str, str]:
-    links = {"kernel": spec.op.kernel, "shape_function": spec.op.shape_function}
-    return {key: link for key, link in links.items() if link is not None}
 
 
 def _top(name: str) -> str:

@@ -1,13 +1,14 @@
 """The one way in which a kernel is run: check, call the kernel, check its results."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import dtypes
 from ..attr_types import value_key
+from ..errors import UnimplementedError
 from ..inference import Inference
 from ..linking import Kernel, named_keywords, quiet
 from ..mixing import refuse_foreign_error
@@ -15,7 +16,9 @@ from ..shapes import describe
 from ..signature import OPEN, flatten
 from ..state import ContextFinder, KernelContext
 from . import results
+from .backends import Dispatcher
 from .input_checks import check_values, check_writable
+from .overrides import without_override
 
 if TYPE_CHECKING:
     from .op import Op
@@ -34,6 +37,12 @@ class CheckedCall:
         with np.errstate(all="ignore"):
             self.types = types = op.infer(infos, attrs)
             self._value_bounds = types.rules.value_bounds()
+            self.backends = [
+                backend
+                for backend in op.backends
+                if backend.takes_numpy and types.rules.admits(backend.when)
+            ]
+            """Those that fit the call, in the spec's order."""
         self.checks_inputs = bool(self._value_bounds) or op.signature.mutates
         """Whether each run must look into its arrays first."""
         results.require_possible(types.outputs)
@@ -55,13 +64,19 @@ class CheckedCall:
 
     @cached_property
     def kernel(self) -> Kernel:
-        """The spec's kernel for this call. An override works where there is none."""
-        return self.op.choose_kernel(self.types)
+        """What computes this call. An override works where there is nothing."""
+        refusal = self.op.kernel_refusal(self.types)
+        if self.backends:
+            reference = None if refusal else partial(getattr, self.op, "kernel")
+            return Dispatcher(self.backends, reference, self._keywords_for)
+        if refusal:
+            raise UnimplementedError(refusal)
+        return self.op.kernel
 
     @cached_property
     def keywords(self) -> dict[str, Any]:
         """The attrs as `kernel` takes them."""
-        return self._keywords_for(self.kernel)
+        return {} if self.backends else self._keywords_for(self.kernel)
 
     @cached_property
     def find_context(self) -> Callable[[], KernelContext] | None:
@@ -84,7 +99,8 @@ class CheckedCall:
         if override is None:
             kernel, keywords = self.kernel, self.keywords
         else:
-            kernel, keywords = override, self._keywords_for(override)
+            kernel = partial(without_override, self.op, override)
+            keywords = self._keywords_for(override)
         if silence_numpy:
             kernel = quiet(kernel)
         try:

@@ -13,6 +13,7 @@ from ..inference import Inference
 from ..linking import Kernel, load_function
 from ..rules.declarations import NO_RULES, Rules
 from ..signature import Arg, Signature
+from .backends import Backend
 from .cache import CallCache
 from .checked_call import CheckedCall
 from .direct import Caller
@@ -36,6 +37,7 @@ class Op(Generic[_Result]):
         attrs: Sequence[Attr] = (),
         rules: Rules = NO_RULES,
         kernel: str | None = None,
+        backends: Sequence[Backend] = (),
         shape_function: str | None = None,
         stateful: bool = False,
         role: str | None = None,
@@ -45,6 +47,9 @@ class Op(Generic[_Result]):
         self.dialect = dialect
         self.signature = Signature(inputs, outputs, attrs, rules)
         self.kernel_reference = kernel
+        self.backends = tuple(backends)
+        self.has_kernel = bool(kernel) or any(each.takes_numpy for each in backends)
+        """Whether anything can compute the op on numpy arrays."""
         self.shape_reference = shape_function
         self.stateful = stateful
         self.has_effects = stateful or self.signature.mutates
@@ -82,19 +87,26 @@ class Op(Generic[_Result]):
         """Refuse arrays that the op doesn't take. A kernel runs only after this."""
         return self._cache.check(inputs, attrs)
 
-    def choose_kernel(self, types: Inference) -> Kernel:
-        """The spec's kernel, if it takes the inferred dtypes."""
+    def kernel_refusal(self, types: Inference) -> str | None:
+        """Why the spec's `kernel` can't serve a call of these types; None if it can."""
         for attr in self.signature.attrs.values():
             value = types.attrs[attr.name]
             if attr.kernel_dtypes is None or value is None:
                 continue
             for dtype in value if attr.is_list else (value,):
                 if dtype not in attr.kernel_dtypes:
-                    raise UnimplementedError(
+                    return (
                         f"there is no kernel for {attr.name} = {dtype}, "
                         f"only for {', '.join(attr.kernel_dtypes)}"
                     )
-        return self.kernel
+        if self.kernel_reference is not None:
+            return None
+        if not self.backends:
+            return "the op has no kernel"
+        names = ", ".join(backend.name for backend in self.backends)
+        if self.has_kernel:
+            return f"the op has no kernel, and none of its back ends fits: {names}"
+        return f"the op has no kernel, and its back ends serve only PyTorch: {names}"
 
     @cached_property
     def kernel(self) -> Kernel:

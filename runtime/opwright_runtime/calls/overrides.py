@@ -27,6 +27,16 @@ def op_of(owner: object, what: str = "op") -> Any:
     return op
 
 
+def without_override(op: Any, kernel: Kernel, /, *inputs: Any, **attrs: Any) -> Any:
+    """Runs an override of `op`, which gets the op's own kernel if it calls the op."""
+    others = {key: value for key, value in _overrides.get().items() if key is not op}
+    token = _overrides.set(others)
+    try:
+        return kernel(*inputs, **attrs)
+    finally:
+        _overrides.reset(token)
+
+
 @contextmanager
 def override_kernels(kernels: Mapping[Any, Kernel]) -> Iterator[None]:
     """Run other kernels inside the block, in direct calls and in sessions.

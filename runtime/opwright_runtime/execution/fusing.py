@@ -89,6 +89,7 @@ def _is_plain(step: Step) -> bool:
     return (
         type(step) is Step
         and step.takes_plain_inputs
+        and not step.op.backends
         and node._output_counts == (None,)
         and not any(arg.values for arg in step.op.signature.inputs)
         and not (step.op.stateful or node._control_inputs or node._control_users)
@@ -146,12 +147,13 @@ class FusedStep(Step):
         for step in self._fusion.steps:
             try:
                 call = step.check([stand_ins.get(r, values[r]) for r in step.inputs])
-                is_usual = call.kernel is step.op.kernel
             except OpError:
                 return None  # the step raises it again when it runs by itself
             (output,) = call.types.outputs
             shape: Any = output.shape
-            if not is_usual or output.dtype is None or shape is None or None in shape:
+            if output.dtype is None or shape is None or None in shape:
+                return None
+            if step.op.kernel_refusal(call.types):
                 return None
             if not step.constant_inputs.issuperset(call.values_read):
                 return None

@@ -72,7 +72,7 @@ def _refuse_unrunnable(
         op = node._op
         if isinstance(node, OpaqueNode):
             unknown.setdefault(node.opcode, []).append(node)
-        elif not (op.kernel_reference or op.role or op in overridden):
+        elif not (op.has_kernel or op.role or op in overridden):
             kernelless.setdefault(node.opcode, []).append(node)
     reasons = [
         f"a loop, which a session can't run: {describe_cycle(cycle)}"

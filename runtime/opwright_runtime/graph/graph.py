@@ -147,7 +147,7 @@ class Graph(GraphBase):
     def can_run(self, node: Node) -> bool:
         """Whether the node's op names a kernel, or has a role that needs none."""
         op = self.node(node)._op
-        return bool(op.kernel_reference or op.role)
+        return bool(op.has_kernel or op.role)
 
     @staticmethod
     def signature_of(node: Node | type[Node]) -> Signature:

@@ -74,7 +74,7 @@ def _test_scope(op: Op[Any]) -> Iterator[None]:
         override_kernels(_kernels_under_test()),
         without_deprecations(),
     ):
-        if op.kernel_reference is None and op not in current_overrides():
+        if not op.has_kernel and op not in current_overrides():
             raise SkipTest(f"{op.name} has no kernel")
         yield
 

@@ -41,6 +41,13 @@ def cases(first, second="[N, C, _]", z="[N, C]"):
     return shaped(f"{{by: a, cases: {{p: {first}, q: {second}}}}}", z=z, attrs=LAYOUT)
 
 
+KERNEL = "kernel: a:reference"
+
+
+def backend(keys, kernel=KERNEL):
+    return f"backends: {{fast: {{{keys}}}}}\n{kernel}"
+
+
 def by(flag):
     shape = f"{{by: {flag}, cases: {{true: [N], false: []}}}}"
     return shaped(shape, attrs="a: {type: bool}")
@@ -203,6 +210,19 @@ RULE_CASES = [
     ("", "description: New.", "docs-changed", None),
     ("deprecated: {since: 1}", "deprecated: {since: 2}", "deprecation-changed", None),
     ("deprecated: {note: Old.}", "deprecated: {note: New.}", "deprecation-changed", None),
+    # Back ends, and the drawn tests
+    (KERNEL, backend("kernel: 'a:b'"), "backend-added", "backend-changed"),
+    ("", backend("kernel: 'a:b'", ""), "backend-added", "backend-lost"),
+    (backend("kernel: 'a:b'", ""), backend("kernel: 'a:c'", ""), "backend-changed", None),
+    (backend("kernel: 'a:b'"), backend("kernel: 'a:b', when: 1 < 2"), "backend-changed", None),
+    (backend("kernel: 'a:b'", ""), backend("kernel: 'a:b', when: 1 < 2", ""), "backend-lost", "backend-changed"),
+    (backend("kernel: 'a:b'"), backend("kernel: 'a:b', arrays: torch"), "backend-changed", "backend-lost"),
+    (backend("torch_op: 'a::b'"), backend("torch_op: 'a::c'"), "backend-changed", None),
+    (backend("torch_op: 'a::b'"), backend("torch_op: 'a::b', device: cuda"), "backend-lost", "backend-changed"),
+    (op(), op(more="tests: {requires: [N > 0]}"), "tests-changed", None),
+    (op(), op(more="tests: {values: {x: {minimum: 0}}}"), "tests-changed", None),
+    ("", "tests: {tolerance: {layouts: 0.1}}", "tests-changed", None),
+    ("", "tests: {skip: [repeats]}", "tests-changed", None),
     # Links
     (op("", more=FUNCTION), needs("N > 0"), "shape-function-replaced shape-rule-changed", "condition-widened shape-rule-changed shape-widened"),
     (op("", more=FUNCTION), op("", z="shape: x.shape"), "shape-function-replaced shape-rule-changed", "shape-rule-changed"),

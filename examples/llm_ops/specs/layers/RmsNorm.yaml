@@ -17,6 +17,8 @@ attrs:
     aliases: [eps]
     doc: Keeps a row of zeros from dividing by zero.
 kernel: llm_ops_kernels.layers:rms_norm
+backends:
+  numba: {kernel: "llm_ops_kernels.with_numba:rms_norm", when: x.dtype == 'float32'}
 examples:
   - doc: The mean square is 25, so each value is divided by 5.
     inputs: {x: [[1.0, 7.0]], weight: [10, 10], bias: [0, 1]}

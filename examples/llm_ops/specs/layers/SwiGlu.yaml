@@ -9,6 +9,8 @@ inputs:
 outputs:
   y: {dtype: T, shape: [B..., D], doc: The gated values.}
 kernel: llm_ops_kernels.layers:swiglu
+backends:
+  c: {kernel: "llm_ops_kernels.with_c:swiglu", when: x.dtype == 'float32'}
 examples:
   - inputs: {x: [[0.0, 1.0, 5.0, 2.0]]}
     outputs: {y: [[0, 1.4621172]]}

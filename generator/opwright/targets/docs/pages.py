@@ -31,6 +31,7 @@ def resolve_page(
         deprecated=markdown.line(op.deprecated or "", references=references),
         spec_path=code(op.spec_path, in_table=True),
         kernel_dtypes=kernel_dtypes(op) if op.kernel else "",
+        backends=tables.backends(),
         signature=code_blocks.function_signature(op),
         diagram=code_blocks.diagram(op),
         inputs=[*map(tables.arg, op.inputs)],

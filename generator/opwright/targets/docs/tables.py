@@ -50,6 +50,16 @@ class Tables:
     def names(self) -> list[tuple[str, str]]:
         return list(self._wording.names())
 
+    def backends(self) -> list[tuple[str, str, str]]:
+        rows = []
+        for backend in self._op.backends:
+            calls = "calls" if backend.takes_numpy else "PyTorch calls"
+            where = f" on {code(backend.device)}" if backend.device else ""
+            when = f" with {code(backend.when, True)}" if backend.when else ""
+            runs = code(backend.kernel or backend.torch_op or "")
+            rows.append((code(backend.name), runs, f"all {calls}{where}{when}"))
+        return rows
+
     def _mention(self, name: str) -> str:
         attr = self.attrs.get(name)
         return f"[{attr.name}](#{attr.anchor})" if attr else code(name)

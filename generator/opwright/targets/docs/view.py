@@ -58,6 +58,8 @@ class PageView:
     deprecated: str
     spec_path: str
     kernel_dtypes: str
+    backends: Sequence[tuple[str, str, str]]
+    """The name of each, what it runs, and which calls it serves."""
     signature: str
     diagram: str
     inputs: Sequence[ArgRow]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from opwright_runtime.attr_types import Attr
 from opwright_runtime.bounds import Bounds
+from opwright_runtime.calls.backends import Backend
 from opwright_runtime.rules.declarations import Cases, Require, Rules
 from opwright_runtime.signature import Arg
 
@@ -27,7 +28,7 @@ def define_arg(view: ArgView, arg: Arg, rt: str) -> str:
         "mutable": arg.mutable or None,
         "ref": view.ref or None,
     }
-    return _call("Arg", [view.name, view.dtype], _keywords(options, rt), rt)
+    return _call("Arg", [view.name, view.dtype], define_options(options, rt), rt)
 
 
 def define_attr(attr: Attr, keyword: str, default: str, rt: str) -> str:
@@ -46,7 +47,7 @@ def define_attr(attr: Attr, keyword: str, default: str, rt: str) -> str:
         "dtype": attr.dtype,
         "passable": attr.passable or None,
     }
-    keywords = [f"default={default}"] * bool(default) + _keywords(options, rt)
+    keywords = [f"default={default}"] * bool(default) + define_options(options, rt)
     return _call("Attr", [attr.name, attr.type], keywords, rt)
 
 
@@ -55,7 +56,7 @@ def define_rules(rules: Rules, rt: str) -> str | None:
     options = {
         key: getattr(rules, key) or None for key in ("let", "requires", "dynamic")
     }
-    keywords = _keywords(options, rt) + [f"trees={TREES}"] * bool(rules.trees)
+    keywords = define_options(options, rt) + [f"trees={TREES}"] * bool(rules.trees)
     return _call("Rules", [], keywords, rt) if keywords else None
 
 
@@ -63,7 +64,8 @@ def _call(name: str, arguments: list[object], keywords: list[str], rt: str) -> s
     return call_of(f"{rt}.{name}", [*(_source(a, rt) for a in arguments), *keywords])
 
 
-def _keywords(options: Mapping[str, object], rt: str) -> list[str]:
+def define_options(options: Mapping[str, object], rt: str) -> list[str]:
+    """A keyword argument for each that isn't None."""
     return [f"{k}={_source(v, rt)}" for k, v in options.items() if v is not None]
 
 
@@ -71,10 +73,14 @@ def _source(value: object, rt: str) -> str:
     if isinstance(value, Cases):
         return _call("Cases", [*value], [], rt)
     if isinstance(value, Bounds):
-        return _call("Bounds", [], _keywords(value._asdict(), rt), rt)
+        return _call("Bounds", [], define_options(value._asdict(), rt), rt)
+    if isinstance(value, Backend):
+        usual = Backend(value.name)._asdict()
+        stated = {k: v for k, v in value._asdict().items() if v != usual[k]}
+        return _call("Backend", [value.name], define_options(stated, rt), rt)
     if isinstance(value, Require):
         is_usual = value.raises == Require._field_defaults["raises"]
-        raises = _keywords({"raises": None if is_usual else value.raises}, rt)
+        raises = define_options({"raises": None if is_usual else value.raises}, rt)
         return _call("Require", [*filter(None, value[:2])], raises, rt)
     if isinstance(value, dict):
         pairs = (f"{literal(k, rt)}: {_source(v, rt)}" for k, v in value.items())

@@ -7,7 +7,7 @@ from opwright_runtime.old_names import has_old_names
 from ...resolve.view import OpView, extend
 from . import docstrings
 from .arguments import Arguments
-from .definitions import define_rules
+from .definitions import define_options, define_rules
 from .examples import resolve_example
 from .hints import result_hint
 from .imports import Imports
@@ -48,6 +48,7 @@ def _module(
     rules = define_rules(op.spec.signature.rules, rt)
     options = {
         "kernel": op.kernel,
+        "backends": [*op.backends] or None,
         "shape_function": op.spec.op.shape_function,
         "stateful": op.stateful or None,
         "role": op.role,
@@ -75,8 +76,7 @@ def _module(
         constants=arguments.constants,
         has_expressions=bool(op.spec.signature.rules.trees),
         opcode=literal(op.name, rt),
-        options=[f"rules={rules}"] * bool(rules)
-        + [f"{k}={literal(v, rt)}" for k, v in options.items() if v is not None],
+        options=[f"rules={rules}"] * bool(rules) + define_options(options, rt),
         result_hint=result,
         op_hint=f'"{result}"' if len(op.outputs) > 1 else result,
         call_arguments=", ".join(map(tuple_of, call if attrs else call[:1])),

@@ -1,0 +1,63 @@
+"""Checks the keys `backends` and `tests` of one spec."""
+
+import re
+from collections.abc import Iterator
+
+from opwright_runtime.calls.backends import REFERENCE
+
+from ..diagnostics import Diagnostic, suggest
+from .expression_checks import Expressions
+from .expressions.checker import Context
+from .expressions.types import BOOL, FLOAT
+from .kernel_model import BackendSpec
+from .source import Spec
+
+
+def check_backends(spec: Spec, expressions: Expressions) -> Iterator[Diagnostic]:
+    for name, backend in spec.op.backends.items():
+        at = ("backends", name)
+        if backend.when is not None:
+            context = Context(is_condition=False)
+            expressions.check((*at, "when"), backend.when, context, BOOL)
+        if name == REFERENCE or not re.fullmatch(r"\w[\w.-]*", name):
+            message = (
+                f"{name!r} names the op's kernel; give the back end another name"
+                if name == REFERENCE
+                else f"a back end's name has letters, digits, _, - and ., got {name!r}"
+            )
+            yield spec.problem(at, "bad-name", message, key=True)
+        for keys, message in _faults(backend):
+            yield spec.problem((*at, *keys), "bad-backend", message, key=not keys)
+
+
+def _faults(backend: BackendSpec) -> Iterator[tuple[list[str], str]]:
+    torch_op, device = backend.torch_op, backend.device
+    if (backend.kernel is None) == (torch_op is None):
+        yield [], "a back end has either a kernel or a torch_op"
+    if torch_op is not None and not re.fullmatch(r"\w+::\w+(\.\w+)?", torch_op):
+        wanted = "namespace::name or namespace::name.overload"
+        yield ["torch_op"], f"torch_op must be {wanted}, got {torch_op!r}"
+    if device is None:
+        return
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", device):
+        wanted = "a type of device in lower case, such as cuda"
+        yield ["device"], f"device must be {wanted}, got {device!r}"
+    elif device != "cpu" and backend.arrays == "numpy" and torch_op is None:
+        yield ["device"], f"numpy arrays can't be on {device}; add `arrays: torch`"
+
+
+def check_tests(spec: Spec, expressions: Expressions) -> Iterator[Diagnostic]:
+    op, context = spec.op, Context()
+    for index, that in enumerate(op.tests.requires):
+        at = ("tests", "requires", index)
+        if condition := expressions.check(at, that, context, BOOL):
+            context = context.assuming(condition[0], True)
+    for name, bounds in op.tests.values.items():
+        where = ("tests", "values", name)
+        if name not in op.inputs and not spec.lost_entries:
+            message = f"no input is named {name!r}{suggest(name, op.inputs)}"
+            yield spec.problem(where, "unknown-name", message, key=True)
+        for key, bound in bounds:
+            if isinstance(bound, str):
+                context = Context(frozenset([name]))
+                expressions.check((*where, key), bound, context, FLOAT)

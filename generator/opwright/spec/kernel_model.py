@@ -1,0 +1,44 @@
+"""The part of the spec format about kernels and their tests. Editors show this."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field, StringConstraints
+
+from .base_model import Model
+from .rule_model import ValueBounds
+
+Reference: TypeAlias = Annotated[
+    str, StringConstraints(pattern=r"^\w+(\.\w+)*:\w+(\.\w+)*$")
+]
+Comparison: TypeAlias = Literal[
+    "layouts", "narrow_floats", "repeats", "backends", "gradients"
+]
+Tolerance: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class BackendSpec(Model):
+    """Another kernel for the op."""
+
+    kernel: Reference | None = None
+    """The function, as module:function."""
+    when: str | None = None
+    """The condition that a call must meet for this back end to serve it."""
+    arrays: Literal["numpy", "torch"] = "numpy"
+    """What the kernel takes and returns. With torch, it serves only NAME.torch."""
+    device: str | None = None
+    """The type of device that it serves in PyTorch, such as cuda. By default, all."""
+    torch_op: str | None = None
+    """In place of a kernel: a registered PyTorch op, as namespace::name.overload."""
+
+
+class DrawnTests(Model):
+    """Narrows the calls that the generated tests draw, or loosens a comparison."""
+
+    requires: list[str] = []
+    """Conditions that drawn calls meet, beyond the op's own."""
+    values: dict[str, ValueBounds] = {}
+    """Bounds on the elements that are drawn, by input."""
+    tolerance: dict[Comparison, Tolerance] = {}
+    """The relative tolerance of a comparison, by its name."""
+    skip: list[Comparison] = []
+    """The comparisons that don't hold for this op."""
