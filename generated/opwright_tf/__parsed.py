@@ -49,7 +49,7 @@ TREES: dict[str, object] = {
         ("if", ("==", "output_type", ("text", "uint16")), 16, 31),
     ),
     "2 <= num_bits <= 16": ("and", ("<=", 2, "num_bits"), ("<=", "num_bits", 16)),
-    "C * block_size**2": ("*", "C", ("**", "block_size", 2)),
+    "C * block_size * block_size": ("*", ("*", "C", "block_size"), "block_size"),
     "D <= params.rank": ("<=", "D", ("rank", "params")),
     "H * block_size": ("*", "H", "block_size"),
     "H > 0 and W > 0 and C > 0": ("and", (">", "H", 0), (">", "W", 0), (">", "C", 0)),
@@ -67,11 +67,16 @@ TREES: dict[str, object] = {
         ("==", "DstT", ("text", "string")),
     ),
     "W * block_size": ("*", "W", "block_size"),
-    "[1 if i in axes else n for i, n in enumerate(input.shape)]": (
+    "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]": (
         "for",
         ("i", "n"),
         ("enumerate", ("shape", "input")),
-        ("if", ("in", "i", "axes"), 1, "n"),
+        (
+            "if",
+            ("or", ("in", "i", "axes"), ("==", ("len", "axes"), ("rank", "input"))),
+            1,
+            "n",
+        ),
     ),
     "[left if wanted == -1 else wanted for wanted, left in zip(size.value, room)]": (
         "for",
@@ -341,10 +346,21 @@ TREES: dict[str, object] = {
         ("flat", "dimension"),
     ),
     "remove(value.shape, axis)": ("remove", ("shape", "value"), "axis"),
+    "same(S, condition.shape + S[1:]) if condition.rank == 1 else S": (
+        "if",
+        ("==", ("rank", "condition"), 1),
+        ("same", "S", ("+", ("shape", "condition"), ("slice", "S", 1, None, None))),
+        "S",
+    ),
     "same(params.shape[:shared], indices.shape[:shared])": (
         "same",
         ("slice", ("shape", "params"), None, "shared", None),
         ("slice", ("shape", "indices"), None, "shared", None),
+    ),
+    "same(shape.value, broadcast(input.shape, shape.value))": (
+        "same",
+        ("value", "shape"),
+        ("broadcast", ("shape", "input"), ("value", "shape")),
     ),
     "shape.value": ("value", "shape"),
     "shared <= at": ("<=", "shared", "at"),

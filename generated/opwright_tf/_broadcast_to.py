@@ -16,7 +16,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("shape", "Tidx", shape=["_"]),
     ],
     outputs=[
-        rt.Arg("output", "T", shape="shape.value"),
+        rt.Arg(
+            "output",
+            "T",
+            shape="same(shape.value, broadcast(input.shape, shape.value))",
+        ),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
@@ -78,6 +82,7 @@ def broadcast_to(
         shape (Tidx[_]): The result's sizes.
 
     Returns:
-        output (T): A tensor of that shape. Shape: `shape.value`.
+        output (T): A tensor of that shape. Shape: `same(shape.value,
+            broadcast(input.shape, shape.value))`.
     """
     return _OP.call((input, shape))

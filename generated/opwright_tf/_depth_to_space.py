@@ -18,9 +18,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
             shape=rt.Cases(
                 "data_format",
                 {
-                    "NHWC": ["N", "H", "W", "C * block_size**2"],
-                    "NCHW": ["N", "C * block_size**2", "H", "W"],
-                    "NCHW_VECT_C": ["N", "C * block_size**2", "H", "W", 4],
+                    "NHWC": ["N", "H", "W", "C * block_size * block_size"],
+                    "NCHW": ["N", "C * block_size * block_size", "H", "W"],
+                    "NCHW_VECT_C": ["N", "C * block_size * block_size", "H", "W", 4],
                 },
             ),
         ),
@@ -124,9 +124,10 @@ def depth_to_space(
 
     Args:
         input (T): Images whose channel count is a multiple of `block_size` squared.
-            Shape: `[N, H, W, C * block_size**2]` if `data_format` is `"NHWC"`; `[N, C *
-            block_size**2, H, W]` if `data_format` is `"NCHW"`; `[N, C * block_size**2,
-            H, W, 4]` if `data_format` is `"NCHW_VECT_C"`.
+            Shape: `[N, H, W, C * block_size * block_size]` if `data_format` is
+            `"NHWC"`; `[N, C * block_size * block_size, H, W]` if `data_format` is
+            `"NCHW"`; `[N, C * block_size * block_size, H, W, 4]` if `data_format` is
+            `"NCHW_VECT_C"`.
         block_size: The height and width of a block. Takes 2 or more.
         data_format: The order of batch, height, width and channels. `NCHW_VECT_C` is
             `[N, C / 4, H, W, 4]`, and both channel counts must then be multiples of 4.

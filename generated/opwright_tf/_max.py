@@ -23,7 +23,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "keep_dims",
                 {
                     False: "remove(input.shape, axes)",
-                    True: "[1 if i in axes else n for i, n in enumerate(input.shape)]",
+                    True: "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]",
                 },
             ),
         ),
@@ -157,8 +157,9 @@ def max(
 
     Returns:
         output (T): One value for each position along the other axes. Shape:
-            `remove(input.shape, axes)` if not `keep_dims`; `[1 if i in axes else n for
-            i, n in enumerate(input.shape)]` if `keep_dims`.
+            `remove(input.shape, axes)` if not `keep_dims`; `[1 if i in axes or
+            len(axes) == input.rank else n for i, n in enumerate(input.shape)]` if
+            `keep_dims`.
 
     Rules:
         `all(a not in axes[:i] for i, a in enumerate(axes))`: axis must not repeat an

@@ -17,7 +17,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("e", "T", param="y", shape=["S..."]),
     ],
     outputs=[
-        rt.Arg("output", "T", shape=["S..."]),
+        rt.Arg(
+            "output",
+            "T",
+            shape="same(S, condition.shape + S[1:]) if condition.rank == 1 else S",
+        ),
     ],
     attrs=[
         rt.Attr("T", "dtype"),
@@ -91,7 +95,8 @@ def select(
         y (T[S...]): The values to take where it is false, in the same shape.
 
     Returns:
-        output (T[S...]): The chosen values.
+        output (T): The chosen values. Shape: `same(S, condition.shape + S[1:]) if
+            condition.rank == 1 else S`.
 
     Rules:
         `condition.shape in ((), S[:1], S)`: condition must be a scalar, have a value

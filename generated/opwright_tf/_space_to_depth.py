@@ -32,9 +32,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
             shape=rt.Cases(
                 "data_format",
                 {
-                    "NHWC": ["N", "H", "W", "C * block_size**2"],
-                    "NCHW": ["N", "C * block_size**2", "H", "W"],
-                    "NCHW_VECT_C": ["N", "C * block_size**2", "H", "W", 4],
+                    "NHWC": ["N", "H", "W", "C * block_size * block_size"],
+                    "NCHW": ["N", "C * block_size * block_size", "H", "W"],
+                    "NCHW_VECT_C": ["N", "C * block_size * block_size", "H", "W", 4],
                 },
             ),
         ),
@@ -134,8 +134,9 @@ def space_to_depth(
 
     Returns:
         output (T): Smaller images, with `block_size` squared times as many channels.
-            Shape: `[N, H, W, C * block_size**2]` if `data_format` is `"NHWC"`; `[N, C *
-            block_size**2, H, W]` if `data_format` is `"NCHW"`; `[N, C * block_size**2,
-            H, W, 4]` if `data_format` is `"NCHW_VECT_C"`.
+            Shape: `[N, H, W, C * block_size * block_size]` if `data_format` is
+            `"NHWC"`; `[N, C * block_size * block_size, H, W]` if `data_format` is
+            `"NCHW"`; `[N, C * block_size * block_size, H, W, 4]` if `data_format` is
+            `"NCHW_VECT_C"`.
     """
     return _OP.call((input,), (block_size, data_format))

@@ -38,15 +38,12 @@ def __getattr__(name: str) -> Kernel:
 
 
 def _shapes(op: Op[Any], /, *inputs: Any, **keywords: Any) -> list[shapes.Shape]:
-    entries: list[Any] = [
-        (
-            [*map(_AnyDType, entry)]
-            if isinstance(entry, list | tuple)
-            else _AnyDType(entry)
-        )
-        for entry in inputs
-    ]
-    entries += [TensorInfo()] * (len(op.signature.inputs) - len(entries))
+    entries: list[Any] = [TensorInfo() for _ in op.signature.inputs]
+    for at, (arg, entry) in enumerate(zip(op.signature.inputs, inputs, strict=False)):
+        if isinstance(entry, list | tuple):
+            entries[at] = [*map(_AnyDType, entry)]
+        elif arg.dtype != "resource":  # the link also served handles of two strings
+            entries[at] = _AnyDType(entry)
     attrs = {}
     for attr in op.signature.passed:
         value = keywords.get(attr.param, attr.default)

@@ -14,7 +14,7 @@ inputs:
     doc: The result's sizes.
 outputs:
   output:
-    shape: shape.value
+    shape: same(shape.value, broadcast(input.shape, shape.value))
     doc: A tensor of that shape.
 attrs:
   Tidx:

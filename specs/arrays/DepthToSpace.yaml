@@ -10,9 +10,9 @@ inputs:
     shape:
       by: data_format
       cases:
-        NHWC: [N, H, W, C * block_size**2]
-        NCHW: [N, C * block_size**2, H, W]
-        NCHW_VECT_C: [N, C * block_size**2, H, W, 4]
+        NHWC: [N, H, W, C * block_size * block_size]
+        NCHW: [N, C * block_size * block_size, H, W]
+        NCHW_VECT_C: [N, C * block_size * block_size, H, W, 4]
     doc: Images whose channel count is a multiple of `block_size` squared.
 outputs:
   output:

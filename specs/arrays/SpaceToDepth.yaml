@@ -19,9 +19,9 @@ outputs:
     shape:
       by: data_format
       cases:
-        NHWC: [N, H, W, C * block_size**2]
-        NCHW: [N, C * block_size**2, H, W]
-        NCHW_VECT_C: [N, C * block_size**2, H, W, 4]
+        NHWC: [N, H, W, C * block_size * block_size]
+        NCHW: [N, C * block_size * block_size, H, W]
+        NCHW_VECT_C: [N, C * block_size * block_size, H, W, 4]
     doc: Smaller images, with `block_size` squared times as many channels.
 kernel: opwright_kernels.arrays.blocks:space_to_depth
 examples:

@@ -21,7 +21,7 @@ inputs:
 outputs:
   output:
     dtype: T
-    shape: [S...]
+    shape: same(S, condition.shape + S[1:]) if condition.rank == 1 else S
     doc: The chosen values.
 attrs:
   T:

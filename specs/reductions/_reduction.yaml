@@ -15,7 +15,9 @@ outputs:
       by: keep_dims
       cases:
         false: remove(input.shape, axes)
-        true: "[1 if i in axes else n for i, n in enumerate(input.shape)]"
+        true: >-
+          [1 if i in axes or len(axes) == input.rank else n
+          for i, n in enumerate(input.shape)]
     doc: One value for each position along the other axes.
 attrs:
   keep_dims:

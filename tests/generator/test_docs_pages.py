@@ -34,7 +34,7 @@ def test_an_op_page(workspace):
         '    mode: Literal["exact", "fast"] = "exact",\n',
         "| `x` | [`T`](#attr-t) | `[N, C]` |",
         "| `dtype` | `float32`, `float64` |",
-        "y = ops.scale_shift(x=[[1, 2]], scale=[3, 4], shift=1)\nprint(y)  # [[4, 9]]",
+        "y = ops.scale_shift(x=[[1, 2]], scale=[3, 4], shift=1)\nprint(y.round(4))  # [[4. 9.]]",
         "| [`shift`](#attr-shift) | `float` | `0.001` |",
         "def Shift(value: float) -> Attrs\n```\n\nAdded last.\n\nDefaults to 0.001.",
         "ScaleShift(\n    graph,\n    x=None,\n",
@@ -61,8 +61,8 @@ def test_lists_references_and_required_attrs(workspace):
         """,
     )
     page = pages(workspace)["Mix.md"]
-    assert "| `parts` | list of [`N`](#attr-n) × [`t`](#attr-t) | not stated |" in page
-    assert "| `state` | `int32`, by reference, optional | not stated |" in page
+    assert "| `parts` | list of [`N`](#attr-n) × [`t`](#attr-t) | any |" in page
+    assert "| `state` | `int32`, by reference, optional | any |" in page
     assert (
         '"attr-t_"></a>`T` | `Sequence[DTypeLike]` | `int8`; 1 or more items |' in page
     )

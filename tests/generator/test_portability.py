@@ -40,7 +40,7 @@ def test_only_names_that_are_too_long_are_shortened(workspace):
     assert {f"docs/{longest}.md", f"tests/test_{longest.lower()}.py"} <= files.keys()
     assert max(len(path.split("/")[-1].encode()) for path in files) == 255
     links = re.findall(r"\]\((.*?)\)", files["docs/index.md"].decode())
-    assert len(set(links)) == 18 + 15 + 1  # ops, categories and kernel support
+    assert len(set(links)) == 18 + 15 + 2  # ops, categories and two other pages
     assert all(f"docs/{link}" in files for link in links)
 
 

@@ -74,7 +74,7 @@ def test_the_gradient_of_an_empty_volume_keeps_its_shape():
 
 
 def test_unpack_into_nothing_still_checks_the_size():
-    with pytest.raises(errors.InvalidArgumentError, match="num must be 2"):
+    with pytest.raises(errors.InvalidArgumentError, match="num = 0, value.shape = .2."):
         ops.unpack([1, 2], num=0)
 
 

@@ -230,7 +230,15 @@ class Matcher:
         if len(unknown) != 1 or not is_linear(tree, unknown[0], evaluator.lets):
             return False
         (name,) = unknown
-        at_0, at_1 = (self._value_with(item.text, name, size) for size in (0, 1))
+        try:
+            at_0 = self._value_with(item.text, name, 0)
+        except InvalidArgumentError:
+            return False  # it fails again when it is checked, with no trial to blame
+        try:
+            at_1 = self._value_with(item.text, name, 1)
+        except InvalidArgumentError:  # the factor is past 64 bits, so only 0 can fit
+            evaluator.bind(name, 0, item.subject.label)
+            return True
         if at_0 is None or at_1 is None:
             return False
         slope, rest = at_1 - at_0, item.given - at_0

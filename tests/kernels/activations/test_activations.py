@@ -70,8 +70,8 @@ def test_channels_first_bias_is_on_axis_one_at_any_rank():
 @pytest.mark.parametrize(
     ("shape", "message"),
     [
-        ((1,), r"value must have rank 2 or more, got shape \[1\]"),
-        ((2, 3), r"each of the 3 channels of value \[2, 3\] in NHWC, got 1"),
+        ((1,), r"value must have shape \[N, S..., C\], got \[1\]"),
+        ((2, 3), r"bias .* C = 3 \(from value\), got \[1\]"),
     ],
 )
 def test_bias_does_not_broadcast(shape, message):

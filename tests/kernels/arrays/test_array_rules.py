@@ -11,8 +11,8 @@ IMAGE = np.zeros((1, 2, 3, 6), "float32")
 HUGE = np.broadcast_to(np.int8(0), (2**31,))
 
 REFUSALS = {
-    "out_type int32 cannot hold the size 2147483648": lambda: ops.shape(HUGE),
-    "Size: out_type int32 cannot hold": lambda: ops.size(HUGE),
+    "[2147483648]; out_type must hold each size": lambda: ops.shape(HUGE),
+    "out_type must hold the size": lambda: ops.size(HUGE),
     "must hold the 6 values of a tensor of shape [2, 3], got [4, -1]": lambda: (
         ops.reshape(X, [4, -1])
     ),
@@ -22,24 +22,24 @@ REFUSALS = {
     "ExpandDims: the result must have rank 64 or less": lambda: (
         ops.expand_dims(np.zeros([1] * 64), 0)
     ),
-    "input must have size 1 on axis 1": lambda: ops.squeeze(X, axis=[-1]),
-    "axis must be in [-3, 3), got 3": lambda: ops.expand_dims(X, 3),
-    "axis must hold one value, got shape [2]": lambda: ops.expand_dims(X, [0, 1]),
-    "perm must not repeat an axis, got [0, -2]": lambda: ops.transpose(X, [0, -2]),
-    "each of the 2 axes of x, got 1": lambda: ops.transpose(X, [0]),
+    "each axis to remove must have size 1": lambda: ops.squeeze(X, axis=[-1]),
+    "axis 3 must be in [-3, 3)": lambda: ops.expand_dims(X, 3),
+    "[2]; axis must hold one value": lambda: ops.expand_dims(X, [0, 1]),
+    "perm must not repeat an axis": lambda: ops.transpose(X, [0, -2]),
+    "an entry for each axis of x": lambda: ops.transpose(X, [0]),
     "axis must not repeat an axis": lambda: ops.reverse_v2(X, [1, -1]),
     "values[1] must have shape [?, 3] to be joined along axis 0, got [3, 2]": lambda: (
         ops.concat_v2([X, X.T], 0)
     ),
     "values[0] must have rank 1 or more": lambda: ops.concat_v2([1, 2], 0),
-    "same shape, got [2, 3] and [3, 2]": lambda: ops.pack([X, X.T]),
-    "num must be 2, the size of axis 0 of value, got 3": lambda: ops.unpack(X, num=3),
-    "num_split must divide 3": lambda: ops.split(1, X, num_split=2),
+    "S = [2, 3] (from values[0]), got [3, 2]": lambda: ops.pack([X, X.T]),
+    "num = 3, value.shape = [2, 3] and axis = 0": lambda: ops.unpack(X, num=3),
+    "num_split must divide the size": lambda: ops.split(1, X, num_split=2),
     "must add up to 3, the size of the axis, got [4, -1]": lambda: (
         ops.split_v(X, [4, -1], 1, num_split=2)
     ),
-    "begin[1] must be in [0, 3], got 4": lambda: ops.slice(X, [0, 4], [1, -1]),
-    "size[0] must be -1 or in [0, 1], got 2": lambda: ops.slice(X, [1, 0], [2, 1]),
+    "[0, 4]; begin must lie within input": lambda: ops.slice(X, [0, 4], [1, -1]),
+    "size must be -1 or fit": lambda: ops.slice(X, [1, 0], [2, 1]),
     "strides[0] must not be 0": lambda: ops.strided_slice(X, [0], [1], [0]),
     "begin[0] must be in [-2, 2), got 2": lambda: (
         ops.strided_slice(X, [2], [3], [1], shrink_axis_mask=1)
@@ -51,33 +51,33 @@ REFUSALS = {
         ops.strided_slice(X, [0], [1], [1], ellipsis_mask=3)
     ),
     "rank 1 or more for this slice": lambda: ops.strided_slice(1, [0], [1], [1]),
-    "paddings must not be negative, got [[0, -1]]": lambda: ops.pad([1], [[0, -1]]),
-    "less than the axis's size, 1, in REFLECT mode, got [1, 0]": lambda: (
+    "[0, -1]; paddings must not be negative": lambda: ops.pad([1], [[0, -1]]),
+    "[[1, 0]], edge = 1 and mode = 'REFLECT'": lambda: (
         ops.mirror_pad([1], [[1, 0]], mode="REFLECT")
     ),
     "multiples must not be negative": lambda: ops.tile(X, [1, -1]),
-    "value must be a scalar, got shape [2]": lambda: ops.fill([2], [1, 2]),
-    "must broadcast to shape [1, 3], got [2, 3]": lambda: ops.broadcast_to(X, [1, 3]),
-    "depth must not be negative, got -1": lambda: ops.one_hot([0], -1, 1, 0),
-    "axis must be in [-1, 1], got -2": lambda: ops.one_hot([0], 1, 1, 0, axis=-2),
+    "[2]; value must be a scalar": lambda: ops.fill([2], [1, 2]),
+    "which is [1, 3], got [2, 3]": lambda: ops.broadcast_to(X, [1, 3]),
+    "depth.value >= 0 doesn't hold": lambda: ops.one_hot([0], -1, 1, 0),
+    "axis = -2 and indices.rank = 1": lambda: ops.one_hot([0], 1, 1, 0, axis=-2),
     "indices[0, 1] must be in [0, 2), got -1": lambda: ops.gather(X, [[0, -1]]),
     "indices must be in [0, 3), got 3": lambda: ops.gather_v2(X, 3, 1),
-    "batch_dims must not reach past axis 0, got 1": lambda: (
+    "batch_dims must not reach past axis": lambda: (
         ops.gather_v2(X, [0, 0], 0, batch_dims=1)
     ),
     "indices[1] must lie within the sizes [2, 3], got [0, 3]": lambda: (
         ops.gather_nd(X, [[0, 0], [0, 3]])
     ),
-    "last size of indices must be at most 2": lambda: ops.gather_nd(X, [0, 0, 0]),
+    "D = 3 (from indices) and params.rank = 2": lambda: ops.gather_nd(X, [0, 0, 0]),
     "params must not be empty": lambda: ops.gather_nd(X[:, :0], [0]),
-    "'ERROR', 'IGNORE', got 'skip'": lambda: (
+    "with bad_indices_policy = 'skip'": lambda: (
         ops.gather_nd(X, [0], bad_indices_policy="skip")
     ),
-    "condition must have rank 1 or more": lambda: ops.where(True),
-    "channel count of input must be a multiple of 4, got 6": lambda: (
+    "condition must have shape [_, _...]": lambda: ops.where(True),
+    "with block_size = 2, got [1, 2, 3, 6]": lambda: (
         ops.depth_to_space(IMAGE, block_size=2)
     ),
-    "width of input must be a multiple of 2, got 3": lambda: (
+    "W * block_size, C] with block_size = 2": lambda: (
         ops.space_to_depth(IMAGE, block_size=2)
     ),
     "padded size of axis 1 must be a multiple of 2, got 3": lambda: (

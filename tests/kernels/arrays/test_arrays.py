@@ -145,7 +145,7 @@ def test_an_empty_result_costs_nothing_however_large_its_other_sizes():
     ],
 )
 def test_a_result_too_large_to_exist_is_refused(call):
-    with pytest.raises(errors.InvalidArgumentError, match="is too large to exist"):
+    with pytest.raises(errors.InvalidArgumentError, match="too large to exist|64 bits"):
         call(2**62)
 
 

@@ -106,7 +106,7 @@ def test_empty_images(op, shape):
 @pytest.mark.parametrize(
     ("attrs", "error", "message"),
     [
-        ({"ksize": [1, 0, 1, 1]}, errors.InvalidArgumentError, "ksize must be from 1"),
+        ({"ksize": [1, 0, 1, 1]}, errors.InvalidArgumentError, r"min\(ksize\) >= 1"),
         ({"ksize": [1, 1, 4, 1]}, errors.InvalidArgumentError, "width must fit"),
         ({"ksize": [2, 1, 1, 1]}, errors.UnimplementedError, "1 for the batch"),
         ({"ksize": [1, 1, 1, 2]}, errors.UnimplementedError, "move by its own depth"),

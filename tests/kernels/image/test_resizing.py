@@ -61,8 +61,8 @@ def test_an_empty_batch(op):
     [
         ((1, 0, 2, 1), [1, 1], {}, "images must have a height, a width and a channel"),
         ((1, 2, 2, 0), [1, 1], {}, "images must have a height, a width and a channel"),
-        ((1, 2, 2, 1), [0, 1], {}, r"size must be positive, got \[0, 1\]"),
-        ((1, 2, 2, 1), [1, 1], MODES[1] | MODES[2], "must not both be true"),
+        ((1, 2, 2, 1), [0, 1], {}, r"\[0, 1\]; size must be positive"),
+        ((1, 2, 2, 1), [1, 1], MODES[1] | MODES[2], "and half_pixel_centers = True"),
     ],
 )
 def test_refuses(op, shape, size, attrs, message):

@@ -38,12 +38,12 @@ def test_batches_broadcast(shapes):
 @pytest.mark.parametrize(
     ("op", "shapes", "message"),
     [
-        (ops.mat_mul, ((2, 3), (2, 3)), r"as b has rows, got \[2, 3\] and \[2, 3\]"),
-        (ops.batch_mat_mul, ((1, 2, 2), (3, 2, 2)), r"same shape, got \[1\] and \[3\]"),
+        (ops.mat_mul, ((2, 3), (2, 3)), r"K = 3 \(from a\), got \[2, 3\]"),
+        (ops.batch_mat_mul, ((1, 2, 2), (3, 2, 2)), r"B = \[1\] .* got \[3, 2, 2\]"),
         (
             ops.batch_mat_mul_v2,
             ((2, 2, 2), (3, 2, 2)),
-            "axes of x and y must broadcast",
+            "x and y must broadcast together",
         ),
     ],
 )

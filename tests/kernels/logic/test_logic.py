@@ -41,10 +41,10 @@ def test_a_scalar_condition_selects_a_whole_tensor():
 @pytest.mark.parametrize(
     ("condition", "x", "y", "message"),
     [
-        ((3,), (2, 3), (2, 3), r"condition must .* shape \[2, 3\], got \[3\]"),
-        ((2, 1), (2, 3), (2, 3), r"condition must .* got \[2, 1\]"),
-        ((1,), (), (), r"condition must .* shape \[\], got \[1\]"),
-        ((), (2,), (1,), r"x and y must have the same shape, got \[2\] and \[1\]"),
+        ((3,), (2, 3), (2, 3), r"= \[3\] and S = \[2, 3\].*condition must"),
+        ((2, 1), (2, 3), (2, 3), r"= \[2, 1\] and .*condition must"),
+        ((1,), (), (), r"= \[1\] and S = \[\].*condition must"),
+        ((), (2,), (1,), r"y must .* S = \[2\] \(from x\), got \[1\]"),
     ],
 )
 def test_select_does_not_broadcast(condition, x, y, message):

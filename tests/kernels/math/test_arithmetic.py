@@ -48,7 +48,7 @@ def test_squared_difference_of_complex_numbers_is_real():
 
 
 def test_add_n_does_not_broadcast():
-    with pytest.raises(InvalidArgumentError, match=r"same shape, got \[1\] and \[\]"):
+    with pytest.raises(InvalidArgumentError, match=r"S = \[1\] .* got \[\]"):
         ops.add_n([[1.0], 2.0])
 
 
@@ -119,5 +119,5 @@ def test_fake_quant_gives_whole_multiples_of_its_step():
 
 @pytest.mark.parametrize("bits", [1, 17])
 def test_fake_quant_limits_its_bits(bits):
-    with pytest.raises(InvalidArgumentError, match=rf"in \[2, 16\], got {bits}"):
+    with pytest.raises(InvalidArgumentError, match=f"<= 16 .* num_bits = {bits}"):
         ops.fake_quant_with_min_max_vars([1.0], 0, 1, num_bits=bits)

@@ -55,5 +55,5 @@ def test_only_the_real_part_decides_truth():
 
 def test_strings_convert_only_to_strings():
     assert ops.cast(["1"], DstT="string").tolist() == [b"1"]
-    with pytest.raises(UnimplementedError, match="no cast from string to int32"):
+    with pytest.raises(UnimplementedError, match="no kernel for SrcT = string"):
         ops.cast(["1"], DstT="int32")

@@ -203,14 +203,14 @@ def test_no_temporary_is_as_large_as_x(dtype, data_format, order):
 @pytest.mark.parametrize(
     ("shape", "attrs", "message"),
     [
-        ((1, 2, 2), {}, r"x must have rank 4 or 5, got shape \[1, 2, 2\]"),
+        ((1, 2, 2), {}, r"x.rank in \(4, 5\) doesn't hold, with x.rank = 3"),
         (
             (1, 3, 1, 2),
             {"data_format": "NCHW"},
-            "scale must have one value per channel, got 2 where x has 3 channels in NCHW",
+            r"scale must have shape \[C\] with C = 3 \(from x\), got \[2\]",
         ),
-        ((1, 1, 1, 2), {"is_training": False}, "mean must have one value per channel"),
-        ((1, 1, 1, 2), {"exponential_avg_factor": 0.5}, "mean must have one value"),
+        ((1, 1, 1, 2), {"is_training": False}, "mean must have shape .* C = 2"),
+        ((1, 1, 1, 2), {"exponential_avg_factor": 0.5}, "mean must have shape"),
     ],
 )
 def test_refuses_shapes_that_do_not_fit(shape, attrs, message):
@@ -220,7 +220,7 @@ def test_refuses_shapes_that_do_not_fit(shape, attrs, message):
 
 def test_the_gradient_must_be_shaped_like_x():
     x = np.ones((1, 2, 2, 1), "float32")
-    with pytest.raises(errors.InvalidArgumentError, match="y_backprop and x must have"):
+    with pytest.raises(errors.InvalidArgumentError, match="x must .*from y_backprop"):
         ops.fused_batch_norm_grad(x[:, :1], x, [1], [0], [1])
 
 

@@ -31,7 +31,5 @@ def test_no_channels():
 
 
 def test_refuses_a_negative_radius():
-    with pytest.raises(
-        errors.InvalidArgumentError, match="depth_radius must be from 0"
-    ):
+    with pytest.raises(errors.InvalidArgumentError, match="0 <= depth_radius .* = -1"):
         ops.lrn([[[[1.0]]]], depth_radius=-1)

@@ -134,14 +134,14 @@ ONE = np.int64(1)
         ("Enqueue", [[1, [1.0]]], {}, "pass an array such as np.array(value, 'int64')"),
         ("Enqueue", [[ONE, ["a"]]], {}, "must be float32, as the queue is, got string"),
         ("Enqueue", [[ONE, 1.0]], {}, "components[1] must have shape [1], got []"),
-        ("EnqueueMany", [[ONE, [1.0]]], {}, "components[0] must have rank 1 or more"),
+        ("EnqueueMany", [[ONE, [1.0]]], {}, "must have shape [B, _...], got []"),
         ("EnqueueMany", [[ONE[None], [1.0]]], {}, "must have shape [1, 1], got [1]"),
-        ("EnqueueMany", [[[1, 2], [[1.0]]]], {}, "length along axis 0, got [2, 1]"),
+        ("EnqueueMany", [[[1, 2], [[1.0]]]], {}, "B = 2 (from components[0])"),
         ("Dequeue", [], INTS, "must be the queue's, [int64, float32], got [int32]"),
         ("DequeueUpTo", [1], INTS, "component_types must be the queue's"),
         ("DequeueMany", [-1], PAIR, "n must not be negative, got -1"),
         ("DequeueMany", [[1]], PAIR, "n must have shape [], got [1]"),
-        ("Dequeue", [], {**PAIR, "timeout_ms": -2}, "or -1 for no limit, got -2"),
+        ("Dequeue", [], {**PAIR, "timeout_ms": -2}, "-2; timeout_ms must be 0 or more"),
     ],
 )
 def test_a_refused_call_changes_nothing(op, arguments, attrs, message):

@@ -73,7 +73,7 @@ def test_integers_over_the_widest_range(dtype, expected):
 
 def test_an_empty_range_is_refused_unless_nothing_is_drawn():
     assert ops.random_uniform_int([2, 0], 5, -5).shape == (2, 0)
-    message = "minval must be less than maxval, got 5 and 5"
+    message = "maxval.value = 5 .*; minval must be less than maxval"
     with pytest.raises(errors.InvalidArgumentError, match=message):
         ops.random_uniform_int([], 5, 5)
 
@@ -110,7 +110,7 @@ def test_without_seeds_nothing_repeats(op):
     ("shape", "message"),
     [
         (3, "shape must have shape [_], got []"),
-        ([2, -1], "shape must not be negative, got [2, -1]"),
+        ([2, -1], "must give sizes of 0 or more, got [2, -1]"),
         ([2**40, 2**40], "[1099511627776, 1099511627776]"),
         ([0, 2**40, 2**40], "[0, 1099511627776, 1099511627776]"),
     ],

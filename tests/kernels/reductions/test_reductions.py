@@ -89,14 +89,14 @@ def test_top_k_at_the_highest_rank():
 @pytest.mark.parametrize(
     ("op", "shape", "index", "attrs", "message"),
     [
-        (ops.sum, (2, 3), [0, -2], {}, r"axis must not repeat an axis, got \[0, -2\]"),
-        (ops.mean, (2, 3), 2, {}, r"axis must be in \[-2, 2\), got 2"),
-        (ops.cumsum, (), 0, {}, r"axis must be in \[0, 0\), got 0"),
-        (ops.arg_max, (0, 2), 0, {}, "input must not be empty along axis 0"),
-        (ops.arg_max, (40_000,), 0, {"output_type": "int16"}, "40000, got int16"),
-        (ops.top_kv2, (40_000,), 1, {"index_type": "int16"}, "40000, got int16"),
-        (ops.top_kv2, (3,), 4, {}, "k must be at most 3, .* got 4"),
-        (ops.top_kv2, (3,), -1, {}, "k must not be negative, got -1"),
+        (ops.sum, (2, 3), [0, -2], {}, r"\[0, -2\].*must not repeat an axis"),
+        (ops.mean, (2, 3), 2, {}, r"axis 2 must be in \[-2, 2\)"),
+        (ops.cumsum, (), 0, {}, "x.rank = 0 and axis.value = 0"),
+        (ops.arg_max, (0, 2), 0, {}, "input must not be empty along the axis"),
+        (ops.arg_max, (40_000,), 0, {"output_type": "int16"}, "'int16', .* 40000"),
+        (ops.top_kv2, (40_000,), 1, {"index_type": "int16"}, "'int16', .* 40000"),
+        (ops.top_kv2, (3,), 4, {}, "k.value = 4 and L = 3"),
+        (ops.top_kv2, (3,), -1, {}, "0 <= k.value .* = -1"),
     ],
 )
 def test_bad_arguments(op, shape, index, attrs, message):
