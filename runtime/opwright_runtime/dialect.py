@@ -2,7 +2,8 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from .errors import NotFoundError
@@ -15,12 +16,34 @@ class OpNames(NamedTuple):
 
 
 class Dialect:
-    """The ops of one generated package. Nodes of several dialects can share a graph."""
+    """The ops of one generated package, or of one version of it.
 
-    def __init__(self, name: str, ops: Mapping[str, tuple[str, str, str]]) -> None:
+    Nodes of several dialects can share a graph.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        ops: Mapping[str, tuple[str, str, str]],
+        version: int | None = None,
+    ) -> None:
         self.name = name
         """The package's import name."""
+        self.version = version
+        """None for the package's own dialect, which holds the newest ops."""
         self._ops = ops
+        self._module = name if version is None else f"{name}.v{version}"
+
+    def at(self, version: int) -> "Dialect":
+        """The same library as it was at `version`."""
+        module = f"{self.name}.v{version}"
+        try:
+            dialect: Dialect = _find(module)
+        except ModuleNotFoundError as error:
+            if error.name != module:
+                raise
+            raise NotFoundError(f"{self.name} has no version {version!r}") from None
+        return dialect
 
     @property
     def opcodes(self) -> tuple[str, ...]:
@@ -43,53 +66,62 @@ class Dialect:
 
     def _names(self, opcode: str) -> OpNames:
         if opcode not in self._ops:
-            raise NotFoundError(f"{self.name} has no op {opcode!r}")
+            raise NotFoundError(f"{self._module} has no op {opcode!r}")
         return OpNames(*self._ops[opcode])
 
     def _load(self, module: str, name: str) -> Any:
         return getattr(importlib.import_module(f"{self.name}.{module}"), name)
 
+    def _shares(self, other: "Dialect", opcode: str) -> bool:
+        """Whether it holds the very op that `other` does."""
+        return self.name == other.name and self._ops.get(opcode) == other._ops[opcode]
+
+    def _newest(self) -> "Dialect":
+        dialect: Dialect = _find(self.name)
+        return dialect
+
+    def _visitor(self) -> Any:
+        return importlib.import_module(f"{self._module}._visitor").Visitor
+
     def __repr__(self) -> str:
-        return f"<dialect {self.name}>"
+        return f"<dialect {self._module}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _find, (self.name,)
+        return _find, (self._module,)
 
 
 def _find(package: str) -> Any:
     return importlib.import_module(package).dialect
 
 
-def export_ops(dialect: Dialect) -> None:
-    """Make the package load each class and function when it is first touched."""
-    exports = {"Visitor": ("_visitor", "Visitor")}
+def export_ops(dialect: Dialect, versions: Iterable[int] = ()) -> None:
+    """Make the package load each class, function and version when it is first touched."""
+    exports: dict[str, Callable[[], Any]] = {"Visitor": dialect._visitor}
     for module, node_class, function in dialect._ops.values():
-        exports[node_class] = (module, node_class)
-        exports[function] = (module, function)
-    _export(dialect.name, dialect, exports, ["dialect", "raw_ops", *exports])
-    importlib.import_module(f"{dialect.name}.raw_ops")
+        exports[node_class] = partial(dialect._load, module, node_class)
+        exports[function] = partial(dialect._load, module, function)
+    for name in map("v{}".format, versions):
+        exports[name] = partial(importlib.import_module, f"{dialect.name}.{name}")
+    _export(dialect._module, exports, ["dialect", "raw_ops", *exports])
+    importlib.import_module(f"{dialect._module}.raw_ops")
 
 
 def export_raw_ops(dialect: Dialect) -> None:
     """Make the package's `raw_ops` give each function under its op's name."""
-    exports = {cls: (module, name) for module, cls, name in dialect._ops.values()}
-    public = list(exports)
-    exports |= {op: (module, name) for op, (module, _, name) in dialect._ops.items()}
-    _export(f"{dialect.name}.raw_ops", dialect, exports, public)
+    by_name = {op: partial(dialect.function, op) for op in dialect._ops}
+    by_class = {names[1]: by_name[op] for op, names in dialect._ops.items()}
+    _export(f"{dialect._module}.raw_ops", {**by_class, **by_name}, list(by_class))
 
 
 def _export(
-    module_name: str,
-    dialect: Dialect,
-    exports: Mapping[str, tuple[str, str]],
-    public: list[str],
+    module_name: str, exports: Mapping[str, Callable[[], Any]], public: list[str]
 ) -> None:
     namespace = vars(sys.modules[module_name])
 
     def load(name: str) -> Any:
         if name not in exports:
             raise AttributeError(f"module {module_name!r} has no attribute {name!r}")
-        return namespace.setdefault(name, dialect._load(*exports[name]))
+        return namespace.setdefault(name, exports[name]())
 
     namespace["__all__"] = public
     namespace["__getattr__"] = load

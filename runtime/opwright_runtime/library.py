@@ -11,6 +11,7 @@ from .attrs import Attrs, Field, merges_attrs
 from .bounds import Bounds
 from .calls.backends import Backend
 from .calls.op import Op
+from .deprecation import deprecated
 from .dialect import Dialect, export_ops, export_raw_ops
 from .dtypes import (
     Array,
@@ -70,6 +71,7 @@ __all__ = [
     "TensorLike",
     "Visitor",
     "constant",
+    "deprecated",
     "export_ops",
     "export_raw_ops",
     "inf",

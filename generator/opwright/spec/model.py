@@ -13,6 +13,7 @@ from .rule_model import Condition, DynamicSize, ErrorName, Shape, ValueBounds
 
 MAX_NAME_LENGTH = 120
 MAX_ENTRIES = 250
+MAX_VERSION = 999_999_999
 
 AttrType: TypeAlias = Literal[
     "int",
@@ -190,9 +191,9 @@ class OpSpec(Model):
 
     name: Name
     """The op's name in graph files, and the name of its class."""
-    since: Annotated[int, Field(ge=0)] | None = None
+    since: Annotated[int, Field(ge=0, le=MAX_VERSION)] | None = None
     """The first version of the library that has the op in this form."""
-    until: Annotated[int, Field(ge=1)] | None = None
+    until: Annotated[int, Field(ge=1, le=MAX_VERSION)] | None = None
     """The first version of the library without the op."""
     extends: str | list[str] | None = None
     """The ops or bases that this spec builds on."""

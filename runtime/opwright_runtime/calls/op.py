@@ -42,9 +42,10 @@ class Op(Generic[_Result]):
         stateful: bool = False,
         role: str | None = None,
         deprecated: str | None = None,
+        since: int | None = None,
     ) -> None:
         self.name = name
-        self.dialect = dialect
+        self.dialect = dialect if since is None else dialect.at(since)
         self.signature = Signature(inputs, outputs, attrs, rules)
         self.kernel_reference = kernel
         self.backends = tuple(backends)
