@@ -1,5 +1,6 @@
 """What generated ops run on: checks, errors, state, graphs and sessions."""
 
+import importlib
 from typing import TYPE_CHECKING
 
 from . import errors
@@ -15,15 +16,15 @@ from .state import KernelContext, fresh_state
 
 if TYPE_CHECKING:
     from .execution import Session
+    from .gradients import vjp
 else:
 
     def __getattr__(name: str) -> object:
-        # Every op imports this package, and few programs that call one need a session.
-        if name != "Session":
+        # Every op imports this package, and few programs that call one need these.
+        homes = {"Session": ".execution", "vjp": ".gradients"}
+        if name not in homes:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .execution import Session
-
-        return Session
+        return getattr(importlib.import_module(homes[name], __name__), name)
 
 
 __version__ = "0.2.0"
@@ -44,4 +45,5 @@ __all__ = [
     "override_kernels",
     "signature_of",
     "use_backend",
+    "vjp",
 ]

@@ -109,6 +109,10 @@ class AppliedRules:
     def _number(self, number: Any) -> Any:
         return self._evaluator.evaluate(number) if isinstance(number, str) else number
 
+    def value_of(self, name: str) -> Any:
+        """What a size, a run, a let or an attr comes to in this call."""
+        return self._evaluator.copy().evaluate(name)
+
     def value_bounds(self) -> dict[str, Bounds]:
         """The bounds on inputs' elements by input name, as far as they are known."""
         return {

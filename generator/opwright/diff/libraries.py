@@ -10,6 +10,7 @@ from ..spec.source import Spec
 from .backends import compare_backends
 from .entries import compare_entries
 from .examples import compare_examples
+from .gradients import compare_gradients
 from .pairing import Pair
 from .parameters import compare_parameters
 from .rules import change
@@ -50,6 +51,7 @@ def _compare(pair: Pair) -> Iterator[Diagnostic]:
     yield from compare_stated_rules(pair)
     yield from _behaviour(pair)
     yield from compare_backends(pair)
+    yield from compare_gradients(pair)
     yield from _deprecation(pair)
     results = list(compare_examples(pair))
     yield from results

@@ -99,6 +99,8 @@ def _merge_op(base: Map, over: Map, skip: tuple[str, ...] = ()) -> Map:
             )
         elif key == "let" and isinstance(value, Map):
             merged.take(key, over, _merge_by_key(base.get(key), value, _replace))
+        elif key == "gradient" and isinstance(value, Map):
+            merged.take(key, over, _merge_gradient(base.get(key), value))
         elif key == "tests" and isinstance(value, Map):
             known = frozenset(DrawnTests.model_fields)
             merged.take(key, over, _merge_entry(base.get(key), value, known))
@@ -122,6 +124,15 @@ def _merge_by_key(
             merged.pop(key, None)
         else:
             merged.take(key, over, merge(merged.get(key), value))
+    return merged
+
+
+def _merge_gradient(base: object, over: Map) -> Map:
+    """`{x, y: ...}` reads as a null for x. That stays, so that it can be reported."""
+    merged, inherited = _merge_by_key(base, over, _replace), _copy(base)
+    for key, value in over.items():
+        if value is None and over.flow and key.isidentifier() and key not in inherited:
+            merged.take(key, over, None)
     return merged
 
 

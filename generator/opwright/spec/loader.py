@@ -11,6 +11,7 @@ from .checking import check_spec
 from .document import Map
 from .examples import FAILING_EXAMPLE, check_examples
 from .families import Families, own_part
+from .gradient_checks import check_gradient, functions_of
 from .heirs import Findings
 from .parents import Parents
 from .parsing import parse
@@ -72,7 +73,9 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
         if first is not spec and document.get("name") == spec.op.name:
             message = f"{spec.op.name} is already defined in {first.file}"
             problems.append(spec.problem(["name"], "duplicate-op", message))
+    functions = functions_of(specs, unsound)
     for spec in specs:
+        findings.add([*check_gradient(spec, functions)], spec.op.name, spec.file)
         findings.add(check_examples(spec, library, unsound), spec.op.name, spec.file)
     findings.add(problems)
     problems = findings.report()

@@ -50,12 +50,12 @@ def _declared(
     op: OpSpec, lets: Mapping[str, Node | None]
 ) -> Iterator[tuple[str, Meaning]]:
     for name, arg in op.inputs.items():
-        yield name, Meaning("an input", _input_type(op, arg), arg.optional)
+        yield name, Meaning("an input", arg_type(op, arg), arg.optional)
     for name, attr in op.attrs.items():
         is_shape = attr.type == "shape"
         optional = attr.optional and not is_shape and name not in op.inferred
         what = f"an attr of type {attr.type}"
-        yield name, Meaning(what, _attr_type(op, attr), optional, may_be_none=is_shape)
+        yield name, Meaning(what, attr_type(op, attr), optional, may_be_none=is_shape)
     for name, definition in lets.items():
         yield name, Meaning("a let", ANY, definition=definition)
     for name in op.dynamic:
@@ -122,7 +122,7 @@ def _choices(attr: AttrSpec) -> tuple[str, ...] | None:
     return tuple(attr.allowed or ()) or None if is_sound else None
 
 
-def _input_type(op: OpSpec, arg: ArgSpec) -> Type:
+def arg_type(op: OpSpec, arg: ArgSpec) -> Type:
     has_rank = isinstance(arg.shape, list) and not any(
         run_name(item) is not None for item in arg.shape
     )
@@ -131,7 +131,7 @@ def _input_type(op: OpSpec, arg: ArgSpec) -> Type:
     return tuple_of(tensor) if op.is_list(arg) else tensor
 
 
-def _attr_type(op: OpSpec, attr: AttrSpec) -> Type | None:
+def attr_type(op: OpSpec, attr: AttrSpec) -> Type | None:
     kind = attr.item_type
     if kind == "func":
         return None

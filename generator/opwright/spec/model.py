@@ -223,6 +223,10 @@ class OpSpec(Model):
     """The function that computes the op, as module:function."""
     backends: Annotated[dict[Name, BackendSpec], Field(max_length=MAX_ENTRIES)] = {}
     """Other kernels, by name. A call runs the first that fits it, else `kernel`."""
+    gradient: Annotated[
+        dict[str, str | int | float | None], Field(max_length=MAX_ENTRIES)
+    ] = {}
+    """A formula for the gradient of an input, or of several, as in `x, weight`."""
     shape_function: Reference | None = None
     """The function that checks and infers shapes, as module:function."""
     stateful: bool = False

@@ -193,7 +193,7 @@ def _wrong_value(location: Location, errors: Sequence[ErrorDetails]) -> tuple[st
 
 
 def _holds_expression(location: Location) -> bool:
-    return location[0] in ("let", "requires") or location[-1] in (
+    return location[0] in ("let", "requires", "gradient") or location[-1] in (
         "shapes",
         "when",
         "by",

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
+from opwright_runtime.rules.declarations import Rules
+from opwright_runtime.rules.trees import Tree
 from opwright_runtime.signature import Signature
 
 from ..diagnostics import Diagnostic, Position
@@ -40,6 +42,16 @@ class Spec:
 
     example_calls: dict[Location, CheckedExample] = field(default_factory=dict)
     """By each call's place in the spec. Checking the examples sets it."""
+    formulas: dict[str, str] = field(default_factory=dict)
+    """The sound entries of `gradient`. Checking that sets them, and their trees."""
+    formula_trees: dict[str, Tree] = field(default_factory=dict)
+
+    @property
+    def declared_rules(self) -> Rules:
+        """As the op's module declares them, with its gradient formulas."""
+        rules = self.signature.rules
+        trees = {**rules.trees, **self.formula_trees}
+        return rules._replace(gradient=self.formulas, trees=trees)
 
     @property
     def category(self) -> str:

@@ -47,6 +47,8 @@ class Rules(NamedTuple):
     """The maximum, if any, of each size that only the kernel knows."""
     trees: Mapping[str, Tree] = MappingProxyType({})
     """Each expression, parsed, by its text."""
+    gradient: Mapping[str, str] = MappingProxyType({})
+    """Each formula, by the inputs whose gradients it gives."""
 
 
 NO_RULES = Rules()

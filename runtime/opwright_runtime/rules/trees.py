@@ -9,6 +9,12 @@ A number or bool stands for itself, and a `str` is a name. All else is a tuple:
     ("if", condition, a, b)
     ("slice", a, start, stop, step)       with None for a part that is left out
     ("for", target, source, item, *conditions)   the target is a name or a tuple of them
+
+A gradient formula may also hold:
+
+    ("grad", y), ("conj", a)
+    ("lib", ("text", name), *arguments)   an argument may be None, or a keyword:
+    ("keyword", ("text", name), a)
 """
 
 from collections.abc import Iterator, Mapping

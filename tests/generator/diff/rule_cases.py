@@ -48,6 +48,11 @@ def backend(keys, kernel=KERNEL):
     return f"backends: {{fast: {{{keys}}}}}\n{kernel}"
 
 
+def gradient(formulas):
+    x = "{dtype: float32}"
+    return f"inputs: {{x: {x}}}\noutputs: {{z: {x}, w: {x}}}\ngradient: {{{formulas}}}"
+
+
 def by(flag):
     shape = f"{{by: {flag}, cases: {{true: [N], false: []}}}}"
     return shaped(shape, attrs="a: {type: bool}")
@@ -223,6 +228,11 @@ RULE_CASES = [
     (op(), op(more="tests: {values: {x: {minimum: 0}}}"), "tests-changed", None),
     ("", "tests: {tolerance: {layouts: 0.1}}", "tests-changed", None),
     ("", "tests: {skip: [repeats]}", "tests-changed", None),
+    # Gradients
+    (gradient(""), gradient("x: grad(z)"), "gradient-added", "gradient-removed"),
+    (gradient("x: grad(z)"), gradient("x: -grad(z)"), "gradient-changed", None),
+    (gradient("x: 2 * grad(z)"), gradient("x: 2*(grad(z))"), "", None),
+    (gradient("x: grad(z) + grad(w)"), gradient("x: grad(z)"), "gradient-changed gradient-removed", "gradient-changed"),
     # Links
     (op("", more=FUNCTION), needs("N > 0"), "shape-function-replaced shape-rule-changed", "condition-widened shape-rule-changed shape-widened"),
     (op("", more=FUNCTION), op("", z="shape: x.shape"), "shape-function-replaced shape-rule-changed", "shape-rule-changed"),

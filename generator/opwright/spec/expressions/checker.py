@@ -93,15 +93,7 @@ class Checker:
 
     def expect(self, node: Node, context: Context, *wanted: Type) -> Type:
         """The node's type, which must fit one of those wanted."""
-        found = self.type_of(node, context)
-        if not any(map(found.fits, wanted)):
-            divides = found.kind == "float" and "/" in _heads(node)
-            hint = "; for a whole quotient write //" if divides else ""
-            if found.kind == "tensor":
-                hint = "; use its .shape, .rank, .dtype or .value"
-            options = " or ".join(map(str, wanted))
-            raise _wrong_type(node, f"expected {options}, got {found}{hint}")
-        return found
+        return _fitting(node, self.type_of(node, context), *wanted)
 
     def type_of(self, node: Node, context: Context) -> Type:
         method = "_call" if node.head in FUNCTIONS else _METHODS[node.head]
@@ -142,7 +134,7 @@ class Checker:
         if meaning.definition is not None:
             return self._let(node, meaning.definition, replace(context, local={}))
         if meaning.type is None:
-            raise _wrong_type(node, f"{name} is {meaning.what}, which no rule can use")
+            raise wrong_type(node, f"{name} is {meaning.what}, which no rule can use")
         if meaning.is_dynamic and not context.allows_dynamic:
             message = (
                 f"only the kernel knows {name}, so it is for outputs' shapes alone"
@@ -173,7 +165,7 @@ class Checker:
         is_name = operand.head == "name" and operand.parts[0] not in context.local
         meaning = self._meaning(operand) if is_name else None
         if meaning is None or not (meaning.optional or meaning.may_be_none):
-            raise _wrong_type(node, "only an optional input or attr can be None")
+            raise wrong_type(node, "only an optional input or attr can be None")
         return BOOL
 
     def _access(self, node: Node, context: Context) -> Type:
@@ -181,14 +173,14 @@ class Checker:
         if tensor.kind != "tensor":
             is_list = tensor.holds_tensors()
             hint = f"; write [x.{node.head} for x in ...]" if is_list else ""
-            raise _wrong_type(node, f"{tensor} has no .{node.head}{hint}")
+            raise wrong_type(node, f"{tensor} has no .{node.head}{hint}")
         if node.head == "dtype":
             return Type("text", choices=tensor.choices, is_dtype=True)
         if node.head in ("shape", "rank"):
             return SHAPE if node.head == "shape" else INT
         if not tensor.choices or not all(map(_is_integer, tensor.choices)):
             message = f".{node.head} is for an input whose dtypes are all integers"
-            raise _wrong_type(node, message)
+            raise wrong_type(node, message)
         if node.head == "flat":
             return SHAPE
         value = ANY if tensor.rank is None else INT
@@ -197,9 +189,14 @@ class Checker:
         return value
 
     def _arithmetic(self, node: Node, context: Context) -> Type:
+        types = [self.type_of(part, context) for part in node.parts]
+        return self._arithmetic_of(node, types)
+
+    def _arithmetic_of(self, node: Node, types: list[Type]) -> Type:
         on_tuples = node.head in ("+", "*")
         wanted = (FLOAT, TUPLE) if on_tuples else (FLOAT,)
-        types = [self.expect(part, context, *wanted) for part in node.parts]
+        for part, found in zip(node.parts, types, strict=True):
+            _fitting(part, found, *wanted)
         kinds = [each.kind for each in types]
         if "tuple" not in kinds:
             if node.head == "/" or "float" in kinds:
@@ -213,15 +210,15 @@ class Checker:
             return self._joined(node, *items)
         at = kinds.index("tuple")
         source, count = node.parts[at], node.parts[1 - at]
-        self.expect(count, context, INT)
+        _fitting(count, types[1 - at], INT)
         # `0 * unknown` is 0, so the unknown must not be a tuple.
         if source.head != "tuple" and not (count.head == "constant" and count.parts[0]):
-            raise _wrong_type(node, "only a tuple that is written out can be repeated")
+            raise wrong_type(node, "only a tuple that is written out can be repeated")
         return tuple_of(self._item(source, types[at]))
 
     def _joined(self, node: Node, a: Type, b: Type) -> Type:
         if (joined := join(a, b)) is None:
-            raise _wrong_type(node, f"{a} and {b} don't go together")
+            raise wrong_type(node, f"{a} and {b} don't go together")
         return joined
 
     def _comparison(self, node: Node, context: Context) -> Type:
@@ -234,13 +231,13 @@ class Checker:
         if node.head == "in":
             b = self._item(right, b)
         if a.holds_tensors() or b.holds_tensors():
-            raise _wrong_type(node, "tensors can't be compared; use .shape or .value")
+            raise wrong_type(node, "tensors can't be compared; use .shape or .value")
         if join(a, b) is None:
-            raise _wrong_type(node, f"{a} never equals {b}")
+            raise wrong_type(node, f"{a} never equals {b}")
         for known, other in ((a, right), (b, left)):
             for part in other.parts if other.head == "tuple" else [other]:
                 if part.head == "text":
-                    _check_text(part, known)
+                    check_text(part, known)
         return BOOL
 
     def _logic(self, node: Node, context: Context) -> Type:
@@ -261,7 +258,7 @@ class Checker:
         first = self.type_of(a, context.assuming(condition, True))
         second = self.type_of(b, context.assuming(condition, False))
         if first.holds_tensors():
-            raise _wrong_type(node, "`if` can't choose a tensor; choose its .shape")
+            raise wrong_type(node, "`if` can't choose a tensor; choose its .shape")
         return self._joined(node, first, second)
 
     def _tuple(self, node: Node, context: Context) -> Type:
@@ -275,9 +272,9 @@ class Checker:
 
     def _item(self, node: Node, items: Type) -> Type:
         if not items.fits(TUPLE):
-            raise _wrong_type(node, f"expected a tuple, got {items}")
+            raise wrong_type(node, f"expected a tuple, got {items}")
         if items.item is None:
-            raise _wrong_type(node, "this tuple's items must be of one type")
+            raise wrong_type(node, "this tuple's items must be of one type")
         return items.item
 
     def _subscript(self, node: Node, context: Context) -> Type:
@@ -309,7 +306,7 @@ class Checker:
             yield target, item
             return
         if not item.fits(TUPLE) or (item.is_record and len(item.items) != len(target)):
-            raise _wrong_type(node, f"cannot unpack {item} into {len(target)} names")
+            raise wrong_type(node, f"cannot unpack {item} into {len(target)} names")
         types = item.items if item.is_record else [self._item(node, item)] * len(target)
         for part, each in zip(target, types, strict=True):
             yield from self._unpack(node, part, each)
@@ -319,7 +316,7 @@ class Checker:
         operands = [self.type_of(part, context) for part in node.parts]
         if (result := function.result(operands)) is None:
             given = " and ".join(map(str, operands)) or "nothing"
-            raise _wrong_type(node, f"{node.head} takes {function.usage}, got {given}")
+            raise wrong_type(node, f"{node.head} takes {function.usage}, got {given}")
         return result
 
 
@@ -336,7 +333,18 @@ _METHODS = {
 }
 
 
-def _check_text(text: Node, other: Type) -> None:
+def _fitting(node: Node, found: Type, *wanted: Type) -> Type:
+    if not any(map(found.fits, wanted)):
+        divides = found.kind == "float" and "/" in _heads(node)
+        hint = "; for a whole quotient write //" if divides else ""
+        if found.kind == "tensor":
+            hint = "; use its .shape, .rank, .dtype or .value"
+        options = " or ".join(map(str, wanted))
+        raise wrong_type(node, f"expected {options}, got {found}{hint}")
+    return found
+
+
+def check_text(text: Node, other: Type) -> None:
     """A misspelt choice would make a condition that is silently always false."""
     (value,) = text.parts
     if other.is_dtype and not dtypes.is_name(value):
@@ -366,7 +374,7 @@ def _tuple_depth(of: Type) -> int:
     return max((1 + _tuple_depth(item) for item in set(of.items)), default=0)
 
 
-def _wrong_type(node: Node, message: str) -> ExpressionError:
+def wrong_type(node: Node, message: str) -> ExpressionError:
     return ExpressionError(node.offset, "wrong-type", message)
 
 

@@ -90,6 +90,8 @@ def parse_expression(text: str) -> Node:
 class Parser:
     """`_Name` converts an `ast.Name`, and so on. What has no method is refused."""
 
+    user = "a rule"
+
     def __init__(self, text: str) -> None:
         self._text = text
         # In parentheses, an expression may span lines.
@@ -186,7 +188,7 @@ class Parser:
     def _outside(self, source: ast.AST) -> Node:
         written = ast.get_source_segment(self._source, source) or ""
         written = self._text.strip() if "\n" in written else written
-        raise self.refusal(source, f"{written!r} is not among what a rule can use")
+        raise self.refusal(source, f"{written!r} is not among what {self.user} can use")
 
     def _Name(self, source: ast.Name) -> Node:
         return self.node(source, "name", self._spelling(source))

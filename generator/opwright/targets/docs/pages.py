@@ -38,6 +38,8 @@ def resolve_page(
         outputs=[*map(tables.arg, op.outputs)],
         conditions=tables.conditions(),
         names=tables.names(),
+        gradients=tables.gradients(),
+        differentiable=tables.differentiable(),
         inferred=[entries[attr.name] for attr in op.inferred_attrs],
         required=[entries[attr.name] for attr in op.attrs if attr.required],
         optional=[entries[attr.name] for attr in op.optional_attrs],

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from opwright_runtime.gradients.formulas import grads_in, inputs_in
+
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView
 from ..python.literals import literal
@@ -59,6 +61,21 @@ class Tables:
             runs = code(backend.kernel or backend.torch_op or "")
             rows.append((code(backend.name), runs, f"all {calls}{where}{when}"))
         return rows
+
+    def gradients(self) -> list[tuple[str, str]]:
+        params = self._op.names.input_params
+        return [
+            (
+                ", ".join(code(params[name], True) for name in inputs_in(key)),
+                code(" ".join(formula.split()), True),
+            )
+            for key, formula in self._op.spec.formulas.items()
+        ]
+
+    def differentiable(self) -> list[str]:
+        trees = self._op.spec.formula_trees.values()
+        named = {name for tree in trees for name in grads_in(tree)}
+        return [code(arg.python_name) for arg in self._op.outputs if arg.name in named]
 
     def _mention(self, name: str) -> str:
         attr = self.attrs.get(name)

@@ -67,6 +67,9 @@ class PageView:
     conditions: Sequence[tuple[str, str]]
     """Each condition, and what is said of it."""
     names: Sequence[tuple[str, str]]
+    gradients: Sequence[tuple[str, str]]
+    """The inputs that each formula is for, and the formula."""
+    differentiable: Sequence[str]
     inferred: Sequence[AttrEntry]
     required: Sequence[AttrEntry]
     optional: Sequence[AttrEntry]

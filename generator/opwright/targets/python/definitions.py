@@ -53,9 +53,8 @@ def define_attr(attr: Attr, keyword: str, default: str, rt: str) -> str:
 
 def define_rules(rules: Rules, rt: str) -> str | None:
     """None for an op that has nothing but patterns of plain names."""
-    options = {
-        key: getattr(rules, key) or None for key in ("let", "requires", "dynamic")
-    }
+    keys = ("let", "requires", "dynamic", "gradient")
+    options = {key: getattr(rules, key) or None for key in keys}
     keywords = define_options(options, rt) + [f"trees={TREES}"] * bool(rules.trees)
     return _call("Rules", [], keywords, rt) if keywords else None
 

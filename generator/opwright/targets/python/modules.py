@@ -45,7 +45,7 @@ def _module(
     used = ["NamedTuple", "str", *(["Self"] if op.optional_attrs else [])]
     spellings = {item: imports.use(item) for item in used}
     result = result_hint(op, imports)
-    rules = define_rules(op.spec.signature.rules, rt)
+    rules = define_rules(op.spec.declared_rules, rt)
     options = {
         "kernel": op.kernel,
         "backends": [*op.backends] or None,
@@ -74,7 +74,7 @@ def _module(
         rt=rt,
         names=spellings,
         constants=arguments.constants,
-        has_expressions=bool(op.spec.signature.rules.trees),
+        has_expressions=bool(op.spec.declared_rules.trees),
         opcode=literal(op.name, rt),
         options=[f"rules={rules}"] * bool(rules) + define_options(options, rt),
         result_hint=result,

@@ -47,6 +47,6 @@ class PythonTarget:
 
 
 def _trees(library: LibraryView) -> list[tuple[str, str]]:
-    tables = (op.spec.signature.rules.trees for op in library.ops)
+    tables = (op.spec.declared_rules.trees for op in library.ops)
     trees = {text: tree for table in tables for text, tree in table.items()}
     return [(literal(text, ""), literal(trees[text], "")) for text in sorted(trees)]

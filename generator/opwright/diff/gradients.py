@@ -1,0 +1,47 @@
+"""Compares the gradient formulas of two versions of an op."""
+
+from collections.abc import Iterator
+
+from opwright_runtime.gradients.formulas import grads_in, inputs_in
+from opwright_runtime.rules.trees import Tree
+
+from ..diagnostics import Diagnostic
+from ..spec.source import Spec
+from .pairing import Pair
+
+
+def compare_gradients(pair: Pair) -> Iterator[Diagnostic]:
+    old, new = _formulas(pair.old.spec), _formulas(pair.new.spec)
+    for before, after in pair.inputs.items():
+        at = _location(pair.new.spec, after)
+        if before in old and after not in new:
+            message = f"input {after} no longer has a gradient formula"
+            yield pair.change(at, "gradient-removed", message)
+        elif after in new and before not in old:
+            message = f"input {after} now has a gradient formula"
+            yield pair.change(at, "gradient-added", message)
+        elif before in old and old[before] != new[after]:
+            message = f"the gradient formula of input {after} changed"
+            yield pair.change(at, "gradient-changed", message)
+    was, now = (
+        {name for _, tree in each.values() for name in grads_in(tree)}
+        for each in (old, new)
+    )
+    for before, after in pair.outputs.items():
+        if new and before in was and after not in now:
+            message = f"output {after} is no longer differentiable"
+            yield pair.change(["gradient"], "gradient-removed", message)
+
+
+def _formulas(spec: Spec) -> dict[str, tuple[int, Tree]]:
+    """For each input, its formula and which of the results it takes."""
+    return {
+        name: (position, spec.formula_trees.get(text, text))
+        for key, text in spec.formulas.items()
+        for position, name in enumerate(inputs_in(key))
+    }
+
+
+def _location(spec: Spec, name: str) -> tuple[str, ...]:
+    keys = (key for key in spec.op.gradient if name in inputs_in(key))
+    return next((("gradient", key) for key in keys), ("inputs", name))
