@@ -43,7 +43,7 @@ def mistakes(workspace, text):
     )
     run = workspace.run("check")
     found = [line.removeprefix("specs/") for line in run.lines if ".yaml:" in line]
-    assert run.status == bool(found), run.output
+    assert run.status == any("error" in line for line in found), run.output
     return found
 
 
@@ -118,9 +118,10 @@ def test_a_key_that_yaml_splits(workspace):
     assert "x has no formula" in line and "quotes" in line
 
 
-def test_some_output_must_be_differentiable(workspace):
+def test_a_formula_without_grad_draws_a_warning(workspace):
     (line,) = mistakes(workspace, f"{HEAD}  x: y\n")
     assert "no-grad" in line
+    assert not mistakes(workspace, f"{HEAD}  x: 0\n")
 
 
 def test_a_mutable_input_excludes_a_gradient(workspace):

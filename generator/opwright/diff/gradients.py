@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from opwright_runtime.gradients.formulas import grads_in, inputs_in
+from opwright_runtime.gradients.formulas import inputs_in
 from opwright_runtime.rules.trees import Tree
 
 from ..diagnostics import Diagnostic
@@ -23,10 +23,7 @@ def compare_gradients(pair: Pair) -> Iterator[Diagnostic]:
         elif before in old and old[before] != new[after]:
             message = f"the gradient formula of input {after} changed"
             yield pair.change(at, "gradient-changed", message)
-    was, now = (
-        {name for _, tree in each.values() for name in grads_in(tree)}
-        for each in (old, new)
-    )
+    was, now = pair.old.spec.differentiable, pair.new.spec.differentiable
     for before, after in pair.outputs.items():
         if new and before in was and after not in now:
             message = f"output {after} is no longer differentiable"

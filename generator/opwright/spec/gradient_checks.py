@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cache, partial
 
-from opwright_runtime.gradients.formulas import grads_in, inputs_in
+from opwright_runtime.gradients.formulas import inputs_in
 
 from ..diagnostics import Diagnostic, suggest
 from ..resolve.op_names import OpNames, name_ops
@@ -96,10 +96,6 @@ def check_gradient(spec: Spec, functions: Functions) -> Iterator[Diagnostic]:
                 formulas[", ".join(inputs_in(key))] = text
             except ExpressionError as error:
                 yield spec.problem(at, error.rule, error.message, offset=error.offset)
-    is_sound = len(formulas) == len(op.gradient) and not spec.dropped
-    if is_sound and not any(name for t in trees.values() for name in grads_in(t)):
-        message = "no formula uses grad(...), so no output is differentiable"
-        yield spec.problem(["gradient"], "no-grad", message, key=True)
     spec.formulas = formulas
     spec.formula_trees = {text: tree for text, tree in trees.items() if tree != text}
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
+from opwright_runtime.gradients.formulas import grads_in
 from opwright_runtime.rules.declarations import Rules
 from opwright_runtime.rules.trees import Tree
 from opwright_runtime.signature import Signature
@@ -52,6 +53,11 @@ class Spec:
         rules = self.signature.rules
         trees = {**rules.trees, **self.formula_trees}
         return rules._replace(gradient=self.formulas, trees=trees)
+
+    @property
+    def differentiable(self) -> set[str]:
+        """The outputs that a `grad(...)` names."""
+        return {name for tree in self.formula_trees.values() for name in grads_in(tree)}
 
     @property
     def category(self) -> str:

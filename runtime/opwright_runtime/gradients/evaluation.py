@@ -108,7 +108,7 @@ class FormulaEvaluator(Evaluator):
         if type(output) is tuple:
             grads = [None] * len(output) if grad is None else grad
             return tuple(map(self._grad, output, grads))
-        if output is None:
+        if output is None or not has_gradients(output.dtype):
             return 0
         if grad is None:
             grad = self._arrays.zeros(output.shape, output.dtype)

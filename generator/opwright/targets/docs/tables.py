@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from opwright_runtime.gradients.formulas import grads_in, inputs_in
+from opwright_runtime.gradients.formulas import inputs_in
 
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView
@@ -73,8 +73,7 @@ class Tables:
         ]
 
     def differentiable(self) -> list[str]:
-        trees = self._op.spec.formula_trees.values()
-        named = {name for tree in trees for name in grads_in(tree)}
+        named = self._op.spec.differentiable
         return [code(arg.python_name) for arg in self._op.outputs if arg.name in named]
 
     def _mention(self, name: str) -> str:
