@@ -6,7 +6,7 @@
 from collections.abc import Iterable
 
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.shapes import MAX_RANK, Dims, Shape, TensorInfo, format_shape
+from opwright_runtime.shapes import MAX_RANK, Dims, Shape, TensorInfo, compatible, format_shape
 
 
 def require_rank(
@@ -29,6 +29,15 @@ def require_rank(
     raise InvalidArgumentError(
         f"{name} must have rank {wanted}, got shape {format_shape(tensor.shape)}"
     )
+
+
+def require_shape(tensor: TensorInfo, name: str, wanted: Shape, whose: str) -> None:
+    """Refuses a tensor that can't have the shape of a forward op's result."""
+    if not compatible(tensor.shape, wanted):
+        raise InvalidArgumentError(
+            f"{name} must have {whose} shape {format_shape(wanted)}, "
+            f"got {format_shape(tensor.shape)}"
+        )
 
 
 def dims_of(tensor: TensorInfo, name: str, rank: int) -> Dims:
@@ -92,3 +101,8 @@ def constant_sizes(tensor: TensorInfo, name: str) -> Shape:
     if any(size < 0 for size in sizes):
         raise InvalidArgumentError(f"{name} must not be negative, got {list(sizes)}")
     return sizes
+
+
+def shaped_by(sizes: TensorInfo, name: str) -> TensorInfo:
+    """Stands for the forward op's input, of which a gradient op gets only the sizes."""
+    return TensorInfo(None, constant_sizes(sizes, name))

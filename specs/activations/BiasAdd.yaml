@@ -34,6 +34,9 @@ attrs:
     default: NHWC
     doc: Whether the channels are the last axis (NHWC) or axis 1 (NCHW), at any rank.
 kernel: opwright_kernels.activations.bias:bias_add
+gradient:
+  value: grad(output)
+  bias: lib.bias_add_grad(grad(output), data_format=data_format)
 examples:
   - inputs: {value: [[[1, 2], [3, 4]]], bias: [10, 20]}
     outputs: {output: [[[11, 22], [13, 24]]]}

@@ -11,6 +11,9 @@ outputs:
     shape: [..., C]
     doc: The logarithm of each class's probability.
 kernel: opwright_kernels.activations.softmax:log_softmax
+gradient:
+  logits: >-
+    grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)
 examples:
   - inputs: {logits: [[0.0, 1.0], [0.0, 1000.0]]}
     outputs: {logsoftmax: [[-1.3132616875182228, -0.31326168751822286], [-1000.0, 0.0]]}

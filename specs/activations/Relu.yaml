@@ -7,6 +7,8 @@ attrs:
     choices: [floats, ints, uints, qint8]
     kernel_dtypes: [floats, ints, uints]
 kernel: opwright_kernels.activations.elementwise:relu
+gradient:
+  features: lib.relu_grad(grad(activations), features)
 examples:
   - inputs: {features: [-2.0, 0.0, 3.0]}
     outputs: {activations: [0.0, 0.0, 3.0]}

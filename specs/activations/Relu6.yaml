@@ -6,6 +6,8 @@ attrs:
   T:
     choices: [floats, ints, uints]
 kernel: opwright_kernels.activations.elementwise:relu6
+gradient:
+  features: lib.relu6_grad(grad(activations), features)
 examples:
   - inputs: {features: [-2.0, 3.0, 8.0]}
     outputs: {activations: [0.0, 3.0, 6.0]}

@@ -18,6 +18,8 @@ attrs:
     type: dtype
     choices: [floats]
 kernel: opwright_kernels.activations.softmax:softmax
+gradient:
+  logits: (grad(softmax) - lib.sum(grad(softmax) * softmax, -1, keep_dims=True)) * softmax
 examples:
   - inputs: {logits: [[0.0, 1.0], [1000.0, 1000.0]]}
     outputs: {softmax: [[0.2689414213699951, 0.7310585786300049], [0.5, 0.5]]}

@@ -22,6 +22,8 @@ attrs:
     choices: [int32, int64]
     default: int32
 kernel: opwright_kernels.arrays.filling:broadcast_to
+gradient:
+  input: grad(output)
 examples:
   - inputs: {input: [[1], [2]], shape: [1, 2, 3]}
     outputs: {output: [[[1, 1, 1], [2, 2, 2]]]}

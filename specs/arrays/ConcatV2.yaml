@@ -24,6 +24,10 @@ attrs:
     default: int32
 kernel: opwright_kernels.arrays.joining:concat
 shape_function: opwright_kernels.arrays.joining_shapes:concat
+gradient:
+  values: >-
+    lib.split_v(grad(output), [x.shape[axis.flat[0]] for x in values], axis.flat[0],
+    num_split=N)
 examples:
   - inputs:
       values:

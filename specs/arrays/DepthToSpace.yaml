@@ -24,6 +24,8 @@ outputs:
         NCHW_VECT_C: [N, C, H * block_size, W * block_size, 4]
     doc: Images that are `block_size` times as high and as wide, with fewer channels.
 kernel: opwright_kernels.arrays.blocks:depth_to_space
+gradient:
+  input: lib.space_to_depth(grad(output), block_size=block_size, data_format=data_format)
 examples:
   - inputs: {input: [[[[1, 2, 3, 4], [5, 6, 7, 8]]]]}
     attrs: {block_size: 2}

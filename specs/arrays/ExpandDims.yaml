@@ -23,6 +23,8 @@ requires:
   - that: prod(dim.shape) == 1
     else: axis must hold one value
 kernel: opwright_kernels.arrays.reshaping:expand_dims
+gradient:
+  input: lib.reshape(grad(output), input.shape)
 examples:
   - inputs: {input: [1, 2], axis: -1}
     outputs: {output: [[1], [2]]}

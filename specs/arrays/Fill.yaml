@@ -25,6 +25,8 @@ requires:
   - that: value.shape in ((), (1,))
     else: value must be a scalar
 kernel: opwright_kernels.arrays.filling:fill
+gradient:
+  value: lib.reshape(grad(output), (*output.shape, 1))
 examples:
   - inputs: {dims: [2, 3], value: 7}
     outputs: {output: [[7, 7, 7], [7, 7, 7]]}

@@ -22,6 +22,8 @@ attrs:
     type: dtype
     choices: [int32, int64]
 kernel: opwright_kernels.arrays.gathering:gather
+gradient:
+  params: lib.unsorted_segment_sum(grad(output), indices, params.shape[0])
 examples:
   - inputs: {params: [[1, 2], [3, 4], [5, 6]], indices: [2, 0, 2]}
     outputs: {output: [[5, 6], [1, 2], [5, 6]]}

@@ -44,6 +44,10 @@ requires:
   - that: 0 not in params.shape or 0 in L
     else: params must not be empty unless there is nothing to look up
 kernel: opwright_kernels.arrays.gathering:gather_nd
+gradient:
+  params: >-
+    lib.scatter_nd(lib.cast(lib.expand_dims(indices, 0), DstT='int64'),
+    lib.expand_dims(grad(output), 0), params.shape, bad_indices_policy=bad_indices_policy)
 examples:
   - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [[1, 2], [0, 1]]}
     outputs: {output: [6, 2]}

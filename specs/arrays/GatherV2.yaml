@@ -36,11 +36,17 @@ let:
   before: params.shape[shared:at]
   looked_up: indices.shape[shared:]
   after: params.shape[at + 1:]
+  slices: params.shape[:at + 1]
 requires:
   - -indices.rank <= batch_dims <= indices.rank
   - that: shared <= at
     else: batch_dims must not reach past axis
 kernel: opwright_kernels.arrays.gathering:gather_v2
+gradient:
+  params: >-
+    lib.reshape(lib.unsorted_segment_sum(grad(output),
+    lib.gather_v2(lib.reshape(lib.range(0, prod(slices), 1), slices), indices, at,
+    batch_dims=shared), prod(slices)), params.shape)
 examples:
   - inputs: {params: [[1, 2, 3], [4, 5, 6]], indices: [2, 0], axis: 1}
     outputs: {output: [[3, 1], [6, 4]]}

@@ -14,6 +14,8 @@ requires:
   - that: all(max(pair) <= n - edge for n, pair in zip(input.shape, paddings.value))
     else: paddings must not be more than there is to mirror
 kernel: opwright_kernels.arrays.padding:mirror_pad
+gradient:
+  input: lib.mirror_pad_grad(grad(output), paddings, mode=mode)
 examples:
   - inputs: {input: [1, 2, 3], paddings: [[2, 1]]}
     attrs: {mode: REFLECT}

@@ -41,6 +41,9 @@ requires:
   - depth.value >= 0
   - -1 <= axis <= indices.rank
 kernel: opwright_kernels.arrays.filling:one_hot
+gradient:
+  on_value: grad(output) * lib.one_hot(indices, depth, 1, 0, axis=axis)
+  off_value: grad(output) * lib.one_hot(indices, depth, 0, 1, axis=axis)
 examples:
   - inputs: {indices: [2, 0, 5], depth: 3, on_value: 9, off_value: 1}
     outputs: {output: [[1, 1, 9], [9, 1, 1], [1, 1, 1]]}

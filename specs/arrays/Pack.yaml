@@ -25,6 +25,8 @@ attrs:
 let:
   at: normalize_axis(axis, len(S) + 1)
 kernel: opwright_kernels.arrays.joining:pack
+gradient:
+  values: lib.unpack(grad(output), num=N, axis=axis)
 examples:
   - inputs:
       values:

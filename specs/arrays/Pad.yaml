@@ -3,6 +3,8 @@ extends: [_array_border, _array_op_with_zeros]
 summary: Adds a border of zeros around a tensor.
 description: The zero of `bool` is false, and that of `string` is the empty string.
 kernel: opwright_kernels.arrays.padding:pad
+gradient:
+  input: lib.slice(grad(output), [pair[0] for pair in paddings.value], input.shape)
 examples:
   - inputs: {input: [[1, 2], [3, 4]], paddings: [[1, 0], [0, 2]]}
     outputs: {output: [[0, 0, 0, 0], [1, 2, 0, 0], [3, 4, 0, 0]]}

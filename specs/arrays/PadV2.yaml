@@ -7,6 +7,9 @@ inputs:
     shape: []
     doc: The value that fills the border.
 kernel: opwright_kernels.arrays.padding:pad
+gradient:
+  input: lib.slice(grad(output), [pair[0] for pair in paddings.value], input.shape)
+  constant_values: grad(output) * lib.pad_v2(lib.zeros_like(input), paddings, 1)
 examples:
   - inputs: {input: [[1, 2], [3, 4]], paddings: [[0, 1], [1, 0]], constant_values: 9}
     outputs: {output: [[9, 1, 2], [9, 3, 4], [9, 9, 9]]}

@@ -25,6 +25,8 @@ attrs:
     default: int32
 kernel: opwright_kernels.arrays.reshaping:reshape
 shape_function: opwright_kernels.arrays.reshaping_shapes:reshape
+gradient:
+  tensor: lib.reshape(grad(output), tensor.shape)
 examples:
   - inputs: {tensor: [[1, 2, 3], [4, 5, 6]], shape: [-1, 2]}
     outputs: {output: [[1, 2], [3, 4], [5, 6]]}

@@ -29,6 +29,8 @@ requires:
   - that: is_trivial or all(a not in axes[:i] for i, a in enumerate(axes))
     else: axis must not repeat an axis
 kernel: opwright_kernels.arrays.reshaping:reverse
+gradient:
+  tensor: lib.reverse_v2(grad(output), axis)
 examples:
   - inputs: {tensor: [[1, 2, 3], [4, 5, 6]], axis: [-1]}
     outputs: {output: [[3, 2, 1], [6, 5, 4]]}

@@ -33,6 +33,10 @@ requires:
   - that: all(-1 <= wanted <= left for wanted, left in zip(size.value, room))
     else: size must be -1 or fit within input
 kernel: opwright_kernels.arrays.slicing:slice_box
+gradient:
+  input: >-
+    lib.pad(grad(output), [(start, left - n) for start, left, n in zip(begin.value, room,
+    output.shape)]) if input.rank > 0 else grad(output)
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6], [7, 8, 9]], begin: [1, 1], size: [1, -1]}
     outputs: {output: [[5, 6]]}

@@ -24,6 +24,8 @@ attrs:
     default: int32
 kernel: opwright_kernels.arrays.blocks:space_to_batch
 shape_function: opwright_kernels.arrays.blocks_shapes:space_to_batch
+gradient:
+  input: lib.batch_to_space_nd(grad(output), block_shape, paddings)
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6]], block_shape: [2], paddings: [[1, 0]]}
     outputs: {output: [[0, 2], [0, 5], [1, 3], [4, 6]]}

@@ -24,6 +24,8 @@ outputs:
         NCHW_VECT_C: [N, C * block_size * block_size, H, W, 4]
     doc: Smaller images, with `block_size` squared times as many channels.
 kernel: opwright_kernels.arrays.blocks:space_to_depth
+gradient:
+  input: lib.depth_to_space(grad(output), block_size=block_size, data_format=data_format)
 examples:
   - inputs: {input: [[[[1], [2], [3], [4]], [[5], [6], [7], [8]]]]}
     attrs: {block_size: 2}

@@ -26,6 +26,8 @@ requires:
   - that: all(input.shape[a] == 1 for a in squeeze_dims)
     else: each axis to remove must have size 1
 kernel: opwright_kernels.arrays.reshaping:squeeze
+gradient:
+  input: lib.reshape(grad(output), input.shape)
 examples:
   - inputs: {input: [[[1], [2]]]}
     outputs: {output: [1, 2]}

@@ -1,5 +1,5 @@
 name: StridedSlice
-extends: _array_op
+extends: [_array_op, _array_slice_masks]
 summary: Indexes a tensor as Python's brackets do.
 description: |
   Position `i` of `begin`, `end` and `strides`, with bit `i` of each mask, is one entry
@@ -32,32 +32,13 @@ inputs:
 outputs:
   output:
     doc: The selected values.
-attrs:
-  Index:
-    type: dtype
-    choices: [int16, int32, int64]
-  begin_mask:
-    type: int
-    default: 0
-    doc: The ranges that ignore `begin`, as in `x[:2]`.
-  end_mask:
-    type: int
-    default: 0
-    doc: The ranges that ignore `end`, as in `x[2:]`.
-  ellipsis_mask:
-    type: int
-    default: 0
-    doc: The one entry, if any, that stands for all the axes that the others leave.
-  new_axis_mask:
-    type: int
-    default: 0
-    doc: The entries that insert an axis of size 1.
-  shrink_axis_mask:
-    type: int
-    default: 0
-    doc: The entries that pick one index and remove the axis.
 kernel: opwright_kernels.arrays.slicing:strided_slice
 shape_function: opwright_kernels.arrays.slicing_shapes:strided_slice
+gradient:
+  input: >-
+    lib.strided_slice_grad(input.shape, begin.value, end.value, strides.value,
+    grad(output), begin_mask=begin_mask, end_mask=end_mask, ellipsis_mask=ellipsis_mask,
+    new_axis_mask=new_axis_mask, shrink_axis_mask=shrink_axis_mask)
 examples:
   - doc: "`input[1, ::-2]`"
     inputs:

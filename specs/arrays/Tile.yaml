@@ -23,6 +23,10 @@ requires:
   - that: all(times >= 0 for times in multiples.value)
     else: multiples must not be negative
 kernel: opwright_kernels.arrays.filling:tile
+gradient:
+  input: >-
+    lib.sum(lib.reshape(grad(output), [n for pair in zip(multiples.value, input.shape)
+    for n in pair]), range(0, 2 * input.rank, 2))
 examples:
   - inputs: {input: [[1, 2]], multiples: [2, 3]}
     outputs: {output: [[1, 2, 1, 2, 1, 2], [1, 2, 1, 2, 1, 2]]}

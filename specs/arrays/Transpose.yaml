@@ -29,6 +29,10 @@ requires:
   - that: all(a not in axes[:i] for i, a in enumerate(axes))
     else: perm must not repeat an axis
 kernel: opwright_kernels.arrays.reshaping:transpose
+gradient:
+  x: >-
+    lib.transpose(grad(y), [i for a in range(x.rank) for i, b in enumerate(axes)
+    if a == b])
 examples:
   - inputs: {x: [[[1, 2, 3], [4, 5, 6]]], perm: [2, 0, 1]}
     outputs: {y: [[[1, 4]], [[2, 5]], [[3, 6]]]}

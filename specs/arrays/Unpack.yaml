@@ -26,6 +26,8 @@ attrs:
 requires:
   - num == value.shape[axis]
 kernel: opwright_kernels.arrays.joining:unpack
+gradient:
+  value: lib.pack(grad(output), axis=axis) if num > 0 else 0
 examples:
   - inputs: {value: [[1, 2], [3, 4], [5, 6]]}
     attrs: {num: 2, axis: 1}

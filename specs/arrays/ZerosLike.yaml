@@ -9,6 +9,8 @@ attrs:
   T:
     kernel_dtypes: [floats, ints, uints, complexes, quantized, bool, string]
 kernel: opwright_kernels.arrays.filling:zeros_like
+gradient:
+  x: 0
 examples:
   - inputs: {x: [[1, 2, 3], [4, 5, 6]]}
     outputs: {y: [[0, 0, 0], [0, 0, 0]]}

@@ -10,3 +10,7 @@ attrs:
     doc: The number of pieces.
   T:
     type: dtype
+gradient:
+  value: >-
+    lib.concat_v2(grad(output), split_dim.flat[0])
+    if num_split > 1 else grad(output)[0]

@@ -44,6 +44,10 @@ requires:
   - len(strides) == 4 and min(strides) >= 1
 kernel: opwright_kernels.convolution.pooling:avg_pool
 shape_function: opwright_kernels.convolution.pooling_shapes:avg_pool
+gradient:
+  value: >-
+    lib.avg_pool_grad(value.shape, grad(output), ksize=ksize, strides=strides,
+    padding=padding, data_format=data_format)
 examples:
   - doc: The first window covers four pixels, the second only two.
     inputs:

@@ -26,6 +26,15 @@ outputs:
     doc: One value for each window and output channel, in the layout of `input`.
 kernel: opwright_kernels.convolution.conv2d:conv2d
 shape_function: opwright_kernels.convolution.conv2d_shapes:conv2d
+gradient:
+  input: >-
+    lib.conv2d_backprop_input(input.shape, filter, grad(output), strides=strides,
+    padding=padding, explicit_paddings=explicit_paddings, data_format=data_format,
+    dilations=dilations)
+  filter: >-
+    lib.conv2d_backprop_filter(input, filter.shape, grad(output), strides=strides,
+    padding=padding, explicit_paddings=explicit_paddings, data_format=data_format,
+    dilations=dilations)
 examples:
   - doc: Each pixel plus ten times its right neighbour, which is 0 past the edge.
     inputs:

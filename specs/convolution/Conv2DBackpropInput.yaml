@@ -26,6 +26,14 @@ outputs:
     doc: The gradient with respect to the convolution's input.
 kernel: opwright_kernels.convolution.transposed:conv2d_backprop_input
 shape_function: opwright_kernels.convolution.conv2d_shapes:conv2d_backprop_input
+gradient:
+  filter: >-
+    lib.conv2d_backprop_filter(grad(output), filter.shape, out_backprop, strides=strides,
+    padding=padding, explicit_paddings=explicit_paddings, data_format=data_format,
+    dilations=dilations)
+  out_backprop: >-
+    lib.conv2d(grad(output), filter, strides=strides, padding=padding,
+    explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)
 examples:
   - doc: Two copies of the filter, times 1 and 10, overlap in the middle pixel.
     inputs:

@@ -26,6 +26,15 @@ attrs:
   use_cudnn_on_gpu: null
 kernel: opwright_kernels.convolution.conv2d:depthwise_conv2d
 shape_function: opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d
+gradient:
+  input: >-
+    lib.depthwise_conv2d_native_backprop_input(input.shape, filter, grad(output),
+    strides=strides, padding=padding, explicit_paddings=explicit_paddings,
+    data_format=data_format, dilations=dilations)
+  filter: >-
+    lib.depthwise_conv2d_native_backprop_filter(input, filter.shape, grad(output),
+    strides=strides, padding=padding, explicit_paddings=explicit_paddings,
+    data_format=data_format, dilations=dilations)
 examples:
   - doc: Neighbours are added in the first channel and subtracted in the second.
     inputs:

@@ -53,6 +53,10 @@ requires:
   - len(strides) == 4 and min(strides) >= 1
 kernel: opwright_kernels.convolution.pooling:max_pool
 shape_function: opwright_kernels.convolution.pooling_shapes:max_pool
+gradient:
+  input: >-
+    lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides,
+    padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)
 examples:
   - doc: The second window overhangs the right edge.
     inputs:

@@ -15,6 +15,8 @@ attrs:
   T:
     type: dtype
 kernel: opwright_kernels.graph.control_flow:identity
+gradient:
+  input: grad(output)
 examples:
   - inputs: {input: [[1, 2], [3, 4]]}
     outputs: {output: [[1, 2], [3, 4]]}

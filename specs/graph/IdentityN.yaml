@@ -15,6 +15,8 @@ attrs:
     type: list(dtype)
     minimum: 1
 kernel: opwright_kernels.graph.control_flow:identity_n
+gradient:
+  input: grad(output)
 examples:
   - inputs: {input: [[1, 2], 0.5]}
     outputs: {output: [[1, 2], 0.5]}

@@ -10,6 +10,10 @@ outputs:
     dtype: float32
     doc: The images at their new size, in float32 whatever came in.
 kernel: opwright_kernels.image.resize_bilinear:resize_bilinear
+gradient:
+  images: >-
+    lib.resize_bilinear_grad(grad(resized_images), images, align_corners=align_corners,
+    half_pixel_centers=half_pixel_centers)
 examples:
   - inputs:
       images: [[[[0], [8]]]]

@@ -5,6 +5,10 @@ description: |
   Along each axis, new pixel `i` is old pixel `floor(i * scale)`. With `align_corners` it is
   `round(i * scale)`, and with `half_pixel_centers` it is `floor((i + 0.5) * scale)`.
 kernel: opwright_kernels.image.resize_nearest:resize_nearest_neighbor
+gradient:
+  images: >-
+    lib.resize_nearest_neighbor_grad(grad(resized_images), (H, W),
+    align_corners=align_corners, half_pixel_centers=half_pixel_centers)
 examples:
   - inputs:
       images: [[[[1], [2]]]]

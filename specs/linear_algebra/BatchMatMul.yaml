@@ -47,6 +47,13 @@ attrs:
     default: false
     doc: The same hint for `y`.
 kernel: opwright_kernels.linear_algebra.matmul:batch_mat_mul
+gradient:
+  x: >-
+    lib.batch_mat_mul(y, grad(output), adj_x=adj_y, adj_y=True)
+    if adj_x else lib.batch_mat_mul(grad(output), y, adj_y=not adj_y)
+  y: >-
+    lib.batch_mat_mul(grad(output), x, adj_x=True, adj_y=adj_x)
+    if adj_y else lib.batch_mat_mul(x, grad(output), adj_x=not adj_x)
 examples:
   - inputs: {x: [[[1, 2]], [[3, 4]]], y: [[[5, 6]], [[7, 8]]]}
     attrs: {adj_y: true}

@@ -23,6 +23,13 @@ outputs:
 attrs:
   T:
     choices: [floats, int16, int32, int64, uints, complexes]
+gradient:
+  x: >-
+    lib.batch_mat_mul_v2(y, grad(output), adj_x=adj_y, adj_y=True)
+    if adj_x else lib.batch_mat_mul_v2(grad(output), y, adj_y=not adj_y)
+  y: >-
+    lib.batch_mat_mul_v2(grad(output), x, adj_x=True, adj_y=adj_x)
+    if adj_y else lib.batch_mat_mul_v2(x, grad(output), adj_x=not adj_x)
 examples:
   - doc: One matrix multiplies the whole batch.
     inputs: {x: [[[1, 2]], [[3, 4]]], y: [[5], [6]]}

@@ -46,6 +46,13 @@ attrs:
     default: false
     doc: The same hint for `b`.
 kernel: opwright_kernels.linear_algebra.matmul:mat_mul
+gradient:
+  a: >-
+    lib.mat_mul(conj(b), grad(product), transpose_a=transpose_b, transpose_b=True)
+    if transpose_a else lib.mat_mul(grad(product), conj(b), transpose_b=not transpose_b)
+  b: >-
+    lib.mat_mul(grad(product), conj(a), transpose_a=True, transpose_b=transpose_a)
+    if transpose_b else lib.mat_mul(conj(a), grad(product), transpose_a=not transpose_a)
 examples:
   - inputs: {a: [[1, 2], [3, 4]], b: [[5], [6]]}
     outputs: {product: [[17], [39]]}

@@ -30,6 +30,9 @@ requires:
   - that: condition.shape in ((), S[:1], S)
     else: condition must be a scalar, have a value for each row of x, or have its shape
 kernel: opwright_kernels.logic.comparing:select
+gradient:
+  t: lib.select(condition, grad(output), lib.zeros_like(grad(output)))
+  e: lib.select(condition, lib.zeros_like(grad(output)), grad(output))
 examples:
   - inputs: {condition: [true, false, true], x: [1, 2, 3], y: [4, 5, 6]}
     outputs: {output: [1, 5, 3]}

@@ -23,6 +23,9 @@ attrs:
   T:
     type: dtype
 kernel: numpy:where
+gradient:
+  t: lib.select_v2(condition, grad(output), 0)
+  e: lib.select_v2(condition, 0, grad(output))
 examples:
   - doc: A vector broadcasts along the last axis, and so picks columns.
     inputs: {condition: [true, false], t: [[1, 2], [3, 4]], e: 0}

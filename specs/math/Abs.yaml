@@ -6,6 +6,8 @@ attrs:
   T:
     choices: [floats, ints]
 kernel: numpy:absolute
+gradient:
+  x: grad(y) * lib.sign(x)
 examples:
   - inputs: {x: [-2, 0, 3]}
     outputs: {y: [2, 0, 3]}

@@ -23,6 +23,8 @@ attrs:
     choices: [floats, ints, uints, complexes, quantized, variant]
     kernel_dtypes: [floats, ints, uints, complexes]
 kernel: opwright_kernels.math.arithmetic:add_n
+gradient:
+  inputs: "[grad(sum) for x in inputs]"
 examples:
   - inputs: {inputs: [[1, 2], [10, 20], [30, 40]]}
     outputs: {sum: [41, 62]}

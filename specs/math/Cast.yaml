@@ -45,6 +45,8 @@ backends:
   strings:
     kernel: opwright_kernels.math.casting:cast
     when: SrcT == 'string' and DstT == 'string'
+gradient:
+  x: grad(y)
 examples:
   - inputs: {x: [-1.75, 0.5, 2.75]}
     attrs: {DstT: int32}

@@ -6,6 +6,8 @@ attrs:
   T:
     choices: [floats]
 kernel: opwright_kernels.math.error_function:erf
+gradient:
+  x: grad(y) * lib.exp(-x * x) * 2 / 3.141592653589793**0.5
 examples:
   - inputs: {x: [-1.0, 0.0, 0.5]}
     outputs: {y: [-0.8427007929497149, 0.0, 0.5204998778130465]}

@@ -37,6 +37,12 @@ attrs:
 requires:
   - 2 <= num_bits <= 16
 kernel: opwright_kernels.math.quantization:fake_quant_with_min_max_vars
+gradient:
+  inputs, min, max: >-
+    lib.fake_quant_with_min_max_vars_gradient(grad(outputs), inputs, min, max,
+    num_bits=num_bits, narrow_range=narrow_range)
+tests:
+  skip: [gradients]  # they ignore the rounding on purpose
 examples:
   - doc: The levels are 0, 2, 4 and 6.
     inputs: {inputs: [-1.0, 0.9, 1.0, 4.5, 9.0], min: 0.0, max: 6.0}

@@ -6,6 +6,8 @@ attrs:
   T:
     choices: [floats]
 kernel: numpy:floor
+gradient:
+  x: lib.zeros_like(grad(y))
 examples:
   - inputs: {x: [-1.5, 0.75, 2.0]}
     outputs: {y: [-2.0, 0.0, 2.0]}

@@ -8,6 +8,9 @@ attrs:
   T:
     kernel_dtypes: [floats, ints, uints]
 kernel: opwright_kernels.math.arithmetic:floor_div
+gradient:
+  x: lib.zeros_like(grad(z))
+  y: lib.zeros_like(grad(z))
 examples:
   - inputs: {x: [7, 8, 1], y: 2}
     outputs: {z: [3, 4, 0]}

@@ -9,6 +9,9 @@ attrs:
   T:
     choices: [floats, ints, uints]
 kernel: opwright_kernels.math.arithmetic:floor_mod
+gradient:
+  x: grad(z)
+  y: -grad(z) * lib.floor_div(x, y)
 examples:
   - inputs: {x: [7, 8, 9], y: 3}
     outputs: {z: [1, 2, 0]}

@@ -3,6 +3,8 @@ extends: _elementwise_unary
 summary: Takes the natural logarithm of each element.
 description: "`y = ln(x)`. A float of 0 gives minus infinity, and a negative one NaN."
 kernel: numpy:log
+gradient:
+  x: grad(y) / conj(x)
 examples:
   - inputs: {x: [0.5, 1.0, 10.0]}
     outputs: {y: [-0.6931471805599453, 0.0, 2.302585092994046]}

@@ -6,6 +6,9 @@ attrs:
   T:
     choices: [floats, ints, uints]
 kernel: numpy:maximum
+gradient:
+  x: lib.select_v2(lib.greater_equal(x, y), grad(z), 0)
+  y: lib.select_v2(lib.greater_equal(x, y), 0, grad(z))
 examples:
   - inputs: {x: [1, 5, 3], y: [4, 2, 3]}
     outputs: {z: [4, 5, 3]}

@@ -3,6 +3,9 @@ extends: _elementwise_binary
 summary: Multiplies two tensors element by element.
 description: "`z = x * y`, with broadcasting. Integers wrap around on overflow."
 kernel: numpy:multiply
+gradient:
+  x: grad(z) * conj(y)
+  y: grad(z) * conj(x)
 examples:
   - doc: A column times a row gives every product.
     inputs: {x: [[2], [3]], y: [1, 4, 5]}

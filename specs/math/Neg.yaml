@@ -6,6 +6,8 @@ attrs:
   T:
     choices: [floats, ints, complexes]
 kernel: numpy:negative
+gradient:
+  x: -grad(y)
 examples:
   - inputs: {x: [-2, 0, 3]}
     outputs: {y: [2, 0, -3]}

@@ -8,6 +8,9 @@ attrs:
   T:
     kernel_dtypes: [floats, complexes]
 kernel: numpy:divide
+gradient:
+  x: grad(z) / conj(y)
+  y: -grad(z) * conj(x / y / y)
 examples:
   - inputs: {x: [3.0, -1.0, 8.0], y: [2.0, 4.0, 0.5]}
     outputs: {z: [1.5, -0.25, 16.0]}

@@ -7,6 +7,8 @@ attrs:
     choices: [floats, ints, complexes]
     kernel_dtypes: [floats, complexes]
 kernel: numpy:reciprocal
+gradient:
+  x: lib.reciprocal_grad(y, grad(y))
 examples:
   - inputs: {x: [0.25, -2.0, 8.0]}
     outputs: {y: [4.0, -0.5, 0.125]}

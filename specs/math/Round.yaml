@@ -7,6 +7,8 @@ attrs:
     choices: [floats, ints, complexes]
     kernel_dtypes: [floats, ints]
 kernel: opwright_kernels.math.arithmetic:round_half_even
+gradient:
+  x: lib.zeros_like(grad(y))
 examples:
   - inputs: {x: [-1.5, 0.75, 1.5, 2.5]}
     outputs: {y: [-2.0, 1.0, 2.0, 2.0]}

@@ -3,6 +3,8 @@ extends: _elementwise_unary
 summary: Takes the reciprocal of each element's square root.
 description: "`y = 1 / √x`. A float of 0 gives an infinity, and a negative one NaN."
 kernel: opwright_kernels.math.arithmetic:rsqrt
+gradient:
+  x: lib.rsqrt_grad(y, grad(y))
 examples:
   - inputs: {x: [0.25, 4.0, 16.0]}
     outputs: {y: [2.0, 0.5, 0.25]}

@@ -6,6 +6,11 @@ attrs:
   T:
     choices: [floats, ints, complexes]
 kernel: numpy:sign
+gradient:
+  x: >-
+    lib.select_v2(lib.equal(x, 0), 0, (grad(y) - y * y * conj(grad(y))) / (2 * x
+    * conj(y))) if T in ('complex64', 'complex128')
+    else lib.zeros_like(grad(y))
 examples:
   - inputs: {x: [-2, 0, 3]}
     outputs: {y: [-1, 0, 1]}

@@ -6,6 +6,8 @@ attrs:
   T:
     choices: [floats, ints, uints, complexes]
 kernel: numpy:square
+gradient:
+  x: grad(y) * conj(2 * x)
 examples:
   - inputs: {x: [0, 3, 11]}
     outputs: {y: [0, 9, 121]}

@@ -8,6 +8,9 @@ attrs:
   T:
     choices: [floats, int32, int64, complexes]
 kernel: opwright_kernels.math.arithmetic:squared_difference
+gradient:
+  x: (grad(z) + conj(grad(z))) * (x - y)
+  y: (grad(z) + conj(grad(z))) * (y - x)
 examples:
   - inputs: {x: [1, 3, 7], y: 3}
     outputs: {z: [4, 0, 16]}

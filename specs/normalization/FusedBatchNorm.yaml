@@ -15,3 +15,7 @@ attrs:
   T:
     choices: [float32]
   U: null
+gradient:
+  x, scale, offset: >-
+    lib.fused_batch_norm_grad(grad(y), x, scale, reserve_space_1, reserve_space_2,
+    epsilon=epsilon, data_format=data_format, is_training=is_training)

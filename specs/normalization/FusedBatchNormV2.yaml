@@ -102,6 +102,10 @@ let:
 requires:
   - x.rank in (4, 5)
 kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm
+gradient:
+  x, scale, offset: >-
+    lib.fused_batch_norm_grad_v2(grad(y), x, scale, reserve_space_1, reserve_space_2,
+    epsilon=epsilon, data_format=data_format, is_training=is_training)
 examples:
   - doc: Training. The channels hold 1, 7 and 10, 2, so their variances are 9 and 16.
     inputs:

@@ -24,6 +24,10 @@ attrs:
   data_format:
     choices: [NHWC, NCHW, NDHWC, NCDHW]
 kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm_v3
+gradient:
+  x, scale, offset: >-
+    lib.fused_batch_norm_grad_v3(grad(y), x, scale, reserve_space_1, reserve_space_2,
+    reserve_space_3, epsilon=epsilon, data_format=data_format, is_training=is_training)
 examples:
   - doc: Training on a volume. The channels hold 1, 7 and 10, 2.
     inputs:

@@ -38,6 +38,10 @@ attrs:
 requires:
   - 0 <= depth_radius < 2**31
 kernel: opwright_kernels.normalization.local_response:lrn
+gradient:
+  input: >-
+    lib.lrn_grad(grad(output), input, output, depth_radius=depth_radius, bias=bias,
+    alpha=alpha, beta=beta)
 examples:
   - doc: The sums of squares are 1, 5 and 4, so the divisors are 4, 16 and 13.
     inputs:

@@ -36,6 +36,8 @@ attrs:
 requires:
   - -x.rank <= axis.value < x.rank
 kernel: opwright_kernels.reductions.reducing:cumsum
+gradient:
+  x: lib.cumsum(grad(out), axis, exclusive=exclusive, reverse=not reverse)
 examples:
   - inputs: {x: [1, 2, 4], axis: 0}
     outputs: {out: [1, 3, 7]}

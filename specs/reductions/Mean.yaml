@@ -5,6 +5,10 @@ description: >-
   Totals are kept in 64 bits, and the mean of integers is rounded toward zero. The mean of
   no values is NaN for floats, and else 0.
 kernel: opwright_kernels.reductions.reducing:mean
+gradient:
+  input: >-
+    lib.broadcast_to(lib.reshape(grad(output), kept) / prod([input.shape[a]
+    for a in axes]), input.shape)
 examples:
   - inputs: {input: [[1.0, 2.0], [4.0, 8.0]], axis: 1}
     outputs: {output: [1.5, 6.0]}

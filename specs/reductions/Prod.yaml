@@ -2,7 +2,18 @@ name: Prod
 extends: _reduction
 summary: Multiplies the values along some axes.
 description: Integers wrap around on overflow. The product of no values is 1.
+let:
+  order: axes + [a for a in range(input.rank) if a not in axes]
+  moved: "[input.shape[a] for a in order]"
+  columns: (prod(moved[:len(axes)]), prod(moved[len(axes):]))
 kernel: opwright_kernels.reductions.reducing:prod
+gradient:
+  input: >-
+    lib.reshape(grad(output), kept)
+    * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(input, order),
+    columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(input, order),
+    columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank)
+    for i, b in enumerate(order) if a == b]))
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6]], axis: 1}
     outputs: {output: [6, 120]}

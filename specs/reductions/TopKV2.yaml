@@ -43,6 +43,11 @@ requires:
   - that: index_type == 'int64' or L <= 2**index_bits
     else: index_type must hold every index
 kernel: opwright_kernels.reductions.ranking:top_k
+gradient:
+  input: >-
+    lib.reshape(lib.unsorted_segment_sum(grad(values), indices + L
+    * lib.reshape(lib.cast(lib.range(0, prod(B), 1), DstT='int64'), (*B, 1)),
+    prod(input.shape)), input.shape)
 examples:
   - inputs: {input: [[1, 9, 4, 7], [5, 0, 5, 5]], k: 2}
     outputs: {values: [[9, 7], [5, 5]], indices: [[1, 3], [0, 2]]}

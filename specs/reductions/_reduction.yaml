@@ -15,9 +15,7 @@ outputs:
       by: keep_dims
       cases:
         false: remove(input.shape, axes)
-        true: >-
-          [1 if i in axes or len(axes) == input.rank else n
-          for i, n in enumerate(input.shape)]
+        true: kept
     doc: One value for each position along the other axes.
 attrs:
   keep_dims:
@@ -34,6 +32,9 @@ attrs:
     default: int32
 let:
   axes: normalize_axis(reduction_indices.flat, input.rank)
+  kept: >-
+    [1 if i in axes or len(axes) == input.rank else n
+    for i, n in enumerate(input.shape)]
 requires:
   - that: all(a not in axes[:i] for i, a in enumerate(axes))
     else: axis must not repeat an axis

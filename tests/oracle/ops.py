@@ -16,7 +16,7 @@ import hypothesis
 from hypothesis import strategies as st
 
 import opwright_tf
-from tests.oracle import array_families, numeric_families
+from tests.oracle import array_families, backward_families, numeric_families
 from tests.oracle.differences import NOT_COMPARED
 from tests.oracle.drawing import Draws, draw_call
 from tests.oracle.judging import DIFFERENT, REFUSED, SKIPPED, VALID, judge, op_named
@@ -24,7 +24,7 @@ from tests.oracle.magnitudes import adds_many_terms
 from tests.oracle.peer import Peer
 from tests.oracle.queue_scripts import draw_script
 
-FAMILIES = {**array_families.FAMILIES, **numeric_families.FAMILIES}
+FAMILIES = {**backward_families.FAMILIES, **array_families.FAMILIES, **numeric_families.FAMILIES}
 KINDS = (VALID, REFUSED, SKIPPED, DIFFERENT)
 # Hypothesis varies its earlier draws, so one long run would dwell on a few dtypes.
 ROUND = 50

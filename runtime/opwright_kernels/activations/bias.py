@@ -1,6 +1,9 @@
-"""Adds a bias to each channel."""
+"""Adds a bias to each channel, and finds its gradient."""
 
 from opwright_runtime.dtypes import Array
+
+from ..cpu.summation import wide_sum
+from ..cpu.widening import in_float32
 
 
 def bias_add(value: Array, bias: Array, *, data_format: str) -> Array:
@@ -8,3 +11,10 @@ def bias_add(value: Array, bias: Array, *, data_format: str) -> Array:
         bias = bias.reshape(bias.shape + (1,) * (value.ndim - 2))
     result: Array = value + bias
     return result
+
+
+@in_float32
+def bias_add_grad(out_backprop: Array, *, data_format: str) -> Array:
+    channels = 1 if data_format == "NCHW" else out_backprop.ndim - 1
+    axes = tuple(axis for axis in range(out_backprop.ndim) if axis != channels)
+    return wide_sum(out_backprop, axes)

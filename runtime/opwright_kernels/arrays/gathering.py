@@ -25,7 +25,7 @@ def _gather(params: Array, indices: Array, axis: int, shared: int) -> Array:
     if 0 in shape:  # nothing is read, so TensorFlow checks no index
         return np.empty(shape, params.dtype)
     if indices.min() < 0 or indices.max() >= size:
-        label, index = _first(indices, (indices < 0) | (indices >= size))
+        label, index = first_wrong("indices", indices, (indices < 0) | (indices >= size))
         raise InvalidArgumentError(f"{label} must be in [0, {size}), got {index}")
     if not shared:
         return params.take(indices.ravel(), axis).reshape(shape)
@@ -44,22 +44,28 @@ def gather_nd(params: Array, indices: Array, *, bad_indices_policy: str) -> Arra
         return np.empty(shape, params.dtype)
     if not depth:
         return np.full(shape, params)
-    outside = np.asarray(((indices < 0) | (indices >= sizes)).any(-1))
-    if bad_indices_policy != "IGNORE" and outside.any():
-        label, index = _first(indices, outside)
-        raise InvalidArgumentError(
-            f"{label} must lie within the sizes {list(sizes)}, got {index}"
-        )
+    outside = outside_of(sizes, indices, bad_indices_policy)
     rows = np.ravel_multi_index(tuple(indices.reshape(-1, depth).T), sizes, "clip")
     slices: Array = params.reshape(math.prod(sizes), -1).take(rows, 0)
     slices[outside.ravel()] = zeros((), params.dtype)
     return slices.reshape(shape)
 
 
-def _first(indices: Array, wrong: Array) -> tuple[str, object]:
+def outside_of(sizes: tuple[int, ...], indices: Array, policy: str) -> Array:
+    """Which coordinates lie outside. Unless the policy ignores them, none may."""
+    outside = np.asarray(((indices < 0) | (indices >= sizes)).any(-1))
+    if policy != "IGNORE" and outside.any():
+        label, index = first_wrong("indices", indices, outside)
+        raise InvalidArgumentError(
+            f"{label} must lie within the sizes {list(sizes)}, got {index}"
+        )
+    return outside
+
+
+def first_wrong(name: str, indices: Array, wrong: Array) -> tuple[str, object]:
     """The name and value of the first wrong entry."""
     position = np.argwhere(wrong)[0].tolist()
-    return f"indices{position or ''}", indices[tuple(position)].tolist()
+    return f"{name}{position or ''}", indices[tuple(position)].tolist()
 
 
 def where(condition: Array) -> Array:

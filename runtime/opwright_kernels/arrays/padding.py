@@ -6,6 +6,7 @@ import numpy as np
 
 from opwright_runtime.dtypes import Array
 
+from ..cpu.widening import in_float32
 from .filling import zeros
 
 
@@ -31,3 +32,17 @@ def mirror_pad(input: Array, paddings: Array, *, mode: str) -> Array:
         return input
     pairs = paddings.astype(np.int64)
     return np.pad(input, pairs, "reflect" if mode == "REFLECT" else "symmetric")
+
+
+@in_float32
+def mirror_pad_grad(input: Array, paddings: Array, *, mode: str) -> Array:
+    edge = int(mode == "REFLECT")
+    for axis, (before, after) in enumerate(paddings.tolist()):
+        if before or after:
+            slices = input.swapaxes(0, axis)
+            stop = len(slices) - after
+            inner = slices[before:stop].copy("K")
+            inner[edge : edge + before] += slices[:before][::-1]
+            inner[::-1][edge : edge + after] += slices[stop:]
+            input = inner.swapaxes(0, axis)
+    return input

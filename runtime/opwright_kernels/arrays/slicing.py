@@ -6,6 +6,7 @@ import numpy as np
 
 from opwright_runtime.dtypes import Array
 
+from .filling import zeros
 from .slicing_shapes import Entry, Masks
 
 
@@ -45,3 +46,11 @@ def strided_slice(
     if ... not in index:
         index.append(...)  # keeps a single element an array
     return np.asarray(input[tuple(index)])
+
+
+def strided_slice_grad(
+    shape: Array, begin: Array, end: Array, strides: Array, dy: Array, **masks: int
+) -> Array:
+    result = zeros(shape.tolist(), dy.dtype)
+    strided_slice(result, begin, end, strides, **masks)[...] = dy
+    return result

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import Shape, TensorInfo, format_shape
 
-from ..shape_checks import constant_ints, unknown_dims
+from ..shape_checks import constant_ints, require_shape, shaped_by, unknown_dims
 
 
 class Entry(Enum):
@@ -89,6 +89,18 @@ def strided_slice(
                 _range_length(masks, at, next(sizes), starts[at], stops[at], steps[at])
             )
     return (*result, *sizes)
+
+
+def strided_slice_grad(
+    shape: TensorInfo,
+    begin: TensorInfo,
+    end: TensorInfo,
+    strides: TensorInfo,
+    dy: TensorInfo,
+    **masks: int,
+) -> None:
+    wanted = strided_slice(shaped_by(shape, "shape"), begin, end, strides, **masks)
+    require_shape(dy, "dy", wanted, "the slice's")
 
 
 def _check_index(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.shapes import Dims, TensorInfo, compatible, format_shape
+from opwright_runtime.shapes import Dims, TensorInfo, format_shape
 
-from ..shape_checks import constant_sizes, dims_of
+from ..shape_checks import constant_sizes, dims_of, require_shape, shaped_by
 from .windows import Sliding, from_nhwc, read_pads, slidings, spatial, to_nhwc
 
 
@@ -68,14 +68,34 @@ def conv2d_backprop_input(
     sizes = constant_sizes(input_sizes, "input_sizes") or (None,) * 4
     image = full_input_sizes(sizes, weights, given, data_format)
     _check_groups(image[3], weights, "input_sizes")
-    wanted = _output_shape(image, weights, weights[3], attrs)
-    if not compatible(given, wanted):
-        raise InvalidArgumentError(
-            f"out_backprop must have the convolution's shape {format_shape(wanted)}, "
-            f"got {format_shape(given)}"
-        )
+    _check_backprop(out_backprop, _output_shape(image, weights, weights[3], attrs))
     batch = given[0] if image[0] is None else image[0]
     return from_nhwc((batch, *image[1:]), data_format)
+
+
+def conv2d_backprop_filter(
+    input: TensorInfo, filter_sizes: TensorInfo, out_backprop: TensorInfo, **attrs: Any
+) -> None:
+    filter = shaped_by(filter_sizes, "filter_sizes")
+    _check_backprop(out_backprop, conv2d(input, filter, **attrs))
+
+
+def depthwise_conv2d_backprop_input(
+    input_sizes: TensorInfo, filter: TensorInfo, out_backprop: TensorInfo, **attrs: Any
+) -> None:
+    input = shaped_by(input_sizes, "input_sizes")
+    _check_backprop(out_backprop, depthwise_conv2d(input, filter, **attrs))
+
+
+def depthwise_conv2d_backprop_filter(
+    input: TensorInfo, filter_sizes: TensorInfo, out_backprop: TensorInfo, **attrs: Any
+) -> None:
+    filter = shaped_by(filter_sizes, "filter_sizes")
+    _check_backprop(out_backprop, depthwise_conv2d(input, filter, **attrs))
+
+
+def _check_backprop(out_backprop: TensorInfo, wanted: Dims) -> None:
+    require_shape(out_backprop, "out_backprop", wanted, "the convolution's")
 
 
 def full_input_sizes(

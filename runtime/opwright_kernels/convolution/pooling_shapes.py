@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
 from opwright_runtime.shapes import Dims, TensorInfo, format_shape
 
-from ..shape_checks import dims_of
+from ..shape_checks import dims_of, require_shape, shaped_by
 from .windows import Sliding, from_nhwc, per_axis, read_pads, slidings, to_nhwc
 
 
@@ -70,6 +70,18 @@ def avg_pool(value: TensorInfo, **attrs: Any) -> Dims:
             f"ksize must be 1 for the channels, got {list(attrs['ksize'])}"
         )
     return _pooled(dims_of(value, "value", 4), pooling, attrs["data_format"])
+
+
+def max_pool_grad(
+    orig_input: TensorInfo, orig_output: TensorInfo, grad: TensorInfo, **attrs: Any
+) -> None:
+    wanted = max_pool(orig_input, **attrs)
+    require_shape(orig_output, "orig_output", wanted, "the pool's")
+
+
+def avg_pool_grad(orig_input_shape: TensorInfo, grad: TensorInfo, **attrs: Any) -> None:
+    value = shaped_by(orig_input_shape, "orig_input_shape")
+    require_shape(grad, "grad", avg_pool(value, **attrs), "the pool's")
 
 
 def _pooled(dims: Dims, pooling: Pooling, data_format: str) -> Dims:

@@ -47,6 +47,13 @@ def conv2d_backprop_input(
     return from_channels_last(result, data_format, filter.dtype)
 
 
+def depthwise_conv2d_backprop_input(
+    input_sizes: Array, filter: Array, out_backprop: Array, **attrs: Any
+) -> Array:
+    one_per_group = filter.reshape(*filter.shape[:2], 1, math.prod(filter.shape[2:]))
+    return conv2d_backprop_input(input_sizes, one_per_group, out_backprop, **attrs)
+
+
 def _swap_channels(filter: Array, channels: int) -> Array:
     """The filter that leads from each group's outputs to its inputs."""
     height, width, group_depth, _ = filter.shape

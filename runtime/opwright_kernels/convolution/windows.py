@@ -1,6 +1,6 @@
 """Where the windows of a convolution or a pool lie, in any layout and padding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from opwright_runtime.errors import InvalidArgumentError, OpError, UnimplementedError
@@ -13,6 +13,14 @@ Pads = tuple[tuple[int, int], tuple[int, int]]
 """(top, bottom), (left, right)."""
 
 
+class Reach(NamedTuple):
+    """The windows in which a tap lies within the input, and where it lies in them."""
+
+    tap: int
+    windows: slice
+    positions: slice
+
+
 class Windows(NamedTuple):
     """Along one axis, tap k of window i lies at `first + i * stride + k * dilation`."""
 
@@ -21,6 +29,19 @@ class Windows(NamedTuple):
     stride: int
     dilation: int
     first: int
+
+    def reaches(self, size: int) -> Iterator[Reach]:
+        """One for each tap that any window has within an input of this size."""
+        last = self.first + (self.number - 1) * self.stride
+        lowest = max(-(last // self.dilation), 0)
+        highest = min((size - 1 - self.first) // self.dilation, self.taps - 1)
+        for tap in range(lowest, highest + 1):
+            at = self.first + tap * self.dilation
+            start = max(-(at // self.stride), 0)
+            stop = min((size - 1 - at) // self.stride + 1, self.number)
+            if start < stop:
+                ends = at + start * self.stride, at + (stop - 1) * self.stride + 1
+                yield Reach(tap, slice(start, stop), slice(*ends, self.stride))
 
 
 class Sliding(NamedTuple):

@@ -11,6 +11,7 @@ import numpy as np
 from opwright_runtime.dtypes import Array
 
 from .blas import with_one_blas_thread
+from .widening import widen
 
 _BLOCK = 32
 """How many values BLAS adds in their own precision before float64 takes over."""
@@ -27,6 +28,17 @@ def wide_sum(x: Array, axes: tuple[int, ...]) -> Array:
         if stack.shape[1] >= _BLOCK:
             return with_one_blas_thread(_sum_in_blocks, stack).reshape(before + after)
     return np.asarray(x.sum(axes, _ACCUMULATORS.get(x.dtype.kind, np.float64)))
+
+
+def sum_by_id(slices: Array, ids: Array, count: int) -> Array:
+    """For each id below `count`, the sum of its slices. 16-bit floats give float32."""
+    values = widen(slices)
+    sums = np.zeros((count, *slices.shape[1:]), values.dtype)
+    width = math.prod(slices.shape[1:])
+    # np.add.at has a quick loop for vectors alone.
+    places = ids.astype(np.intp)[:, None] * width + np.arange(width)
+    np.add.at(sums.reshape(-1), places.ravel(), values.ravel())
+    return sums
 
 
 def _suits_blas(x: Array, axes: tuple[int, ...]) -> bool:

@@ -28,3 +28,17 @@ def in_float32(
         return kernel(widen(x), *args, **attrs).astype(x.dtype, copy=False)
 
     return widened
+
+
+def both_in_float32(
+    kernel: Callable[Concatenate[Array, Array, _Rest], Array],
+) -> Callable[Concatenate[Array, Array, _Rest], Array]:
+    """As `in_float32`, for a kernel whose first two inputs have one dtype."""
+
+    @functools.wraps(kernel)
+    def widened(
+        x: Array, y: Array, /, *args: _Rest.args, **attrs: _Rest.kwargs
+    ) -> Array:
+        return np.asarray(kernel(widen(x), widen(y), *args, **attrs), x.dtype)
+
+    return widened

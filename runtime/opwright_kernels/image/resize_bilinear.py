@@ -20,17 +20,20 @@ class _Neighbours(NamedTuple):
     fraction: Array
 
 
+def neighbours(
+    old: int, new: int, align_corners: bool, half_pixel_centers: bool
+) -> _Neighbours:
+    positions = sample_positions(old, new, align_corners, half_pixel_centers)
+    if half_pixel_centers:
+        positions -= 0.5
+    floor = np.floor(positions)
+    before, after = np.array([floor, np.ceil(positions)], np.intp).clip(0, old - 1)
+    return _Neighbours(before, after, positions - floor)
+
+
 def resize_bilinear(
     images: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool
 ) -> Array:
-    def neighbours(old: int, new: int) -> _Neighbours:
-        positions = sample_positions(old, new, align_corners, half_pixel_centers)
-        if half_pixel_centers:
-            positions -= 0.5
-        floor = np.floor(positions)
-        before, after = np.array([floor, np.ceil(positions)], np.intp).clip(0, old - 1)
-        return _Neighbours(before, after, positions - floor)
-
     batch, old_height, old_width, depth = images.shape
     height, width = size.tolist()
     if (height, width) == (old_height, old_width):
@@ -38,7 +41,8 @@ def resize_bilinear(
     result = allocate((batch, height, width, depth), np.float32)
     if result.size:
         source = readable(images.astype(np.float32, copy=False))
-        rows, columns = neighbours(old_height, height), neighbours(old_width, width)
+        rows = neighbours(old_height, height, align_corners, half_pixel_centers)
+        columns = neighbours(old_width, width, align_corners, half_pixel_centers)
         arguments = (source, rows, columns, result)
         run_spans(_interpolate, batch * height, 4 * result.size, *arguments)
     return result

@@ -23,21 +23,23 @@ def sample_positions(
     return positions
 
 
+def nearest(old: int, new: int, align_corners: bool, half_pixel_centers: bool) -> Array:
+    positions = sample_positions(old, new, align_corners, half_pixel_centers)
+    # Halves round up. In float64, adding one half is exact.
+    rounded = positions.astype(np.float64) + (0.5 if align_corners else 0)
+    return np.minimum(rounded.astype(np.intp), old - 1)
+
+
 def resize_nearest_neighbor(
     images: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool
 ) -> Array:
-    def nearest(old: int, new: int) -> Array:
-        positions = sample_positions(old, new, align_corners, half_pixel_centers)
-        # Halves round up. In float64, adding one half is exact.
-        rounded = positions.astype(np.float64) + (0.5 if align_corners else 0)
-        return np.minimum(rounded.astype(np.intp), old - 1)
-
     batch, old_height, old_width, depth = images.shape
     height, width = size.tolist()
     result = allocate((batch, height, width, depth), images.dtype)
     if result.size == 0:
         return result
-    rows, columns = nearest(old_height, height), nearest(old_width, width)
+    rows = nearest(old_height, height, align_corners, half_pixel_centers)
+    columns = nearest(old_width, width, align_corners, half_pixel_centers)
     # Picking columns is the slow step, so it gets the fewer rows. The default mode
     # would write through a buffer.
     if height > old_height:

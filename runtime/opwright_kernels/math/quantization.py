@@ -1,8 +1,18 @@
 """Imitates integer quantisation in floats."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from opwright_runtime.dtypes import Array
+
+
+class _Levels(NamedTuple):
+    low: Any
+    high: Any
+    step: Any
+    below_zero: Any
+    """How many levels are negative."""
 
 
 def fake_quant_with_min_max_vars(
@@ -10,13 +20,36 @@ def fake_quant_with_min_max_vars(
 ) -> Array:
     if min == 0 and max == 0:
         return np.zeros_like(inputs)
-    first, last = int(narrow_range), 2**num_bits - 1
-    scale = (max - min) / (last - first)
-    # The range shifts so that 0 falls exactly on a level.
-    zero = np.clip(first - min / scale, first, last)
-    zero = np.float32(np.floor(np.float64(zero) + 0.5))
-    low, high = (first - zero) * scale, (last - zero) * scale
+    low, high, step, below_zero = _levels(min, max, num_bits, narrow_range)
     clamped = np.maximum(np.minimum(inputs, high), low)
     # Any other order of these steps moves some ties to the other side.
-    result: Array = np.floor((clamped - low) / scale - (zero - first) + 0.5) * scale
+    result: Array = np.floor((clamped - low) / step - below_zero + 0.5) * step
     return result
+
+
+def fake_quant_with_min_max_vars_gradient(
+    gradients: Array,
+    inputs: Array,
+    min: Array,
+    max: Array,
+    *,
+    num_bits: int,
+    narrow_range: bool,
+) -> tuple[Array, Array, Array]:
+    if min == 0 and max == 0:
+        return gradients, np.zeros_like(min), np.zeros_like(max)
+    low, high, *_ = _levels(min, max, num_bits, narrow_range)
+    below, above = (
+        np.asarray((gradients * beyond).sum(dtype=np.float64), np.float32)
+        for beyond in (inputs < low, inputs > high)
+    )
+    return gradients * ((inputs >= low) & (inputs <= high)), below, above
+
+
+def _levels(min: Array, max: Array, num_bits: int, narrow_range: bool) -> _Levels:
+    first, last = int(narrow_range), 2**num_bits - 1
+    step = (max - min) / (last - first)
+    # The range shifts so that 0 falls exactly on a level.
+    zero = np.clip(first - min / step, first, last)
+    zero = np.float32(np.floor(np.float64(zero) + 0.5))
+    return _Levels((first - zero) * step, (last - zero) * step, step, zero - first)

@@ -65,11 +65,21 @@ def _axes(input: Array, axis: Array) -> tuple[int, ...]:
 
 
 def cumsum(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Array:
-    result = np.zeros(x.shape, x.dtype)
-    source, target = x.swapaxes(0, int(axis)), result.swapaxes(0, int(axis))
+    return _accumulate(np.add, x, int(axis), exclusive, reverse)
+
+
+def cumprod(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Array:
+    return _accumulate(np.multiply, x, int(axis), exclusive, reverse)
+
+
+def _accumulate(
+    combine: np.ufunc, x: Array, axis: int, exclusive: bool, reverse: bool
+) -> Array:
+    result = np.full(x.shape, combine.identity, x.dtype)
+    source, target = x.swapaxes(0, axis), result.swapaxes(0, axis)
     if reverse:
         source, target = source[::-1], target[::-1]
     if exclusive:
         source, target = source[:-1], target[1:]
-    np.cumsum(source, axis=0, dtype=x.dtype, out=target)
+    combine.accumulate(source, axis=0, dtype=x.dtype, out=target)
     return result

@@ -137,15 +137,12 @@ def _named_grads(op: Op[Any], given: Mapping[str, Any]) -> dict[str, Any]:
     grads = by_spec_name(given, outputs)
     for name in grads:
         if name not in differentiable:
-            exists = any(arg.name == name for arg in outputs)
+            fault = f"there is no output {name!r}"
+            if any(arg.name == name for arg in outputs):
+                fault = f"{name} isn't differentiable"
+            known = ", ".join(a.param for a in outputs if a.name in differentiable)
             raise InvalidArgumentError(
-                (
-                    f"{name} isn't differentiable"
-                    if exists
-                    else f"there is no output {name!r}"
-                )
-                + "; the op takes gradients for "
-                + ", ".join(a.param for a in outputs if a.name in differentiable)
+                f"{fault}; the op takes gradients for {known or 'no output'}"
             )
     return grads
 

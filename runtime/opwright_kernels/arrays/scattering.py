@@ -1,0 +1,41 @@
+"""Kernels that add values up by index."""
+
+import math
+
+import numpy as np
+
+from opwright_runtime.dtypes import Array
+from opwright_runtime.errors import InvalidArgumentError
+
+from ..cpu.summation import sum_by_id
+from .gathering import first_wrong, outside_of
+
+
+def unsorted_segment_sum(data: Array, segment_ids: Array, num_segments: Array) -> Array:
+    count, rest = num_segments.item(), data.shape[segment_ids.ndim :]
+    if not data.size:  # nothing is added, so TensorFlow checks no id
+        return np.zeros((count, *rest), data.dtype)
+    if segment_ids.max() >= count:
+        label, id = first_wrong("segment_ids", segment_ids, segment_ids >= count)
+        raise InvalidArgumentError(f"{label} must be less than {count}, got {id}")
+    ids = segment_ids.ravel()
+    return _sums(data.reshape(len(ids), *rest), ids, ids < 0, count)
+
+
+def scatter_nd(
+    indices: Array, updates: Array, shape: Array, *, bad_indices_policy: str
+) -> Array:
+    depth, sizes = indices.shape[-1], tuple(shape.tolist())
+    if not updates.size:
+        return np.zeros(sizes, updates.dtype)
+    outside = outside_of(sizes[:depth], indices, bad_indices_policy).ravel()
+    steps = [math.prod(sizes[axis + 1 : depth]) for axis in range(depth)]
+    ids = indices.reshape(len(outside), depth) @ np.array(steps, np.intp)
+    slices = updates.reshape(len(ids), *sizes[depth:])
+    return _sums(slices, ids, outside, math.prod(sizes[:depth])).reshape(sizes)
+
+
+def _sums(slices: Array, ids: Array, dropped: Array, count: int) -> Array:
+    if dropped.any():
+        slices, ids = slices[~dropped], ids[~dropped]
+    return sum_by_id(slices, ids, count).astype(slices.dtype, copy=False)

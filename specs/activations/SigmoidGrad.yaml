@@ -1,0 +1,11 @@
+name: SigmoidGrad
+extends: _elementwise_gradient
+summary: Computes the gradient of `Sigmoid` from its output.
+description: "`z = dy * y * (1 - y)`, where a complex `y` is conjugated first."
+kernel: opwright_kernels.activations.gradients:sigmoid_grad
+gradient:
+  y: conj(grad(z) * (1 - 2 * y)) * dy
+  dy: lib.sigmoid_grad(conj(y), grad(z))
+examples:
+  - inputs: {y: [0.5, 0.25], dy: [1.0, 4.0]}
+    outputs: {z: [0.25, 0.75]}

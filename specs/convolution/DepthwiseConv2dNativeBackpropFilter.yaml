@@ -1,0 +1,24 @@
+name: DepthwiseConv2dNativeBackpropFilter
+extends: Conv2DBackpropFilter
+summary: Computes the gradient of `DepthwiseConv2dNative` with respect to its filter.
+attrs:
+  use_cudnn_on_gpu: null
+kernel: opwright_kernels.convolution.filter_gradient:depthwise_conv2d_backprop_filter
+shape_function: opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d_backprop_filter
+gradient:
+  input: >-
+    lib.depthwise_conv2d_native_backprop_input(input.shape, grad(output), out_backprop,
+    strides=strides, padding=padding, explicit_paddings=explicit_paddings,
+    data_format=data_format, dilations=dilations)
+  out_backprop: >-
+    lib.depthwise_conv2d_native(input, grad(output), strides=strides, padding=padding,
+    explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)
+examples:
+  - doc: The first channel gives 1 + 30, and the second 4 + 80.
+    inputs:
+      input: [[[[1, 2], [3, 4]]]]
+      filter_sizes: [1, 1, 2, 1]
+      out_backprop: [[[[1, 2], [10, 20]]]]
+    attrs: {strides: [1, 1, 1, 1], padding: VALID}
+    outputs:
+      output: [[[[31], [84]]]]

@@ -1,0 +1,18 @@
+inputs:
+  y:
+    dtype: T
+    shape: [S...]
+    doc: What the forward op gave.
+  dy:
+    dtype: T
+    shape: [S...]
+    doc: The gradient with respect to `y`.
+outputs:
+  z:
+    dtype: T
+    shape: [S...]
+    doc: The gradient with respect to the forward op's input.
+attrs:
+  T:
+    type: dtype
+    choices: [floats, complexes]

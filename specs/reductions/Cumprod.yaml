@@ -1,0 +1,25 @@
+name: Cumprod
+extends: Cumsum
+summary: Computes running products along an axis.
+description: "`out[i] = x[0] * ... * x[i]`. The product is kept in the dtype of `x`."
+inputs:
+  x:
+    doc: The values to multiply.
+  axis:
+    doc: The axis to multiply along. A negative one counts from the end.
+outputs:
+  out:
+    doc: The products, in the shape of `x`.
+attrs:
+  exclusive:
+    doc: Whether each product leaves out its own element, so that the first is 1.
+  reverse:
+    doc: Whether the products run from the end of the axis to its start.
+kernel: opwright_kernels.reductions.reducing:cumprod
+gradient: null
+examples:
+  - inputs: {x: [2, 3, 4], axis: 0}
+    outputs: {out: [2, 6, 24]}
+  - inputs: {x: [[2, 3, 4], [5, 0, 7]], axis: -1}
+    attrs: {exclusive: true, reverse: true}
+    outputs: {out: [[12, 4, 1], [0, 7, 1]]}
