@@ -11,23 +11,36 @@ from ._any import Any, any
 from ._arg_max import ArgMax, arg_max
 from ._arg_min import ArgMin, arg_min
 from ._avg_pool import AvgPool, avg_pool
+from ._avg_pool_grad import AvgPoolGrad, avg_pool_grad
 from ._batch_mat_mul import BatchMatMul, batch_mat_mul
 from ._batch_mat_mul_v2 import BatchMatMulV2, batch_mat_mul_v2
 from ._batch_to_space_nd import BatchToSpaceND, batch_to_space_nd
 from ._bias_add import BiasAdd, bias_add
+from ._bias_add_grad import BiasAddGrad, bias_add_grad
 from ._broadcast_to import BroadcastTo, broadcast_to
 from ._cast import Cast, cast
 from ._ceil import Ceil, ceil
 from ._concat_v2 import ConcatV2, concat_v2
 from ._const import Const, const
 from ._conv2d import Conv2D, conv2d
+from ._conv2d_backprop_filter import Conv2DBackpropFilter, conv2d_backprop_filter
 from ._conv2d_backprop_input import Conv2DBackpropInput, conv2d_backprop_input
 from ._cos import Cos, cos
+from ._cumprod import Cumprod, cumprod
 from ._cumsum import Cumsum, cumsum
 from ._depth_to_space import DepthToSpace, depth_to_space
 from ._depthwise_conv2d_native import DepthwiseConv2dNative, depthwise_conv2d_native
+from ._depthwise_conv2d_native_backprop_filter import (
+    DepthwiseConv2dNativeBackpropFilter,
+    depthwise_conv2d_native_backprop_filter,
+)
+from ._depthwise_conv2d_native_backprop_input import (
+    DepthwiseConv2dNativeBackpropInput,
+    depthwise_conv2d_native_backprop_input,
+)
 from ._einsum import Einsum, einsum
 from ._elu import Elu, elu
+from ._elu_grad import EluGrad, elu_grad
 from ._equal import Equal, equal
 from ._erf import Erf, erf
 from ._erfc import Erfc, erfc
@@ -36,6 +49,10 @@ from ._expand_dims import ExpandDims, expand_dims
 from ._fake_quant_with_min_max_vars import (
     FakeQuantWithMinMaxVars,
     fake_quant_with_min_max_vars,
+)
+from ._fake_quant_with_min_max_vars_gradient import (
+    FakeQuantWithMinMaxVarsGradient,
+    fake_quant_with_min_max_vars_gradient,
 )
 from ._fifo_queue import FIFOQueue, fifo_queue
 from ._fifo_queue_v2 import FIFOQueueV2, fifo_queue_v2
@@ -57,6 +74,7 @@ from ._greater_equal import GreaterEqual, greater_equal
 from ._identity import Identity, identity
 from ._identity_n import IdentityN, identity_n
 from ._leaky_relu import LeakyRelu, leaky_relu
+from ._leaky_relu_grad import LeakyReluGrad, leaky_relu_grad
 from ._less import Less, less
 from ._less_equal import LessEqual, less_equal
 from ._log import Log, log
@@ -66,15 +84,19 @@ from ._logical_and import LogicalAnd, logical_and
 from ._logical_not import LogicalNot, logical_not
 from ._logical_or import LogicalOr, logical_or
 from ._lrn import LRN, lrn
+from ._lrn_grad import LRNGrad, lrn_grad
 from ._mat_mul import MatMul, mat_mul
 from ._max import Max, max
 from ._max_pool import MaxPool, max_pool
+from ._max_pool_grad import MaxPoolGrad, max_pool_grad
+from ._max_pool_grad_grad import MaxPoolGradGrad, max_pool_grad_grad
 from ._maximum import Maximum, maximum
 from ._mean import Mean, mean
 from ._merge import Merge, merge
 from ._min import Min, min
 from ._minimum import Minimum, minimum
 from ._mirror_pad import MirrorPad, mirror_pad
+from ._mirror_pad_grad import MirrorPadGrad, mirror_pad_grad
 from ._mul import Mul, mul
 from ._neg import Neg, neg
 from ._no_op import NoOp, no_op
@@ -118,44 +140,61 @@ from ._range import Range, range
 from ._rank import Rank, rank
 from ._real_div import RealDiv, real_div
 from ._reciprocal import Reciprocal, reciprocal
+from ._reciprocal_grad import ReciprocalGrad, reciprocal_grad
 from ._relu import Relu, relu
 from ._relu6 import Relu6, relu6
+from ._relu6_grad import Relu6Grad, relu6_grad
+from ._relu_grad import ReluGrad, relu_grad
 from ._reshape import Reshape, reshape
 from ._resize_bilinear import ResizeBilinear, resize_bilinear
+from ._resize_bilinear_grad import ResizeBilinearGrad, resize_bilinear_grad
 from ._resize_nearest_neighbor import ResizeNearestNeighbor, resize_nearest_neighbor
+from ._resize_nearest_neighbor_grad import (
+    ResizeNearestNeighborGrad,
+    resize_nearest_neighbor_grad,
+)
 from ._reverse_v2 import ReverseV2, reverse_v2
 from ._round import Round, round
 from ._rsqrt import Rsqrt, rsqrt
+from ._rsqrt_grad import RsqrtGrad, rsqrt_grad
+from ._scatter_nd import ScatterNd, scatter_nd
 from ._select import Select, select
 from ._select_v2 import SelectV2, select_v2
 from ._selu import Selu, selu
+from ._selu_grad import SeluGrad, selu_grad
 from ._shape import Shape, shape
 from ._sigmoid import Sigmoid, sigmoid
+from ._sigmoid_grad import SigmoidGrad, sigmoid_grad
 from ._sign import Sign, sign
 from ._sin import Sin, sin
 from ._size import Size, size
 from ._slice import Slice, slice
 from ._softmax import Softmax, softmax
 from ._softplus import Softplus, softplus
+from ._softplus_grad import SoftplusGrad, softplus_grad
 from ._space_to_batch_nd import SpaceToBatchND, space_to_batch_nd
 from ._space_to_depth import SpaceToDepth, space_to_depth
 from ._split import Split, split
 from ._split_v import SplitV, split_v
 from ._sqrt import Sqrt, sqrt
+from ._sqrt_grad import SqrtGrad, sqrt_grad
 from ._square import Square, square
 from ._squared_difference import SquaredDifference, squared_difference
 from ._squeeze import Squeeze, squeeze
 from ._stop_gradient import StopGradient, stop_gradient
 from ._strided_slice import StridedSlice, strided_slice
+from ._strided_slice_grad import StridedSliceGrad, strided_slice_grad
 from ._sub import Sub, sub
 from ._sum import Sum, sum
 from ._switch import Switch, switch
 from ._tanh import Tanh, tanh
+from ._tanh_grad import TanhGrad, tanh_grad
 from ._tile import Tile, tile
 from ._top_kv2 import TopKV2, top_kv2
 from ._transpose import Transpose, transpose
 from ._truncated_normal import TruncatedNormal, truncated_normal
 from ._unpack import Unpack, unpack
+from ._unsorted_segment_sum import UnsortedSegmentSum, unsorted_segment_sum
 from ._where import Where, where
 from ._zeros_like import ZerosLike, zeros_like
 
@@ -175,23 +214,30 @@ __all__ = [
     "ArgMax",
     "ArgMin",
     "AvgPool",
+    "AvgPoolGrad",
     "BatchMatMul",
     "BatchMatMulV2",
     "BatchToSpaceND",
     "BiasAdd",
+    "BiasAddGrad",
     "BroadcastTo",
     "Cast",
     "Ceil",
     "ConcatV2",
     "Const",
     "Conv2D",
+    "Conv2DBackpropFilter",
     "Conv2DBackpropInput",
     "Cos",
+    "Cumprod",
     "Cumsum",
     "DepthToSpace",
     "DepthwiseConv2dNative",
+    "DepthwiseConv2dNativeBackpropFilter",
+    "DepthwiseConv2dNativeBackpropInput",
     "Einsum",
     "Elu",
+    "EluGrad",
     "Equal",
     "Erf",
     "Erfc",
@@ -200,6 +246,7 @@ __all__ = [
     "FIFOQueue",
     "FIFOQueueV2",
     "FakeQuantWithMinMaxVars",
+    "FakeQuantWithMinMaxVarsGradient",
     "Fill",
     "Floor",
     "FloorDiv",
@@ -217,7 +264,9 @@ __all__ = [
     "GreaterEqual",
     "Identity",
     "IdentityN",
+    "LRNGrad",
     "LeakyRelu",
+    "LeakyReluGrad",
     "Less",
     "LessEqual",
     "Log",
@@ -229,12 +278,15 @@ __all__ = [
     "MatMul",
     "Max",
     "MaxPool",
+    "MaxPoolGrad",
+    "MaxPoolGradGrad",
     "Maximum",
     "Mean",
     "Merge",
     "Min",
     "Minimum",
     "MirrorPad",
+    "MirrorPadGrad",
     "Mul",
     "Neg",
     "NoOp",
@@ -278,44 +330,58 @@ __all__ = [
     "Rank",
     "RealDiv",
     "Reciprocal",
+    "ReciprocalGrad",
     "Relu",
     "Relu6",
+    "Relu6Grad",
+    "ReluGrad",
     "Reshape",
     "ResizeBilinear",
+    "ResizeBilinearGrad",
     "ResizeNearestNeighbor",
+    "ResizeNearestNeighborGrad",
     "ReverseV2",
     "Round",
     "Rsqrt",
+    "RsqrtGrad",
+    "ScatterNd",
     "Select",
     "SelectV2",
     "Selu",
+    "SeluGrad",
     "Shape",
     "Sigmoid",
+    "SigmoidGrad",
     "Sign",
     "Sin",
     "Size",
     "Slice",
     "Softmax",
     "Softplus",
+    "SoftplusGrad",
     "SpaceToBatchND",
     "SpaceToDepth",
     "Split",
     "SplitV",
     "Sqrt",
+    "SqrtGrad",
     "Square",
     "SquaredDifference",
     "Squeeze",
     "StopGradient",
     "StridedSlice",
+    "StridedSliceGrad",
     "Sub",
     "Sum",
     "Switch",
     "Tanh",
+    "TanhGrad",
     "Tile",
     "TopKV2",
     "Transpose",
     "TruncatedNormal",
     "Unpack",
+    "UnsortedSegmentSum",
     "Visitor",
     "Where",
     "ZerosLike",
@@ -328,30 +394,38 @@ __all__ = [
     "arg_max",
     "arg_min",
     "avg_pool",
+    "avg_pool_grad",
     "batch_mat_mul",
     "batch_mat_mul_v2",
     "batch_to_space_nd",
     "bias_add",
+    "bias_add_grad",
     "broadcast_to",
     "cast",
     "ceil",
     "concat_v2",
     "const",
     "conv2d",
+    "conv2d_backprop_filter",
     "conv2d_backprop_input",
     "cos",
+    "cumprod",
     "cumsum",
     "depth_to_space",
     "depthwise_conv2d_native",
+    "depthwise_conv2d_native_backprop_filter",
+    "depthwise_conv2d_native_backprop_input",
     "dialect",
     "einsum",
     "elu",
+    "elu_grad",
     "equal",
     "erf",
     "erfc",
     "exp",
     "expand_dims",
     "fake_quant_with_min_max_vars",
+    "fake_quant_with_min_max_vars_gradient",
     "fifo_queue",
     "fifo_queue_v2",
     "fill",
@@ -372,6 +446,7 @@ __all__ = [
     "identity",
     "identity_n",
     "leaky_relu",
+    "leaky_relu_grad",
     "less",
     "less_equal",
     "log",
@@ -381,15 +456,19 @@ __all__ = [
     "logical_not",
     "logical_or",
     "lrn",
+    "lrn_grad",
     "mat_mul",
     "max",
     "max_pool",
+    "max_pool_grad",
+    "max_pool_grad_grad",
     "maximum",
     "mean",
     "merge",
     "min",
     "minimum",
     "mirror_pad",
+    "mirror_pad_grad",
     "mul",
     "neg",
     "no_op",
@@ -434,44 +513,58 @@ __all__ = [
     "raw_ops",
     "real_div",
     "reciprocal",
+    "reciprocal_grad",
     "relu",
     "relu6",
+    "relu6_grad",
+    "relu_grad",
     "reshape",
     "resize_bilinear",
+    "resize_bilinear_grad",
     "resize_nearest_neighbor",
+    "resize_nearest_neighbor_grad",
     "reverse_v2",
     "round",
     "rsqrt",
+    "rsqrt_grad",
+    "scatter_nd",
     "select",
     "select_v2",
     "selu",
+    "selu_grad",
     "shape",
     "sigmoid",
+    "sigmoid_grad",
     "sign",
     "sin",
     "size",
     "slice",
     "softmax",
     "softplus",
+    "softplus_grad",
     "space_to_batch_nd",
     "space_to_depth",
     "split",
     "split_v",
     "sqrt",
+    "sqrt_grad",
     "square",
     "squared_difference",
     "squeeze",
     "stop_gradient",
     "strided_slice",
+    "strided_slice_grad",
     "sub",
     "sum",
     "switch",
     "tanh",
+    "tanh_grad",
     "tile",
     "top_kv2",
     "transpose",
     "truncated_normal",
     "unpack",
+    "unsorted_segment_sum",
     "where",
     "zeros_like",
 ]

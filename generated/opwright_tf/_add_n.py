@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "AddN",
@@ -62,6 +63,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(gradient={"inputs": "[grad(sum) for x in inputs]"}, trees=_TREES),
     kernel="opwright_kernels.math.arithmetic:add_n",
 )
 

@@ -30,6 +30,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
             rt.Require("len(strides) == 4 and min(strides) >= 1"),
         ],
+        gradient={
+            "value": "lib.avg_pool_grad(value.shape, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.convolution.pooling:avg_pool",

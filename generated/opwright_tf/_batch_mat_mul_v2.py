@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BatchMatMulV2",
@@ -54,6 +55,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("grad_x", "bool", default=False),
         rt.Attr("grad_y", "bool", default=False),
     ],
+    rules=rt.Rules(
+        gradient={
+            "x": "lib.batch_mat_mul_v2(y, grad(output), adj_x=adj_y, adj_y=True) if adj_x else lib.batch_mat_mul_v2(grad(output), y, adj_y=not adj_y)",
+            "y": "lib.batch_mat_mul_v2(grad(output), x, adj_x=True, adj_y=adj_x) if adj_y else lib.batch_mat_mul_v2(x, grad(output), adj_x=not adj_x)",
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.linear_algebra.matmul:batch_mat_mul",
 )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BatchToSpaceND",
@@ -23,6 +24,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tblock_shape", "dtype", default="int32", choices=["int32", "int64"]),
         rt.Attr("Tcrops", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        gradient={"input": "lib.space_to_batch_nd(grad(output), block_shape, crops)"},
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.blocks:batch_to_space",
     shape_function="opwright_kernels.arrays.blocks_shapes:batch_to_space",
 )

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BiasAdd",
@@ -73,6 +74,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
     ],
+    rules=rt.Rules(
+        gradient={
+            "value": "grad(output)",
+            "bias": "lib.bias_add_grad(grad(output), data_format=data_format)",
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.activations.bias:bias_add",
 )
 

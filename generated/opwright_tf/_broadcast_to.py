@@ -26,7 +26,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    rules=rt.Rules(trees=_TREES),
+    rules=rt.Rules(gradient={"input": "grad(output)"}, trees=_TREES),
     kernel="opwright_kernels.arrays.filling:broadcast_to",
 )
 

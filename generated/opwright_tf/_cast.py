@@ -70,7 +70,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Truncate", "bool", default=False),
     ],
-    rules=rt.Rules(trees=_TREES),
+    rules=rt.Rules(gradient={"x": "grad(y)"}, trees=_TREES),
     kernel="opwright_kernels.math.casting:cast",
     backends=[
         rt.Backend(

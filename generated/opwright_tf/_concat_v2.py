@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ConcatV2",
@@ -23,6 +24,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        gradient={
+            "values": "lib.split_v(grad(output), [x.shape[axis.flat[0]] for x in values], axis.flat[0], num_split=N)"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.joining:concat",
     shape_function="opwright_kernels.arrays.joining_shapes:concat",
 )

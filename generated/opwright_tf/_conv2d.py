@@ -36,6 +36,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("min(dilations) >= 1"),
             rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
         ],
+        gradient={
+            "input": "lib.conv2d_backprop_input(input.shape, filter, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
+            "filter": "lib.conv2d_backprop_filter(input, filter.shape, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.convolution.conv2d:conv2d",

@@ -37,6 +37,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("min(dilations) >= 1"),
             rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
         ],
+        gradient={
+            "filter": "lib.conv2d_backprop_filter(grad(output), filter.shape, out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
+            "out_backprop": "lib.conv2d(grad(output), filter, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.convolution.transposed:conv2d_backprop_input",

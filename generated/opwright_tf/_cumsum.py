@@ -65,7 +65,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
-        requires=[rt.Require("-x.rank <= axis.value < x.rank")], trees=_TREES
+        requires=[rt.Require("-x.rank <= axis.value < x.rank")],
+        gradient={
+            "x": "lib.cumsum(grad(out), axis, exclusive=exclusive, reverse=not reverse)"
+        },
+        trees=_TREES,
     ),
     kernel="opwright_kernels.reductions.reducing:cumsum",
 )

@@ -33,6 +33,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("min(dilations) >= 1"),
             rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
         ],
+        gradient={
+            "input": "lib.depthwise_conv2d_native_backprop_input(input.shape, filter, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
+            "filter": "lib.depthwise_conv2d_native_backprop_filter(input, filter.shape, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.convolution.conv2d:depthwise_conv2d",

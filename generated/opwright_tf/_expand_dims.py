@@ -25,6 +25,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     rules=rt.Rules(
         let={"at": "normalize_axis(dim.flat[0], input.rank + 1)"},
         requires=[rt.Require("prod(dim.shape) == 1", "axis must hold one value")],
+        gradient={"input": "lib.reshape(grad(output), input.shape)"},
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.reshaping:expand_dims",

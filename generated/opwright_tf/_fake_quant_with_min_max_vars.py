@@ -23,7 +23,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("num_bits", "int", default=8),
         rt.Attr("narrow_range", "bool", default=False),
     ],
-    rules=rt.Rules(requires=[rt.Require("2 <= num_bits <= 16")], trees=_TREES),
+    rules=rt.Rules(
+        requires=[rt.Require("2 <= num_bits <= 16")],
+        gradient={
+            "inputs, min, max": "lib.fake_quant_with_min_max_vars_gradient(grad(outputs), inputs, min, max, num_bits=num_bits, narrow_range=narrow_range)"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.math.quantization:fake_quant_with_min_max_vars",
 )
 

@@ -29,6 +29,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ),
             rt.Require("value.shape in ((), (1,))", "value must be a scalar"),
         ],
+        gradient={"value": "lib.reshape(grad(output), (*output.shape, 1))"},
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.filling:fill",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "FloorDiv",
@@ -53,6 +54,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={"x": "lib.zeros_like(grad(z))", "y": "lib.zeros_like(grad(z))"},
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.math.arithmetic:floor_div",
 )
 

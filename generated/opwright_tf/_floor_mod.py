@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "FloorMod",
@@ -37,6 +38,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={"x": "grad(z)", "y": "-grad(z) * lib.floor_div(x, y)"}, trees=_TREES
+    ),
     kernel="opwright_kernels.math.arithmetic:floor_mod",
 )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Gather",
@@ -22,6 +23,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tparams", "dtype"),
         rt.Attr("Tindices", "dtype", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        gradient={
+            "params": "lib.unsorted_segment_sum(grad(output), indices, params.shape[0])"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.gathering:gather",
 )
 

@@ -63,6 +63,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "params must not be empty unless there is nothing to look up",
             ),
         ],
+        gradient={
+            "params": "lib.scatter_nd(lib.cast(lib.expand_dims(indices, 0), DstT='int64'), lib.expand_dims(grad(output), 0), params.shape, bad_indices_policy=bad_indices_policy)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.gathering:gather_nd",

@@ -37,11 +37,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "before": "params.shape[shared:at]",
             "looked_up": "indices.shape[shared:]",
             "after": "params.shape[at + 1:]",
+            "slices": "params.shape[:at + 1]",
         },
         requires=[
             rt.Require("-indices.rank <= batch_dims <= indices.rank"),
             rt.Require("shared <= at", "batch_dims must not reach past axis"),
         ],
+        gradient={
+            "params": "lib.reshape(lib.unsorted_segment_sum(grad(output), lib.gather_v2(lib.reshape(lib.range(0, prod(slices), 1), slices), indices, at, batch_dims=shared), prod(slices)), params.shape)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.gathering:gather_v2",
@@ -141,5 +145,6 @@ def gather_v2(
         `before` is `params.shape[shared:at]`
         `looked_up` is `indices.shape[shared:]`
         `after` is `params.shape[at + 1:]`
+        `slices` is `params.shape[:at + 1]`
     """
     return _OP.call((params, indices, axis), (batch_dims,))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Identity",
@@ -19,6 +20,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype"),
     ],
+    rules=rt.Rules(gradient={"input": "grad(output)"}, trees=_TREES),
     kernel="opwright_kernels.graph.control_flow:identity",
 )
 

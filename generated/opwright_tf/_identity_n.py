@@ -21,7 +21,7 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
     attrs=[
         rt.Attr("T", "list(dtype)", minimum=1),
     ],
-    rules=rt.Rules(trees=_TREES),
+    rules=rt.Rules(gradient={"input": "grad(output)"}, trees=_TREES),
     kernel="opwright_kernels.graph.control_flow:identity_n",
 )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "LeakyRelu",
@@ -25,6 +26,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["float16", "bfloat16", "float32", "float64"],
         ),
     ],
+    rules=rt.Rules(
+        gradient={
+            "features": "lib.leaky_relu_grad(grad(activations), features, alpha=alpha)"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.activations.elementwise:leaky_relu",
 )
 

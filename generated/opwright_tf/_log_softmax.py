@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "LogSoftmax",
@@ -19,6 +20,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
+    rules=rt.Rules(
+        gradient={
+            "logits": "grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.activations.softmax:log_softmax",
 )
 

@@ -26,7 +26,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "T", "dtype", default="float32", choices=["float16", "bfloat16", "float32"]
         ),
     ],
-    rules=rt.Rules(requires=[rt.Require("0 <= depth_radius < 2**31")], trees=_TREES),
+    rules=rt.Rules(
+        requires=[rt.Require("0 <= depth_radius < 2**31")],
+        gradient={
+            "input": "lib.lrn_grad(grad(output), input, output, depth_radius=depth_radius, bias=bias, alpha=alpha, beta=beta)"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.normalization.local_response:lrn",
 )
 

@@ -20,11 +20,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "output",
             "T",
             shape=rt.Cases(
-                "keep_dims",
-                {
-                    False: "remove(input.shape, axes)",
-                    True: "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]",
-                },
+                "keep_dims", {False: "remove(input.shape, axes)", True: "kept"}
             ),
         ),
     ],
@@ -70,13 +66,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
-        let={"axes": "normalize_axis(reduction_indices.flat, input.rank)"},
+        let={
+            "axes": "normalize_axis(reduction_indices.flat, input.rank)",
+            "kept": "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]",
+        },
         requires=[
             rt.Require(
                 "all(a not in axes[:i] for i, a in enumerate(axes))",
                 "axis must not repeat an axis",
             )
         ],
+        gradient={
+            "input": "lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'), axes), kept)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.reductions.reducing:max_",
@@ -157,13 +159,13 @@ def max(
 
     Returns:
         output (T): One value for each position along the other axes. Shape:
-            `remove(input.shape, axes)` if not `keep_dims`; `[1 if i in axes or
-            len(axes) == input.rank else n for i, n in enumerate(input.shape)]` if
-            `keep_dims`.
+            `remove(input.shape, axes)` if not `keep_dims`; `kept` if `keep_dims`.
 
     Rules:
         `all(a not in axes[:i] for i, a in enumerate(axes))`: axis must not repeat an
             axis
         `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
+        `kept` is `[1 if i in axes or len(axes) == input.rank else n for i, n in
+            enumerate(input.shape)]`
     """
     return _OP.call((input, axis), (keep_dims,))

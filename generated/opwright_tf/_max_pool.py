@@ -65,6 +65,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
             rt.Require("len(strides) == 4 and min(strides) >= 1"),
         ],
+        gradient={
+            "input": "lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.convolution.pooling:max_pool",

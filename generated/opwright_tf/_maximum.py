@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Maximum",
@@ -37,6 +38,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={
+            "x": "lib.select_v2(lib.greater_equal(x, y), grad(z), 0)",
+            "y": "lib.select_v2(lib.greater_equal(x, y), 0, grad(z))",
+        },
+        trees=_TREES,
+    ),
     kernel="numpy:maximum",
 )
 

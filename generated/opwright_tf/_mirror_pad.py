@@ -41,6 +41,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "paddings must not be more than there is to mirror",
             ),
         ],
+        gradient={"input": "lib.mirror_pad_grad(grad(output), paddings, mode=mode)"},
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.padding:mirror_pad",

@@ -37,6 +37,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("depth.value >= 0"),
             rt.Require("-1 <= axis <= indices.rank"),
         ],
+        gradient={
+            "on_value": "grad(output) * lib.one_hot(indices, depth, 1, 0, axis=axis)",
+            "off_value": "grad(output) * lib.one_hot(indices, depth, 0, 1, axis=axis)",
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.filling:one_hot",

@@ -23,7 +23,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("axis", "int", default=0),
     ],
-    rules=rt.Rules(let={"at": "normalize_axis(axis, len(S) + 1)"}, trees=_TREES),
+    rules=rt.Rules(
+        let={"at": "normalize_axis(axis, len(S) + 1)"},
+        gradient={"values": "lib.unpack(grad(output), num=N, axis=axis)"},
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.joining:pack",
 )
 

@@ -61,6 +61,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "all(n >= 0 for n in paddings.flat)", "paddings must not be negative"
             ),
         ],
+        gradient={
+            "input": "lib.slice(grad(output), [pair[0] for pair in paddings.value], input.shape)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.padding:pad",

@@ -36,6 +36,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "all(n >= 0 for n in paddings.flat)", "paddings must not be negative"
             ),
         ],
+        gradient={
+            "input": "lib.slice(grad(output), [pair[0] for pair in paddings.value], input.shape)",
+            "constant_values": "grad(output) * lib.pad_v2(lib.zeros_like(input), paddings, 1)",
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.padding:pad",

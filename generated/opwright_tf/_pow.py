@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Pow",
@@ -35,6 +36,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={
+            "x": "grad(z) * conj(y * lib.pow(x, y - 1))",
+            "y": "grad(z) * conj(z * lib.log(lib.select_v2(lib.not_equal(x, 0) if T in ('complex64', 'complex128') else lib.greater(x, 0), x, 1)))",
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.math.arithmetic:power",
 )
 

@@ -20,11 +20,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "output",
             "T",
             shape=rt.Cases(
-                "keep_dims",
-                {
-                    False: "remove(input.shape, axes)",
-                    True: "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]",
-                },
+                "keep_dims", {False: "remove(input.shape, axes)", True: "kept"}
             ),
         ),
     ],
@@ -74,13 +70,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
-        let={"axes": "normalize_axis(reduction_indices.flat, input.rank)"},
+        let={
+            "axes": "normalize_axis(reduction_indices.flat, input.rank)",
+            "kept": "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]",
+            "order": "axes + [a for a in range(input.rank) if a not in axes]",
+            "moved": "[input.shape[a] for a in order]",
+            "columns": "(prod(moved[:len(axes)]), prod(moved[len(axes):]))",
+        },
         requires=[
             rt.Require(
                 "all(a not in axes[:i] for i, a in enumerate(axes))",
                 "axis must not repeat an axis",
             )
         ],
+        gradient={
+            "input": "lib.reshape(grad(output), kept) * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank) for i, b in enumerate(order) if a == b]))"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.reductions.reducing:prod",
@@ -160,13 +165,16 @@ def prod(
 
     Returns:
         output (T): One value for each position along the other axes. Shape:
-            `remove(input.shape, axes)` if not `keep_dims`; `[1 if i in axes or
-            len(axes) == input.rank else n for i, n in enumerate(input.shape)]` if
-            `keep_dims`.
+            `remove(input.shape, axes)` if not `keep_dims`; `kept` if `keep_dims`.
 
     Rules:
         `all(a not in axes[:i] for i, a in enumerate(axes))`: axis must not repeat an
             axis
         `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
+        `kept` is `[1 if i in axes or len(axes) == input.rank else n for i, n in
+            enumerate(input.shape)]`
+        `order` is `axes + [a for a in range(input.rank) if a not in axes]`
+        `moved` is `[input.shape[a] for a in order]`
+        `columns` is `(prod(moved[:len(axes)]), prod(moved[len(axes):]))`
     """
     return _OP.call((input, axis), (keep_dims,))

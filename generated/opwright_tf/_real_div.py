@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RealDiv",
@@ -47,6 +48,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={"x": "grad(z) / conj(y)", "y": "-grad(z) * conj(x / y / y)"},
+        trees=_TREES,
+    ),
     kernel="numpy:divide",
 )
 

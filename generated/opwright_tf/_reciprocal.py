@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Reciprocal",
@@ -42,6 +43,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(gradient={"x": "lib.reciprocal_grad(y, grad(y))"}, trees=_TREES),
     kernel="numpy:reciprocal",
 )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Relu",
@@ -51,6 +52,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={"features": "lib.relu_grad(grad(activations), features)"},
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.activations.elementwise:relu",
 )
 

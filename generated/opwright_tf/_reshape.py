@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Reshape",
@@ -21,6 +22,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tshape", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        gradient={"tensor": "lib.reshape(grad(output), tensor.shape)"}, trees=_TREES
+    ),
     kernel="opwright_kernels.arrays.reshaping:reshape",
     shape_function="opwright_kernels.arrays.reshaping_shapes:reshape",
 )

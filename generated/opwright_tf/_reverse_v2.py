@@ -55,6 +55,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "axis must not repeat an axis",
             ),
         ],
+        gradient={"tensor": "lib.reverse_v2(grad(output), axis)"},
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.reshaping:reverse",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Round",
@@ -44,6 +45,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(gradient={"x": "lib.zeros_like(grad(y))"}, trees=_TREES),
     kernel="opwright_kernels.math.arithmetic:round_half_even",
 )
 

@@ -33,6 +33,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "condition must be a scalar, have a value for each row of x, or have its shape",
             )
         ],
+        gradient={
+            "t": "lib.select(condition, grad(output), lib.zeros_like(grad(output)))",
+            "e": "lib.select(condition, lib.zeros_like(grad(output)), grad(output))",
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.logic.comparing:select",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SelectV2",
@@ -21,6 +22,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype"),
     ],
+    rules=rt.Rules(
+        gradient={
+            "t": "lib.select_v2(condition, grad(output), 0)",
+            "e": "lib.select_v2(condition, 0, grad(output))",
+        },
+        trees=_TREES,
+    ),
     kernel="numpy:where",
 )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Sign",
@@ -34,6 +35,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={
+            "x": "lib.select_v2(lib.equal(x, 0), 0, (grad(y) - y * y * conj(grad(y))) / (2 * x * conj(y))) if T in ('complex64', 'complex128') else lib.zeros_like(grad(y))"
+        },
+        trees=_TREES,
+    ),
     kernel="numpy:sign",
 )
 

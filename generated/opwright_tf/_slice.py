@@ -43,6 +43,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "size must be -1 or fit within input",
             ),
         ],
+        gradient={
+            "input": "lib.pad(grad(output), [(start, left - n) for start, left, n in zip(begin.value, room, output.shape)]) if input.rank > 0 else grad(output)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.slicing:slice_box",

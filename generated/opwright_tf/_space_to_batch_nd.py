@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SpaceToBatchND",
@@ -49,6 +50,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tblock_shape", "dtype", default="int32", choices=["int32", "int64"]),
         rt.Attr("Tpaddings", "dtype", default="int32", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        gradient={
+            "input": "lib.batch_to_space_nd(grad(output), block_shape, paddings)"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.blocks:space_to_batch",
     shape_function="opwright_kernels.arrays.blocks_shapes:space_to_batch",
 )

@@ -49,7 +49,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
             choices=["NHWC", "NCHW", "NCHW_VECT_C"],
         ),
     ],
-    rules=rt.Rules(trees=_TREES),
+    rules=rt.Rules(
+        gradient={
+            "input": "lib.depth_to_space(grad(output), block_size=block_size, data_format=data_format)"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.blocks:space_to_depth",
 )
 

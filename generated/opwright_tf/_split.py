@@ -35,6 +35,9 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
                 "num_split must divide the size of the axis",
             )
         ],
+        gradient={
+            "value": "lib.concat_v2(grad(output), split_dim.flat[0]) if num_split > 1 else grad(output)[0]"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.joining:split",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "SplitV",
@@ -23,6 +24,12 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tlen", "dtype", default="int64", choices=["int8", "int32", "int64"]),
     ],
+    rules=rt.Rules(
+        gradient={
+            "value": "lib.concat_v2(grad(output), split_dim.flat[0]) if num_split > 1 else grad(output)[0]"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.joining:split_v",
     shape_function="opwright_kernels.arrays.joining_shapes:split_v",
 )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SquaredDifference",
@@ -33,6 +34,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={
+            "x": "(grad(z) + conj(grad(z))) * (x - y)",
+            "y": "(grad(z) + conj(grad(z))) * (y - x)",
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.math.arithmetic:squared_difference",
 )
 

@@ -46,6 +46,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "each axis to remove must have size 1",
             )
         ],
+        gradient={"input": "lib.reshape(grad(output), input.shape)"},
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.reshaping:squeeze",

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "StridedSlice",
@@ -28,6 +29,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("new_axis_mask", "int", default=0),
         rt.Attr("shrink_axis_mask", "int", default=0),
     ],
+    rules=rt.Rules(
+        gradient={
+            "input": "lib.strided_slice_grad(input.shape, begin.value, end.value, strides.value, grad(output), begin_mask=begin_mask, end_mask=end_mask, ellipsis_mask=ellipsis_mask, new_axis_mask=new_axis_mask, shrink_axis_mask=shrink_axis_mask)"
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.slicing:strided_slice",
     shape_function="opwright_kernels.arrays.slicing_shapes:strided_slice",
 )

@@ -36,6 +36,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "multiples must not be negative",
             ),
         ],
+        gradient={
+            "input": "lib.sum(lib.reshape(grad(output), [n for pair in zip(multiples.value, input.shape) for n in pair]), range(0, 2 * input.rank, 2))"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.filling:tile",

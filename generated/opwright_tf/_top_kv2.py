@@ -53,6 +53,9 @@ _OP: rt.Op["TopKV2.Outputs"] = rt.Op(
                 "index_type must hold every index",
             ),
         ],
+        gradient={
+            "input": "lib.reshape(lib.unsorted_segment_sum(grad(values), indices + L * lib.reshape(lib.cast(lib.range(0, prod(B), 1), DstT='int64'), (*B, 1)), prod(input.shape)), input.shape)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.reductions.ranking:top_k",

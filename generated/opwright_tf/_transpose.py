@@ -31,6 +31,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "perm must not repeat an axis",
             ),
         ],
+        gradient={
+            "x": "lib.transpose(grad(y), [i for a in range(x.rank) for i, b in enumerate(axes) if a == b])"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.reshaping:transpose",

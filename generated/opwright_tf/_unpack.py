@@ -22,7 +22,11 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("axis", "int", default=0, axis_of="value"),
     ],
-    rules=rt.Rules(requires=[rt.Require("num == value.shape[axis]")], trees=_TREES),
+    rules=rt.Rules(
+        requires=[rt.Require("num == value.shape[axis]")],
+        gradient={"value": "lib.pack(grad(output), axis=axis) if num > 0 else 0"},
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.joining:unpack",
 )
 

@@ -41,6 +41,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_avg_pool(self, node: "ops.AvgPool") -> _R:
         return self.fallback(node)
 
+    def visit_avg_pool_grad(self, node: "ops.AvgPoolGrad") -> _R:
+        return self.fallback(node)
+
     def visit_batch_mat_mul(self, node: "ops.BatchMatMul") -> _R:
         return self.fallback(node)
 
@@ -51,6 +54,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_bias_add(self, node: "ops.BiasAdd") -> _R:
+        return self.fallback(node)
+
+    def visit_bias_add_grad(self, node: "ops.BiasAddGrad") -> _R:
         return self.fallback(node)
 
     def visit_broadcast_to(self, node: "ops.BroadcastTo") -> _R:
@@ -71,10 +77,16 @@ class Visitor(rt.Visitor[_R]):
     def visit_conv2d(self, node: "ops.Conv2D") -> _R:
         return self.fallback(node)
 
+    def visit_conv2d_backprop_filter(self, node: "ops.Conv2DBackpropFilter") -> _R:
+        return self.fallback(node)
+
     def visit_conv2d_backprop_input(self, node: "ops.Conv2DBackpropInput") -> _R:
         return self.fallback(node)
 
     def visit_cos(self, node: "ops.Cos") -> _R:
+        return self.fallback(node)
+
+    def visit_cumprod(self, node: "ops.Cumprod") -> _R:
         return self.fallback(node)
 
     def visit_cumsum(self, node: "ops.Cumsum") -> _R:
@@ -86,10 +98,23 @@ class Visitor(rt.Visitor[_R]):
     def visit_depthwise_conv2d_native(self, node: "ops.DepthwiseConv2dNative") -> _R:
         return self.fallback(node)
 
+    def visit_depthwise_conv2d_native_backprop_filter(
+        self, node: "ops.DepthwiseConv2dNativeBackpropFilter"
+    ) -> _R:
+        return self.fallback(node)
+
+    def visit_depthwise_conv2d_native_backprop_input(
+        self, node: "ops.DepthwiseConv2dNativeBackpropInput"
+    ) -> _R:
+        return self.fallback(node)
+
     def visit_einsum(self, node: "ops.Einsum") -> _R:
         return self.fallback(node)
 
     def visit_elu(self, node: "ops.Elu") -> _R:
+        return self.fallback(node)
+
+    def visit_elu_grad(self, node: "ops.EluGrad") -> _R:
         return self.fallback(node)
 
     def visit_equal(self, node: "ops.Equal") -> _R:
@@ -115,6 +140,11 @@ class Visitor(rt.Visitor[_R]):
 
     def visit_fake_quant_with_min_max_vars(
         self, node: "ops.FakeQuantWithMinMaxVars"
+    ) -> _R:
+        return self.fallback(node)
+
+    def visit_fake_quant_with_min_max_vars_gradient(
+        self, node: "ops.FakeQuantWithMinMaxVarsGradient"
     ) -> _R:
         return self.fallback(node)
 
@@ -172,7 +202,13 @@ class Visitor(rt.Visitor[_R]):
     def visit_lrn(self, node: "ops.LRN") -> _R:
         return self.fallback(node)
 
+    def visit_lrn_grad(self, node: "ops.LRNGrad") -> _R:
+        return self.fallback(node)
+
     def visit_leaky_relu(self, node: "ops.LeakyRelu") -> _R:
+        return self.fallback(node)
+
+    def visit_leaky_relu_grad(self, node: "ops.LeakyReluGrad") -> _R:
         return self.fallback(node)
 
     def visit_less(self, node: "ops.Less") -> _R:
@@ -208,6 +244,12 @@ class Visitor(rt.Visitor[_R]):
     def visit_max_pool(self, node: "ops.MaxPool") -> _R:
         return self.fallback(node)
 
+    def visit_max_pool_grad(self, node: "ops.MaxPoolGrad") -> _R:
+        return self.fallback(node)
+
+    def visit_max_pool_grad_grad(self, node: "ops.MaxPoolGradGrad") -> _R:
+        return self.fallback(node)
+
     def visit_maximum(self, node: "ops.Maximum") -> _R:
         return self.fallback(node)
 
@@ -224,6 +266,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_mirror_pad(self, node: "ops.MirrorPad") -> _R:
+        return self.fallback(node)
+
+    def visit_mirror_pad_grad(self, node: "ops.MirrorPadGrad") -> _R:
         return self.fallback(node)
 
     def visit_mul(self, node: "ops.Mul") -> _R:
@@ -355,10 +400,19 @@ class Visitor(rt.Visitor[_R]):
     def visit_reciprocal(self, node: "ops.Reciprocal") -> _R:
         return self.fallback(node)
 
+    def visit_reciprocal_grad(self, node: "ops.ReciprocalGrad") -> _R:
+        return self.fallback(node)
+
     def visit_relu(self, node: "ops.Relu") -> _R:
         return self.fallback(node)
 
     def visit_relu6(self, node: "ops.Relu6") -> _R:
+        return self.fallback(node)
+
+    def visit_relu6_grad(self, node: "ops.Relu6Grad") -> _R:
+        return self.fallback(node)
+
+    def visit_relu_grad(self, node: "ops.ReluGrad") -> _R:
         return self.fallback(node)
 
     def visit_reshape(self, node: "ops.Reshape") -> _R:
@@ -367,7 +421,15 @@ class Visitor(rt.Visitor[_R]):
     def visit_resize_bilinear(self, node: "ops.ResizeBilinear") -> _R:
         return self.fallback(node)
 
+    def visit_resize_bilinear_grad(self, node: "ops.ResizeBilinearGrad") -> _R:
+        return self.fallback(node)
+
     def visit_resize_nearest_neighbor(self, node: "ops.ResizeNearestNeighbor") -> _R:
+        return self.fallback(node)
+
+    def visit_resize_nearest_neighbor_grad(
+        self, node: "ops.ResizeNearestNeighborGrad"
+    ) -> _R:
         return self.fallback(node)
 
     def visit_reverse_v2(self, node: "ops.ReverseV2") -> _R:
@@ -379,6 +441,12 @@ class Visitor(rt.Visitor[_R]):
     def visit_rsqrt(self, node: "ops.Rsqrt") -> _R:
         return self.fallback(node)
 
+    def visit_rsqrt_grad(self, node: "ops.RsqrtGrad") -> _R:
+        return self.fallback(node)
+
+    def visit_scatter_nd(self, node: "ops.ScatterNd") -> _R:
+        return self.fallback(node)
+
     def visit_select(self, node: "ops.Select") -> _R:
         return self.fallback(node)
 
@@ -388,10 +456,16 @@ class Visitor(rt.Visitor[_R]):
     def visit_selu(self, node: "ops.Selu") -> _R:
         return self.fallback(node)
 
+    def visit_selu_grad(self, node: "ops.SeluGrad") -> _R:
+        return self.fallback(node)
+
     def visit_shape(self, node: "ops.Shape") -> _R:
         return self.fallback(node)
 
     def visit_sigmoid(self, node: "ops.Sigmoid") -> _R:
+        return self.fallback(node)
+
+    def visit_sigmoid_grad(self, node: "ops.SigmoidGrad") -> _R:
         return self.fallback(node)
 
     def visit_sign(self, node: "ops.Sign") -> _R:
@@ -412,6 +486,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_softplus(self, node: "ops.Softplus") -> _R:
         return self.fallback(node)
 
+    def visit_softplus_grad(self, node: "ops.SoftplusGrad") -> _R:
+        return self.fallback(node)
+
     def visit_space_to_batch_nd(self, node: "ops.SpaceToBatchND") -> _R:
         return self.fallback(node)
 
@@ -425,6 +502,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_sqrt(self, node: "ops.Sqrt") -> _R:
+        return self.fallback(node)
+
+    def visit_sqrt_grad(self, node: "ops.SqrtGrad") -> _R:
         return self.fallback(node)
 
     def visit_square(self, node: "ops.Square") -> _R:
@@ -442,6 +522,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_strided_slice(self, node: "ops.StridedSlice") -> _R:
         return self.fallback(node)
 
+    def visit_strided_slice_grad(self, node: "ops.StridedSliceGrad") -> _R:
+        return self.fallback(node)
+
     def visit_sub(self, node: "ops.Sub") -> _R:
         return self.fallback(node)
 
@@ -452,6 +535,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_tanh(self, node: "ops.Tanh") -> _R:
+        return self.fallback(node)
+
+    def visit_tanh_grad(self, node: "ops.TanhGrad") -> _R:
         return self.fallback(node)
 
     def visit_tile(self, node: "ops.Tile") -> _R:
@@ -467,6 +553,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_unpack(self, node: "ops.Unpack") -> _R:
+        return self.fallback(node)
+
+    def visit_unsorted_segment_sum(self, node: "ops.UnsortedSegmentSum") -> _R:
         return self.fallback(node)
 
     def visit_where(self, node: "ops.Where") -> _R:

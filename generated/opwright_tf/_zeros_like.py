@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ZerosLike",
@@ -45,6 +46,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(gradient={"x": "0"}, trees=_TREES),
     kernel="opwright_kernels.arrays.filling:zeros_like",
 )
 

@@ -8,23 +8,34 @@ from ._any import any as Any
 from ._arg_max import arg_max as ArgMax
 from ._arg_min import arg_min as ArgMin
 from ._avg_pool import avg_pool as AvgPool
+from ._avg_pool_grad import avg_pool_grad as AvgPoolGrad
 from ._batch_mat_mul import batch_mat_mul as BatchMatMul
 from ._batch_mat_mul_v2 import batch_mat_mul_v2 as BatchMatMulV2
 from ._batch_to_space_nd import batch_to_space_nd as BatchToSpaceND
 from ._bias_add import bias_add as BiasAdd
+from ._bias_add_grad import bias_add_grad as BiasAddGrad
 from ._broadcast_to import broadcast_to as BroadcastTo
 from ._cast import cast as Cast
 from ._ceil import ceil as Ceil
 from ._concat_v2 import concat_v2 as ConcatV2
 from ._const import const as Const
 from ._conv2d import conv2d as Conv2D
+from ._conv2d_backprop_filter import conv2d_backprop_filter as Conv2DBackpropFilter
 from ._conv2d_backprop_input import conv2d_backprop_input as Conv2DBackpropInput
 from ._cos import cos as Cos
+from ._cumprod import cumprod as Cumprod
 from ._cumsum import cumsum as Cumsum
 from ._depth_to_space import depth_to_space as DepthToSpace
 from ._depthwise_conv2d_native import depthwise_conv2d_native as DepthwiseConv2dNative
+from ._depthwise_conv2d_native_backprop_filter import (
+    depthwise_conv2d_native_backprop_filter as DepthwiseConv2dNativeBackpropFilter,
+)
+from ._depthwise_conv2d_native_backprop_input import (
+    depthwise_conv2d_native_backprop_input as DepthwiseConv2dNativeBackpropInput,
+)
 from ._einsum import einsum as Einsum
 from ._elu import elu as Elu
+from ._elu_grad import elu_grad as EluGrad
 from ._equal import equal as Equal
 from ._erf import erf as Erf
 from ._erfc import erfc as Erfc
@@ -32,6 +43,9 @@ from ._exp import exp as Exp
 from ._expand_dims import expand_dims as ExpandDims
 from ._fake_quant_with_min_max_vars import (
     fake_quant_with_min_max_vars as FakeQuantWithMinMaxVars,
+)
+from ._fake_quant_with_min_max_vars_gradient import (
+    fake_quant_with_min_max_vars_gradient as FakeQuantWithMinMaxVarsGradient,
 )
 from ._fifo_queue import fifo_queue as FIFOQueue
 from ._fifo_queue_v2 import fifo_queue_v2 as FIFOQueueV2
@@ -53,6 +67,7 @@ from ._greater_equal import greater_equal as GreaterEqual
 from ._identity import identity as Identity
 from ._identity_n import identity_n as IdentityN
 from ._leaky_relu import leaky_relu as LeakyRelu
+from ._leaky_relu_grad import leaky_relu_grad as LeakyReluGrad
 from ._less import less as Less
 from ._less_equal import less_equal as LessEqual
 from ._log import log as Log
@@ -62,15 +77,19 @@ from ._logical_and import logical_and as LogicalAnd
 from ._logical_not import logical_not as LogicalNot
 from ._logical_or import logical_or as LogicalOr
 from ._lrn import lrn as LRN
+from ._lrn_grad import lrn_grad as LRNGrad
 from ._mat_mul import mat_mul as MatMul
 from ._max import max as Max
 from ._max_pool import max_pool as MaxPool
+from ._max_pool_grad import max_pool_grad as MaxPoolGrad
+from ._max_pool_grad_grad import max_pool_grad_grad as MaxPoolGradGrad
 from ._maximum import maximum as Maximum
 from ._mean import mean as Mean
 from ._merge import merge as Merge
 from ._min import min as Min
 from ._minimum import minimum as Minimum
 from ._mirror_pad import mirror_pad as MirrorPad
+from ._mirror_pad_grad import mirror_pad_grad as MirrorPadGrad
 from ._mul import mul as Mul
 from ._neg import neg as Neg
 from ._no_op import no_op as NoOp
@@ -116,44 +135,60 @@ from ._range import range as Range
 from ._rank import rank as Rank
 from ._real_div import real_div as RealDiv
 from ._reciprocal import reciprocal as Reciprocal
+from ._reciprocal_grad import reciprocal_grad as ReciprocalGrad
 from ._relu import relu as Relu
 from ._relu6 import relu6 as Relu6
+from ._relu6_grad import relu6_grad as Relu6Grad
+from ._relu_grad import relu_grad as ReluGrad
 from ._reshape import reshape as Reshape
 from ._resize_bilinear import resize_bilinear as ResizeBilinear
+from ._resize_bilinear_grad import resize_bilinear_grad as ResizeBilinearGrad
 from ._resize_nearest_neighbor import resize_nearest_neighbor as ResizeNearestNeighbor
+from ._resize_nearest_neighbor_grad import (
+    resize_nearest_neighbor_grad as ResizeNearestNeighborGrad,
+)
 from ._reverse_v2 import reverse_v2 as ReverseV2
 from ._round import round as Round
 from ._rsqrt import rsqrt as Rsqrt
+from ._rsqrt_grad import rsqrt_grad as RsqrtGrad
+from ._scatter_nd import scatter_nd as ScatterNd
 from ._select import select as Select
 from ._select_v2 import select_v2 as SelectV2
 from ._selu import selu as Selu
+from ._selu_grad import selu_grad as SeluGrad
 from ._shape import shape as Shape
 from ._sigmoid import sigmoid as Sigmoid
+from ._sigmoid_grad import sigmoid_grad as SigmoidGrad
 from ._sign import sign as Sign
 from ._sin import sin as Sin
 from ._size import size as Size
 from ._slice import slice as Slice
 from ._softmax import softmax as Softmax
 from ._softplus import softplus as Softplus
+from ._softplus_grad import softplus_grad as SoftplusGrad
 from ._space_to_batch_nd import space_to_batch_nd as SpaceToBatchND
 from ._space_to_depth import space_to_depth as SpaceToDepth
 from ._split import split as Split
 from ._split_v import split_v as SplitV
 from ._sqrt import sqrt as Sqrt
+from ._sqrt_grad import sqrt_grad as SqrtGrad
 from ._square import square as Square
 from ._squared_difference import squared_difference as SquaredDifference
 from ._squeeze import squeeze as Squeeze
 from ._stop_gradient import stop_gradient as StopGradient
 from ._strided_slice import strided_slice as StridedSlice
+from ._strided_slice_grad import strided_slice_grad as StridedSliceGrad
 from ._sub import sub as Sub
 from ._sum import sum as Sum
 from ._switch import switch as Switch
 from ._tanh import tanh as Tanh
+from ._tanh_grad import tanh_grad as TanhGrad
 from ._tile import tile as Tile
 from ._top_kv2 import top_kv2 as TopKV2
 from ._transpose import transpose as Transpose
 from ._truncated_normal import truncated_normal as TruncatedNormal
 from ._unpack import unpack as Unpack
+from ._unsorted_segment_sum import unsorted_segment_sum as UnsortedSegmentSum
 from ._where import where as Where
 from ._zeros_like import zeros_like as ZerosLike
 
@@ -168,23 +203,30 @@ __all__ = [
     "ArgMax",
     "ArgMin",
     "AvgPool",
+    "AvgPoolGrad",
     "BatchMatMul",
     "BatchMatMulV2",
     "BatchToSpaceND",
     "BiasAdd",
+    "BiasAddGrad",
     "BroadcastTo",
     "Cast",
     "Ceil",
     "ConcatV2",
     "Const",
     "Conv2D",
+    "Conv2DBackpropFilter",
     "Conv2DBackpropInput",
     "Cos",
+    "Cumprod",
     "Cumsum",
     "DepthToSpace",
     "DepthwiseConv2dNative",
+    "DepthwiseConv2dNativeBackpropFilter",
+    "DepthwiseConv2dNativeBackpropInput",
     "Einsum",
     "Elu",
+    "EluGrad",
     "Equal",
     "Erf",
     "Erfc",
@@ -193,6 +235,7 @@ __all__ = [
     "FIFOQueue",
     "FIFOQueueV2",
     "FakeQuantWithMinMaxVars",
+    "FakeQuantWithMinMaxVarsGradient",
     "Fill",
     "Floor",
     "FloorDiv",
@@ -210,7 +253,9 @@ __all__ = [
     "GreaterEqual",
     "Identity",
     "IdentityN",
+    "LRNGrad",
     "LeakyRelu",
+    "LeakyReluGrad",
     "Less",
     "LessEqual",
     "Log",
@@ -222,12 +267,15 @@ __all__ = [
     "MatMul",
     "Max",
     "MaxPool",
+    "MaxPoolGrad",
+    "MaxPoolGradGrad",
     "Maximum",
     "Mean",
     "Merge",
     "Min",
     "Minimum",
     "MirrorPad",
+    "MirrorPadGrad",
     "Mul",
     "Neg",
     "NoOp",
@@ -271,44 +319,58 @@ __all__ = [
     "Rank",
     "RealDiv",
     "Reciprocal",
+    "ReciprocalGrad",
     "Relu",
     "Relu6",
+    "Relu6Grad",
+    "ReluGrad",
     "Reshape",
     "ResizeBilinear",
+    "ResizeBilinearGrad",
     "ResizeNearestNeighbor",
+    "ResizeNearestNeighborGrad",
     "ReverseV2",
     "Round",
     "Rsqrt",
+    "RsqrtGrad",
+    "ScatterNd",
     "Select",
     "SelectV2",
     "Selu",
+    "SeluGrad",
     "Shape",
     "Sigmoid",
+    "SigmoidGrad",
     "Sign",
     "Sin",
     "Size",
     "Slice",
     "Softmax",
     "Softplus",
+    "SoftplusGrad",
     "SpaceToBatchND",
     "SpaceToDepth",
     "Split",
     "SplitV",
     "Sqrt",
+    "SqrtGrad",
     "Square",
     "SquaredDifference",
     "Squeeze",
     "StopGradient",
     "StridedSlice",
+    "StridedSliceGrad",
     "Sub",
     "Sum",
     "Switch",
     "Tanh",
+    "TanhGrad",
     "Tile",
     "TopKV2",
     "Transpose",
     "TruncatedNormal",
     "Unpack",
+    "UnsortedSegmentSum",
     "Where",
     "ZerosLike",
 ]
