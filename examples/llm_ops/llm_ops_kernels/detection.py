@@ -45,6 +45,25 @@ def roi_align(
     return regions if layout == "NCHW" else regions.transpose(0, 2, 3, 1)
 
 
+def roi_align_grad(
+    images: Array,
+    boxes: Array,
+    image_index: Array,
+    dregions: Array,
+    *,
+    output_size: tuple[int, ...],
+    samples: int,
+    layout: str,
+) -> Array:
+    order = (0, 1, 2, 3) if layout == "NCHW" else (0, 3, 1, 2)
+    dimages = np.zeros(images.shape)
+    maps, grads = dimages.transpose(order), widen(dregions).transpose(order)
+    rows, columns = bin_weights(boxes, maps.shape[2:], output_size, samples)
+    for region, image in enumerate(image_index):
+        maps[image] += rows[region].T @ grads[region] @ columns[region]
+    return dimages.astype(images.dtype, copy=False)
+
+
 def bin_weights(
     boxes: Array, pixels: tuple[int, ...], bins: tuple[int, ...], samples: int
 ) -> tuple[Array, Array]:

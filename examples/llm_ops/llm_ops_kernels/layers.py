@@ -16,10 +16,29 @@ def rms_norm(x: Array, weight: Array, bias: Array | None, *, epsilon: float) -> 
     return y.astype(x.dtype, copy=False)
 
 
+def rms_norm_grad(
+    dy: Array, x: Array, weight: Array, *, epsilon: float
+) -> tuple[Array, Array]:
+    wide, count = widen(x), max(x.shape[-1], 1)
+    root = np.sqrt(np.square(wide).sum(-1, keepdims=True) / count + epsilon)
+    unit, scaled = wide / root, widen(dy) * widen(weight)
+    dx = (scaled - unit * (scaled * unit).sum(-1, keepdims=True) / count) / root
+    dweight = (widen(dy) * unit).sum(tuple(range(x.ndim - 1)), np.float64)
+    return dx.astype(x.dtype, copy=False), dweight.astype(x.dtype)
+
+
 def swiglu(x: Array) -> Array:
     gate, value = np.split(widen(x), 2, axis=-1)
     y: Array = gate / (1 + np.exp(-gate)) * value
     return y.astype(x.dtype, copy=False)
+
+
+def swiglu_grad(dy: Array, x: Array) -> Array:
+    gate, value = np.split(widen(x), 2, axis=-1)
+    sigmoid = 1 / (1 + np.exp(-gate))
+    passed = widen(dy) * sigmoid
+    halves = passed * value * (1 + gate * (1 - sigmoid)), passed * gate
+    return np.concatenate(halves, axis=-1).astype(x.dtype, copy=False)
 
 
 def dropout(

@@ -87,7 +87,8 @@ class _Point:
     def is_usable(self) -> bool:
         values = self._values
         arrays = [*values, *(item.tensor for item in self._items)]
-        if not values or any(a.dtype.itemsize < 4 for a in arrays):
+        has_elements = any(item.tensor.size for item in self._items)
+        if not values or not has_elements or any(a.itemsize < 4 for a in arrays):
             return False
         again = self._run(self._inputs) if self._op.stateful else self._outputs
         repeats = all(map(np.array_equal, values, self._differentiable(again)))
@@ -205,8 +206,11 @@ def _moved(
 
 
 def _jittered(rng: np.random.Generator, array: Array) -> Array:
-    """Each value keeps its sign, and shrinks a little, which most domains allow."""
-    is_plain = np.isfinite(array) & (array != 0)
+    """Each value keeps its sign, and shrinks a little, which most domains allow.
+
+    Next to one that is huge, tiny or not finite, no slope can be measured, so it goes.
+    """
+    is_plain = (np.abs(array) > 1e-3) & (np.abs(array) < 1e3)
     factors = 0.9 + 0.08 * _random(rng, array)
     return np.where(is_plain, array * factors, 5 * (1 - factors))
 
@@ -220,7 +224,7 @@ def _directions(rng: np.random.Generator, array: Array) -> Iterator[tuple[str, A
     if not array.size:
         return
     sizes = np.abs(array).astype(float)
-    direction = np.asarray(_random(rng, array) * (sizes + 0.1 * sizes.mean()))
+    direction = np.asarray(_random(rng, array) * (sizes + 0.1 * min(sizes.mean(), 1)))
     if array.size > 1:
         yield "a random direction", direction
     for at in rng.permutation(array.size)[:_ELEMENTS_PROBED]:

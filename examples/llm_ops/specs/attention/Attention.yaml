@@ -37,6 +37,8 @@ requires:
   - G > 0
   - {that: H % G == 0, else: the heads must be a multiple of the key heads}
 kernel: llm_ops_kernels.attention:attention
+gradient:
+  q, k, v: lib.attention_grad(q, k, v, mask, grad(y), grad(weights), scale=scale, causal=causal)
 examples:
   - doc: The keys are equal, so each query takes the mean of the values that it may see.
     inputs: {q: [[[1.0], [1.0]]], k: [[[1], [1]]], v: [[[2], [4]]]}

@@ -37,6 +37,10 @@ requires:
   - min(output_size) > 0
 positional: [images, boxes, image_index, output_size]
 kernel: llm_ops_kernels.detection:roi_align
+gradient:
+  images: >-
+    lib.roi_align_grad(grad(regions), images, boxes, image_index, output_size,
+    samples=samples, layout=layout)
 examples:
   - doc: The left and the right half of one image.
     inputs:

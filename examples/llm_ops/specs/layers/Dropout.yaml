@@ -23,6 +23,8 @@ attrs:
 positional: [x, p]
 stateful: true
 kernel: llm_ops_kernels.layers:dropout
+gradient:
+  x: grad(y) * kept / (1 - p)
 examples:
   - inputs: {x: [1.0, 2.0]}
     attrs: {p: 0}

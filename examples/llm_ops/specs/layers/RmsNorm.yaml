@@ -19,6 +19,9 @@ attrs:
 kernel: llm_ops_kernels.layers:rms_norm
 backends:
   numba: {kernel: "llm_ops_kernels.with_numba:rms_norm", when: x.dtype == 'float32'}
+gradient:
+  x, weight: lib.rms_norm_grad(grad(y), x, weight, epsilon=epsilon)
+  bias: grad(y)
 examples:
   - doc: The mean square is 25, so each value is divided by 5.
     inputs: {x: [[1.0, 7.0]], weight: [10, 10], bias: [0, 1]}

@@ -11,6 +11,8 @@ outputs:
 kernel: llm_ops_kernels.layers:swiglu
 backends:
   c: {kernel: "llm_ops_kernels.with_c:swiglu", when: x.dtype == 'float32'}
+gradient:
+  x: lib.swiglu_grad(grad(y), x)
 examples:
   - inputs: {x: [[0.0, 1.0, 5.0, 2.0]]}
     outputs: {y: [[0, 1.4621172]]}
