@@ -6,7 +6,14 @@
 from collections.abc import Iterable
 
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.shapes import MAX_RANK, Dims, Shape, TensorInfo, compatible, format_shape
+from opwright_runtime.shapes import (
+    MAX_RANK,
+    Dims,
+    Shape,
+    TensorInfo,
+    compatible,
+    format_shape,
+)
 
 
 def require_rank(

@@ -61,7 +61,12 @@ def avg_pool_grad(d):
 def max_pool_grad(d):
     given = numeric_families.pool(d)
     pooled = _result_shape(d, "MaxPool", given, input=given["input"])
-    return {**given, "orig_input": given["input"], "orig_output": pooled, "grad": pooled}
+    return {
+        **given,
+        "orig_input": given["input"],
+        "orig_output": pooled,
+        "grad": pooled,
+    }
 
 
 def max_pool_grad_grad(d):

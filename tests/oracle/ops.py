@@ -24,7 +24,11 @@ from tests.oracle.magnitudes import adds_many_terms
 from tests.oracle.peer import Peer
 from tests.oracle.queue_scripts import draw_script
 
-FAMILIES = {**backward_families.FAMILIES, **array_families.FAMILIES, **numeric_families.FAMILIES}
+FAMILIES = {
+    **backward_families.FAMILIES,
+    **array_families.FAMILIES,
+    **numeric_families.FAMILIES,
+}
 KINDS = (VALID, REFUSED, SKIPPED, DIFFERENT)
 # Hypothesis varies its earlier draws, so one long run would dwell on a few dtypes.
 ROUND = 50

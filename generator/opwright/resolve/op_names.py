@@ -3,15 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..spec.model import Entry, OpSpec
+from ..spec.call_names import (
+    PACKAGE_MEMBERS,
+    claim,
+    name_functions,
+    name_parameters,
+    wanted_names,
+)
+from ..spec.identifiers import Scope, camel_case, identifier
+from ..spec.model import OpSpec
 from .file_names import RESERVED_STEMS, fit_stem
-from .identifiers import Scope, camel_case, identifier, snake_case
 
 NODE_MEMBERS = (
     *("graph", "name", "attrs", "outputs", "opcode", "opnum", "dialect"),
     *("arity", "arg", "drop", "accept", "annot"),
 )
-_PACKAGE_MEMBERS = ("dialect", "raw_ops", "Visitor")
 
 
 @dataclass(frozen=True)
@@ -40,11 +46,8 @@ class OpNames:
 
 def name_ops(ops: Sequence[OpSpec], taken: Sequence[str] = ()) -> dict[str, OpNames]:
     """The names of each op, by op name. `taken` are the package's subpackages."""
-    package = Scope([*_PACKAGE_MEMBERS, *taken])
-    functions = package.claim_all(
-        identifier(op.python_name) if op.python_name else snake_case(op.name)
-        for op in ops
-    )
+    package = Scope([*PACKAGE_MEMBERS, *taken])
+    functions = name_functions(ops, package)
     classes = package.claim_all(map(_class_name, ops, functions))
     # Some file systems ignore case.
     stems = map(fit_stem, Scope(RESERVED_STEMS, fold_case=True).claim_all(classes))
@@ -61,45 +64,34 @@ def _class_name(op: OpSpec, function: str) -> str:
 
 def _name_op(op: OpSpec, node_class: str, function: str, stem: str) -> OpNames:
     inferred, passable = op.inferred, op.passable
-    inputs, all_attrs = _wanted(op.inputs), _wanted(op.attrs)
+    inputs, all_attrs = wanted_names(op.inputs), wanted_names(op.attrs)
     attrs = {k: name for k, name in all_attrs.items() if k not in inferred}
     optional = {k: name for k, name in attrs.items() if not op.attrs[k].is_required}
-    params = Scope(["attrs"])
+    params = name_parameters(op)
     fields = Scope(["self", "Attrs", "Outputs", *NODE_MEMBERS])
     keywords, members = Scope(["self"]), Scope()
-    input_params, input_fields = _claim(params, inputs), _claim(fields, inputs)
-    attr_params, attr_fields = _claim(params, attrs), _claim(fields, attrs)
+    input_fields, attr_fields = claim(fields, inputs), claim(fields, attrs)
     setters: dict[str, str] = {}
     attrs_keywords: dict[str, str] = {}
     attrs_fields: dict[str, str] = {}
     # Inferred attrs claim last, so that no other name depends on which are passable.
     dtypes = {k: name for k, name in all_attrs.items() if k in passable}
     for group in (optional, dtypes):
-        setters |= _claim(members, {k: camel_case(name) for k, name in group.items()})
-        attrs_keywords |= _claim(keywords, group)
-        attrs_fields |= _claim(members, group)
-    attr_params |= _claim(params, dtypes)
-    attr_fields |= _claim(fields, dtypes)
-    kernel_only = {k: name for k, name in all_attrs.items() if k not in attr_params}
+        setters |= claim(members, {k: camel_case(name) for k, name in group.items()})
+        attrs_keywords |= claim(keywords, group)
+        attrs_fields |= claim(members, group)
+    attr_fields |= claim(fields, dtypes)
     return OpNames(
         node_class=node_class,
         function=function,
         file_stem=stem,
-        input_params=input_params,
-        attr_params=attr_params,
-        kernel_keywords=attr_params | _claim(params, kernel_only),
+        input_params=params.inputs,
+        attr_params=params.attrs,
+        kernel_keywords=params.attrs | params.kernel_only,
         input_fields=input_fields,
         attr_fields=attr_fields,
-        outputs=_claim(Scope(["count", "index"]), _wanted(op.outputs)),
+        outputs=claim(Scope(["count", "index"]), wanted_names(op.outputs)),
         attrs_keywords=attrs_keywords,
         attrs_fields=attrs_fields,
         setters=setters,
     )
-
-
-def _wanted(entries: Mapping[str, Entry]) -> dict[str, str]:
-    return {key: identifier(entry.python_name or key) for key, entry in entries.items()}
-
-
-def _claim(scope: Scope, wanted: Mapping[str, str]) -> dict[str, str]:
-    return dict(zip(wanted, scope.claim_all(wanted.values()), strict=True))

@@ -6,7 +6,7 @@ from functools import cache, partial
 from opwright_runtime.gradients.formulas import inputs_in
 
 from ..diagnostics import Diagnostic, suggest
-from ..resolve.op_names import OpNames, name_ops
+from .call_names import PACKAGE_MEMBERS, name_functions, name_parameters
 from .expressions.checker import Context, wrong_type
 from .expressions.formula_checker import (
     TENSOR,
@@ -19,6 +19,7 @@ from .expressions.formula_checker import (
 from .expressions.formula_parser import parse_formula
 from .expressions.parser import ExpressionError, Node
 from .expressions.types import ANY, tuple_of
+from .identifiers import Scope
 from .meanings import arg_type, attr_type
 from .source import Spec
 
@@ -29,29 +30,27 @@ def functions_of(specs: Sequence[Spec], unsound: Container[str]) -> Functions:
     """What `lib` holds, by name. A library without formulas is spared the work."""
     if not any(spec.op.gradient for spec in specs):
         return {}
-    names = name_ops([spec.op for spec in specs])
+    names = name_functions([spec.op for spec in specs], Scope(PACKAGE_MEMBERS))
     return {
-        names[spec.op.name].function: cache(
-            partial(_callee, spec, names[spec.op.name], spec.op.name in unsound)
-        )
-        for spec in specs
+        name: cache(partial(_callee, spec, spec.op.name in unsound))
+        for name, spec in zip(names, specs, strict=True)
     }
 
 
-def _callee(spec: Spec, names: OpNames, is_unsound: bool) -> Callee | None:
+def _callee(spec: Spec, is_unsound: bool) -> Callee | None:
     if is_unsound:
         return None
-    op = spec.op
-    keywords = {**names.attr_params, **names.input_params}
+    op, names = spec.op, name_parameters(spec.op)
+    keywords = {**names.attrs, **names.inputs}
     order = [*op.inputs] if op.positional is None else op.positional
     positional = [keywords[name] for name in order if name in keywords]
     parameters = {
-        names.input_params[name]: Parameter(
+        names.inputs[name]: Parameter(
             arg_type(op, arg), True, not arg.optional, arg.optional
         )
         for name, arg in op.inputs.items()
     }
-    for name, keyword in names.attr_params.items():
+    for name, keyword in names.attrs.items():
         attr, is_inferred = op.attrs[name], name in op.inferred
         parameters[keyword] = Parameter(
             attr_type(op, attr) or ANY,

@@ -5,7 +5,7 @@ import numpy as np
 from opwright_runtime.dtypes import Array
 
 from ..cpu.widening import both_in_float32
-from .elementwise import SELU_ALPHA, SELU_SCALE
+from .elementwise import _SELU_ALPHA, _SELU_SCALE
 
 
 def relu_grad(gradients: Array, features: Array) -> Array:
@@ -29,8 +29,8 @@ def elu_grad(gradients: Array, outputs: Array) -> Array:
 
 @both_in_float32
 def selu_grad(gradients: Array, outputs: Array) -> Array:
-    below = outputs + SELU_SCALE * SELU_ALPHA
-    return np.asarray(gradients * np.where(outputs < 0, below, SELU_SCALE))
+    below = outputs + _SELU_SCALE * _SELU_ALPHA
+    return np.asarray(gradients * np.where(outputs < 0, below, _SELU_SCALE))
 
 
 @both_in_float32

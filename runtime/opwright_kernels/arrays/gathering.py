@@ -25,7 +25,9 @@ def _gather(params: Array, indices: Array, axis: int, shared: int) -> Array:
     if 0 in shape:  # nothing is read, so TensorFlow checks no index
         return np.empty(shape, params.dtype)
     if indices.min() < 0 or indices.max() >= size:
-        label, index = first_wrong("indices", indices, (indices < 0) | (indices >= size))
+        label, index = first_wrong(
+            "indices", indices, (indices < 0) | (indices >= size)
+        )
         raise InvalidArgumentError(f"{label} must be in [0, {size}), got {index}")
     if not shared:
         return params.take(indices.ravel(), axis).reshape(shape)

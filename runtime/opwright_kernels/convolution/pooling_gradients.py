@@ -34,7 +34,9 @@ def _share(grads: Array, axis: int, windows: Windows, size: int) -> Array:
     starts = windows.first + np.arange(windows.number) * windows.stride
     counts = np.minimum(starts + windows.taps, size) - np.maximum(starts, 0)
     shares = grads.swapaxes(0, axis) / counts.astype(grads.dtype).reshape(-1, 1, 1, 1)
-    result = allocate((*grads.shape[:axis], size, *grads.shape[axis + 1 :]), grads.dtype)
+    result = allocate(
+        (*grads.shape[:axis], size, *grads.shape[axis + 1 :]), grads.dtype
+    )
     result.fill(0)
     for reach in windows.reaches(size):
         result.swapaxes(0, axis)[reach.positions] += shares[reach.windows]
@@ -44,7 +46,9 @@ def _share(grads: Array, axis: int, windows: Windows, size: int) -> Array:
 def max_pool_grad(
     orig_input: Array, orig_output: Array, grad: Array, **attrs: Any
 ) -> Array:
-    images, grads = (_channels_last(x, attrs["data_format"]) for x in (orig_input, grad))
+    images, grads = (
+        _channels_last(x, attrs["data_format"]) for x in (orig_input, grad)
+    )
     result = np.zeros_like(images)
     for positions, windows, wins in _winners(images, grads.shape, attrs):
         result[positions] += np.where(wins, grads[windows], 0)
@@ -54,7 +58,9 @@ def max_pool_grad(
 def max_pool_grad_grad(
     orig_input: Array, orig_output: Array, grad: Array, **attrs: Any
 ) -> Array:
-    images, grads = (_channels_last(x, attrs["data_format"]) for x in (orig_input, grad))
+    images, grads = (
+        _channels_last(x, attrs["data_format"]) for x in (orig_input, grad)
+    )
     result = np.zeros(to_nhwc(orig_output.shape, attrs["data_format"]), grads.dtype)
     for positions, windows, wins in _winners(images, result.shape, attrs):
         np.copyto(result[windows], grads[positions], where=wins)

@@ -74,7 +74,9 @@ class _Point:
         op = self._op
         try:
             with fresh_state() if op.stateful else nullcontext():
-                result = op.call(inputs, [self._attrs[a.name] for a in op.signature.passed])
+                result = op.call(
+                    inputs, [self._attrs[a.name] for a in op.signature.passed]
+                )
         except OpError:
             return []
         return [*result] if len(op.signature.outputs) > 1 else [result]
@@ -155,7 +157,9 @@ class _Point:
         self, item: InputItem, direction: Array, weights: Sequence[Array], step: float
     ) -> float:
         moved = np.asarray(item.tensor + step * direction, item.tensor.dtype)
-        inputs = [_each(lambda a: moved if a is item.tensor else a, e) for e in self._inputs]
+        inputs = [
+            _each(lambda a: moved if a is item.tensor else a, e) for e in self._inputs
+        ]
         values = self._differentiable(self._run(inputs))
         if [v.shape for v in values] != [v.shape for v in self._values]:
             return math.nan
@@ -230,7 +234,9 @@ def _directions(rng: np.random.Generator, array: Array) -> Iterator[tuple[str, A
     for at in rng.permutation(array.size)[:_ELEMENTS_PROBED]:
         index = np.unravel_index(at, array.shape)
         single = np.zeros_like(direction)
-        single[index] = direction[index] if np.iscomplexobj(array) else abs(direction[index])
+        single[index] = (
+            direction[index] if np.iscomplexobj(array) else abs(direction[index])
+        )
         yield f"element {[*map(int, index)]}", single
 
 
