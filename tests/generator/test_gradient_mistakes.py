@@ -43,7 +43,7 @@ def mistakes(workspace, text):
     )
     run = workspace.run("check")
     found = [line.removeprefix("specs/") for line in run.lines if ".yaml:" in line]
-    assert run.status == any("error" in line for line in found), run.output
+    assert run.status == any("no-grad" not in line for line in found), run.output
     return found
 
 
