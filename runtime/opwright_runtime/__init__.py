@@ -7,6 +7,7 @@ from . import errors
 from .attr_types import Func
 from .attrs import Attrs
 from .calls.backends import use_backend
+from .calls.functions import call_function
 from .calls.overrides import override_kernels
 from .dialect import Dialect
 from .graph import Graph, Node, Output
@@ -39,6 +40,7 @@ __all__ = [
     "Output",
     "Session",
     "TensorInfo",
+    "call_function",
     "errors",
     "fresh_state",
     "infer",

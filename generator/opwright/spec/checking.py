@@ -18,6 +18,9 @@ _ROLE_SIGNATURES = {
     "constant": "one output, no input and one tensor attr",
     "switch": "two inputs and two outputs",
     "merge": "one list input and two outputs",
+    "enter": "one input, one output, one string attr and one bool attr",
+    "next_iteration": "one input and one output",
+    "exit": "one input and one output",
 }
 
 
@@ -112,6 +115,12 @@ def _fits_role(op: OpSpec) -> bool:
         return inputs == outputs == [False, False]
     if op.role == "merge":
         return inputs == [True] and outputs == [False, False]
+    if op.role in ("next_iteration", "exit"):
+        return inputs == outputs == [False]
+    if op.role == "enter":
+        types = [attr.type for attr in op.attrs.values()]
+        has_attrs = types.count("string") == types.count("bool") == 1
+        return inputs == outputs == [False] and has_attrs
     if op.role == "placeholder":
         return inputs in ([], [False]) and outputs == [False]
     tensors = [attr for attr in op.attrs.values() if attr.type == "tensor"]

@@ -36,7 +36,9 @@ AttrType: TypeAlias = Literal[
     "list(number)",
 ]
 ATTR_TYPES: tuple[str, ...] = get_args(AttrType)
-Role: TypeAlias = Literal["placeholder", "constant", "switch", "merge"]
+Role: TypeAlias = Literal[
+    "placeholder", "constant", "switch", "merge", "enter", "next_iteration", "exit"
+]
 
 Name: TypeAlias = Annotated[
     str, StringConstraints(min_length=1, max_length=MAX_NAME_LENGTH)

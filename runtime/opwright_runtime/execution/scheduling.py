@@ -6,30 +6,43 @@ from typing import Any
 
 from ..calls.op import Op
 from ..errors import InvalidArgumentError, UnimplementedError
-from ..graph.builtin import OpaqueNode
+from ..graph.builtin import OpaqueNode, Refusal
+from ..graph.loops import Loop, Nesting, without_back_edges
 from ..graph.mutation import around_changes
 from ..graph.node import Node, Output
 from ..graph.static_types import empty_slots
 from ..graph.traversal import Neighbours, find_cycles, postorder
 from ..graph.verifying import describe_cycle, some_names
 
+_LOOP_ROLES = ("enter", "next_iteration", "exit")
+
 
 def schedule(
     roots: Sequence[Node], fed: Collection[Output], overridden: Container[Op[Any]]
-) -> list[Node]:
-    """The nodes to run for `roots`, each after those that it needs."""
+) -> tuple[list[Node], Sequence[Node | Loop]]:
+    """The nodes to run for `roots`, each after those that it needs: flat, and in loops."""
 
     def needs(node: Node) -> list[Node]:
         data = [arg._node for arg in node._args if arg and arg not in fed]
         return data + [n for n in node._control_inputs if not _is_replaced(n, fed)]
 
     order = postorder(roots, needs)
-    _refuse_unrunnable(order, needs, overridden)
+    earlier, ends = without_back_edges(needs), roots
+    in_loops = [node for node in order if node._op.role in _LOOP_ROLES]
+    if in_loops:
+        ends = [*roots, *in_loops]
+        order = postorder(ends, earlier)
+    _refuse_unrunnable(order, earlier, overridden)
     _refuse_incomplete(order)
     ordered = around_changes(order).union(n for n in order if n._op.stateful)
-    if len(ordered) < 2:
-        return order
-    return postorder([*_by_creation(ordered, order, needs), *roots], needs)
+    if len(ordered) > 1:
+        order = postorder([*_by_creation(ordered, order, earlier), *ends], earlier)
+    if not in_loops:
+        return order, order
+    nesting = Nesting(order, needs)
+    for root in roots:
+        nesting.require_outside(root)
+    return order, nesting.root.members
 
 
 def _is_replaced(node: Node, fed: Container[Output]) -> bool:
@@ -71,6 +84,8 @@ def _refuse_unrunnable(
     for node in order:
         op = node._op
         if isinstance(node, OpaqueNode):
+            if (refusal := node.annot(Refusal)) is not None:
+                raise UnimplementedError(refusal, op=node.opcode, node=node.name)
             unknown.setdefault(node.opcode, []).append(node)
         elif not (op.has_kernel or op.role or op in overridden):
             kernelless.setdefault(node.opcode, []).append(node)

@@ -6,17 +6,16 @@ import time
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self
 
-from ..attr_types import value_key
 from ..calls.overrides import current_overrides
 from ..errors import CancelledError, InvalidArgumentError
 from ..graph.graph import Graph
 from ..graph.node import Node, Output
 from ..mixing import refuse_foreign
-from ..state import Cancellation, LazyStore, Store, current_scope
+from ..state import Cancellation, Store, current_scope
 from ..tensors import TensorLike
-from .planning import Plan, Tensor, make_plan
-from .running import StepHook, execute
-from .steps import Run
+from .planning import Site, Tensor, make_plan
+from .running import Plan, execute
+from .steps import Run, StepHook
 
 _MAX_PLANS = 64
 
@@ -64,9 +63,10 @@ class Session:
             self._resources,
             None if timeout is None else _deadline(timeout),
             self._cancellation,
+            on_step,
         )
         plan = self._plan(_as_tuple(fetches), tuple(feeds), run)
-        return execute(plan, feeds.values(), run, on_step)
+        return execute(plan, feeds.values(), run)
 
     def close(self) -> None:
         """Drop the session's state. Blocked and later runs raise `CancelledError`."""
@@ -90,15 +90,12 @@ class Session:
         key = (fetches, feeds, *run.overrides)
         plan = plans.get(key)
         if plan is None:
-            plan = make_plan(self._graph, fetches, feeds, run.overrides, self._state_of)
+            site = Site(self._graph, self._states)
+            plan = make_plan(self._graph, fetches, feeds, run.overrides, site)
             if len(plans) >= _MAX_PLANS:
                 plans.clear()
             plans[key] = plan
         return plan
-
-    def _state_of(self, node: Node) -> Store:
-        # State made under other attrs, such as another seed, would be stale.
-        return LazyStore(self._states, (node, value_key([*node._attrs.values()])))
 
 
 def _as_tuple(fetches: Iterable[Tensor] | Output | Node) -> tuple[Tensor, ...]:

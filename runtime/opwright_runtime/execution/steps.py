@@ -1,6 +1,6 @@
 """The units of a plan. A step reads and writes numbered registers of a run's values."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -23,6 +23,9 @@ from ..state import Cancellation, KernelContext, Store
 DEAD: Any = object()
 """The value of a switch's output that was not chosen, and of all that needs it."""
 
+StepHook = Callable[[Node, float], object]
+"""Told of each node that has run, and of the seconds that it took."""
+
 
 class Run(NamedTuple):
     """What all the steps of one run share."""
@@ -31,6 +34,7 @@ class Run(NamedTuple):
     resources: Store
     deadline: float | None
     cancellation: Cancellation
+    on_step: StepHook | None
 
 
 class Step:
@@ -70,6 +74,10 @@ class Step:
     def takes_plain_inputs(self) -> bool:
         """Whether each of the op's inputs is one tensor, and is present."""
         return self._layout is None
+
+    def is_timed(self, values: list[Any]) -> bool:
+        """False if the step will do nothing, or holds steps that are timed instead."""
+        return True
 
     def run(self, values: list[Any], run: Run) -> None:
         """Fill the output registers from the input registers."""
@@ -140,15 +148,6 @@ class MutatingStep(Step):
         super().run(values, run)
 
 
-class PlaceholderStep(Step):
-    """An unfed placeholder, which passes on its input."""
-
-    def run(self, values: list[Any], run: Run) -> None:
-        arrays = [values[register] for register in self.inputs]
-        self.check(arrays)
-        values[self.outputs[0]] = self._arrange(arrays)[0]
-
-
 class ConstantStep(Step):
     """A constant that has control inputs or is changed; any other needs no step."""
 
@@ -158,6 +157,15 @@ class ConstantStep(Step):
 
     def run(self, values: list[Any], run: Run) -> None:
         values[self.outputs[0]] = self._value
+
+
+class PassingStep(Step):
+    """Passes on its input: a placeholder's default, or a tensor at a loop's edge."""
+
+    def run(self, values: list[Any], run: Run) -> None:
+        arrays = [values[register] for register in self.inputs]
+        self.check(arrays)
+        values[self.outputs[0]] = arrays[0]
 
 
 class SwitchStep(Step):
@@ -209,19 +217,26 @@ class Conditional:
         dead = [values[register] is DEAD for register in self._watched]
         return bool(dead) and all(dead) if self._is_merge else any(dead)
 
+    def is_timed(self, values: list[Any]) -> bool:
+        return not self.is_dead(values) and self.step.is_timed(values)
+
     def run(self, values: list[Any], run: Run) -> None:
         if self.is_dead(values):
             for register in (*self.step.outputs, self._outcome):
                 values[register] = DEAD
         else:
+            values[self._outcome] = None  # it may have been dead in the last iteration
             self.step.run(values, run)
 
 
 STEP_BY_ROLE: dict[str | None, type[Step]] = {
     None: Step,
     "constant": ConstantStep,
+    "enter": PassingStep,
+    "exit": PassingStep,
     "merge": MergeStep,
-    "placeholder": PlaceholderStep,
+    "next_iteration": PassingStep,
+    "placeholder": PassingStep,
     "switch": SwitchStep,
 }
 

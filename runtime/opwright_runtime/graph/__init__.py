@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from .builtin import Constant, OpaqueNode, dialect
+from .functions import Function
 from .graph import Graph
 from .node import Node, Output, Source, Use
 from .printing import to_dot
@@ -23,6 +24,7 @@ else:
 
 __all__ = [
     "Constant",
+    "Function",
     "Graph",
     "Node",
     "OpaqueNode",

@@ -61,6 +61,10 @@ class Constant(Node, op=_CONSTANT):
         self._create(graph, name, (), (value,))
 
 
+class Refusal(str):
+    """An annotation that says why an opaque node can't run, if a library wouldn't help."""
+
+
 class _OpaqueOutputs(NamedTuple):
     outputs: list[Output]
 

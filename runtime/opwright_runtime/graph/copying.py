@@ -43,8 +43,8 @@ def flatten(graph: "Graph") -> list[Record]:
     ]
 
 
-def rebuild(graph: "Graph", records: Sequence[Record]) -> None:
-    """Fill an empty graph."""
+def rebuild(graph: "Graph", records: Sequence[Record]) -> list[Node]:
+    """Add the nodes to a graph in which their names are free."""
     nodes = []
     for record in records:
         node = object.__new__(record.node_class)
@@ -62,6 +62,21 @@ def rebuild(graph: "Graph", records: Sequence[Record]) -> None:
                 node._link(position, nodes[arg[0]]._outputs[arg[1]])
         for number in record.control_inputs:
             graph.add_control_edge(nodes[number], node)
+    return nodes
+
+
+def graft(graph: "Graph", source: "Graph", prefix: str) -> dict[Node, Node]:
+    """Add a twin of each of another graph's nodes, with a prefix to its name."""
+    records = flatten(source)
+    start, number = prefix, 0
+    while any(start + record.name in graph for record in records):
+        number += 1
+        start = f"{prefix}{number}/"
+    nodes = rebuild(graph, [r._replace(name=start + r.name) for r in records])
+    twins = dict(zip(source, nodes, strict=True))
+    for node, twin in twins.items():
+        twin._annotations = dict(node._annotations)
+    return twins
 
 
 def unpickle(graph_class: "type[Graph]", rows: Sequence[tuple[Any, ...]]) -> "Graph":

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import Any, Self, TypeVar
 
 from ..attr_types import Attr
@@ -13,6 +13,7 @@ from ..old_names import renamed
 from ..shapes import TensorInfo
 from ..signature import Signature
 from . import copying, editing, rewiring, traversal
+from .functions import Function, Library
 from .node import GraphBase, Node, Output, Source, Use
 from .printing import to_text
 from .static_types import types_of
@@ -56,6 +57,14 @@ class Graph(GraphBase):
 
     def __str__(self) -> str:
         return to_text(self)
+
+    @property
+    def functions(self) -> MutableMapping[str, Function]:
+        """What the `func` attrs of its nodes name, and those of these functions' nodes."""
+        library: Library = self._annotations.get(
+            Library
+        ) or self._annotations.setdefault(Library, Library({}))
+        return library.functions
 
     def node(self, node: Node | str) -> Node:
         """The node with this name. A node is returned as it is, if it is here."""

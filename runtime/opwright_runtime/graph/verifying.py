@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ..mixing import refuse_foreign
 from .graph import Graph
+from .loops import without_back_edges
 from .node import Node
 from .static_types import empty_slots, types_of
-from .traversal import find_cycles
+from .traversal import find_cycles, postorder
 
 
 class Problem(NamedTuple):
@@ -24,9 +25,9 @@ def verify(graph: Graph) -> list[Problem]:
     A conflict is reported where it arises, and not again downstream.
     """
     refuse_foreign(graph)
-    cycles = {
-        _oldest_first(cycle)[0]: cycle for cycle in find_cycles(graph.postorder())
-    }
+    earlier = without_back_edges()
+    found = find_cycles(postorder(graph, earlier), earlier)
+    cycles = {_oldest_first(cycle)[0]: cycle for cycle in found}
     problems = []
     for node in graph:
         messages = [f"input {label} is empty" for label in empty_slots(node)]
