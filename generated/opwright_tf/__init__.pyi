@@ -10,7 +10,9 @@ from ._all import All, all
 from ._any import Any, any
 from ._arg_max import ArgMax, arg_max
 from ._arg_min import ArgMin, arg_min
+from ._assert_ import Assert, assert_
 from ._avg_pool import AvgPool, avg_pool
+from ._avg_pool3d import AvgPool3D, avg_pool3d
 from ._avg_pool_grad import AvgPoolGrad, avg_pool_grad
 from ._batch_mat_mul import BatchMatMul, batch_mat_mul
 from ._batch_mat_mul_v2 import BatchMatMulV2, batch_mat_mul_v2
@@ -18,16 +20,23 @@ from ._batch_to_space_nd import BatchToSpaceND, batch_to_space_nd
 from ._bias_add import BiasAdd, bias_add
 from ._bias_add_grad import BiasAddGrad, bias_add_grad
 from ._broadcast_to import BroadcastTo, broadcast_to
+from ._bucketize import Bucketize, bucketize
+from ._case import Case, case
 from ._cast import Cast, cast
 from ._ceil import Ceil, ceil
+from ._check_numerics import CheckNumerics, check_numerics
 from ._concat_v2 import ConcatV2, concat_v2
 from ._const import Const, const
 from ._conv2d import Conv2D, conv2d
 from ._conv2d_backprop_filter import Conv2DBackpropFilter, conv2d_backprop_filter
 from ._conv2d_backprop_input import Conv2DBackpropInput, conv2d_backprop_input
+from ._conv3d import Conv3D, conv3d
+from ._conv3d_backprop_input_v2 import Conv3DBackpropInputV2, conv3d_backprop_input_v2
 from ._cos import Cos, cos
+from ._crop_and_resize import CropAndResize, crop_and_resize
 from ._cumprod import Cumprod, cumprod
 from ._cumsum import Cumsum, cumsum
+from ._dense_bincount import DenseBincount, dense_bincount
 from ._depth_to_space import DepthToSpace, depth_to_space
 from ._depthwise_conv2d_native import DepthwiseConv2dNative, depthwise_conv2d_native
 from ._depthwise_conv2d_native_backprop_filter import (
@@ -38,14 +47,20 @@ from ._depthwise_conv2d_native_backprop_input import (
     DepthwiseConv2dNativeBackpropInput,
     depthwise_conv2d_native_backprop_input,
 )
+from ._div_no_nan import DivNoNan, div_no_nan
 from ._einsum import Einsum, einsum
 from ._elu import Elu, elu
 from ._elu_grad import EluGrad, elu_grad
+from ._empty_tensor_list import EmptyTensorList, empty_tensor_list
+from ._ensure_shape import EnsureShape, ensure_shape
+from ._enter import Enter, enter
 from ._equal import Equal, equal
 from ._erf import Erf, erf
 from ._erfc import Erfc, erfc
+from ._exit import Exit, exit
 from ._exp import Exp, exp
 from ._expand_dims import ExpandDims, expand_dims
+from ._expm1 import Expm1, expm1
 from ._fake_quant_with_min_max_vars import (
     FakeQuantWithMinMaxVars,
     fake_quant_with_min_max_vars,
@@ -71,8 +86,14 @@ from ._gather_nd import GatherNd, gather_nd
 from ._gather_v2 import GatherV2, gather_v2
 from ._greater import Greater, greater
 from ._greater_equal import GreaterEqual, greater_equal
+from ._hash_table_v2 import HashTableV2, hash_table_v2
 from ._identity import Identity, identity
 from ._identity_n import IdentityN, identity_n
+from ._if_ import If, if_
+from ._initialize_table_v2 import InitializeTableV2, initialize_table_v2
+from ._is_finite import IsFinite, is_finite
+from ._is_inf import IsInf, is_inf
+from ._is_nan import IsNan, is_nan
 from ._leaky_relu import LeakyRelu, leaky_relu
 from ._leaky_relu_grad import LeakyReluGrad, leaky_relu_grad
 from ._less import Less, less
@@ -83,11 +104,17 @@ from ._log_softmax import LogSoftmax, log_softmax
 from ._logical_and import LogicalAnd, logical_and
 from ._logical_not import LogicalNot, logical_not
 from ._logical_or import LogicalOr, logical_or
+from ._lookup_table_find_v2 import LookupTableFindV2, lookup_table_find_v2
+from ._lookup_table_import_v2 import LookupTableImportV2, lookup_table_import_v2
+from ._lookup_table_size_v2 import LookupTableSizeV2, lookup_table_size_v2
+from ._loop_cond import LoopCond, loop_cond
 from ._lrn import LRN, lrn
 from ._lrn_grad import LRNGrad, lrn_grad
 from ._mat_mul import MatMul, mat_mul
+from ._matrix_band_part import MatrixBandPart, matrix_band_part
 from ._max import Max, max
 from ._max_pool import MaxPool, max_pool
+from ._max_pool3d import MaxPool3D, max_pool3d
 from ._max_pool_grad import MaxPoolGrad, max_pool_grad
 from ._max_pool_grad_grad import MaxPoolGradGrad, max_pool_grad_grad
 from ._maximum import Maximum, maximum
@@ -99,7 +126,12 @@ from ._mirror_pad import MirrorPad, mirror_pad
 from ._mirror_pad_grad import MirrorPadGrad, mirror_pad_grad
 from ._mul import Mul, mul
 from ._neg import Neg, neg
+from ._next_iteration import NextIteration, next_iteration
 from ._no_op import NoOp, no_op
+from ._non_max_suppression_v2 import NonMaxSuppressionV2, non_max_suppression_v2
+from ._non_max_suppression_v3 import NonMaxSuppressionV3, non_max_suppression_v3
+from ._non_max_suppression_v4 import NonMaxSuppressionV4, non_max_suppression_v4
+from ._non_max_suppression_v5 import NonMaxSuppressionV5, non_max_suppression_v5
 from ._not_equal import NotEqual, not_equal
 from ._one_hot import OneHot, one_hot
 from ._ones_like import OnesLike, ones_like
@@ -108,6 +140,7 @@ from ._pad import Pad, pad
 from ._pad_v2 import PadV2, pad_v2
 from ._padding_fifo_queue import PaddingFIFOQueue, padding_fifo_queue
 from ._padding_fifo_queue_v2 import PaddingFIFOQueueV2, padding_fifo_queue_v2
+from ._partitioned_call import PartitionedCall, partitioned_call
 from ._placeholder import Placeholder, placeholder
 from ._placeholder_with_default import PlaceholderWithDefault, placeholder_with_default
 from ._pow import Pow, pow
@@ -146,6 +179,7 @@ from ._relu6 import Relu6, relu6
 from ._relu6_grad import Relu6Grad, relu6_grad
 from ._relu_grad import ReluGrad, relu_grad
 from ._reshape import Reshape, reshape
+from ._resize_bicubic import ResizeBicubic, resize_bicubic
 from ._resize_bilinear import ResizeBilinear, resize_bilinear
 from ._resize_bilinear_grad import ResizeBilinearGrad, resize_bilinear_grad
 from ._resize_nearest_neighbor import ResizeNearestNeighbor, resize_nearest_neighbor
@@ -153,10 +187,12 @@ from ._resize_nearest_neighbor_grad import (
     ResizeNearestNeighborGrad,
     resize_nearest_neighbor_grad,
 )
+from ._reverse_sequence import ReverseSequence, reverse_sequence
 from ._reverse_v2 import ReverseV2, reverse_v2
 from ._round import Round, round
 from ._rsqrt import Rsqrt, rsqrt
 from ._rsqrt_grad import RsqrtGrad, rsqrt_grad
+from ._scale_and_translate import ScaleAndTranslate, scale_and_translate
 from ._scatter_nd import ScatterNd, scatter_nd
 from ._select import Select, select
 from ._select_v2 import SelectV2, select_v2
@@ -172,6 +208,7 @@ from ._slice import Slice, slice
 from ._softmax import Softmax, softmax
 from ._softplus import Softplus, softplus
 from ._softplus_grad import SoftplusGrad, softplus_grad
+from ._softsign import Softsign, softsign
 from ._space_to_batch_nd import SpaceToBatchND, space_to_batch_nd
 from ._space_to_depth import SpaceToDepth, space_to_depth
 from ._split import Split, split
@@ -181,14 +218,52 @@ from ._sqrt_grad import SqrtGrad, sqrt_grad
 from ._square import Square, square
 from ._squared_difference import SquaredDifference, squared_difference
 from ._squeeze import Squeeze, squeeze
+from ._stateful_partitioned_call import (
+    StatefulPartitionedCall,
+    stateful_partitioned_call,
+)
+from ._stateless_case import StatelessCase, stateless_case
+from ._stateless_if import StatelessIf, stateless_if
+from ._stateless_while import StatelessWhile, stateless_while
 from ._stop_gradient import StopGradient, stop_gradient
 from ._strided_slice import StridedSlice, strided_slice
 from ._strided_slice_grad import StridedSliceGrad, strided_slice_grad
 from ._sub import Sub, sub
 from ._sum import Sum, sum
 from ._switch import Switch, switch
+from ._tan import Tan, tan
 from ._tanh import Tanh, tanh
 from ._tanh_grad import TanhGrad, tanh_grad
+from ._tensor_array_close_v3 import TensorArrayCloseV3, tensor_array_close_v3
+from ._tensor_array_concat_v3 import TensorArrayConcatV3, tensor_array_concat_v3
+from ._tensor_array_gather_v3 import TensorArrayGatherV3, tensor_array_gather_v3
+from ._tensor_array_read_v3 import TensorArrayReadV3, tensor_array_read_v3
+from ._tensor_array_scatter_v3 import TensorArrayScatterV3, tensor_array_scatter_v3
+from ._tensor_array_size_v3 import TensorArraySizeV3, tensor_array_size_v3
+from ._tensor_array_split_v3 import TensorArraySplitV3, tensor_array_split_v3
+from ._tensor_array_v3 import TensorArrayV3, tensor_array_v3
+from ._tensor_array_write_v3 import TensorArrayWriteV3, tensor_array_write_v3
+from ._tensor_list_concat_v2 import TensorListConcatV2, tensor_list_concat_v2
+from ._tensor_list_element_shape import (
+    TensorListElementShape,
+    tensor_list_element_shape,
+)
+from ._tensor_list_from_tensor import TensorListFromTensor, tensor_list_from_tensor
+from ._tensor_list_gather import TensorListGather, tensor_list_gather
+from ._tensor_list_get_item import TensorListGetItem, tensor_list_get_item
+from ._tensor_list_length import TensorListLength, tensor_list_length
+from ._tensor_list_pop_back import TensorListPopBack, tensor_list_pop_back
+from ._tensor_list_push_back import TensorListPushBack, tensor_list_push_back
+from ._tensor_list_reserve import TensorListReserve, tensor_list_reserve
+from ._tensor_list_resize import TensorListResize, tensor_list_resize
+from ._tensor_list_scatter_into_existing_list import (
+    TensorListScatterIntoExistingList,
+    tensor_list_scatter_into_existing_list,
+)
+from ._tensor_list_scatter_v2 import TensorListScatterV2, tensor_list_scatter_v2
+from ._tensor_list_set_item import TensorListSetItem, tensor_list_set_item
+from ._tensor_list_split import TensorListSplit, tensor_list_split
+from ._tensor_list_stack import TensorListStack, tensor_list_stack
 from ._tile import Tile, tile
 from ._top_kv2 import TopKV2, top_kv2
 from ._transpose import Transpose, transpose
@@ -196,6 +271,7 @@ from ._truncated_normal import TruncatedNormal, truncated_normal
 from ._unpack import Unpack, unpack
 from ._unsorted_segment_sum import UnsortedSegmentSum, unsorted_segment_sum
 from ._where import Where, where
+from ._while_ import While, while_
 from ._zeros_like import ZerosLike, zeros_like
 
 # isort: split
@@ -213,7 +289,9 @@ __all__ = [
     "Any",
     "ArgMax",
     "ArgMin",
+    "Assert",
     "AvgPool",
+    "AvgPool3D",
     "AvgPoolGrad",
     "BatchMatMul",
     "BatchMatMulV2",
@@ -221,28 +299,41 @@ __all__ = [
     "BiasAdd",
     "BiasAddGrad",
     "BroadcastTo",
+    "Bucketize",
+    "Case",
     "Cast",
     "Ceil",
+    "CheckNumerics",
     "ConcatV2",
     "Const",
     "Conv2D",
     "Conv2DBackpropFilter",
     "Conv2DBackpropInput",
+    "Conv3D",
+    "Conv3DBackpropInputV2",
     "Cos",
+    "CropAndResize",
     "Cumprod",
     "Cumsum",
+    "DenseBincount",
     "DepthToSpace",
     "DepthwiseConv2dNative",
     "DepthwiseConv2dNativeBackpropFilter",
     "DepthwiseConv2dNativeBackpropInput",
+    "DivNoNan",
     "Einsum",
     "Elu",
     "EluGrad",
+    "EmptyTensorList",
+    "EnsureShape",
+    "Enter",
     "Equal",
     "Erf",
     "Erfc",
+    "Exit",
     "Exp",
     "ExpandDims",
+    "Expm1",
     "FIFOQueue",
     "FIFOQueueV2",
     "FakeQuantWithMinMaxVars",
@@ -262,8 +353,14 @@ __all__ = [
     "GatherV2",
     "Greater",
     "GreaterEqual",
+    "HashTableV2",
     "Identity",
     "IdentityN",
+    "If",
+    "InitializeTableV2",
+    "IsFinite",
+    "IsInf",
+    "IsNan",
     "LRNGrad",
     "LeakyRelu",
     "LeakyReluGrad",
@@ -275,9 +372,15 @@ __all__ = [
     "LogicalAnd",
     "LogicalNot",
     "LogicalOr",
+    "LookupTableFindV2",
+    "LookupTableImportV2",
+    "LookupTableSizeV2",
+    "LoopCond",
     "MatMul",
+    "MatrixBandPart",
     "Max",
     "MaxPool",
+    "MaxPool3D",
     "MaxPoolGrad",
     "MaxPoolGradGrad",
     "Maximum",
@@ -289,7 +392,12 @@ __all__ = [
     "MirrorPadGrad",
     "Mul",
     "Neg",
+    "NextIteration",
     "NoOp",
+    "NonMaxSuppressionV2",
+    "NonMaxSuppressionV3",
+    "NonMaxSuppressionV4",
+    "NonMaxSuppressionV5",
     "NotEqual",
     "OneHot",
     "OnesLike",
@@ -298,6 +406,7 @@ __all__ = [
     "PadV2",
     "PaddingFIFOQueue",
     "PaddingFIFOQueueV2",
+    "PartitionedCall",
     "Placeholder",
     "PlaceholderWithDefault",
     "Pow",
@@ -336,14 +445,17 @@ __all__ = [
     "Relu6Grad",
     "ReluGrad",
     "Reshape",
+    "ResizeBicubic",
     "ResizeBilinear",
     "ResizeBilinearGrad",
     "ResizeNearestNeighbor",
     "ResizeNearestNeighborGrad",
+    "ReverseSequence",
     "ReverseV2",
     "Round",
     "Rsqrt",
     "RsqrtGrad",
+    "ScaleAndTranslate",
     "ScatterNd",
     "Select",
     "SelectV2",
@@ -359,6 +471,7 @@ __all__ = [
     "Softmax",
     "Softplus",
     "SoftplusGrad",
+    "Softsign",
     "SpaceToBatchND",
     "SpaceToDepth",
     "Split",
@@ -368,14 +481,43 @@ __all__ = [
     "Square",
     "SquaredDifference",
     "Squeeze",
+    "StatefulPartitionedCall",
+    "StatelessCase",
+    "StatelessIf",
+    "StatelessWhile",
     "StopGradient",
     "StridedSlice",
     "StridedSliceGrad",
     "Sub",
     "Sum",
     "Switch",
+    "Tan",
     "Tanh",
     "TanhGrad",
+    "TensorArrayCloseV3",
+    "TensorArrayConcatV3",
+    "TensorArrayGatherV3",
+    "TensorArrayReadV3",
+    "TensorArrayScatterV3",
+    "TensorArraySizeV3",
+    "TensorArraySplitV3",
+    "TensorArrayV3",
+    "TensorArrayWriteV3",
+    "TensorListConcatV2",
+    "TensorListElementShape",
+    "TensorListFromTensor",
+    "TensorListGather",
+    "TensorListGetItem",
+    "TensorListLength",
+    "TensorListPopBack",
+    "TensorListPushBack",
+    "TensorListReserve",
+    "TensorListResize",
+    "TensorListScatterIntoExistingList",
+    "TensorListScatterV2",
+    "TensorListSetItem",
+    "TensorListSplit",
+    "TensorListStack",
     "Tile",
     "TopKV2",
     "Transpose",
@@ -384,6 +526,7 @@ __all__ = [
     "UnsortedSegmentSum",
     "Visitor",
     "Where",
+    "While",
     "ZerosLike",
     "abs",
     "add",
@@ -393,7 +536,9 @@ __all__ = [
     "any",
     "arg_max",
     "arg_min",
+    "assert_",
     "avg_pool",
+    "avg_pool3d",
     "avg_pool_grad",
     "batch_mat_mul",
     "batch_mat_mul_v2",
@@ -401,29 +546,42 @@ __all__ = [
     "bias_add",
     "bias_add_grad",
     "broadcast_to",
+    "bucketize",
+    "case",
     "cast",
     "ceil",
+    "check_numerics",
     "concat_v2",
     "const",
     "conv2d",
     "conv2d_backprop_filter",
     "conv2d_backprop_input",
+    "conv3d",
+    "conv3d_backprop_input_v2",
     "cos",
+    "crop_and_resize",
     "cumprod",
     "cumsum",
+    "dense_bincount",
     "depth_to_space",
     "depthwise_conv2d_native",
     "depthwise_conv2d_native_backprop_filter",
     "depthwise_conv2d_native_backprop_input",
     "dialect",
+    "div_no_nan",
     "einsum",
     "elu",
     "elu_grad",
+    "empty_tensor_list",
+    "ensure_shape",
+    "enter",
     "equal",
     "erf",
     "erfc",
+    "exit",
     "exp",
     "expand_dims",
+    "expm1",
     "fake_quant_with_min_max_vars",
     "fake_quant_with_min_max_vars_gradient",
     "fifo_queue",
@@ -443,8 +601,14 @@ __all__ = [
     "gather_v2",
     "greater",
     "greater_equal",
+    "hash_table_v2",
     "identity",
     "identity_n",
+    "if_",
+    "initialize_table_v2",
+    "is_finite",
+    "is_inf",
+    "is_nan",
     "leaky_relu",
     "leaky_relu_grad",
     "less",
@@ -455,11 +619,17 @@ __all__ = [
     "logical_and",
     "logical_not",
     "logical_or",
+    "lookup_table_find_v2",
+    "lookup_table_import_v2",
+    "lookup_table_size_v2",
+    "loop_cond",
     "lrn",
     "lrn_grad",
     "mat_mul",
+    "matrix_band_part",
     "max",
     "max_pool",
+    "max_pool3d",
     "max_pool_grad",
     "max_pool_grad_grad",
     "maximum",
@@ -471,7 +641,12 @@ __all__ = [
     "mirror_pad_grad",
     "mul",
     "neg",
+    "next_iteration",
     "no_op",
+    "non_max_suppression_v2",
+    "non_max_suppression_v3",
+    "non_max_suppression_v4",
+    "non_max_suppression_v5",
     "not_equal",
     "one_hot",
     "ones_like",
@@ -480,6 +655,7 @@ __all__ = [
     "pad_v2",
     "padding_fifo_queue",
     "padding_fifo_queue_v2",
+    "partitioned_call",
     "placeholder",
     "placeholder_with_default",
     "pow",
@@ -519,14 +695,17 @@ __all__ = [
     "relu6_grad",
     "relu_grad",
     "reshape",
+    "resize_bicubic",
     "resize_bilinear",
     "resize_bilinear_grad",
     "resize_nearest_neighbor",
     "resize_nearest_neighbor_grad",
+    "reverse_sequence",
     "reverse_v2",
     "round",
     "rsqrt",
     "rsqrt_grad",
+    "scale_and_translate",
     "scatter_nd",
     "select",
     "select_v2",
@@ -542,6 +721,7 @@ __all__ = [
     "softmax",
     "softplus",
     "softplus_grad",
+    "softsign",
     "space_to_batch_nd",
     "space_to_depth",
     "split",
@@ -551,14 +731,43 @@ __all__ = [
     "square",
     "squared_difference",
     "squeeze",
+    "stateful_partitioned_call",
+    "stateless_case",
+    "stateless_if",
+    "stateless_while",
     "stop_gradient",
     "strided_slice",
     "strided_slice_grad",
     "sub",
     "sum",
     "switch",
+    "tan",
     "tanh",
     "tanh_grad",
+    "tensor_array_close_v3",
+    "tensor_array_concat_v3",
+    "tensor_array_gather_v3",
+    "tensor_array_read_v3",
+    "tensor_array_scatter_v3",
+    "tensor_array_size_v3",
+    "tensor_array_split_v3",
+    "tensor_array_v3",
+    "tensor_array_write_v3",
+    "tensor_list_concat_v2",
+    "tensor_list_element_shape",
+    "tensor_list_from_tensor",
+    "tensor_list_gather",
+    "tensor_list_get_item",
+    "tensor_list_length",
+    "tensor_list_pop_back",
+    "tensor_list_push_back",
+    "tensor_list_reserve",
+    "tensor_list_resize",
+    "tensor_list_scatter_into_existing_list",
+    "tensor_list_scatter_v2",
+    "tensor_list_set_item",
+    "tensor_list_split",
+    "tensor_list_stack",
     "tile",
     "top_kv2",
     "transpose",
@@ -566,5 +775,6 @@ __all__ = [
     "unpack",
     "unsorted_segment_sum",
     "where",
+    "while_",
     "zeros_like",
 ]

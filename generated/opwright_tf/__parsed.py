@@ -5,9 +5,22 @@ No op's module can have this one's name, which starts with two underscores.
 """
 
 TREES: dict[str, object] = {
+    "(D, H, W)": ("tuple", "D", "H", "W"),
+    "(N, *counts, C)": ("flatten", ("tuple", ("tuple", "N"), "counts", ("tuple", "C"))),
+    "(N, *counts, K)": ("flatten", ("tuple", ("tuple", "N"), "counts", ("tuple", "K"))),
     "(N, *size.value, C)": (
         "flatten",
         ("tuple", ("tuple", "N"), ("value", "size"), ("tuple", "C")),
+    ),
+    "(N, C, *counts)": ("flatten", ("tuple", ("tuple", "N"), ("tuple", "C"), "counts")),
+    "(N, K, *counts)": ("flatten", ("tuple", ("tuple", "N"), ("tuple", "K"), "counts")),
+    "(batch, *counts, K)": (
+        "flatten",
+        ("tuple", ("tuple", "batch"), "counts", ("tuple", "K")),
+    ),
+    "(batch, K, *counts)": (
+        "flatten",
+        ("tuple", ("tuple", "batch"), ("tuple", "K"), "counts"),
     ),
     "(grad(softmax) - lib.sum(grad(softmax) * softmax, -1, keep_dims=True)) * softmax": (
         "*",
@@ -105,6 +118,11 @@ TREES: dict[str, object] = {
         ("<", ("value", "axis"), ("rank", "x")),
     ),
     "0": 0,
+    "0 <= batch_dim < input.rank": (
+        "and",
+        ("<=", 0, "batch_dim"),
+        ("<", "batch_dim", ("rank", "input")),
+    ),
     "0 <= depth_radius < 2**31": (
         "and",
         ("<=", 0, "depth_radius"),
@@ -115,6 +133,16 @@ TREES: dict[str, object] = {
         ("<=", 0, ("value", "k")),
         ("<=", ("value", "k"), "L"),
     ),
+    "0 <= seq_dim < input.rank": (
+        "and",
+        ("<=", 0, "seq_dim"),
+        ("<", "seq_dim", ("rank", "input")),
+    ),
+    "0 in weights.shape or weights.shape == input.shape": (
+        "or",
+        ("in", 0, ("shape", "weights")),
+        ("==", ("shape", "weights"), ("shape", "input")),
+    ),
     "0 not in params.shape or 0 in L": (
         "or",
         ("not", ("in", 0, ("shape", "params"))),
@@ -124,6 +152,12 @@ TREES: dict[str, object] = {
         "or",
         ("not", ("in", 0, ("value", "shape"))),
         ("in", 0, "L"),
+    ),
+    "1 if data_format == 'NDHWC' else 2": (
+        "if",
+        ("==", "data_format", ("text", "NDHWC")),
+        1,
+        2,
     ),
     "1 if mode == 'REFLECT' else 0": ("if", ("==", "mode", ("text", "REFLECT")), 1, 0),
     "15 if index_type == 'int16' else 31": (
@@ -139,10 +173,23 @@ TREES: dict[str, object] = {
         ("if", ("==", "output_type", ("text", "uint16")), 16, 31),
     ),
     "2 <= num_bits <= 16": ("and", ("<=", 2, "num_bits"), ("<=", "num_bits", 16)),
+    "4 if data_format == 'NDHWC' else 1": (
+        "if",
+        ("==", "data_format", ("text", "NDHWC")),
+        4,
+        1,
+    ),
     "C * block_size * block_size": ("*", ("*", "C", "block_size"), "block_size"),
+    "C > 0 and C % G == 0 and K % (C // G) == 0": (
+        "and",
+        (">", "C", 0),
+        ("==", ("%", "C", "G"), 0),
+        ("==", ("%", "K", ("//", "C", "G")), 0),
+    ),
     "D <= R": ("<=", "D", "R"),
     "D <= params.rank": ("<=", "D", ("rank", "params")),
     "H * block_size": ("*", "H", "block_size"),
+    "H > 0 and W > 0": ("and", (">", "H", 0), (">", "W", 0)),
     "H > 0 and W > 0 and C > 0": ("and", (">", "H", 0), (">", "W", 0), (">", "C", 0)),
     "L + params.shape[D:]": ("+", "L", ("slice", ("shape", "params"), "D", None, None)),
     "L + shape.value[D:]": ("+", "L", ("slice", ("value", "shape"), "D", None, None)),
@@ -159,6 +206,16 @@ TREES: dict[str, object] = {
         ("==", "DstT", ("text", "string")),
     ),
     "W * block_size": ("*", "W", "block_size"),
+    "[(k - 1) * d + 1 for k, d in zip(filter.shape[:3], dilations[first:first + 3])]": (
+        "for",
+        ("k", "d"),
+        (
+            "zip",
+            ("slice", ("shape", "filter"), None, 3, None),
+            ("slice", "dilations", "first", ("+", "first", 3), None),
+        ),
+        ("+", ("*", ("-", "k", 1), "d"), 1),
+    ),
     "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]": (
         "for",
         ("i", "n"),
@@ -168,6 +225,17 @@ TREES: dict[str, object] = {
             ("or", ("in", "i", "axes"), ("==", ("len", "axes"), ("rank", "input"))),
             1,
             "n",
+        ),
+    ),
+    "[ceil_div(n, s) if padding == 'SAME' else max(n - e + s, 0) // s for n, e, s in zip(sizes, extents, steps)]": (
+        "for",
+        ("n", "e", "s"),
+        ("zip", "sizes", "extents", "steps"),
+        (
+            "if",
+            ("==", "padding", ("text", "SAME")),
+            ("ceil_div", "n", "s"),
+            ("//", ("max", ("+", ("-", "n", "e"), "s"), 0), "s"),
         ),
     ),
     "[grad(sum) for x in inputs]": ("for", "x", "inputs", ("grad", "sum")),
@@ -247,6 +315,19 @@ TREES: dict[str, object] = {
             ("and", ("<=", 0, "start"), ("<=", "start", "n")),
         ),
     ),
+    "all(a <= b for a, b in zip(boundaries[:-1], boundaries[1:]))": (
+        "all",
+        (
+            "for",
+            ("a", "b"),
+            (
+                "zip",
+                ("slice", "boundaries", None, -1, None),
+                ("slice", "boundaries", 1, None, None),
+            ),
+            ("<=", "a", "b"),
+        ),
+    ),
     "all(a not in axes[:i] for i, a in enumerate(axes))": (
         "all",
         (
@@ -318,14 +399,28 @@ TREES: dict[str, object] = {
         ("conj", ("*", ("grad", "z"), ("-", 1, ("*", 2, "y")))),
         "dy",
     ),
+    "crop_size.value[0]": ("index", ("value", "crop_size"), 0),
+    "crop_size.value[1]": ("index", ("value", "crop_size"), 1),
     "data.shape[:len(I)] == I": (
         "==",
         ("slice", ("shape", "data"), None, ("len", "I"), None),
         "I",
     ),
+    "depth > 0 and depth % G == 0 and K % (depth // G) == 0": (
+        "and",
+        (">", "depth", 0),
+        ("==", ("%", "depth", "G"), 0),
+        ("==", ("%", "K", ("//", "depth", "G")), 0),
+    ),
     "depth.value >= 0": (">=", ("value", "depth"), 0),
+    "dilations[0] == 1 and dilations[channels] == 1": (
+        "and",
+        ("==", ("index", "dilations", 0), 1),
+        ("==", ("index", "dilations", "channels"), 1),
+    ),
     "dims.flat": ("flat", "dims"),
     "dims.rank <= 1": ("<=", ("rank", "dims"), 1),
+    "element_shape.rank <= 1": ("<=", ("rank", "element_shape"), 1),
     "filter_sizes.value": ("value", "filter_sizes"),
     "grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)": (
         "-",
@@ -467,17 +562,35 @@ TREES: dict[str, object] = {
     ),
     "indices.shape[shared:]": ("slice", ("shape", "indices"), "shared", None, None),
     "input.rank": ("rank", "input"),
+    "input.rank <= 2": ("<=", ("rank", "input"), 2),
+    "input.shape": ("shape", "input"),
+    "input.shape[:-1] + (size.value,)": (
+        "+",
+        ("slice", ("shape", "input"), None, -1, None),
+        ("tuple", ("value", "size")),
+    ),
     "input.shape[:at] + (1,) + input.shape[at:]": (
         "+",
         ("+", ("slice", ("shape", "input"), None, "at", None), ("tuple", 1)),
         ("slice", ("shape", "input"), "at", None, None),
     ),
+    "input.shape[batch_dim]": ("index", ("shape", "input"), "batch_dim"),
     "input.shape[normalize_axis(dimension.value, input.rank)]": (
         "index",
         ("shape", "input"),
         ("normalize_axis", ("value", "dimension"), ("rank", "input")),
     ),
+    "input.shape[seq_dim]": ("index", ("shape", "input"), "seq_dim"),
     "input_sizes.value": ("value", "input_sizes"),
+    "input_sizes.value[0]": ("index", ("value", "input_sizes"), 0),
+    "input_sizes.value[channels]": ("index", ("value", "input_sizes"), "channels"),
+    "input_sizes.value[first:first + 3]": (
+        "slice",
+        ("value", "input_sizes"),
+        "first",
+        ("+", "first", 3),
+        None,
+    ),
     "inputs.shape": ("shape", "inputs"),
     "is_trivial or all(a not in axes[:i] for i, a in enumerate(axes))": (
         "or",
@@ -494,6 +607,32 @@ TREES: dict[str, object] = {
     ),
     "is_trivial or axis.rank == 1": ("or", "is_trivial", ("==", ("rank", "axis"), 1)),
     "k.value": ("value", "k"),
+    "kernel_type in ('lanczos1', 'lanczos3', 'lanczos5', 'gaussian', 'box', 'triangle', 'keyscubic', 'mitchellcubic')": (
+        "in",
+        "kernel_type",
+        (
+            "tuple",
+            ("text", "lanczos1"),
+            ("text", "lanczos3"),
+            ("text", "lanczos5"),
+            ("text", "gaussian"),
+            ("text", "box"),
+            ("text", "triangle"),
+            ("text", "keyscubic"),
+            ("text", "mitchellcubic"),
+        ),
+    ),
+    "ksize[0] == 1 and ksize[channels] == 1": (
+        "and",
+        ("==", ("index", "ksize", 0), 1),
+        ("==", ("index", "ksize", "channels"), 1),
+    ),
+    "ksize[first:first + 3]": ("slice", "ksize", "first", ("+", "first", 3), None),
+    "len(dilations) == 5 and min(dilations) >= 1": (
+        "and",
+        ("==", ("len", "dilations"), 5),
+        (">=", ("min", "dilations"), 1),
+    ),
     "len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)": (
         "==",
         ("len", "explicit_paddings"),
@@ -504,10 +643,20 @@ TREES: dict[str, object] = {
         ("==", ("len", "ksize"), 4),
         (">=", ("min", "ksize"), 1),
     ),
+    "len(ksize) == 5 and min(ksize) >= 1": (
+        "and",
+        ("==", ("len", "ksize"), 5),
+        (">=", ("min", "ksize"), 1),
+    ),
     "len(squeeze_dims) > 0": (">", ("len", "squeeze_dims"), 0),
     "len(strides) == 4 and min(strides) >= 1": (
         "and",
         ("==", ("len", "strides"), 4),
+        (">=", ("min", "strides"), 1),
+    ),
+    "len(strides) == 5 and min(strides) >= 1": (
+        "and",
+        ("==", ("len", "strides"), 5),
         (">=", ("min", "strides"), 1),
     ),
     "length > 0": (">", "length", 0),
@@ -1546,13 +1695,20 @@ TREES: dict[str, object] = {
     ),
     "lib.zeros_like(grad(y))": ("lib", ("text", "zeros_like"), ("grad", "y")),
     "lib.zeros_like(grad(z))": ("lib", ("text", "zeros_like"), ("grad", "z")),
+    "max_output_size.value": ("value", "max_output_size"),
     "min(C, height, width) > 0": (">", ("min", "C", "height", "width"), 0),
     "min(H, W, C, height, width) > 0": (
         ">",
         ("min", "H", "W", "C", "height", "width"),
         0,
     ),
+    "min(N, max(max_output_size.value, 0))": (
+        "min",
+        "N",
+        ("max", ("value", "max_output_size"), 0),
+    ),
     "min(dilations) >= 1": (">=", ("min", "dilations"), 1),
+    "min(filter.shape) > 0": (">", ("min", ("shape", "filter")), 0),
     "min(size.value) > 0": (">", ("min", ("value", "size")), 0),
     "min(strides) >= 1": (">=", ("min", "strides"), 1),
     "minval.value < maxval.value or 0 in shape.value": (
@@ -1624,6 +1780,19 @@ TREES: dict[str, object] = {
         ("==", "output_type", ("text", "int64")),
         ("<=", "length", ("**", 2, "index_bits")),
     ),
+    "padding == 'SAME' or all(e < n + 2 * s for n, e, s in zip(sizes, extents, steps))": (
+        "or",
+        ("==", "padding", ("text", "SAME")),
+        (
+            "all",
+            (
+                "for",
+                ("n", "e", "s"),
+                ("zip", "sizes", "extents", "steps"),
+                ("<", "e", ("+", "n", ("*", 2, "s"))),
+            ),
+        ),
+    ),
     "params.shape[:at + 1]": ("slice", ("shape", "params"), None, ("+", "at", 1), None),
     "params.shape[at + 1:]": ("slice", ("shape", "params"), ("+", "at", 1), None, None),
     "params.shape[shared:at]": ("slice", ("shape", "params"), "shared", "at", None),
@@ -1647,6 +1816,7 @@ TREES: dict[str, object] = {
         ("same", "S", ("+", ("shape", "condition"), ("slice", "S", 1, None, None))),
         "S",
     ),
+    "same(input.shape, shape)": ("same", ("shape", "input"), "shape"),
     "same(params.shape[:shared], indices.shape[:shared])": (
         "same",
         ("slice", ("shape", "params"), None, "shared", None),
@@ -1657,10 +1827,18 @@ TREES: dict[str, object] = {
         ("value", "shape"),
         ("broadcast", ("shape", "input"), ("value", "shape")),
     ),
+    "seq_dim != batch_dim": ("!=", "seq_dim", "batch_dim"),
     "shape.value": ("value", "shape"),
     "shared <= at": ("<=", "shared", "at"),
+    "size.value >= 0": (">=", ("value", "size"), 0),
     "size.value[0]": ("index", ("value", "size"), 0),
     "size.value[1]": ("index", ("value", "size"), 1),
+    "strides[0] == 1 and strides[channels] == 1": (
+        "and",
+        ("==", ("index", "strides", 0), 1),
+        ("==", ("index", "strides", "channels"), 1),
+    ),
+    "strides[first:first + 3]": ("slice", "strides", "first", ("+", "first", 3), None),
     "tensor.rank == 0 or 0 in tensor.shape": (
         "or",
         ("==", ("rank", "tensor"), 0),

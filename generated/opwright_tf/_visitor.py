@@ -38,7 +38,13 @@ class Visitor(rt.Visitor[_R]):
     def visit_arg_min(self, node: "ops.ArgMin") -> _R:
         return self.fallback(node)
 
+    def visit_assert_(self, node: "ops.Assert") -> _R:
+        return self.fallback(node)
+
     def visit_avg_pool(self, node: "ops.AvgPool") -> _R:
+        return self.fallback(node)
+
+    def visit_avg_pool3d(self, node: "ops.AvgPool3D") -> _R:
         return self.fallback(node)
 
     def visit_avg_pool_grad(self, node: "ops.AvgPoolGrad") -> _R:
@@ -62,10 +68,19 @@ class Visitor(rt.Visitor[_R]):
     def visit_broadcast_to(self, node: "ops.BroadcastTo") -> _R:
         return self.fallback(node)
 
+    def visit_bucketize(self, node: "ops.Bucketize") -> _R:
+        return self.fallback(node)
+
+    def visit_case(self, node: "ops.Case") -> _R:
+        return self.fallback(node)
+
     def visit_cast(self, node: "ops.Cast") -> _R:
         return self.fallback(node)
 
     def visit_ceil(self, node: "ops.Ceil") -> _R:
+        return self.fallback(node)
+
+    def visit_check_numerics(self, node: "ops.CheckNumerics") -> _R:
         return self.fallback(node)
 
     def visit_concat_v2(self, node: "ops.ConcatV2") -> _R:
@@ -83,13 +98,25 @@ class Visitor(rt.Visitor[_R]):
     def visit_conv2d_backprop_input(self, node: "ops.Conv2DBackpropInput") -> _R:
         return self.fallback(node)
 
+    def visit_conv3d(self, node: "ops.Conv3D") -> _R:
+        return self.fallback(node)
+
+    def visit_conv3d_backprop_input_v2(self, node: "ops.Conv3DBackpropInputV2") -> _R:
+        return self.fallback(node)
+
     def visit_cos(self, node: "ops.Cos") -> _R:
+        return self.fallback(node)
+
+    def visit_crop_and_resize(self, node: "ops.CropAndResize") -> _R:
         return self.fallback(node)
 
     def visit_cumprod(self, node: "ops.Cumprod") -> _R:
         return self.fallback(node)
 
     def visit_cumsum(self, node: "ops.Cumsum") -> _R:
+        return self.fallback(node)
+
+    def visit_dense_bincount(self, node: "ops.DenseBincount") -> _R:
         return self.fallback(node)
 
     def visit_depth_to_space(self, node: "ops.DepthToSpace") -> _R:
@@ -108,6 +135,9 @@ class Visitor(rt.Visitor[_R]):
     ) -> _R:
         return self.fallback(node)
 
+    def visit_div_no_nan(self, node: "ops.DivNoNan") -> _R:
+        return self.fallback(node)
+
     def visit_einsum(self, node: "ops.Einsum") -> _R:
         return self.fallback(node)
 
@@ -115,6 +145,15 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_elu_grad(self, node: "ops.EluGrad") -> _R:
+        return self.fallback(node)
+
+    def visit_empty_tensor_list(self, node: "ops.EmptyTensorList") -> _R:
+        return self.fallback(node)
+
+    def visit_ensure_shape(self, node: "ops.EnsureShape") -> _R:
+        return self.fallback(node)
+
+    def visit_enter(self, node: "ops.Enter") -> _R:
         return self.fallback(node)
 
     def visit_equal(self, node: "ops.Equal") -> _R:
@@ -126,10 +165,16 @@ class Visitor(rt.Visitor[_R]):
     def visit_erfc(self, node: "ops.Erfc") -> _R:
         return self.fallback(node)
 
+    def visit_exit(self, node: "ops.Exit") -> _R:
+        return self.fallback(node)
+
     def visit_exp(self, node: "ops.Exp") -> _R:
         return self.fallback(node)
 
     def visit_expand_dims(self, node: "ops.ExpandDims") -> _R:
+        return self.fallback(node)
+
+    def visit_expm1(self, node: "ops.Expm1") -> _R:
         return self.fallback(node)
 
     def visit_fifo_queue(self, node: "ops.FIFOQueue") -> _R:
@@ -193,10 +238,28 @@ class Visitor(rt.Visitor[_R]):
     def visit_greater_equal(self, node: "ops.GreaterEqual") -> _R:
         return self.fallback(node)
 
+    def visit_hash_table_v2(self, node: "ops.HashTableV2") -> _R:
+        return self.fallback(node)
+
     def visit_identity(self, node: "ops.Identity") -> _R:
         return self.fallback(node)
 
     def visit_identity_n(self, node: "ops.IdentityN") -> _R:
+        return self.fallback(node)
+
+    def visit_if_(self, node: "ops.If") -> _R:
+        return self.fallback(node)
+
+    def visit_initialize_table_v2(self, node: "ops.InitializeTableV2") -> _R:
+        return self.fallback(node)
+
+    def visit_is_finite(self, node: "ops.IsFinite") -> _R:
+        return self.fallback(node)
+
+    def visit_is_inf(self, node: "ops.IsInf") -> _R:
+        return self.fallback(node)
+
+    def visit_is_nan(self, node: "ops.IsNan") -> _R:
         return self.fallback(node)
 
     def visit_lrn(self, node: "ops.LRN") -> _R:
@@ -235,13 +298,31 @@ class Visitor(rt.Visitor[_R]):
     def visit_logical_or(self, node: "ops.LogicalOr") -> _R:
         return self.fallback(node)
 
+    def visit_lookup_table_find_v2(self, node: "ops.LookupTableFindV2") -> _R:
+        return self.fallback(node)
+
+    def visit_lookup_table_import_v2(self, node: "ops.LookupTableImportV2") -> _R:
+        return self.fallback(node)
+
+    def visit_lookup_table_size_v2(self, node: "ops.LookupTableSizeV2") -> _R:
+        return self.fallback(node)
+
+    def visit_loop_cond(self, node: "ops.LoopCond") -> _R:
+        return self.fallback(node)
+
     def visit_mat_mul(self, node: "ops.MatMul") -> _R:
+        return self.fallback(node)
+
+    def visit_matrix_band_part(self, node: "ops.MatrixBandPart") -> _R:
         return self.fallback(node)
 
     def visit_max(self, node: "ops.Max") -> _R:
         return self.fallback(node)
 
     def visit_max_pool(self, node: "ops.MaxPool") -> _R:
+        return self.fallback(node)
+
+    def visit_max_pool3d(self, node: "ops.MaxPool3D") -> _R:
         return self.fallback(node)
 
     def visit_max_pool_grad(self, node: "ops.MaxPoolGrad") -> _R:
@@ -277,7 +358,22 @@ class Visitor(rt.Visitor[_R]):
     def visit_neg(self, node: "ops.Neg") -> _R:
         return self.fallback(node)
 
+    def visit_next_iteration(self, node: "ops.NextIteration") -> _R:
+        return self.fallback(node)
+
     def visit_no_op(self, node: "ops.NoOp") -> _R:
+        return self.fallback(node)
+
+    def visit_non_max_suppression_v2(self, node: "ops.NonMaxSuppressionV2") -> _R:
+        return self.fallback(node)
+
+    def visit_non_max_suppression_v3(self, node: "ops.NonMaxSuppressionV3") -> _R:
+        return self.fallback(node)
+
+    def visit_non_max_suppression_v4(self, node: "ops.NonMaxSuppressionV4") -> _R:
+        return self.fallback(node)
+
+    def visit_non_max_suppression_v5(self, node: "ops.NonMaxSuppressionV5") -> _R:
         return self.fallback(node)
 
     def visit_not_equal(self, node: "ops.NotEqual") -> _R:
@@ -302,6 +398,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_padding_fifo_queue_v2(self, node: "ops.PaddingFIFOQueueV2") -> _R:
+        return self.fallback(node)
+
+    def visit_partitioned_call(self, node: "ops.PartitionedCall") -> _R:
         return self.fallback(node)
 
     def visit_placeholder(self, node: "ops.Placeholder") -> _R:
@@ -418,6 +517,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_reshape(self, node: "ops.Reshape") -> _R:
         return self.fallback(node)
 
+    def visit_resize_bicubic(self, node: "ops.ResizeBicubic") -> _R:
+        return self.fallback(node)
+
     def visit_resize_bilinear(self, node: "ops.ResizeBilinear") -> _R:
         return self.fallback(node)
 
@@ -432,6 +534,9 @@ class Visitor(rt.Visitor[_R]):
     ) -> _R:
         return self.fallback(node)
 
+    def visit_reverse_sequence(self, node: "ops.ReverseSequence") -> _R:
+        return self.fallback(node)
+
     def visit_reverse_v2(self, node: "ops.ReverseV2") -> _R:
         return self.fallback(node)
 
@@ -442,6 +547,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_rsqrt_grad(self, node: "ops.RsqrtGrad") -> _R:
+        return self.fallback(node)
+
+    def visit_scale_and_translate(self, node: "ops.ScaleAndTranslate") -> _R:
         return self.fallback(node)
 
     def visit_scatter_nd(self, node: "ops.ScatterNd") -> _R:
@@ -489,6 +597,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_softplus_grad(self, node: "ops.SoftplusGrad") -> _R:
         return self.fallback(node)
 
+    def visit_softsign(self, node: "ops.Softsign") -> _R:
+        return self.fallback(node)
+
     def visit_space_to_batch_nd(self, node: "ops.SpaceToBatchND") -> _R:
         return self.fallback(node)
 
@@ -516,6 +627,20 @@ class Visitor(rt.Visitor[_R]):
     def visit_squeeze(self, node: "ops.Squeeze") -> _R:
         return self.fallback(node)
 
+    def visit_stateful_partitioned_call(
+        self, node: "ops.StatefulPartitionedCall"
+    ) -> _R:
+        return self.fallback(node)
+
+    def visit_stateless_case(self, node: "ops.StatelessCase") -> _R:
+        return self.fallback(node)
+
+    def visit_stateless_if(self, node: "ops.StatelessIf") -> _R:
+        return self.fallback(node)
+
+    def visit_stateless_while(self, node: "ops.StatelessWhile") -> _R:
+        return self.fallback(node)
+
     def visit_stop_gradient(self, node: "ops.StopGradient") -> _R:
         return self.fallback(node)
 
@@ -534,10 +659,87 @@ class Visitor(rt.Visitor[_R]):
     def visit_switch(self, node: "ops.Switch") -> _R:
         return self.fallback(node)
 
+    def visit_tan(self, node: "ops.Tan") -> _R:
+        return self.fallback(node)
+
     def visit_tanh(self, node: "ops.Tanh") -> _R:
         return self.fallback(node)
 
     def visit_tanh_grad(self, node: "ops.TanhGrad") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_close_v3(self, node: "ops.TensorArrayCloseV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_concat_v3(self, node: "ops.TensorArrayConcatV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_gather_v3(self, node: "ops.TensorArrayGatherV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_read_v3(self, node: "ops.TensorArrayReadV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_scatter_v3(self, node: "ops.TensorArrayScatterV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_size_v3(self, node: "ops.TensorArraySizeV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_split_v3(self, node: "ops.TensorArraySplitV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_v3(self, node: "ops.TensorArrayV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_array_write_v3(self, node: "ops.TensorArrayWriteV3") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_concat_v2(self, node: "ops.TensorListConcatV2") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_element_shape(self, node: "ops.TensorListElementShape") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_from_tensor(self, node: "ops.TensorListFromTensor") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_gather(self, node: "ops.TensorListGather") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_get_item(self, node: "ops.TensorListGetItem") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_length(self, node: "ops.TensorListLength") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_pop_back(self, node: "ops.TensorListPopBack") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_push_back(self, node: "ops.TensorListPushBack") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_reserve(self, node: "ops.TensorListReserve") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_resize(self, node: "ops.TensorListResize") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_scatter_into_existing_list(
+        self, node: "ops.TensorListScatterIntoExistingList"
+    ) -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_scatter_v2(self, node: "ops.TensorListScatterV2") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_set_item(self, node: "ops.TensorListSetItem") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_split(self, node: "ops.TensorListSplit") -> _R:
+        return self.fallback(node)
+
+    def visit_tensor_list_stack(self, node: "ops.TensorListStack") -> _R:
         return self.fallback(node)
 
     def visit_tile(self, node: "ops.Tile") -> _R:
@@ -559,6 +761,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_where(self, node: "ops.Where") -> _R:
+        return self.fallback(node)
+
+    def visit_while_(self, node: "ops.While") -> _R:
         return self.fallback(node)
 
     def visit_zeros_like(self, node: "ops.ZerosLike") -> _R:

@@ -7,7 +7,9 @@ from ._all import all as All
 from ._any import any as Any
 from ._arg_max import arg_max as ArgMax
 from ._arg_min import arg_min as ArgMin
+from ._assert_ import assert_ as Assert
 from ._avg_pool import avg_pool as AvgPool
+from ._avg_pool3d import avg_pool3d as AvgPool3D
 from ._avg_pool_grad import avg_pool_grad as AvgPoolGrad
 from ._batch_mat_mul import batch_mat_mul as BatchMatMul
 from ._batch_mat_mul_v2 import batch_mat_mul_v2 as BatchMatMulV2
@@ -15,16 +17,23 @@ from ._batch_to_space_nd import batch_to_space_nd as BatchToSpaceND
 from ._bias_add import bias_add as BiasAdd
 from ._bias_add_grad import bias_add_grad as BiasAddGrad
 from ._broadcast_to import broadcast_to as BroadcastTo
+from ._bucketize import bucketize as Bucketize
+from ._case import case as Case
 from ._cast import cast as Cast
 from ._ceil import ceil as Ceil
+from ._check_numerics import check_numerics as CheckNumerics
 from ._concat_v2 import concat_v2 as ConcatV2
 from ._const import const as Const
 from ._conv2d import conv2d as Conv2D
 from ._conv2d_backprop_filter import conv2d_backprop_filter as Conv2DBackpropFilter
 from ._conv2d_backprop_input import conv2d_backprop_input as Conv2DBackpropInput
+from ._conv3d import conv3d as Conv3D
+from ._conv3d_backprop_input_v2 import conv3d_backprop_input_v2 as Conv3DBackpropInputV2
 from ._cos import cos as Cos
+from ._crop_and_resize import crop_and_resize as CropAndResize
 from ._cumprod import cumprod as Cumprod
 from ._cumsum import cumsum as Cumsum
+from ._dense_bincount import dense_bincount as DenseBincount
 from ._depth_to_space import depth_to_space as DepthToSpace
 from ._depthwise_conv2d_native import depthwise_conv2d_native as DepthwiseConv2dNative
 from ._depthwise_conv2d_native_backprop_filter import (
@@ -33,14 +42,20 @@ from ._depthwise_conv2d_native_backprop_filter import (
 from ._depthwise_conv2d_native_backprop_input import (
     depthwise_conv2d_native_backprop_input as DepthwiseConv2dNativeBackpropInput,
 )
+from ._div_no_nan import div_no_nan as DivNoNan
 from ._einsum import einsum as Einsum
 from ._elu import elu as Elu
 from ._elu_grad import elu_grad as EluGrad
+from ._empty_tensor_list import empty_tensor_list as EmptyTensorList
+from ._ensure_shape import ensure_shape as EnsureShape
+from ._enter import enter as Enter
 from ._equal import equal as Equal
 from ._erf import erf as Erf
 from ._erfc import erfc as Erfc
+from ._exit import exit as Exit
 from ._exp import exp as Exp
 from ._expand_dims import expand_dims as ExpandDims
+from ._expm1 import expm1 as Expm1
 from ._fake_quant_with_min_max_vars import (
     fake_quant_with_min_max_vars as FakeQuantWithMinMaxVars,
 )
@@ -64,8 +79,14 @@ from ._gather_nd import gather_nd as GatherNd
 from ._gather_v2 import gather_v2 as GatherV2
 from ._greater import greater as Greater
 from ._greater_equal import greater_equal as GreaterEqual
+from ._hash_table_v2 import hash_table_v2 as HashTableV2
 from ._identity import identity as Identity
 from ._identity_n import identity_n as IdentityN
+from ._if_ import if_ as If
+from ._initialize_table_v2 import initialize_table_v2 as InitializeTableV2
+from ._is_finite import is_finite as IsFinite
+from ._is_inf import is_inf as IsInf
+from ._is_nan import is_nan as IsNan
 from ._leaky_relu import leaky_relu as LeakyRelu
 from ._leaky_relu_grad import leaky_relu_grad as LeakyReluGrad
 from ._less import less as Less
@@ -76,11 +97,17 @@ from ._log_softmax import log_softmax as LogSoftmax
 from ._logical_and import logical_and as LogicalAnd
 from ._logical_not import logical_not as LogicalNot
 from ._logical_or import logical_or as LogicalOr
+from ._lookup_table_find_v2 import lookup_table_find_v2 as LookupTableFindV2
+from ._lookup_table_import_v2 import lookup_table_import_v2 as LookupTableImportV2
+from ._lookup_table_size_v2 import lookup_table_size_v2 as LookupTableSizeV2
+from ._loop_cond import loop_cond as LoopCond
 from ._lrn import lrn as LRN
 from ._lrn_grad import lrn_grad as LRNGrad
 from ._mat_mul import mat_mul as MatMul
+from ._matrix_band_part import matrix_band_part as MatrixBandPart
 from ._max import max as Max
 from ._max_pool import max_pool as MaxPool
+from ._max_pool3d import max_pool3d as MaxPool3D
 from ._max_pool_grad import max_pool_grad as MaxPoolGrad
 from ._max_pool_grad_grad import max_pool_grad_grad as MaxPoolGradGrad
 from ._maximum import maximum as Maximum
@@ -92,7 +119,12 @@ from ._mirror_pad import mirror_pad as MirrorPad
 from ._mirror_pad_grad import mirror_pad_grad as MirrorPadGrad
 from ._mul import mul as Mul
 from ._neg import neg as Neg
+from ._next_iteration import next_iteration as NextIteration
 from ._no_op import no_op as NoOp
+from ._non_max_suppression_v2 import non_max_suppression_v2 as NonMaxSuppressionV2
+from ._non_max_suppression_v3 import non_max_suppression_v3 as NonMaxSuppressionV3
+from ._non_max_suppression_v4 import non_max_suppression_v4 as NonMaxSuppressionV4
+from ._non_max_suppression_v5 import non_max_suppression_v5 as NonMaxSuppressionV5
 from ._not_equal import not_equal as NotEqual
 from ._one_hot import one_hot as OneHot
 from ._ones_like import ones_like as OnesLike
@@ -101,6 +133,7 @@ from ._pad import pad as Pad
 from ._pad_v2 import pad_v2 as PadV2
 from ._padding_fifo_queue import padding_fifo_queue as PaddingFIFOQueue
 from ._padding_fifo_queue_v2 import padding_fifo_queue_v2 as PaddingFIFOQueueV2
+from ._partitioned_call import partitioned_call as PartitionedCall
 from ._placeholder import placeholder as Placeholder
 from ._placeholder_with_default import (
     placeholder_with_default as PlaceholderWithDefault,
@@ -141,16 +174,19 @@ from ._relu6 import relu6 as Relu6
 from ._relu6_grad import relu6_grad as Relu6Grad
 from ._relu_grad import relu_grad as ReluGrad
 from ._reshape import reshape as Reshape
+from ._resize_bicubic import resize_bicubic as ResizeBicubic
 from ._resize_bilinear import resize_bilinear as ResizeBilinear
 from ._resize_bilinear_grad import resize_bilinear_grad as ResizeBilinearGrad
 from ._resize_nearest_neighbor import resize_nearest_neighbor as ResizeNearestNeighbor
 from ._resize_nearest_neighbor_grad import (
     resize_nearest_neighbor_grad as ResizeNearestNeighborGrad,
 )
+from ._reverse_sequence import reverse_sequence as ReverseSequence
 from ._reverse_v2 import reverse_v2 as ReverseV2
 from ._round import round as Round
 from ._rsqrt import rsqrt as Rsqrt
 from ._rsqrt_grad import rsqrt_grad as RsqrtGrad
+from ._scale_and_translate import scale_and_translate as ScaleAndTranslate
 from ._scatter_nd import scatter_nd as ScatterNd
 from ._select import select as Select
 from ._select_v2 import select_v2 as SelectV2
@@ -166,6 +202,7 @@ from ._slice import slice as Slice
 from ._softmax import softmax as Softmax
 from ._softplus import softplus as Softplus
 from ._softplus_grad import softplus_grad as SoftplusGrad
+from ._softsign import softsign as Softsign
 from ._space_to_batch_nd import space_to_batch_nd as SpaceToBatchND
 from ._space_to_depth import space_to_depth as SpaceToDepth
 from ._split import split as Split
@@ -175,14 +212,49 @@ from ._sqrt_grad import sqrt_grad as SqrtGrad
 from ._square import square as Square
 from ._squared_difference import squared_difference as SquaredDifference
 from ._squeeze import squeeze as Squeeze
+from ._stateful_partitioned_call import (
+    stateful_partitioned_call as StatefulPartitionedCall,
+)
+from ._stateless_case import stateless_case as StatelessCase
+from ._stateless_if import stateless_if as StatelessIf
+from ._stateless_while import stateless_while as StatelessWhile
 from ._stop_gradient import stop_gradient as StopGradient
 from ._strided_slice import strided_slice as StridedSlice
 from ._strided_slice_grad import strided_slice_grad as StridedSliceGrad
 from ._sub import sub as Sub
 from ._sum import sum as Sum
 from ._switch import switch as Switch
+from ._tan import tan as Tan
 from ._tanh import tanh as Tanh
 from ._tanh_grad import tanh_grad as TanhGrad
+from ._tensor_array_close_v3 import tensor_array_close_v3 as TensorArrayCloseV3
+from ._tensor_array_concat_v3 import tensor_array_concat_v3 as TensorArrayConcatV3
+from ._tensor_array_gather_v3 import tensor_array_gather_v3 as TensorArrayGatherV3
+from ._tensor_array_read_v3 import tensor_array_read_v3 as TensorArrayReadV3
+from ._tensor_array_scatter_v3 import tensor_array_scatter_v3 as TensorArrayScatterV3
+from ._tensor_array_size_v3 import tensor_array_size_v3 as TensorArraySizeV3
+from ._tensor_array_split_v3 import tensor_array_split_v3 as TensorArraySplitV3
+from ._tensor_array_v3 import tensor_array_v3 as TensorArrayV3
+from ._tensor_array_write_v3 import tensor_array_write_v3 as TensorArrayWriteV3
+from ._tensor_list_concat_v2 import tensor_list_concat_v2 as TensorListConcatV2
+from ._tensor_list_element_shape import (
+    tensor_list_element_shape as TensorListElementShape,
+)
+from ._tensor_list_from_tensor import tensor_list_from_tensor as TensorListFromTensor
+from ._tensor_list_gather import tensor_list_gather as TensorListGather
+from ._tensor_list_get_item import tensor_list_get_item as TensorListGetItem
+from ._tensor_list_length import tensor_list_length as TensorListLength
+from ._tensor_list_pop_back import tensor_list_pop_back as TensorListPopBack
+from ._tensor_list_push_back import tensor_list_push_back as TensorListPushBack
+from ._tensor_list_reserve import tensor_list_reserve as TensorListReserve
+from ._tensor_list_resize import tensor_list_resize as TensorListResize
+from ._tensor_list_scatter_into_existing_list import (
+    tensor_list_scatter_into_existing_list as TensorListScatterIntoExistingList,
+)
+from ._tensor_list_scatter_v2 import tensor_list_scatter_v2 as TensorListScatterV2
+from ._tensor_list_set_item import tensor_list_set_item as TensorListSetItem
+from ._tensor_list_split import tensor_list_split as TensorListSplit
+from ._tensor_list_stack import tensor_list_stack as TensorListStack
 from ._tile import tile as Tile
 from ._top_kv2 import top_kv2 as TopKV2
 from ._transpose import transpose as Transpose
@@ -190,6 +262,7 @@ from ._truncated_normal import truncated_normal as TruncatedNormal
 from ._unpack import unpack as Unpack
 from ._unsorted_segment_sum import unsorted_segment_sum as UnsortedSegmentSum
 from ._where import where as Where
+from ._while_ import while_ as While
 from ._zeros_like import zeros_like as ZerosLike
 
 __all__ = [
@@ -202,7 +275,9 @@ __all__ = [
     "Any",
     "ArgMax",
     "ArgMin",
+    "Assert",
     "AvgPool",
+    "AvgPool3D",
     "AvgPoolGrad",
     "BatchMatMul",
     "BatchMatMulV2",
@@ -210,28 +285,41 @@ __all__ = [
     "BiasAdd",
     "BiasAddGrad",
     "BroadcastTo",
+    "Bucketize",
+    "Case",
     "Cast",
     "Ceil",
+    "CheckNumerics",
     "ConcatV2",
     "Const",
     "Conv2D",
     "Conv2DBackpropFilter",
     "Conv2DBackpropInput",
+    "Conv3D",
+    "Conv3DBackpropInputV2",
     "Cos",
+    "CropAndResize",
     "Cumprod",
     "Cumsum",
+    "DenseBincount",
     "DepthToSpace",
     "DepthwiseConv2dNative",
     "DepthwiseConv2dNativeBackpropFilter",
     "DepthwiseConv2dNativeBackpropInput",
+    "DivNoNan",
     "Einsum",
     "Elu",
     "EluGrad",
+    "EmptyTensorList",
+    "EnsureShape",
+    "Enter",
     "Equal",
     "Erf",
     "Erfc",
+    "Exit",
     "Exp",
     "ExpandDims",
+    "Expm1",
     "FIFOQueue",
     "FIFOQueueV2",
     "FakeQuantWithMinMaxVars",
@@ -251,8 +339,14 @@ __all__ = [
     "GatherV2",
     "Greater",
     "GreaterEqual",
+    "HashTableV2",
     "Identity",
     "IdentityN",
+    "If",
+    "InitializeTableV2",
+    "IsFinite",
+    "IsInf",
+    "IsNan",
     "LRNGrad",
     "LeakyRelu",
     "LeakyReluGrad",
@@ -264,9 +358,15 @@ __all__ = [
     "LogicalAnd",
     "LogicalNot",
     "LogicalOr",
+    "LookupTableFindV2",
+    "LookupTableImportV2",
+    "LookupTableSizeV2",
+    "LoopCond",
     "MatMul",
+    "MatrixBandPart",
     "Max",
     "MaxPool",
+    "MaxPool3D",
     "MaxPoolGrad",
     "MaxPoolGradGrad",
     "Maximum",
@@ -278,7 +378,12 @@ __all__ = [
     "MirrorPadGrad",
     "Mul",
     "Neg",
+    "NextIteration",
     "NoOp",
+    "NonMaxSuppressionV2",
+    "NonMaxSuppressionV3",
+    "NonMaxSuppressionV4",
+    "NonMaxSuppressionV5",
     "NotEqual",
     "OneHot",
     "OnesLike",
@@ -287,6 +392,7 @@ __all__ = [
     "PadV2",
     "PaddingFIFOQueue",
     "PaddingFIFOQueueV2",
+    "PartitionedCall",
     "Placeholder",
     "PlaceholderWithDefault",
     "Pow",
@@ -325,14 +431,17 @@ __all__ = [
     "Relu6Grad",
     "ReluGrad",
     "Reshape",
+    "ResizeBicubic",
     "ResizeBilinear",
     "ResizeBilinearGrad",
     "ResizeNearestNeighbor",
     "ResizeNearestNeighborGrad",
+    "ReverseSequence",
     "ReverseV2",
     "Round",
     "Rsqrt",
     "RsqrtGrad",
+    "ScaleAndTranslate",
     "ScatterNd",
     "Select",
     "SelectV2",
@@ -348,6 +457,7 @@ __all__ = [
     "Softmax",
     "Softplus",
     "SoftplusGrad",
+    "Softsign",
     "SpaceToBatchND",
     "SpaceToDepth",
     "Split",
@@ -357,14 +467,43 @@ __all__ = [
     "Square",
     "SquaredDifference",
     "Squeeze",
+    "StatefulPartitionedCall",
+    "StatelessCase",
+    "StatelessIf",
+    "StatelessWhile",
     "StopGradient",
     "StridedSlice",
     "StridedSliceGrad",
     "Sub",
     "Sum",
     "Switch",
+    "Tan",
     "Tanh",
     "TanhGrad",
+    "TensorArrayCloseV3",
+    "TensorArrayConcatV3",
+    "TensorArrayGatherV3",
+    "TensorArrayReadV3",
+    "TensorArrayScatterV3",
+    "TensorArraySizeV3",
+    "TensorArraySplitV3",
+    "TensorArrayV3",
+    "TensorArrayWriteV3",
+    "TensorListConcatV2",
+    "TensorListElementShape",
+    "TensorListFromTensor",
+    "TensorListGather",
+    "TensorListGetItem",
+    "TensorListLength",
+    "TensorListPopBack",
+    "TensorListPushBack",
+    "TensorListReserve",
+    "TensorListResize",
+    "TensorListScatterIntoExistingList",
+    "TensorListScatterV2",
+    "TensorListSetItem",
+    "TensorListSplit",
+    "TensorListStack",
     "Tile",
     "TopKV2",
     "Transpose",
@@ -372,5 +511,6 @@ __all__ = [
     "Unpack",
     "UnsortedSegmentSum",
     "Where",
+    "While",
     "ZerosLike",
 ]

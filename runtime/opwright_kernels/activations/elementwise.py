@@ -55,6 +55,12 @@ def softplus(features: Array) -> Array:
 
 
 @in_float32
+def softsign(features: Array) -> Array:
+    result: Array = features / (1 + np.abs(features))
+    return result
+
+
+@in_float32
 def sigmoid(x: Array) -> Array:
     # Where exp overflows, the reciprocal of its infinity is the right answer, 0.
     result: Array = np.negative(x, out=np.empty_like(x))

@@ -25,6 +25,10 @@ def identity(input: Array) -> Array:
     return input
 
 
+def enter(data: Array, **attrs: object) -> Array:
+    return data
+
+
 def identity_n(input: list[Array]) -> list[Array]:
     return input
 

@@ -25,6 +25,10 @@ def squared_difference(x: Array, y: Array) -> Array:
     return difference
 
 
+def div_no_nan(x: Array, y: Array) -> Array:
+    return np.where(y == 0, np.zeros((), x.dtype), x / y)
+
+
 def floor_div(x: Array, y: Array) -> Array:
     if x.dtype.kind in "iu":
         _refuse_zero_divisor(x, y)

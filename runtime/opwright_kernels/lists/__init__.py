@@ -1,0 +1,1 @@
+"""The lists and arrays of tensors that loops read and fill."""

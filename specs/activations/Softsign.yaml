@@ -1,0 +1,8 @@
+name: Softsign
+extends: _activation
+summary: Squeezes each element into the range from -1 to 1.
+description: "`activations = features / (1 + |features|)`"
+kernel: opwright_kernels.activations.elementwise:softsign
+examples:
+  - inputs: {features: [-3.0, 0.0, 1.0]}
+    outputs: {activations: [-0.75, 0.0, 0.5]}

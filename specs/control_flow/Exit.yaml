@@ -1,0 +1,4 @@
+name: Exit
+extends: _loop_edge
+summary: Takes a tensor out of a loop, in its last iteration.
+role: exit

@@ -1,0 +1,32 @@
+name: Conv3D
+extends: _convolution_3d
+summary: Slides a bank of filters over a batch of volumes.
+description: This is `Conv2D` with a third spatial axis, groups included.
+inputs:
+  input:
+    dtype: T
+    shape: {by: data_format, cases: {NDHWC: [N, D, H, W, C], NCDHW: [N, C, D, H, W]}}
+    doc: The volumes.
+  filter:
+    dtype: T
+    shape: [_, _, _, G, K]
+    doc: The weights, by depth, height, width, input channel within a group, and output channel.
+outputs:
+  output:
+    dtype: T
+    shape: {by: data_format, cases: {NDHWC: "(N, *counts, K)", NCDHW: "(N, K, *counts)"}}
+    doc: One value for each window and output channel.
+let:
+  sizes: (D, H, W)
+requires:
+  - that: C > 0 and C % G == 0 and K % (C // G) == 0
+    else: the channels must form whole groups
+kernel: opwright_kernels.convolution.volumes:conv3d
+examples:
+  - doc: Each voxel plus ten times the one behind it, which is 0 past the edge.
+    inputs:
+      input: [[[[[1]]], [[[2]]], [[[3]]]]]
+      filter: [[[[[1]]]], [[[[10]]]]]
+    attrs: {strides: [1, 1, 1, 1, 1], padding: SAME}
+    outputs:
+      output: [[[[[21]]], [[[32]]], [[[3]]]]]

@@ -1,0 +1,7 @@
+name: IsFinite
+extends: _float_test
+summary: Tells which elements are neither NaN nor infinite.
+kernel: numpy:isfinite
+examples:
+  - inputs: {x: [1.0, .nan, .inf]}
+    outputs: {y: [true, false, false]}

@@ -1,0 +1,7 @@
+name: Expm1
+extends: _elementwise_unary
+summary: Computes `exp(x) - 1` for each element, accurately even near 0.
+kernel: numpy:expm1
+examples:
+  - inputs: {x: [0.0, 1.0]}
+    outputs: {y: [0.0, 1.718281828459045]}

@@ -1,0 +1,6 @@
+stateful: true
+inputs:
+  table_handle:
+    dtype: resource
+    shape: []
+    doc: The table.
