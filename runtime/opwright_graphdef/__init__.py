@@ -1,11 +1,21 @@
-"""TensorFlow's GraphDef, OpList and ApiDefs files, read and written without it.
+"""TensorFlow's GraphDef, SavedModel, checkpoint, OpList and ApiDefs files, without it.
 
 Internal to opwright. Importing this package imports the protobuf library.
 """
 
 from .attr_values import attr_type_of, read_attr, write_attr
 from .files import MalformedFileError, parse_message, read_bytes, read_message
-from .messages import ApiDefs, AttrValue, GraphDef, Message, NodeDef, OpList
+from .messages import (
+    ApiDefs,
+    AttrValue,
+    FunctionDef,
+    GraphDef,
+    Message,
+    NodeDef,
+    OpDef,
+    OpList,
+    SavedModel,
+)
 from .tensor_values import (
     dtype_name,
     dtype_number,
@@ -18,11 +28,14 @@ from .tensor_values import (
 __all__ = [
     "ApiDefs",
     "AttrValue",
+    "FunctionDef",
     "GraphDef",
     "MalformedFileError",
     "Message",
     "NodeDef",
+    "OpDef",
     "OpList",
+    "SavedModel",
     "attr_type_of",
     "dtype_name",
     "dtype_number",

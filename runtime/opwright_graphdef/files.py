@@ -3,6 +3,8 @@
 import os
 import re
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -62,26 +64,38 @@ def read_message(path: PathLike, message_class: Any) -> Message:
 
 def read_bytes(path: PathLike) -> bytes:
     """A file's content, if a message could be that large."""
-    try:
+    with reading(path):
         if (size := os.stat(path).st_size) > MAX_FILE_BYTES:
             raise ResourceExhaustedError(
                 f"{path}: the file has {size:,} bytes; the limit is 2 GiB"
             )
         return Path(path).read_bytes()
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[None]:
+    """Name the file in the system's refusal to read it."""
+    try:
+        yield
     except FileNotFoundError:
         raise MissingFileError("there is no such file", path) from None
     except OSError as error:
         raise FileAccessError(f"can't be read: {error.strerror}", path) from error
 
 
-def parse_message(data: bytes | str, message_class: Any, path: PathLike) -> Message:
-    """The message in a file's content. `path` is for errors."""
+def parse_message(
+    data: bytes | str, message_class: Any, path: PathLike, skip_unknown: bool = False
+) -> Message:
+    """The message in a file's content. `path` is for errors.
+
+    `skip_unknown` lets text have fields that the schema lacks, as binary files may.
+    """
     kind = message_class.DESCRIPTOR.name
     try:
         if isinstance(data, bytes) and _CONTROL_BYTE.search(data, 0, _SNIFFED_BYTES):
             return message_class.FromString(data)
         text = data if isinstance(data, str) else data.decode("utf-8-sig")
-        return _parse_text(text, message_class, path)
+        return _parse_text(text, message_class, path, skip_unknown)
     except (DecodeError, UnicodeDecodeError):
         raise MalformedFileError(
             f"not a binary or UTF-8 text {kind}: the file is truncated, "
@@ -90,10 +104,14 @@ def parse_message(data: bytes | str, message_class: Any, path: PathLike) -> Mess
         ) from None
 
 
-def _parse_text(text: str, message_class: Any, path: PathLike) -> Message:
+def _parse_text(
+    text: str, message_class: Any, path: PathLike, skip_unknown: bool
+) -> Message:
     kind = message_class.DESCRIPTOR.name
     try:
-        message = text_format.Parse(text, message_class())
+        message = text_format.Parse(
+            text, message_class(), allow_unknown_field=skip_unknown
+        )
         # Only the binary form limits nesting, and what loads must also save.
         return message_class.FromString(message.SerializeToString())
     except text_format.ParseError as error:

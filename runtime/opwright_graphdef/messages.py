@@ -65,6 +65,11 @@ def _message_class(name: str) -> Any:
 
 ApiDefs = _message_class("ApiDefs")
 AttrValue = _message_class("AttrValue")
+BundleEntryProto = _message_class("BundleEntryProto")
+BundleHeaderProto = _message_class("BundleHeaderProto")
+FunctionDef = _message_class("FunctionDef")
 GraphDef = _message_class("GraphDef")
 NodeDef = _message_class("NodeDef")
+OpDef = _message_class("OpDef")
 OpList = _message_class("OpList")
+SavedModel = _message_class("SavedModel")

@@ -155,6 +155,64 @@ MESSAGES: dict[str, list[Field]] = {
         Field(1, "file_line_cols", "FileLineCol", repeated=True),
         Field(2, "frame_id", "fixed64", repeated=True),
     ],
+    # Of a SavedModel and its checkpoint, only what loading needs.
+    "SavedModel": [
+        Field(1, "saved_model_schema_version", "int64"),
+        Field(2, "meta_graphs", "MetaGraphDef", repeated=True),
+    ],
+    "MetaGraphDef": [
+        Field(1, "meta_info_def", "MetaInfoDef"),
+        Field(2, "graph_def", "GraphDef"),
+        Field(3, "saver_def", "SaverDef"),
+        Field(4, "collection_def", "CollectionDef", key="string"),
+        Field(5, "signature_def", "SignatureDef", key="string"),
+    ],
+    "MetaInfoDef": [
+        Field(2, "stripped_op_list", "OpList"),
+        Field(4, "tags", "string", repeated=True),
+    ],
+    "SaverDef": [
+        Field(2, "save_tensor_name", "string"),
+        Field(3, "restore_op_name", "string"),
+    ],
+    "CollectionDef": [Field(1, "node_list", "NodeList")],
+    "NodeList": [Field(1, "value", "string", repeated=True)],
+    "SignatureDef": [
+        Field(1, "inputs", "TensorInfo", key="string"),
+        Field(2, "outputs", "TensorInfo", key="string"),
+    ],
+    "TensorInfo": [
+        Field(1, "name", "string"),
+        Field(2, "dtype", "DataType"),
+        Field(3, "tensor_shape", "TensorShapeProto"),
+        Field(4, "coo_sparse", "CooSparse"),
+        Field(5, "composite_tensor", "CompositeTensor"),
+    ],
+    "CooSparse": [
+        Field(1, "values_tensor_name", "string"),
+        Field(2, "indices_tensor_name", "string"),
+        Field(3, "dense_shape_tensor_name", "string"),
+    ],
+    "CompositeTensor": [Field(2, "components", "TensorInfo", repeated=True)],
+    "BundleHeaderProto": [
+        Field(1, "num_shards", "int32"),
+        Field(2, "endianness", "int32"),
+        Field(3, "version", "VersionDef"),
+    ],
+    "BundleEntryProto": [
+        Field(1, "dtype", "DataType"),
+        Field(2, "shape", "TensorShapeProto"),
+        Field(3, "shard_id", "int32"),
+        Field(4, "offset", "int64"),
+        Field(5, "size", "int64"),
+        Field(6, "crc32c", "fixed32"),
+        Field(7, "slices", "TensorSliceProto", repeated=True),
+    ],
+    "TensorSliceProto": [Field(1, "extent", "Extent", repeated=True)],
+    "Extent": [
+        Field(1, "start", "int64"),
+        Field(2, "length", "int64", oneof="has_length"),
+    ],
     "OpList": [Field(1, "op", "OpDef", repeated=True)],
     "OpDef": [
         Field(1, "name", "string"),

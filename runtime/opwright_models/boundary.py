@@ -1,13 +1,16 @@
 """A graph's inputs and outputs, and the scaffolding that holds them during passes."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 import opwright_tf as ops
 from opwright_runtime import Graph, Node, Output
+from opwright_runtime.errors import OpError
 from opwright_runtime.graph import OpaqueNode
 
 from .passes.edits import has_role, redirect, substitute, to_identity
+from .saved_models.meta_graphs import Signatures
 
 Tensor: TypeAlias = Output | Node | str
 
@@ -18,7 +21,10 @@ def placeholders(graph: Graph) -> list[Output]:
 
 
 def likely_outputs(graph: Graph) -> list[Output]:
-    """The first output of each computed node that nothing needs."""
+    """Those of a SavedModel, else the first of each computed node that nothing needs."""
+    with suppress(OpError):  # the graph may have been edited
+        if promised := _signature_outputs(graph):
+            return promised
     ends = [n for n in graph if graph.outputs_of(n) and not graph.successors(n)]
     computed = [n for n in ends if not has_role(n, "placeholder", "constant")]
     found: list[Output] = []
@@ -26,6 +32,13 @@ def likely_outputs(graph: Graph) -> list[Output]:
         first = node.outputs[0]
         found += first if isinstance(first, list) else [first]
     return found
+
+
+def _signature_outputs(graph: Graph) -> list[Output]:
+    signatures = graph.annot(Signatures) or Signatures()
+    names = [signatures.default] if signatures.default else signatures
+    tensors = (tensor for name in names for tensor in signatures[name].outputs.values())
+    return [t for t in find_targets(graph, tensors) if isinstance(t, Output)]
 
 
 def find_targets(graph: Graph, tensors: Iterable[Tensor]) -> list[Output | Node]:
@@ -52,7 +65,8 @@ class Boundary:
         tensors = [output for output in outputs if isinstance(output, Output)]
         self._output_names = [(output.node.name, output.index) for output in tensors]
         self._sink = OpaqueNode(graph, "Outputs", tensors, output_count=0)
-        self._stand_ins: dict[Node, Output] = {}
+        self._stand_ins: dict[Node, str] = {}
+        """For each, its input by name, since a pass may replace that node."""
 
         # A node stays itself where no other could answer to the name.
         kept = [output for output in outputs if isinstance(output, Node)]
@@ -74,8 +88,8 @@ class Boundary:
     def finish(self) -> None:
         """Take the scaffolding down, and give each output its name back."""
         graph = self._graph
-        for stand_in, output in self._stand_ins.items():
-            redirect(graph.output(stand_in), output)
+        for stand_in, name in self._stand_ins.items():
+            redirect(graph.output(stand_in), graph.output(name))
         sources = self._sink.inputs
         graph.remove(self._sink, *self._stand_ins)
         for (name, index), source in zip(self._output_names, sources, strict=True):
@@ -93,9 +107,10 @@ class Boundary:
                 stand_in: Node = OpaqueNode(graph, "Input")
                 graph.declare_dtype(stand_in, types[output].dtype)
                 redirect(output, graph.output(stand_in))
-                self._stand_ins[stand_in] = output
+                self._stand_ins[stand_in] = output.name
+        cuts = [(node, graph.output(name)) for node, name in self._stand_ins.items()]
         needed = set(graph.postorder([self._sink, *actions]))
-        for stand_in, output in list(self._stand_ins.items()):
+        for stand_in, output in cuts:
             node, info = output.node, types[output]
             outputs = graph.outputs_of(node)
             # A feed stands for the whole of such a node, even as a control input.

@@ -1,60 +1,59 @@
-"""Builds a graph from a GraphDef file."""
+"""Builds a graph from a GraphDef file or a SavedModel."""
 
 import os
-import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
 
 import opwright_tf
 from opwright_graphdef import MalformedFileError, Message
-from opwright_graphdef.tensor_values import MAX_TENSOR_BYTES, declared_bytes
-from opwright_runtime import Dialect, Graph, Node, Output
+from opwright_runtime import Dialect, Graph
 from opwright_runtime.errors import (
     InvalidArgumentError,
     OpError,
     ResourceExhaustedError,
-    UnimplementedError,
 )
-from opwright_runtime.graph.static_types import empty_slots
-from opwright_runtime.inference import MAX_OUTPUTS
+from opwright_runtime.graph.functions import Library
 from opwright_runtime.mixing import refuse_foreign
 
-from .formats import read_graph_def
-from .node_reading import ReadNode, read_known, read_opaque
+from .formats import read_model
+from .function_library import StoredFunctions
+from .graph_reading import GraphReader
+from .saved_models.meta_graphs import Tags, choose_meta_graph
+from .saved_models.preparing import prepare
 from .stored import StoredGraph
-
-_PORT = re.compile(r"(.*):([0-9]{1,18})", re.DOTALL)
-
-
-class _Edges(NamedTuple):
-    data: list[tuple[str, int]]
-    """A node's name and port for each slot. An absent input has an empty name."""
-    control: list[str]
 
 
 def load(
-    path: str | os.PathLike[str], dialects: Iterable[Dialect | ModuleType] = ()
+    path: str | os.PathLike[str],
+    dialects: Iterable[Dialect | ModuleType] = (),
+    *,
+    tags: Tags = None,
 ) -> Graph:
-    """Read a binary or text GraphDef.
+    """Read a binary or text GraphDef, or a SavedModel's folder or `saved_model.pb`.
 
     `dialects` are generated packages, searched in order before the bundled library.
-    An op that none defines becomes an `OpaqueNode`.
+    An op that none defines becomes an `OpaqueNode`. `tags` chooses among the graphs of
+    a SavedModel that has several.
     """
     libraries = [*map(_dialect_of, dialects), opwright_tf.dialect]
-    message = read_graph_def(Path(path))
-    reader = _Reader(message, libraries)
-    try:
-        graph = reader.read()
-    except ResourceExhaustedError as error:
-        raise ResourceExhaustedError(f"{path}: {error}") from None
-    except OpError as error:
-        raise MalformedFileError(str(error), path) from None
+    file, message, is_saved_model = read_model(Path(path))
+    if is_saved_model:
+        meta = choose_meta_graph(message, tags, file)
+        with _blaming(file):
+            op_defs = meta.meta_info_def.stripped_op_list.op
+            reader = _read(meta.graph_def, libraries, op_defs)
+            prepare(reader.graph, meta, file.parent, reader.spare_bytes)
+    elif tags is not None:
+        raise InvalidArgumentError(f"{file}: a GraphDef has no tags to choose from")
+    else:
+        with _blaming(file):
+            reader = _read(message, libraries, ())
     for warning in reader.warnings.values():
         warnings.warn(warning, stacklevel=2)
-    return graph
+    return reader.graph
 
 
 def _dialect_of(library: object) -> Dialect:
@@ -67,127 +66,31 @@ def _dialect_of(library: object) -> Dialect:
     return dialect
 
 
-class _Reader:
-    def __init__(self, message: Message, libraries: Sequence[Dialect]) -> None:
-        self.warnings: dict[tuple[str, str], str] = {}
-        """By op and text, so that each is given for the first such node only."""
-        self._message = message
-        self._libraries = libraries
-        self._graph = Graph()
-        self._read: dict[str, ReadNode] = {}
-        self._used_ports: dict[str, int] = {}
-        # A few bytes can declare any number of values or outputs.
-        self._spare_bytes = MAX_TENSOR_BYTES
-        self._spare_outputs = MAX_OUTPUTS
-
-    def read(self) -> Graph:
-        nodes = list(self._message.node)
-        edges = [_split_inputs(node) for node in nodes]
-        for name, port in (pair for entry in edges for pair in entry.data):
-            self._used_ports[name] = max(self._used_ports.get(name, 0), port + 1)
-        for step in (self._charge_tensors, self._create, self._connect):
-            for node, entry in zip(nodes, edges, strict=True):
-                try:
-                    step(node, entry)
-                except OpError as error:
-                    error.op, error.node = node.op, node.name
-                    raise
-        self._message.ClearField("node")
-        rest = self._message.SerializeToString()
-        self._graph.annot(StoredGraph(rest, frozenset(self._read)))
-        return self._graph
-
-    def _charge_tensors(self, message: Message, edges: _Edges) -> None:
-        for value in message.attr.values():
-            tensors = [value.tensor] if value.HasField("tensor") else value.list.tensor
-            size = sum(map(declared_bytes, tensors))
-            self._spare_bytes -= size
-            if self._spare_bytes < 0:
-                raise ResourceExhaustedError(
-                    f"it declares a tensor of {size:,} bytes, which is too large: "
-                    "the limit for all of a graph's tensors is 2 GiB"
-                )
-
-    def _create(self, message: Message, edges: _Edges) -> None:
-        read = self._create_known(message, len(edges.data))
-        if read is None:
-            count = self._used_ports.get(message.name, 1)
-            if "_output_shapes" in message.attr:
-                count = max(count, len(message.attr["_output_shapes"].list.shape))
-            read = read_opaque(self._graph, message, len(edges.data), count)
-        self._read[message.name] = read
-        outputs = self._graph.outputs_of(read.node)
-        for output, dtype in zip(outputs, read.output_dtypes, strict=True):
-            self._graph.declare_dtype(output, dtype)
-        self._spare_outputs -= len(outputs) - 1
-        if self._spare_outputs < 0:
-            raise ResourceExhaustedError(
-                f"a graph may have at most {MAX_OUTPUTS:,} more outputs than nodes"
-            )
-
-    def _create_known(self, message: Message, input_count: int) -> ReadNode | None:
-        library = next((each for each in self._libraries if message.op in each), None)
-        if library is None:
-            return None
-        node_class = library.node_class(message.op)
-        producer = self._message.versions.producer
-        try:
-            read = read_known(self._graph, message, node_class, input_count, producer)
-        except UnimplementedError as error:
-            self._warn(message, f"{error.message}, so the node is opaque")
-            return None
-        known = Graph.signature_of(node_class).attrs
-        for name in sorted(message.attr):
-            if name not in known and not name.startswith("_"):
-                self._warn(message, f"the op has no attr {name!r}; runs ignore it")
-        return read
-
-    def _warn(self, message: Message, text: str) -> None:
-        warning = f"node {message.name!r} ({message.op}): {text}"
-        self.warnings.setdefault((message.op, text), warning)
-
-    def _connect(self, message: Message, edges: _Edges) -> None:
-        node, wanted_dtypes, _ = self._read[message.name]
-        for position, (name, port) in enumerate(edges.data):
-            if name:
-                output = self._output(name, port)
-                self._agree_on_dtype(output, wanted_dtypes[position])
-                self._graph.set_arg(node, position, output)
-        for label in empty_slots(node):
-            raise InvalidArgumentError(f"its input {label} is blank")
-        for name in edges.control:
-            self._graph.add_control_edge(self._node(name, "control input"), node)
-
-    def _node(self, name: str, kind: str) -> Node:
-        if name not in self._read:
-            raise InvalidArgumentError(f"its {kind} {name!r} is not in the graph")
-        return self._read[name].node
-
-    def _output(self, name: str, port: int) -> Output:
-        self._node(name, "input")
-        return self._graph.output(f"{name}:{port}")
-
-    def _agree_on_dtype(self, output: Output, wanted: str | None) -> None:
-        """Only its readers tell the dtype of an opaque node's output."""
-        stated = self._read[output.node.name].output_dtypes
-        if wanted is None or stated[output.index] == wanted:
-            return
-        if stated[output.index] is not None:
-            raise InvalidArgumentError(
-                f"its input {output.name!r} must be {wanted}, "
-                f"got {stated[output.index]}"
-            )
-        stated[output.index] = wanted
-        self._graph.declare_dtype(output, wanted)
+@contextmanager
+def _blaming(file: Path) -> Iterator[None]:
+    """Name the file in each error that doesn't name one of its own."""
+    try:
+        yield
+    except (MalformedFileError, OSError):
+        raise
+    except ResourceExhaustedError as error:
+        raise ResourceExhaustedError(f"{file}: {error}") from None
+    except OpError as error:
+        raise MalformedFileError(str(error), file) from None
 
 
-def _split_inputs(message: Message) -> _Edges:
-    edges = _Edges([], [])
-    for text in message.input:
-        if text.startswith("^"):
-            edges.control.append(text[1:])
-        elif match := _PORT.fullmatch(text):
-            edges.data.append((match[1], int(match[2])))
-        else:
-            edges.data.append((text, 0))
-    return edges
+def _read(
+    message: Message, libraries: Sequence[Dialect], op_defs: Iterable[Message]
+) -> GraphReader:
+    producer = message.versions.producer
+    reader = GraphReader(libraries, producer)
+    graph = reader.read(list(message.node))
+    message.ClearField("node")
+    if definitions := message.library.function:
+        spare = reader.spare_bytes
+        functions = StoredFunctions(definitions, libraries, op_defs, producer, spare)
+        graph.annot(Library(functions))
+        message.library.ClearField("function")
+    names = frozenset(node.name for node in graph)
+    graph.annot(StoredGraph(message.SerializeToString(), names))
+    return reader

@@ -1,12 +1,12 @@
 """Writes a node as a NodeDef, by its op's spec and over the NodeDef it was loaded from."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 from opwright_graphdef import Message, read_shape, write_attr
 from opwright_runtime import Node, Output, dtypes
 from opwright_runtime.attr_types import Attr, value_key
-from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.errors import InvalidArgumentError, OpError
 from opwright_runtime.graph import Constant, OpaqueNode
 from opwright_runtime.graph.static_types import empty_slots, types_of
 from opwright_runtime.shapes import compatible
@@ -16,14 +16,37 @@ from .stored import StoredNode
 _COLOCATION = "loc:@"
 
 
-def write_node(node: Node, message: Message, gone: Container[str]) -> None:
+def _port_name(output: Output) -> str:
+    return output.name if output.index else output.node.name
+
+
+def write_node(
+    node: Node,
+    message: Message,
+    gone: Container[str],
+    name_of: Callable[[Output], str] = _port_name,
+) -> None:
     """Fill a blank NodeDef. `gone` names the file's nodes that no longer exist."""
+    try:
+        _write(node, message, gone, name_of)
+    except OpError as error:
+        error.op, error.node = node.opcode, node.name
+        raise
+    except UnicodeError:
+        raise InvalidArgumentError(
+            "names in a file must be valid Unicode", op=node.opcode, node=node.name
+        ) from None
+
+
+def _write(
+    node: Node, message: Message, gone: Container[str], name_of: Callable[[Output], str]
+) -> None:
     stored = node.annot(StoredNode) or StoredNode(b"")
     message.MergeFromString(stored.message)
     if node.name.startswith("^"):
         raise InvalidArgumentError("in a file, a leading ^ marks a control input")
     message.name = node.name
-    message.input.extend(_inputs(node))
+    message.input.extend(_inputs(node, name_of))
     if isinstance(node, Constant):
         message.op = "Const"
         write_attr(dtypes.name_of(node.value.dtype), "dtype", message.attr["dtype"])
@@ -36,19 +59,13 @@ def write_node(node: Node, message: Message, gone: Container[str]) -> None:
     _drop_stale_shapes(node, message)
 
 
-def _inputs(node: Node) -> list[str]:
+def _inputs(node: Node, name_of: Callable[[Output], str]) -> list[str]:
     for label in empty_slots(node):
         raise InvalidArgumentError(f"input {label} is empty")
-    names = [_input_name(node.arg(position)) for position in range(node.arity)]
+    names = [name_of(arg) if arg else "" for arg in map(node.arg, range(node.arity))]
     while names and not names[-1]:
         names.pop()
     return names + [f"^{before.name}" for before in node.graph.control_inputs(node)]
-
-
-def _input_name(output: Output | None) -> str:
-    if output is None:
-        return ""
-    return output.name if output.index else output.node.name
 
 
 def _write_attrs(node: Node, message: Message, loaded: Mapping[str, Any]) -> None:

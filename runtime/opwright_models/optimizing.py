@@ -1,17 +1,24 @@
 """Simplifies a graph for inference."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Sequence
 
 import opwright_tf as ops
 from opwright_runtime import Graph, dtypes
-from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
 from opwright_runtime.graph import Constant
+from opwright_runtime.graph.builtin import Refusal
 from opwright_runtime.graph.passes import PassReport, run_passes
+from opwright_runtime.graph.passes.manager import kept_nodes
 from opwright_runtime.mixing import refuse_foreign
 
+from .bodies import simplify_bodies
 from .boundary import Boundary, Tensor, find_targets, likely_outputs
+from .function_library import drop_unused_functions, functions_used
 from .passes import PASSES
+from .passes.calls import MAX_NODES
 from .passes.edits import substitute
+from .saved_models.meta_graphs import Signatures
 
 
 def optimize(
@@ -43,16 +50,38 @@ def optimize_with_reports(
     result = graph.copy()
     fed_outputs = [result.output(name) for name in dict.fromkeys(fed)]
     boundary = Boundary(result, fed_outputs, find_targets(result, wanted))
-    # Each level of nested branches can take a round of its own.
-    steps = run_passes(result, PASSES, boundary.keep, max_rounds=len(result) + 2)
+    steps = _simplify(result, boundary.keep)
     boundary.finish()
-    _make_constants_standard(result)
+    drop_unused_functions(result)
+    _refuse_training(result)
 
     counts = [len(graph), *(step.nodes_after - boundary.scaffolding for step in steps)]
     reports = [PassReport(s.name, *counts[n : n + 2]) for n, s in enumerate(steps)]
     if counts[-1] != len(result):
         reports.append(PassReport("name_outputs", counts[-1], len(result)))
     return result, reports
+
+
+def _simplify(graph: Graph, keep: Sequence[str]) -> list[PassReport]:
+    # Each level of nested branches or calls can take a round of its own.
+    rounds = len(graph) + MAX_NODES
+    steps = run_passes(graph, PASSES, keep, max_rounds=rounds)
+    before = len(graph)
+    if simplify_bodies(graph, kept_nodes(graph, keep), _simplify):
+        steps.append(PassReport(simplify_bodies.__name__, before, len(graph)))
+        steps += run_passes(graph, PASSES, keep, max_rounds=rounds)
+    _make_constants_standard(graph)
+    return steps
+
+
+def _refuse_training(graph: Graph) -> None:
+    """What is left of a SavedModel must not need its variables to be variables."""
+    if graph.annot(Signatures) is None:
+        return
+    bodies = (function.graph for function in functions_used(graph, graph).values())
+    for node in itertools.chain(graph, *bodies):
+        if refusal := node.annot(Refusal):
+            raise UnimplementedError(refusal, op=node.opcode, node=node.name)
 
 
 def _listed(tensors: Iterable[Tensor] | Tensor) -> list[Tensor]:

@@ -21,15 +21,15 @@ def profile(
 
     Run the graph once before, or the times include importing and compiling kernels.
     """
-    times: dict[str, list[float]] = defaultdict(list)
+    times: dict[str, dict[Node, float]] = defaultdict(lambda: defaultdict(float))
 
     def record(node: Node, seconds: float) -> None:
-        times[node.opcode].append(seconds)
+        times[node.opcode][node] += seconds
 
     with fresh_state(), Session(graph) as session:
         # A session's first run packs the filters. With state, a second might block.
         if not any(map(graph.is_stateful, graph)):
             session.run(fetches, feeds)
         session.run(fetches, feeds, on_step=record)
-    totals = (OpTime(opcode, len(each), sum(each)) for opcode, each in times.items())
+    totals = (OpTime(opcode, len(t), sum(t.values())) for opcode, t in times.items())
     return sorted(totals, key=lambda total: -total.seconds)

@@ -13,11 +13,12 @@ from opwright_graphdef.files import MAX_FILE_BYTES
 from opwright_runtime import Graph
 from opwright_runtime.errors import (
     InvalidArgumentError,
-    OpError,
     ResourceExhaustedError,
 )
+from opwright_runtime.graph.builtin import Refusal
 from opwright_runtime.mixing import refuse_foreign
 
+from .function_writing import write_functions
 from .node_writing import write_node
 from .replacing import replacing
 from .stored import SCALAR_PLACEHOLDERS_SINCE, StoredGraph
@@ -62,15 +63,16 @@ def _to_message(graph: Graph) -> Message:
         message, old_names = GraphDef.FromString(stored.message), stored.names
     gone = {name for name in old_names if name not in graph}
     for node in graph:
-        try:
-            write_node(node, message.node.add(), gone)
-        except OpError as error:
-            error.op, error.node = node.opcode, node.name
-            raise
-        except UnicodeError:
-            raise InvalidArgumentError(
-                "names in a file must be valid Unicode", op=node.opcode, node=node.name
-            ) from None
+        write_node(node, message.node.add(), gone)
+    write_functions(graph, message)
+    for node in graph:
+        if node.arity and (refusal := node.annot(Refusal)):
+            warnings.warn(
+                f"TensorFlow will refuse the node {node.name!r}: {refusal}; "
+                "optimise the graph first, for the outputs that you need",
+                stacklevel=3,
+            )
+            break
     for node in graph:
         if node.name not in old_names and not _TENSORFLOW_NAME.fullmatch(node.name):
             warnings.warn(

@@ -9,6 +9,7 @@ from opwright_runtime import Node
 
 SCALAR_PLACEHOLDERS_SINCE = 22
 """The producer version from which a Placeholder's empty shape means a scalar."""
+_HINTS = ("_class", "_output_shapes", "_read_only_resource_inputs")
 
 
 class _Immutable:
@@ -30,6 +31,27 @@ class StoredNode(_Immutable):
     """The NodeDef without its name, op, inputs and large tensors."""
     attrs: Mapping[str, Any] = field(default_factory=dict)
     """What the message's attrs, and those it leaves out, were read as."""
+
+
+@dataclass(frozen=True)
+class StoredPorts(_Immutable):
+    """What a function calls the outputs of an op that no library defines."""
+
+    outputs: tuple[tuple[str, int], ...]
+    """Each name, with its number of tensors."""
+    is_exact: bool
+    """If not, the op may have other outputs, or have these in another order."""
+
+
+def forget_hints(node: Node) -> None:
+    """Drop what the file says of a node's surroundings, which are about to change."""
+    stored = node.annot(StoredNode)
+    if stored is not None:
+        message = NodeDef.FromString(stored.message)
+        message.ClearField("experimental_type")
+        for name in _HINTS:
+            message.attr.pop(name, None)
+        node.annot(StoredNode(message.SerializeToString(), stored.attrs))
 
 
 def copy_device(source: Node, target: Node) -> None:

@@ -42,13 +42,12 @@ def test_unknown_ops_fail_only_the_runs_that_need_them(tmp_path):
         Session(graph).run(["y"], {"x": 1})
 
 
-def test_a_loop_loads_but_does_not_run(tmp_path):
+def test_a_loop_runs_as_loaded_and_as_optimised(tmp_path):
     loaded = load_text(tmp_path, LOOP)
     models.save(models.optimize(loaded, ["x"], ["exit"]), tmp_path / "small.pb")
     for graph in (loaded, models.load(tmp_path / "small.pb")):
         assert graph.node("merge").arg(1).name == "next:0"
-        with pytest.raises(errors.UnimplementedError, match="a loop, which a session"):
-            Session(graph).run(["exit"], {"x": 1})
+        assert Session(graph).run(["exit"], {"x": 1}) == [16]
 
 
 def test_an_unknown_attr_gives_a_warning_and_survives(tmp_path):
@@ -132,8 +131,7 @@ def test_tensors_may_declare_exactly_2_gib(tmp_path, count):
     [
         ("m.pb", b"", "holds no graph"),
         ("m.pb", b"\x0a\x09\x0a\x01x", "truncated"),
-        ("m.pb", b"\x08\x01\x12\x00", "a SavedModel"),
-        ("m.pbtxt", b"saved_model_schema_version: 1", "a SavedModel"),
+        ("m.pbtxt", b"saved_model_schema_version: 1", "the SavedModel holds no graph"),
         ("m.pb", b"\x1c\0\0\0TFL3", "a TFLite model"),
         ("m.pb", b"\x08\x09\x12\x07pytorch", "an ONNX model"),
         ("m.meta", b"\x0a\x02\x38\x01", "a checkpoint's MetaGraph"),
@@ -147,9 +145,8 @@ def test_other_formats_are_named(tmp_path, name, data, message):
         models.load(tmp_path / name)
 
 
-def test_a_saved_models_folder_is_named(tmp_path):
-    (tmp_path / "saved_model.pb").touch()
-    with pytest.raises(errors.InvalidArgumentError, match="a SavedModel, not a Graph"):
+def test_a_folder_must_be_a_saved_model(tmp_path):
+    with pytest.raises(errors.InvalidArgumentError, match="has no saved_model.pb"):
         models.load(tmp_path)
 
 

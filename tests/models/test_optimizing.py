@@ -138,7 +138,7 @@ def test_a_loop_on_a_dead_branch_goes(tmp_path):
         X
         + node("no", "Const", dtype="type: DT_BOOL", value=no)
         + node("switch", "Switch", "x", "no")
-        + node("enter", "Enter", "switch:1")
+        + node("enter", "Enter", "switch:1", frame_name='s: "loop"')
         + node("head", "Merge", "enter", "next")
         + node("next", "NextIteration", "head")
         + node("exit", "Exit", "head")

@@ -15,10 +15,29 @@ import typer
 
 from ..diagnostics import Diagnostic, Position, UserError
 
-app = typer.Typer(help="Work on a TensorFlow graph file.", no_args_is_help=True)
+app = typer.Typer(
+    help="Work on a TensorFlow graph file or SavedModel.", no_args_is_help=True
+)
 
 FileArgument: TypeAlias = Annotated[
-    Path, typer.Argument(help="A binary or text GraphDef.", metavar="FILE")
+    Path,
+    typer.Argument(help="A binary or text GraphDef, or a SavedModel.", metavar="FILE"),
+]
+SignatureOption: TypeAlias = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="A SavedModel's signature, whose keys then name inputs and outputs.",
+        show_default="the only one, or serving_default",
+    ),
+]
+TagOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tag",
+        metavar="TAG",
+        help="A tag of the graph to use, if a SavedModel has several.",
+    ),
 ]
 DialectOption: TypeAlias = Annotated[
     list[str] | None,
@@ -46,6 +65,8 @@ def show(
         Path | None, typer.Option(metavar="FILE", help="Draw the graph to this file.")
     ] = None,
     dialect: DialectOption = None,
+    signature: SignatureOption = None,
+    tag: TagOption = None,
 ) -> None:
     """Print a graph's inputs, likely outputs, ops and parameters."""
     with _reporting(file):
@@ -53,7 +74,7 @@ def show(
         from .graph_show import draw, print_summary
 
         refuse_overwrite(svg, file)
-        graph = load_graph(file, dialect or [])
+        graph = load_graph(file, dialect or [], signature, tag)
         print_summary(graph)
         if svg is not None:
             draw(graph, svg)
@@ -76,15 +97,18 @@ def optimize(
     ] = False,
     feed: FeedOption = None,
     dialect: DialectOption = None,
+    signature: SignatureOption = None,
+    tag: TagOption = None,
 ) -> None:
     """Simplify a graph for inference."""
     if feed and not verify:
         raise typer.BadParameter("it is only used with --verify", param_hint="--feed")
     with _reporting(file):
-        from .graph_files import load_graph
+        from .graph_files import load_graph, protect_saved_model
         from .graph_optimize import optimize_graph
 
-        graph = load_graph(file, dialect or [])
+        graph = load_graph(file, dialect or [], signature, tag)
+        protect_saved_model(out, file)
         feeds = (feed or []) if verify else None
         optimize_graph(graph, file, out, inputs or [], output or [], feeds)
 
@@ -102,6 +126,8 @@ def run(
         bool, typer.Option("--profile", help="Print the time that each op takes.")
     ] = False,
     dialect: DialectOption = None,
+    signature: SignatureOption = None,
+    tag: TagOption = None,
 ) -> None:
     """Run a graph on arrays from files."""
     with _reporting(file):
@@ -109,7 +135,7 @@ def run(
         from .graph_run import run_graph
 
         refuse_overwrite(out, file)
-        graph = load_graph(file, dialect or [])
+        graph = load_graph(file, dialect or [], signature, tag)
         run_graph(graph, file, feed or [], output or [], out, profile)
 
 

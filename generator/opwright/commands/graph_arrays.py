@@ -16,7 +16,7 @@ from opwright_runtime import Graph, Output, dtypes
 from opwright_runtime.dtypes import Array
 
 from ..diagnostics import UserError
-from .graph_files import find_tensor, refuse_overwrite
+from .graph_files import find_tensor, refuse_overwrite, signature_of
 
 _SIGNATURES = (b"\x93NUMPY", b"PK")
 # numpy lets through whatever its header parser and the zip reader raise.
@@ -77,6 +77,8 @@ def _named_arrays(path: Path, name: str) -> Iterator[tuple[str, Array]]:
 
 def _only_input(graph: Graph, path: str) -> Output:
     inputs = [output for output in placeholders(graph) if not output.node.arity]
+    if (signature := signature_of(graph)) is not None:
+        inputs = [graph.output(name) for name in signature.inputs.values()]
     if len(inputs) != 1:
         message = f"the graph has {len(inputs)} inputs, so write --feed NAME={path}"
         raise UserError.at(path, "graph-feed", message)

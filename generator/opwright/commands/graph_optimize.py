@@ -15,7 +15,7 @@ from opwright_runtime import Graph
 
 from ..diagnostics import UserError
 from .graph_arrays import read_feeds
-from .graph_files import find_outputs, find_tensor, print_table
+from .graph_files import find_outputs, find_tensor, print_table, signature_of
 
 
 def optimize_graph(
@@ -27,7 +27,10 @@ def optimize_graph(
     feed_options: Sequence[str] | None,
 ) -> None:
     """`feed_options` is None unless the result is to be verified."""
-    outputs = find_outputs(graph, output_names, file)
+    outputs = [*dict.fromkeys(find_outputs(graph, output_names, file).values())]
+    signature = signature_of(graph)
+    if signature is not None and not input_names:
+        input_names = [*signature.inputs]
     given = read_feeds(graph, feed_options or [], file, out)
     inputs = [*(find_tensor(graph, name, file) for name in input_names), *given]
     small, reports = optimize_with_reports(graph, inputs, outputs)
@@ -41,6 +44,10 @@ def optimize_graph(
             raise UserError.at(file, "graph-feed", message) from None
         names = [output.name for output in outputs]
         _report(compare_graphs(graph, small, names, feeds), file)
+    if signature is not None:  # a GraphDef has no keys
+        sides = signature.inputs.items(), signature.outputs.items()
+        for title, pairs in zip(("Inputs", "Outputs"), sides, strict=True):
+            print_table(title, (p for p in pairs if p[1].partition(":")[0] in small))
     opwright_models.save(small, out)
     print(f"Wrote {out}")
 

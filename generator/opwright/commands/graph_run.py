@@ -19,12 +19,13 @@ def run_graph(
     out: Path | None,
     profile: bool,
 ) -> None:
-    fetches = find_outputs(graph, output_names, file)
+    outputs = find_outputs(graph, output_names, file)
+    fetches = [*outputs.values()]
     feeds = read_feeds(graph, feed_options, file, out)
     with fresh_state(), Session(graph) as session:
         arrays = session.run(fetches, feeds)
-    pairs = zip(fetches, arrays, strict=True)
-    results = {fetch.name: array for fetch, array in pairs if array is not None}
+    pairs = zip(outputs, arrays, strict=True)
+    results = {name: array for name, array in pairs if array is not None}
     print_table("Results", ((name, TensorInfo.of(a)) for name, a in results.items()))
     if out is not None:
         write_results(out, results)

@@ -23,6 +23,7 @@ from .edits import (
     inherit_control_inputs,
     is_op,
     is_valid,
+    slots_of,
     substitute,
 )
 
@@ -144,9 +145,15 @@ def _rewrite(
         if has_role(source, "constant")
     ]
     inherit_control_inputs(head, [*folded, *constants])
+    # In a loop, a constant has a control input that places it there.
+    old_weights = slots_of(head)[_WEIGHTS_SLOT].node
+    anchor = next(iter(graph.control_inputs(old_weights)), None)
 
     def constant(value: Array, kind: str) -> Node:
-        return Constant(graph, value, name=graph.unique_name(f"{head.name}/{kind}"))
+        node = Constant(graph, value, name=graph.unique_name(f"{head.name}/{kind}"))
+        if anchor is not None:
+            graph.add_control_edge(anchor, node)
+        return node
 
     graph.set_arg(head, _WEIGHTS_SLOT, constant(weights, "folded_weights"))
     tail = head

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from opwright_runtime import Graph, Node, Output, tensors
 from opwright_runtime.graph import Constant
+from opwright_runtime.graph.loops import is_back_edge
 from opwright_runtime.graph.static_types import empty_slots
 
 from .edits import (
@@ -84,7 +85,7 @@ def _follow(graph: Graph, output: Output) -> _Branch:
 def _entry_slots(merge: Node) -> list[int]:
     """All but a loop's back edge, which is dead whenever the loop isn't entered."""
     sources = enumerate(map(merge.arg, range(merge.arity)))
-    return [n for n, arg in sources if not (arg and arg.node.opcode == "NextIteration")]
+    return [n for n, arg in sources if not (arg and is_back_edge(arg.node, merge))]
 
 
 def _can_remove(graph: Graph, dead: _Branch, keep: Collection[Node]) -> bool:

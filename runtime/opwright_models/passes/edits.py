@@ -1,11 +1,12 @@
 """The questions and small rewrites that the passes share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import opwright_tf as ops
-from opwright_runtime import Node, Output
+from opwright_runtime import Func, Graph, Node, Output
 from opwright_runtime.dtypes import Array
 from opwright_runtime.graph.static_types import constant_value, types_of
+from opwright_runtime.graph.traversal import postorder
 
 from ..stored import copy_device
 
@@ -31,18 +32,52 @@ def constant_of(output: Output | None) -> Array | None:
     return constant_value(output.node) if is_valid(output.node) else None
 
 
-def guarded_nodes(order: Iterable[Node]) -> set[Node]:
-    """Those of a postorder that may be on a branch, or that wait for an effect."""
-    guarded: set[Node] = set()
-    for node in order:
-        graph = node.graph
-        if (
-            graph.is_stateful(node)
-            or has_role(node, "switch")
-            or not guarded.isdisjoint(graph.predecessors(node))
-        ):
-            guarded.add(node)
-    return guarded
+def slots_of(node: Node) -> list[Output]:
+    """What the filled slots hold."""
+    return [arg for arg in map(node.arg, range(node.arity)) if arg is not None]
+
+
+def source_of(output: Output) -> Output:
+    """The tensor that any Identity nodes before this one pass on."""
+    seen = set()
+    while is_op(output.node, "Identity", "IdentityN") and output not in seen:
+        seen.add(output)
+        output = output.node.arg(output.index) or output
+    return output
+
+
+def stated_dtype(output: Output) -> str | None:
+    """The file's word for a dtype, which spares inferring all that lies upstream."""
+    return output._declared_dtype or output.dtype
+
+
+def on_branches(graph: Graph) -> set[Node]:
+    """The nodes that may be on a branch or in a loop."""
+    return _downstream(graph, filter(_may_branch, graph))
+
+
+def guarded_nodes(graph: Graph) -> set[Node]:
+    """The nodes that may be on a branch or in a loop, or that wait for an effect."""
+    return _downstream(
+        graph, (n for n in graph if _may_branch(n) or graph.is_stateful(n))
+    )
+
+
+def _may_branch(node: Node) -> bool:
+    return has_role(node, "switch", "enter") or node.opcode in ("RefSwitch", "RefEnter")
+
+
+def _downstream(graph: Graph, nodes: Iterable[Node]) -> set[Node]:
+    return set(postorder(nodes, graph.successors))
+
+
+def replace_funcs(node: Node, replace: Callable[[Func], Func]) -> None:
+    attrs = node.graph.attrs_of(node)
+    for attr in node.graph.signature_of(node).passed:
+        if attr.item_type == "func":
+            value = attrs[attr.name]
+            new = [*map(replace, value)] if attr.is_list else replace(value)
+            setattr(node, attr.param, new)
 
 
 def redirect(old: Output, new: Output) -> None:

@@ -13,6 +13,7 @@ from .edits import (
     is_valid,
     move_control_users,
     redirect,
+    slots_of,
 )
 
 # These give a reference to a variable, and an Identity is what reads its value.
@@ -21,7 +22,7 @@ _REFERENCE_OPS = ("Variable", "TemporaryVariable", "Assign", "Apply", "Scatter",
 
 def remove_identities(graph: Graph, keep: Collection[Node]) -> bool:
     order = graph.postorder()
-    guarded = guarded_nodes(order)
+    guarded = guarded_nodes(graph)
     changed = False
     for node in order:
         sources = _passed_on(node, node in guarded)
@@ -41,7 +42,7 @@ def _passed_on(node: Node, is_guarded: bool) -> list[Output]:
     """The tensor that each output equals; nothing if the node does any work."""
     if not is_op(node, "Identity", "StopGradient", "IdentityN", "Mul"):
         return []
-    inputs = [arg for arg in map(node.arg, range(node.arity)) if arg is not None]
+    inputs = slots_of(node)
     if len(inputs) < node.arity:
         return []
     if node.opcode == "Mul":  # TensorFlow's swish multiplies by its beta of 1
@@ -65,5 +66,5 @@ def _is_needed_after(producer: Node, identity: Node) -> bool:
     ):
         return True
     # A control edge can't name an output, so an Identity stands for a switch's branch.
-    may_branch = is_opaque or has_role(producer, "switch")
+    may_branch = is_opaque or has_role(producer, "switch", "enter", "exit")
     return may_branch and bool(identity.graph.control_users(identity))

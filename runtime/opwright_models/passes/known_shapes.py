@@ -26,7 +26,7 @@ _UNKNOWN = -1
 def fold_known_shapes(graph: Graph, keep: Collection[Node]) -> bool:
     # A constant would outlive a branch that isn't taken, and would skip effects.
     order = graph.postorder()
-    guarded = guarded_nodes(order)
+    guarded = guarded_nodes(graph)
     changed = False
     for node in order:
         if node not in guarded and node not in keep and not empty_slots(node):

@@ -1,0 +1,129 @@
+"""Builds a function from a FunctionDef.
+
+There, an input is written `parameter` or `node:output:index`, and not `node:port`.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+from opwright_graphdef import Message, NodeDef
+from opwright_runtime import Dialect, Graph
+from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
+from opwright_runtime.graph import Function, OpaqueNode
+from opwright_runtime.inference import MAX_OUTPUTS
+
+from .graph_reading import GraphReader
+from .stored import StoredPorts, forget_hints
+
+_Layout: TypeAlias = dict[str, int]
+"""The number of tensors in each of an op's outputs."""
+
+
+def read_function(
+    message: Message, reader: GraphReader, op_def: Callable[[str], Message | None]
+) -> Function:
+    signature = message.signature
+    if not all(arg.type for arg in (*signature.input_arg, *signature.output_arg)):
+        raise UnimplementedError("its dtypes depend on attrs, which isn't supported")
+    results = [_result(message, arg.name) for arg in signature.output_arg]
+    nodes = list(message.node_def)
+    used = _used_outputs([*results, *(text for node in nodes for text in node.input)])
+    known = {node.name: _layout(node, reader.libraries, op_def) for node in nodes}
+    layouts = {
+        name: used.get(name, {}) if layout is None else layout
+        for name, layout in known.items()
+    }
+    for node in nodes:
+        node.input[:] = [_as_port(text, layouts) for text in node.input]
+    results = [_as_port(text, layouts) for text in results]
+    parameters = [_placeholder(arg) for arg in signature.input_arg]
+    graph = reader.read([*parameters, *nodes], results)
+    for node in nodes:
+        read = graph.node(node.name)
+        if isinstance(read, OpaqueNode):
+            layout = layouts[node.name]
+            is_exact = known[node.name] is not None or _is_whole(layout, node)
+            read.annot(StoredPorts(tuple(layout.items()), is_exact))
+        forget_hints(read)
+    inputs = [f"{parameter.name}:0" for parameter in parameters]
+    effects = [message.control_ret[key] for key in sorted(message.control_ret)]
+    return Function(graph, inputs, results, effects)
+
+
+def _result(message: Message, name: str) -> str:
+    if name not in message.ret:
+        raise InvalidArgumentError(f"nothing gives its result {name!r}")
+    return str(message.ret[name])
+
+
+def _placeholder(arg: Message) -> Message:
+    node = NodeDef(name=arg.name, op="Placeholder")
+    node.attr["dtype"].type = arg.type
+    return node
+
+
+def _split(text: str) -> tuple[str, str, int] | None:
+    if text.startswith("^") or ":" not in text:
+        return None
+    node, output, index = [*text.split(":", 2), "0"][:3]
+    if not (index.isascii() and index.isdigit() and len(index) < len(str(MAX_OUTPUTS))):
+        raise InvalidArgumentError(f"{text!r} doesn't name a tensor")
+    return node, output, int(index)
+
+
+def _used_outputs(references: Iterable[str]) -> dict[str, _Layout]:
+    """All that is known of the outputs of an op that nothing defines."""
+    used: dict[str, _Layout] = {}
+    for node, output, index in sorted(filter(None, map(_split, references))):
+        used.setdefault(node, {})[output] = index + 1
+    return used
+
+
+def _is_whole(layout: _Layout, node: Message) -> bool:
+    """Whether the used outputs are all that the op has, so that their order is sure."""
+    shapes = node.attr.get("_output_shapes")
+    count = None if shapes is None else len(shapes.list.shape)
+    return not layout or [*layout.values()] == [count]
+
+
+def _layout(
+    node: Message, libraries: Sequence[Dialect], op_def: Callable[[str], Message | None]
+) -> _Layout | None:
+    library = next((each for each in libraries if node.op in each), None)
+    if library is not None:
+        signature = Graph.signature_of(library.node_class(node.op))
+        lengths = {
+            arg.name: (arg.count or arg.dtype) if signature.is_list(arg) else ""
+            for arg in signature.outputs
+        }
+        defaults = {
+            a.name: a.default for a in signature.attrs.values() if not a.required
+        }
+    elif (definition := op_def(node.op)) is not None:
+        lengths = {
+            a.name: a.number_attr or a.type_list_attr for a in definition.output_arg
+        }
+        defaults = {a.name: a.default_value.i for a in definition.attr}
+    else:
+        return None
+
+    def length(attr: str) -> int:
+        value = node.attr.get(attr)
+        if value is None:
+            default = defaults.get(attr) or 0
+            return len(default) if isinstance(default, tuple) else default
+        return int(value.i) or len(value.list.type)
+
+    return {name: length(attr) if attr else 1 for name, attr in lengths.items()}
+
+
+def _as_port(text: str, layouts: dict[str, _Layout]) -> str:
+    if (parts := _split(text)) is None:
+        return text
+    node, output, index = parts
+    port = index
+    for name, count in layouts.get(node, {}).items():
+        if name == output and index < count:
+            return f"{node}:{port}"
+        port += count
+    raise InvalidArgumentError(f"there is no tensor {text!r}")

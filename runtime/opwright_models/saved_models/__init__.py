@@ -1,0 +1,1 @@
+"""SavedModels: their graphs and signatures, and their variables as constants."""
