@@ -37,6 +37,11 @@ bench: .venv-peers/bench
 	$(BIN)/pip install --quiet -e ".[dev]"
 	touch $@
 
+.venv-torch/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-torch
+	.venv-torch/bin/pip install --quiet -e ".[dev]" torch==2.13.0
+	touch $@
+
 .venv-peers/oracle: pyproject.toml
 	$(PYTHON) -m venv .venv-peers
 	$(PEERS)/pip install --quiet -e . hypothesis "tensorflow-cpu==2.21.*"

@@ -85,4 +85,14 @@ WORKLOADS = [
         Workload("models", f"{name}, batch 1", "model", {"name": name})
         for name in MODELS
     ),
+    # Last, so that opwright's other rows are timed without torch in the process.
+    *(
+        Workload(
+            "pytorch", f"AddV2 as a PyTorch operator, {label}", "operator", options
+        )
+        for label, options in [
+            ("16 values", {"needs_gradient": False}),
+            ("recording a gradient", {"needs_gradient": True}),
+        ]
+    ),
 ]

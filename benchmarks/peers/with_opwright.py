@@ -14,6 +14,15 @@ def add() -> Callable[[], object]:
     return lambda: ops.add_v2(x, x)
 
 
+def operator(needs_gradient: bool) -> Callable[[], object]:
+    import torch
+
+    from opwright_tf.torch import add_v2
+
+    x = torch.ones(16, requires_grad=needs_gradient)
+    return lambda: add_v2(x, x)
+
+
 def batch_norm(
     shape: Any, training: bool, layout: Any, dtype: str
 ) -> Callable[[], object]:

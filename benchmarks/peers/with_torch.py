@@ -3,16 +3,29 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 
 from .. import workloads
-
-torch.set_grad_enabled(False)
 
 
 def add() -> Callable[[], object]:
     x = torch.ones(16)
     return lambda: torch.add(x, x)
+
+
+@torch.library.custom_op("benchmarks::add", mutates_args=())
+def _custom_add(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return torch.from_numpy(np.add(x.numpy(), y.numpy()))
+
+
+_custom_add.register_autograd(lambda context, grad: (grad, grad))
+
+
+def operator(needs_gradient: bool) -> Callable[[], object]:
+    """The same numpy kernel, with no checks, as one would register it by hand."""
+    x = torch.ones(16, requires_grad=needs_gradient)
+    return lambda: _custom_add(x, x)
 
 
 def _inputs(shape: Any, layout: str, dtype: str) -> list[torch.Tensor]:

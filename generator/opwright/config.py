@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from typing import Any
 from .diagnostics import Diagnostic, Position, UserError, suggest
 
 FORMATTERS = ("black", "ruff", "none")
+TARGETS = ("torch",)
+"""Those that are written only on request."""
 RUNTIME = "opwright_runtime"
 INSTALLED_PACKAGES = (
     *("opwright", RUNTIME, "opwright_templates", "opwright_tf"),
@@ -48,6 +51,7 @@ class Config:
     """Hand-written pages that join the generated ones on the site."""
     standalone: bool = False
     """Whether the package holds its own copy of the runtime."""
+    targets: Sequence[str] = ()
     site: Site = Site()
 
     @property
@@ -146,12 +150,24 @@ def _site_problem(table: object) -> str | None:
     return None
 
 
+def _targets_problem(names: object) -> str | None:
+    if not isinstance(names, list):
+        return f'targets must be a list, such as ["torch"], got {names!r}'
+    for name in names:
+        if name not in TARGETS:
+            hint = suggest(name, TARGETS) or "; only torch has to be asked for"
+            return f"there is no target {name!r} to add{hint}"
+    return None
+
+
 def _setting_problem(key: str, value: object) -> str | None:
     known = [field.name for field in fields(Config) if field.name != "root"]
     if key not in known:
         return f"unknown setting {key!r}{suggest(key, known)}"
     if key == "site":
         return _site_problem(value)
+    if key == "targets":
+        return _targets_problem(value)
     if key == "standalone":
         problem = f"standalone must be true or false, without quotes, got {value!r}"
         return None if isinstance(value, bool) else problem

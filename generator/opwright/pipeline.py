@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from .config import Config
 from .render.engine import copied_files, render_targets
 from .render.formatters import format_files
+from .render.target import Warns
 from .render.templates import Templates
 from .resolve.library import resolve_library
 from .spec.loader import load_specs
@@ -27,9 +28,10 @@ def generate(config: Config, *, write: bool = True) -> Plan:
             dependencies.refuse_links(specs, config)
         library = resolve_library(specs, config)
         templates = Templates(config.templates)
-        targets = select_targets(library, templates.custom_folders)
+        targets = select_targets(library, config.targets, templates.custom_folders)
         files = render_targets(targets, templates, FILTERS)
         copies = copied_files(targets)
+        omissions = [w for t in targets if isinstance(t, Warns) for w in t.warnings]
         del specs, library, targets
         for warning in templates.ignored_files():
             print(warning, file=sys.stderr)
@@ -37,7 +39,11 @@ def generate(config: Config, *, write: bool = True) -> Plan:
     if config.standalone:
         dependencies.refuse_imports(files, config)
         files = with_runtime(files, config)
-    return (write_files if write else make_plan)(config.out, {**copies, **files})
+    plan = (write_files if write else make_plan)(config.out, {**copies, **files})
+    # A library can't mend these, so a run that changes nothing doesn't repeat them.
+    for warning in () if plan.is_empty else omissions:
+        print(warning, file=sys.stderr)
+    return plan
 
 
 @contextmanager

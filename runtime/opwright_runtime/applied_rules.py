@@ -31,7 +31,8 @@ class AppliedRules:
             self._values, absent, signature.lets, signature.rules.trees, sizes
         )
         self._matcher = Matcher(evaluator, signature.tuple_attrs)
-        self._maximums: dict[str, Any] = {}
+        self.maximums: dict[str, Any] = {}
+        """Of each size that only the kernel knows; None where there is none."""
         self.axes: dict[str, Any] = {}
         """The attrs that name axes, counted from the front where the rank is known."""
         for attr in signature.attrs.values():
@@ -45,15 +46,15 @@ class AppliedRules:
                     f"{cause}; {message}" if message else cause
                 )
         for name, maximum in signature.rules.dynamic.items():
-            self._maximums[name] = most = self._number(maximum)
-            if (size := sizes.dynamic(most)) is not None:
-                evaluator.bind(name, size, "its maximum")
+            self.maximums[name] = most = self._number(maximum)
+            if type(most) is int and most == 0:
+                evaluator.bind(name, 0, "its maximum")
         self._exists = {
             arg: self.admits(arg.when)
             for arg in signature.outputs
             if arg.when is not None
         }
-        self.judges_results = bool(self._exists or self._maximums)
+        self.judges_results = bool(self._exists or self.maximums)
         """Whether `check_results` has anything to check."""
 
     def _take_attr(self, attr: Attr, value: Any, inputs: Sequence[Any]) -> None:
@@ -158,6 +159,16 @@ class AppliedRules:
             )
         return [self._matcher.as_shape(shape, arg.shapes) for shape in shapes]
 
+    def dynamic_axes(self, arg: Arg) -> dict[int, str]:
+        """The axes at which an output's pattern has the name of a dynamic size."""
+        rule = None if arg.shape is None else self._matcher.without_runs(arg.shape)
+        items = () if rule is None or isinstance(rule, str) else rule
+        return {
+            axis: item
+            for axis, item in enumerate(items)
+            if isinstance(item, str) and item in self.maximums
+        }
+
     def forget_arrays(self) -> None:
         """Lets go of the inputs' arrays that no rule read, so that this can be kept."""
         for name, value in self._values.items():
@@ -176,7 +187,7 @@ class AppliedRules:
                         f"the kernel must return {'an array' if wanted else 'None'} for "
                         f"{arg.param}, since {arg.when} is {wanted}"
                     )
-        if self._maximums:
+        if self.maximums:
             self._check_dynamic_sizes(outputs)
 
     def _check_dynamic_sizes(self, outputs: Sequence[Any]) -> None:
@@ -194,7 +205,7 @@ class AppliedRules:
             matcher.match_all(rules)
         except InvalidArgumentError as error:
             raise InternalError(f"the kernel's {error.message}") from None
-        for name, maximum in self._maximums.items():
+        for name, maximum in self.maximums.items():
             size, source = evaluator.bound.get(name, (None, ""))
             if evaluator.operations.order(">", size, maximum):
                 raise InternalError(

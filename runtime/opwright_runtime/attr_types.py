@@ -51,7 +51,7 @@ class Func:
 
 def _own(value: object) -> object:
     """`value`, out of reach of whoever else holds it."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return (list if isinstance(value, list) else tuple)(map(_own, value))
     return frozen(value) if isinstance(value, np.ndarray) else value
 
@@ -113,7 +113,9 @@ class Attr:
         """The stored form of `value`; InvalidArgumentError if the attr refuses it."""
         if value is REQUIRED:  # a node's default for an attr that goes by position
             raise InvalidArgumentError(f"attr {self.param!r} is required")
-        return value if value is self.default else self._convert(value)
+        # torch.compile can't trace `is` between tuples.
+        is_default = type(value) is not tuple and value is self.default
+        return value if is_default else self._convert(value)
 
     def as_optional(self) -> "Attr":
         """The same attr with None for its default."""
@@ -153,7 +155,7 @@ class Attr:
 
 def value_key(value: object) -> Hashable:
     """A key that is equal just for the same stored value, NaN and tensors included."""
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return tuple(map(value_key, value))
     if isinstance(value, np.ndarray):
         data = tuple(value.flat) if value.dtype == object else value.tobytes()
@@ -170,14 +172,14 @@ def _refusal(label: str, wanted: str, value: object) -> InvalidArgumentError:
 
 
 def _unwrap(value: object) -> object:
-    is_scalar = isinstance(value, np.ndarray | np.generic) and value.ndim == 0
+    is_scalar = isinstance(value, (np.ndarray, np.generic)) and value.ndim == 0
     return np.asarray(value).item() if is_scalar else value
 
 
 def _to_sequence(value: object, label: str, wanted: str) -> Sequence[object]:
     if isinstance(value, np.ndarray) and value.ndim:
         return list(value)
-    if isinstance(value, str | bytes) or not isinstance(value, Sequence):
+    if isinstance(value, (str, bytes)) or not isinstance(value, Sequence):
         raise _refusal(label, wanted, value)
     return value
 
@@ -245,6 +247,8 @@ def _to_dtype(value: object, label: str) -> str:
         name = "string" if dtype.kind in "SUT" else dtypes.name_of(dtype)
     elif value is bool:
         name = "bool"
+    elif type(value).__module__ == "torch" and type(value).__name__ == "dtype":
+        name = str(value).removeprefix("torch.")
     if not isinstance(name, str) or not dtypes.is_name(name):
         raise _refusal(label, "a numpy dtype or a sized name such as 'float32'", value)
     return str(name)

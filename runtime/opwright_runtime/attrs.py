@@ -153,11 +153,13 @@ def merges_attrs(
 
 def _take_old_keywords(cls: Any, op: Op[Any]) -> None:
     init = cls.__init__
-    named = dict(zip(init.__kwdefaults__, op.signature.optional, strict=True))
+    params = tuple(init.__kwdefaults__)
 
     @functools.wraps(init)
     def with_old_keywords(self: Attrs, /, **keywords: Any) -> None:
-        init(self, **renamed(op.name, named, keywords))
+        # From `self`, since torch.compile can't trace an op in this closure.
+        named = dict(zip(params, self._op.signature.optional, strict=True))
+        init(self, **renamed(self._op.name, named, keywords))
 
     cls.__init__ = with_old_keywords
     add_old_members(cls, op.name, op.signature.optional)

@@ -7,7 +7,7 @@ always tells its name: `qint8` wraps an int8, and `resource` wraps any object.
 import importlib
 import re
 from importlib.util import find_spec
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,18 @@ from .errors import UnimplementedError
 
 __all__ = ["handle_value", "make_handle", "name_of", "to_numpy"]
 
+
+class TorchDType(Protocol):
+    """Lets hints take `torch.float32` where PyTorch may not be installed."""
+
+    @property
+    def is_floating_point(self) -> bool: ...
+
+
 Array: TypeAlias = NDArray[Any]
 NumpyDType: TypeAlias = np.dtype[Any] | type[np.generic]
-DTypeLike: TypeAlias = str | NumpyDType
+DType: TypeAlias = NumpyDType | TorchDType
+DTypeLike: TypeAlias = str | DType
 NumpyInt: TypeAlias = np.integer[Any]
 IntLike: TypeAlias = int | NumpyInt
 FloatLike: TypeAlias = float | np.floating[Any] | NumpyInt
@@ -39,6 +48,12 @@ NARROW = (
     *("float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu", "float6_e2m3fn"),
     *("float6_e3m2fn", "float4_e2m1fn", "int2", "int4", "uint2", "uint4"),
 )
+IN_TORCH = (
+    *("bool", *GROUPS["floats"], *GROUPS["ints"], *GROUPS["uints"]),
+    *(*GROUPS["complexes"], "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2"),
+    *("float8_e5m2fnuz", "float8_e8m0fnu"),
+)
+"""The dtypes that PyTorch has under the same name, and lays out in the same way."""
 _CONTAINER = re.compile(r"(?:seq|optional|sparse)\((.+)\)|map\((\w+), (.+)\)")
 _MAX_CONTAINER_NAME = 200
 

@@ -67,7 +67,7 @@ def infer(
             refuse_foreign_error(error)
             raise
         if OPEN not in counts:
-            _refine_shapes(outputs, shapes)
+            _refine_shapes(outputs, shapes, sizes)
     return Inference(bound, outputs, counts, rules)
 
 
@@ -174,7 +174,9 @@ def _output_dtypes(
     return [dtype] * (1 if count is None else count)
 
 
-def _refine_shapes(outputs: Sequence[TensorInfo], result: Shape | list[Shape]) -> None:
+def _refine_shapes(
+    outputs: Sequence[TensorInfo], result: Shape | list[Shape], sizes: Sizes
+) -> None:
     if result is None:
         return
     shapes = result if isinstance(result, list) else [result]
@@ -187,4 +189,10 @@ def _refine_shapes(outputs: Sequence[TensorInfo], result: Shape | list[Shape]) -
         )
     for output, shape in zip(outputs, shapes, strict=True):
         if shape is not None:
-            output.shape = tuple(None if n is None else int(n) for n in shape)
+            stated = output.shape
+            if stated is None or len(stated) != len(shape):
+                stated = (None,) * len(shape)
+            output.shape = tuple(
+                known if size is None else sizes.size(size)
+                for size, known in zip(shape, stated, strict=True)
+            )

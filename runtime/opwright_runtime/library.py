@@ -16,6 +16,7 @@ from .dialect import Dialect, export_ops, export_raw_ops
 from .dtypes import (
     Array,
     BoolLike,
+    DType,
     DTypeLike,
     FloatLike,
     IntLike,
@@ -45,6 +46,7 @@ __all__ = [
     "BoolLike",
     "Bounds",
     "Cases",
+    "DType",
     "DTypeLike",
     "Dialect",
     "Field",

@@ -28,9 +28,9 @@ class Sizes:
     def greatest(self, first: Any, second: Any) -> Any:
         return max(first, second)
 
-    def dynamic(self, maximum: Any) -> Any:
-        """Stands for a size that only the kernel knows."""
-        return 0 if maximum == 0 else None
+    def size(self, number: Any) -> Any:
+        """A number from a shape function or a tensor, as an int or a symbol."""
+        return int(number)
 
     def broadcast(
         self, first: tuple[Any, ...], second: tuple[Any, ...]

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import dtypes
+from .dlpack import SupportsDLPack, from_dlpack
 from .dtypes import Array
 from .errors import InvalidArgumentError
 from .immutable import frozen
 from .mixing import refuse_foreign
 from .shapes import MAX_RANK
 
-TensorLike: TypeAlias = ArrayLike | Sequence[Any]
+TensorLike: TypeAlias = ArrayLike | SupportsDLPack | Sequence[Any]
 
 _KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float", "c": "complex"}
 _HOLDERS = {
@@ -92,6 +93,8 @@ def read(value: object, label: str) -> Array | Literal:
     """An array for what has a dtype of its own, else a literal."""
     if _is_literal(value):
         return Literal(value, label)
+    if not isinstance(value, np.ndarray) and hasattr(type(value), "__dlpack__"):
+        value = from_dlpack(value, label)
     array = _as_numpy(value, label)
     if array.dtype.kind in "OSUT":
         if array.ndim == 0 and array[()] is value and not isinstance(value, np.generic):

@@ -9,7 +9,9 @@ from tests.generator.pages import HOSTILE, on_github
 from tests.workspace import REPOSITORY
 
 EXAMPLES = {
-    page.stem: page.read_text(encoding="utf-8").partition("\n## Examples\n")[2]
+    page.stem: page.read_text(encoding="utf-8")
+    .partition("\n## Examples\n")[2]
+    .partition("\n## PyTorch\n")[0]
     for page in sorted((REPOSITORY / "generated" / "docs").glob("*.md"))
 }
 

@@ -23,6 +23,8 @@ def project(workspace):
 
 def test_the_copy_is_the_runtime_under_a_header(project):
     assert project.run("generate").status == 0
+    assert not (project.root / "generated/solo/runtime/torch").exists()
+    assert project.run("generate", "--target", "torch").status == 0
     copy = project.snapshot("generated/solo/runtime")
     source = Workspace(SOURCE).snapshot(".")
     assert copy.keys() == source.keys()

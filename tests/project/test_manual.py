@@ -11,7 +11,18 @@ from opwright_runtime import fresh_state
 from tests.workspace import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-EXAMPLES = sorted((REPOSITORY / "examples").glob("*.py"))
+
+
+def needs_torch(code):
+    """tests/pytorch runs such code."""
+    return "import torch" in code
+
+
+EXAMPLES = [
+    path
+    for path in sorted((REPOSITORY / "examples").glob("*.py"))
+    if not needs_torch(path.read_text())
+]
 
 
 def blocks(page, language):
@@ -24,14 +35,19 @@ def name_of(path):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if blocks(page, "python") and page.stem != "tutorial"],
+    [
+        page
+        for page in PAGES
+        if blocks(page, "python") and page.stem not in ("tutorial", "pytorch")
+    ],
     ids=name_of,
 )
 def test_a_pages_python_runs(workspace, page):
     namespace = {"__name__": "__main__"}
     with fresh_state():
         for block in blocks(page, "python"):
-            exec(compile(block, page.name, "exec"), namespace)
+            if not needs_torch(block):
+                exec(compile(block, page.name, "exec"), namespace)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,10 @@ class Formatter(StrEnum):
     NONE = "none"
 
 
+class Target(StrEnum):
+    TORCH = "torch"
+
+
 def generate(
     specs: SpecsArgument = None,
     out: Annotated[
@@ -50,6 +54,10 @@ def generate(
             show_default=False,
         ),
     ] = None,
+    target: Annotated[
+        list[Target] | None,
+        typer.Option(help="Add NAME.torch, the ops for PyTorch.", show_default=False),
+    ] = None,
     check: Annotated[
         bool,
         typer.Option(
@@ -70,6 +78,7 @@ def generate(
         templates=templates,
         formatter=formatter,
         standalone=standalone,
+        targets=target or None,
     )
     if not watch:
         _run(load(), check)

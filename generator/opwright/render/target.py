@@ -1,8 +1,9 @@
 """What rendering asks of a target."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
+from ..diagnostics import Diagnostic
 from ..resolve.view import LibraryView, OpView
 
 Filters = Mapping[str, Callable[..., Any]]
@@ -37,6 +38,14 @@ class Target(Protocol):
 
     def file_stem(self, op: OpView) -> str:
         """What takes the place of `op` in the name of a template for each op."""
+
+
+@runtime_checkable
+class Warns(Protocol):
+    """A target that may have to leave something out."""
+
+    @property
+    def warnings(self) -> Sequence[Diagnostic]: ...
 
 
 @runtime_checkable

@@ -27,6 +27,8 @@ def with_runtime(rendered: Mapping[str, str], config: Config) -> dict[str, str]:
     files = dict(rendered)
     for path in sorted(SOURCE.rglob("*")):
         name = path.relative_to(SOURCE)
+        if name.parts[0] == "torch" and "torch" not in config.targets:
+            continue
         if path.is_file() and not any(map(_is_local, name.parts)):
             header = HEADER if path.suffix in (".py", ".pyi") else ""
             files[f"{folder}/{name.as_posix()}"] = header + path.read_text("utf-8")

@@ -51,6 +51,9 @@ class Caller:
 
     def call(self, inputs: Sequence[Any], attr_values: Sequence[Any] = ()) -> Any:
         self._op.warn_if_deprecated(stacklevel=4)
+        return self.call_quietly(inputs, attr_values)
+
+    def call_quietly(self, inputs: Sequence[Any], attr_values: Sequence[Any]) -> Any:
         try:
             return self._call(inputs, attr_values)
         except (OpError, MemoryError) as error:

@@ -17,7 +17,7 @@ def check_values(
     """`bounds` are by input name. What isn't an array yet is passed over."""
     for item in signature.items(inputs):
         if item.arg.name in bounds and isinstance(item.tensor, np.ndarray):
-            _check(item, bounds[item.arg.name])
+            check_bounds(item, bounds[item.arg.name])
 
 
 def check_writable(signature: Signature, inputs: Sequence[Any]) -> None:
@@ -53,7 +53,7 @@ def _not_mutable(item: InputItem, got: str) -> InvalidArgumentError:
 
 
 @np.errstate(all="ignore")
-def _check(item: InputItem, bounds: Bounds) -> None:
+def check_bounds(item: InputItem, bounds: Bounds) -> None:
     array = item.tensor
     if not array.size:
         return

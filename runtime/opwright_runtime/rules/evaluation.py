@@ -229,12 +229,13 @@ class Evaluator:
     def _nested(self, shape: tuple[Any, ...], array: Any) -> Any:
         """A tensor's values as nested tuples, or as many unknowns as it has."""
         if not shape:
-            return None if array is None else int(array)
-        if type(shape[0]) is not int:
+            return None if array is None else self.operations.sizes.size(array.item())
+        length = None if shape[0] is None else self.operations.sizes.known(shape[0])
+        if length is None:
             return None
-        self.operations.spend(shape[0])
+        self.operations.spend(length)
         if array is None:
-            return (self._nested(shape[1:], None),) * shape[0]
+            return (self._nested(shape[1:], None),) * length
         if len(shape) == 1:
             return tuple(array.ravel().tolist())
         return tuple(self._nested(shape[1:], row) for row in array)

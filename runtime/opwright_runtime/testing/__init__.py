@@ -4,6 +4,7 @@ from .attrs import check_defaults, check_refused, check_setter
 from .comparing import assert_close
 from .examples import check_made_up_call, check_raises, example
 from .nodes import check_node
+from .pytorch import check_torch
 
 __all__ = [
     "assert_close",
@@ -13,5 +14,6 @@ __all__ = [
     "check_raises",
     "check_refused",
     "check_setter",
+    "check_torch",
     "example",
 ]

@@ -143,9 +143,6 @@ class Symbols(Sizes):
 
     require = decide
 
-    def dynamic(self, maximum):
-        return Symbol(f"up to {maximum.text}", 0)
-
 
 def test_symbolic_sizes_stay_symbolic():
     rules = signature("""
@@ -160,6 +157,6 @@ def test_symbolic_sizes_stay_symbolic():
     batch, width = Symbol("batch", 5), Symbol("width", 8)
     (shape,) = infer(rules, {"x": (batch, width), "mask": (batch, 1)}, Symbols())
     assert shape[0] is batch and shape[1].hint == 4 and "width" in shape[1].text
-    assert shape[2].text == f"up to {shape[1].text}"
+    assert shape[2] is None
     with pytest.raises(errors.InvalidArgumentError, match="doesn't hold"):
         infer(rules, {"x": (batch, Symbol("width", 6)), "mask": ()}, Symbols())

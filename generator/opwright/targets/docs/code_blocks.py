@@ -11,7 +11,7 @@ from ..python.view import ExampleView
 from .printed import printed
 from .view import ExampleEntry
 
-_WIDTH = 76
+WIDTH = 76
 _DTYPE_HINTS = ("DTypeLike", "Sequence[DTypeLike]")
 
 
@@ -33,7 +33,9 @@ def function_signature(op: OpView) -> str:
         *declarations(op, _declare),
         f"attrs: {op.class_name}.Attrs | None = None",
     ]
-    return _call(f"def {op.function_name}", parameters, f" -> {result_hint(op, _PAGE)}")
+    return call_lines(
+        f"def {op.function_name}", parameters, f" -> {result_hint(op, _PAGE)}"
+    )
 
 
 def _declare(parameter: Parameter) -> str:
@@ -53,16 +55,16 @@ def node_signature(op: OpView) -> str:
         return op.names.attr_fields[entry.name] + "=..." * (not entry.required)
 
     parameters = ["graph", *declarations(op, declare), "attrs=None", "name=None"]
-    return _call(op.class_name, parameters)
+    return call_lines(op.class_name, parameters)
 
 
 def setter_signature(attr: AttrView) -> str:
-    return _call(f"def {attr.setter}", [f"value: {hint_of(attr)}"], " -> Attrs")
+    return call_lines(f"def {attr.setter}", [f"value: {hint_of(attr)}"], " -> Attrs")
 
 
-def _call(head: str, arguments: Sequence[str], tail: str = "") -> str:
+def call_lines(head: str, arguments: Sequence[str], tail: str = "") -> str:
     one_line = f"{head}({', '.join(arguments)}){tail}"
-    if len(one_line) <= _WIDTH or not arguments:
+    if len(one_line) <= WIDTH or not arguments:
         return one_line
     return "".join([f"{head}(\n", *(f"    {a},\n" for a in arguments), ")", tail])
 
@@ -102,12 +104,12 @@ def example_entry(example: ExampleView, doc: str) -> ExampleEntry:
     lines, arguments = [], ""
     for statement in example.statements:
         target = f"{statement.target} = " if statement.target else ""
-        call = _call(f"{target}ops.{statement.function}", statement.arguments)
+        call = call_lines(f"{target}ops.{statement.function}", statement.arguments)
         lines += [*statement.setup, call]
         arguments += "".join([*statement.setup, call])
         if statement.raises:
             lines.append(f"# raises {statement.raises}")
         for check in statement.checks:
-            lines += printed(check, example.tolerance, _WIDTH)
+            lines += printed(check, example.tolerance, WIDTH)
     imports = [i for i in example.imports if f"{i.split()[-1]}." in arguments]
     return ExampleEntry(doc, imports, "\n".join(lines))

@@ -6,9 +6,11 @@ from ...progress import track
 from ...render.target import Filters
 from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
+from ..torch.target import TorchTarget
 from .links import category_links, version_links
 from .markdown_text import code
 from .pages import resolve_page
+from .pytorch import torch_section
 from .references import Index
 from .view import DocsCategory, DocsLibrary, DocsOp
 
@@ -18,7 +20,7 @@ class DocsTarget:
     is_built_in = True
     filters: Filters = {"code": code}
 
-    def __init__(self, python: PythonTarget) -> None:
+    def __init__(self, python: PythonTarget, torch: TorchTarget | None = None) -> None:
         library = python.library
         links, versions = category_links(library), version_links(library)
         ops, index = [], Index(library)
@@ -26,6 +28,8 @@ class DocsTarget:
             page = resolve_page(
                 op, links[op.category], versions[op.file_stem], index.references(op)
             )
+            if torch is not None:
+                page = replace(page, torch=torch_section(op, torch))
             ops.append(extend(op, DocsOp, page=page))
         self.copies = {f"docs/{p}": data for p, data in index.pictures.items()}
         titled = [

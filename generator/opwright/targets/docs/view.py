@@ -46,6 +46,15 @@ class Link:
 
 
 @dataclass(frozen=True)
+class TorchSection:
+    schema: str = ""
+    example: str = ""
+    uses_numpy: bool = False
+    left_out: str = ""
+    """Why PyTorch can't express the op."""
+
+
+@dataclass(frozen=True)
 class PageView:
     title: str
     category: Link
@@ -77,6 +86,7 @@ class PageView:
     opcode: str
     opnum: int
     examples: Sequence[ExampleEntry]
+    torch: TorchSection | None = None
 
 
 @dataclass(frozen=True)

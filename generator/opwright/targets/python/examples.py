@@ -14,7 +14,7 @@ from .literals import LINE_LENGTH, docstring, imports_for, literal, wrap
 from .parameters import parameters_of
 from .view import CheckView, ExampleView, StatementView
 
-_MODULE_NAMES = ("ops", "np", "ml_dtypes", "testing", "object", "print")
+_MODULE_NAMES = ("ops", "np", "torch", "ml_dtypes", "testing", "object", "print")
 
 
 def resolve_example(

@@ -8,7 +8,7 @@ from .literals import literal
 _BUILTINS = {"int": "int", "float": "float", "bool": "bool", "string": "str"}
 # What a call takes as well: numpy's scalars, and its dtypes.
 _WITH_NUMPY = {"int": "IntLike", "float": "FloatLike", "bool": "BoolLike"}
-_BESIDE_CHOICES = {"int": "NumpyInt", "dtype": "NumpyDType"}
+_BESIDE_CHOICES = {"int": "NumpyInt", "dtype": "DType"}
 
 
 class Spelling(Protocol):

@@ -9,6 +9,7 @@ _SOURCES = {
     "Literal": "typing",
     "NamedTuple": "typing",
     "Self": "typing",
+    "TypeAlias": "typing",
 }
 
 

@@ -1,8 +1,11 @@
 """The `tests` target."""
 
+from dataclasses import replace
+
 from ...render.target import Filters
 from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
+from ..torch.target import TorchTarget
 from .cases import resolve_tests
 from .view import TestsLibrary, TestsOp
 
@@ -12,11 +15,13 @@ class TestsTarget:
     is_built_in = True
     filters: Filters = {}
 
-    def __init__(self, python: PythonTarget) -> None:
+    def __init__(self, python: PythonTarget, torch: TorchTarget | None = None) -> None:
         self._python = python
-        ops = [
-            extend(op, TestsOp, tests=resolve_tests(op)) for op in python.library.ops
-        ]
+        ops = []
+        for op in python.library.ops:
+            in_torch = torch is not None and op.file_stem in torch.ops
+            tests = replace(resolve_tests(op), checks_torch=in_torch)
+            ops.append(extend(op, TestsOp, tests=tests))
         self.library = extend_library(python.library, TestsLibrary, ops)
 
     def file_stem(self, op: OpView) -> str:

@@ -25,6 +25,7 @@ class TestsView:
     checks_made_up_call: bool
     imports: Sequence[str]
     """The import statements for `np` and `ml_dtypes`, where those are used."""
+    checks_torch: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The `torch` target: the subpackage `NAME.torch`."""

@@ -1,0 +1,30 @@
+"""What the templates of `NAME.torch` see. Each string is Python source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..python.view import PythonLibrary, PythonOp
+
+
+@dataclass(frozen=True)
+class OperatorView:
+    imports: Sequence[str]
+    rt: str
+    named_tuple: str
+    """The module's spelling of `NamedTuple`."""
+    type_alias: str
+    schema: str
+    parameters: Sequence[str]
+    fields: Sequence[str]
+    """Those of `Outputs`, which only an op with several has."""
+    result_hint: str
+
+
+@dataclass(frozen=True)
+class TorchOp(PythonOp):
+    operator: OperatorView
+
+
+@dataclass(frozen=True)
+class TorchLibrary(PythonLibrary):
+    ops: Sequence[TorchOp]

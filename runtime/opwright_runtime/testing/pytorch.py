@@ -1,0 +1,16 @@
+"""The way to the tests of `NAME.torch`, which must import without PyTorch."""
+
+import importlib
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+from unittest import SkipTest
+
+from ..mixing import RUNTIME
+
+
+def check_torch(node_class: Any, *examples: Callable[[], None]) -> None:
+    """The op's PyTorch function passes the examples, agrees with numpy, and `opcheck`."""
+    if find_spec("torch") is None:
+        raise SkipTest("PyTorch is not installed")
+    importlib.import_module(f"{RUNTIME}.torch.testing").check(node_class, examples)

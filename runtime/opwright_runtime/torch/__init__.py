@@ -1,0 +1,29 @@
+"""The names that the modules of a generated `NAME.torch` use. Nothing else imports torch.
+
+As in `library`, nothing here changes in a way that a generated package would notice.
+"""
+
+from math import inf, nan
+
+from torch import Tensor
+
+from ..attrs import merges_attrs
+from ..dtypes import DType, DTypeLike, Number, NumberLike
+from ..shapes import Shape, ShapeLike
+from .arguments import TensorLike
+from .operators import Operator
+
+__all__ = [
+    "DType",
+    "DTypeLike",
+    "Number",
+    "NumberLike",
+    "Operator",
+    "Shape",
+    "ShapeLike",
+    "Tensor",
+    "TensorLike",
+    "inf",
+    "merges_attrs",
+    "nan",
+]

@@ -1,0 +1,79 @@
+"""What the PyTorch target writes. These tests need no PyTorch."""
+
+import pytest
+
+PROJECT = '[tool.opwright]\npackage = "my_ops"\ntargets = ["torch"]\n'
+WITHOUT_TORCH = "import sys\nsys.modules['torch'] = None\n"
+
+
+def test_it_is_written_only_on_request(workspace):
+    workspace.add_scale_shift()
+    workspace.generate()
+    assert not any(b"torch" in text.lower() for text in workspace.snapshot().values())
+    workspace.generate("--target", "torch")
+    module = workspace.snapshot()["ops/torch/_scale_shift.py"].decode()
+    schema = "scale_shift(Tensor x, Tensor scale, float shift=0.001, str mode='exact') "
+    assert schema.strip() in module
+    workspace.generate()
+    assert not (workspace.root / "generated/ops/torch").exists()
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ('"torch"', 'targets must be a list, such as ["torch"]'),
+        ('["pytorch"]', "did you mean 'torch'?"),
+    ],
+)
+def test_a_wrong_setting(workspace, setting, message):
+    workspace.write("pyproject.toml", f"[tool.opwright]\ntargets = {setting}\n")
+    run = workspace.run("generate")
+    assert run.status == 1 and "pyproject.toml:2:1: config " in run.output
+    assert message in run.output
+
+
+@pytest.mark.parametrize(
+    ("part", "reason"),
+    [
+        ("inputs: {x: {dtype: string}}", "the input x has dtype string"),
+        ("outputs: {y: {dtype: resource}}", "the output y has dtype resource"),
+        ("attrs: {f: {type: func}}", "the attr f has type func"),
+        ("attrs: {größe: {type: int}}", "doesn't take the name größe"),
+    ],
+)
+def test_what_pytorch_cant_express_is_left_out(workspace, part, reason):
+    workspace.add_scale_shift()
+    workspace.write("specs/Odd.yaml", f"name: Odd\n{part}\n")
+    run = workspace.run("generate", "--target", "torch", "--formatter", "none")
+    assert run.status == 0 and run.lines[0].startswith("specs/Odd.yaml:2:")
+    assert "not-in-torch warning: Odd is left out of ops.torch" in run.lines[0]
+    assert reason in run.lines[0]
+    files = workspace.snapshot()
+    assert "ops/_odd.py" in files and "ops/torch/_odd.py" not in files
+    assert "`ops.torch` leaves this op out: " in files["docs/Odd.md"].decode()
+    assert b"odd" not in files["ops/torch/__init__.py"].lower()
+
+
+def test_an_op_called_torch_keeps_its_name_until_the_target_is_on(workspace):
+    workspace.write("specs/Torch.yaml", "name: Torch\n")
+    workspace.generate()
+    assert b"def torch(" in workspace.snapshot()["ops/_torch.py"]
+    workspace.generate("--target", "torch")
+    assert b"def torch_(" in workspace.snapshot()["ops/torch/_torch_.py"]
+
+
+def test_a_users_own_torch_templates_still_work(workspace):
+    workspace.add_scale_shift()
+    workspace.write("templates/torch/op.txt.jinja", "{{ op.name }}")
+    workspace.generate("--templates", "templates")
+    assert workspace.snapshot()["torch/ScaleShift.txt"] == b"ScaleShift"
+
+
+def test_without_pytorch_the_library_works_and_its_test_is_skipped(workspace):
+    workspace.add_scale_shift()
+    workspace.write("pyproject.toml", PROJECT)
+    workspace.write("conftest.py", WITHOUT_TORCH)
+    workspace.generate()
+    run = workspace.spawn("pytest", "-q", "-rs", "--import-mode=importlib")
+    assert run.status == 0 and "1 skipped" in run.lines[-1], run.output
+    assert "PyTorch is not installed" in run.output

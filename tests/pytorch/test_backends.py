@@ -1,0 +1,193 @@
+"""Back ends that take tensors: Python functions, and operators that exist already."""
+
+import importlib
+
+import pytest
+
+from opwright_runtime import errors, use_backend
+from tests.pytorch.libraries import compiled, exported, library
+
+torch = pytest.importorskip("torch")
+
+SPECS = """\
+name: Scale
+inputs: {x: {dtype: T, values: {minimum: 0}}}
+outputs: {y: {dtype: T, shape: x.shape}}
+attrs: {T: {type: dtype, choices: [floats]}, factor: {type: float, default: 2}}
+kernel: linked_kernels:on_numpy
+backends:
+  gpu: {kernel: "linked_kernels:never", arrays: torch, device: cuda}
+  tensors: {kernel: "linked_kernels:on_tensors", arrays: torch, when: x.rank > 1}
+gradient: {x: grad(y) * factor}
+---
+name: Wrong
+inputs: {x: {dtype: float32}}
+outputs: {y: {dtype: float32, shape: x.shape}}
+attrs: {how: {type: string}}
+backends: {tensors: {kernel: "linked_kernels:wrong", arrays: torch}}
+---
+name: AddTensor
+inputs: {self: {dtype: A}, other: {dtype: B}}
+outputs: {result: {dtype: R}}
+attrs:
+  A: {type: dtype}
+  B: {type: dtype}
+  R: {type: dtype, optional: true}
+  alpha: {type: number, default: 1}
+backends: {aten: {torch_op: "aten::add.Tensor"}}
+---
+name: Fill
+inputs: {target: {dtype: float32, mutable: true}}
+attrs: {number: {type: number, minimum: 0}}
+backends: {aten: {torch_op: "aten::fill_.Scalar"}}
+---
+name: Root
+inputs: {x: {dtype: float32, values: {minimum: 0}}}
+outputs: {y: {dtype: float32}}
+backends: {aten: {torch_op: "aten::sqrt"}}
+---
+name: Triple
+inputs: {x: {dtype: float64, shape: [N]}}
+outputs: {y: {dtype: float64, shape: [N]}}
+backends: {extension: {torch_op: "linked_extension::bare"}}
+gradient: {x: grad(y) * 3}
+---
+name: OwnGradient
+extends: Triple
+backends: {extension: {torch_op: "linked_extension::with_gradient"}}
+---
+name: Missing
+extends: Triple
+backends: {extension: {torch_op: "linked_extension::missing"}}
+---
+name: Unmatched
+extends: Triple
+backends: {extension: {torch_op: "aten::add.Tensor"}}
+"""
+KERNELS = """\
+import torch
+
+seen = []
+
+def on_numpy(x, *, factor):
+    seen.append(x)
+    return x * factor
+
+def on_tensors(x, *, factor, T):
+    assert T is x.dtype
+    seen.append(x)
+    return x if factor == 1 else x * factor
+
+def never(x, *, factor):
+    raise AssertionError
+
+def wrong(x, *, how):
+    return {"shape": x[1:], "dtype": x.double(), "array": x.numpy()}[how]
+
+extension = torch.library.Library("linked_extension", "FRAGMENT")
+for name in ("bare", "with_gradient"):
+    extension.define(f"{name}(Tensor input) -> Tensor")
+    extension.impl(name, lambda x: torch.from_numpy(x.detach().numpy() * 3), "CPU")
+# Not the true gradient, so that a test can tell whose formula ran.
+torch.library.register_autograd(
+    "linked_extension::with_gradient", lambda ctx, grad: grad * 100, lib=extension
+)
+"""
+
+
+@pytest.fixture(scope="module")
+def ops(tmp_path_factory):
+    with library(tmp_path_factory.mktemp("linked"), "linked", SPECS, KERNELS) as ops:
+        importlib.import_module("linked_kernels")
+        yield ops
+
+
+@pytest.fixture
+def seen(ops):
+    return importlib.import_module("linked_kernels").seen
+
+
+def test_the_first_back_end_that_fits_runs(ops, seen):
+    x = torch.ones(2, 3).T
+    assert ops.scale(x).tolist() == [[2, 2]] * 3 and seen[-1] is x
+    assert ops.scale(x[0]).tolist() == [2, 2] and not torch.is_tensor(seen[-1])
+    with use_backend("reference"):
+        assert ops.scale(x).tolist() == [[2, 2]] * 3 and not torch.is_tensor(seen[-1])
+    assert ops.scale([[1.5]]).tolist() == [[3]] and torch.is_tensor(seen[-1])
+
+
+@pytest.mark.parametrize("factor", [1.0, 2.0])
+def test_a_back_ends_result_is_new_and_contiguous(ops, factor):
+    x = torch.ones(2, 3, requires_grad=True)
+    torch.library.opcheck(torch.ops.linked.scale, (x, factor))
+    torch.library.opcheck(torch.ops.linked.scale, (x.detach().T, factor))
+
+
+def test_a_back_end_for_a_device_lets_calls_there_be_traced(ops):
+    with torch._subclasses.FakeTensorMode():
+        assert ops.scale(torch.empty(2, device="cuda")).device.type == "cuda"
+
+
+def test_values_are_checked_on_every_call(ops):
+    ops.scale(torch.ones(2, 2))
+    with pytest.raises(errors.InvalidArgumentError, match="at least 0, got -1"):
+        ops.scale(-torch.ones(2, 2))
+    with pytest.raises(errors.InvalidArgumentError, match="at least 0, got -1"):
+        ops.root(-torch.ones(2))
+    with pytest.raises(RuntimeError, match="Root: an element of x is out of bounds"):
+        compiled(ops.root)(-torch.ones(2))
+
+
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        ("shape", r"shape \[2\] for y, got \[1\]"),
+        ("dtype", "float32 for y, got float64"),
+        ("array", "tensors, got ndarray"),
+    ],
+)
+def test_a_result_is_held_to_the_spec(ops, how, message):
+    with pytest.raises(errors.InternalError, match=f"Wrong: .* must return {message}"):
+        ops.wrong(torch.ones(2), how=how)
+
+
+def test_an_existing_operator_brings_its_own_fake_kernel_and_gradient(ops):
+    def model(x, y):
+        return ops.add_tensor(x, y, alpha=3)
+
+    x, y = torch.ones(2, 3), torch.ones(3, dtype=torch.float64, requires_grad=True)
+    for run in (model, compiled(model), exported(model, [x, y]).module()):
+        assert torch.autograd.grad(run(x, y).sum(), y)[0].tolist() == [6, 6, 6]
+    with torch.inference_mode():
+        assert compiled(model)(x, y).tolist() == [[4, 4, 4]] * 2
+    assert model(x.to("meta"), y.to("meta")).dtype == torch.float64
+
+
+def test_an_existing_operator_in_place_with_other_names(ops):
+    def model(x):
+        ops.fill(x, number=2)
+        return x + 1
+
+    for run in (model, compiled(model)):
+        x = torch.zeros(2)
+        assert run(x).tolist() == [3, 3] and x.tolist() == [2, 2]
+    with pytest.raises(errors.InvalidArgumentError, match="at least 0, got -1"):
+        ops.fill(x, number=-1)
+
+
+@pytest.mark.parametrize(("name", "slope"), [("triple", 3), ("own_gradient", 100)])
+def test_ours_are_added_only_where_it_has_none(ops, name, slope):
+    x = torch.ones(2, dtype=torch.float64, requires_grad=True)
+    for run in (compiled(getattr(ops, name)), getattr(ops, name)):
+        y = run(x)
+        assert y.tolist() == [3, 3]
+        assert torch.autograd.grad(y.sum(), x)[0].tolist() == [slope, slope]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("missing", "import the module that registers it"), ("unmatched", "nor in order")],
+)
+def test_a_wrong_link_says_what_is_wrong(ops, name, message):
+    with pytest.raises(errors.UnimplementedError, match=message):
+        getattr(ops, name)([1.0])

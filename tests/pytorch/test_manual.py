@@ -1,0 +1,81 @@
+"""What the README, the manual and the examples say of PyTorch is true."""
+
+import os
+import re
+import runpy
+import shlex
+import warnings
+
+import pytest
+
+from opwright_runtime import fresh_state
+from tests.project.test_manual import PAGES, blocks, name_of, needs_torch
+from tests.workspace import REPOSITORY, Workspace
+
+pytest.importorskip("torch")
+
+TUTORIAL = REPOSITORY / "docs/pytorch-tutorial.md"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any(map(needs_torch, blocks(page, "python")))],
+    ids=name_of,
+)
+def test_a_pages_python_runs(workspace, page):
+    namespace = {"__name__": "__main__"}
+    with fresh_state():
+        for block in blocks(page, "python"):
+            exec(compile(block, page.name, "exec"), namespace)
+
+
+def test_the_bundled_pages_print_what_they_show(capsys):
+    pages = sorted((REPOSITORY / "generated/docs").glob("*.md"))
+    examples = [b for page in pages for b in blocks(page, "python") if needs_torch(b)]
+    assert len(examples) > 100
+    for example in examples:
+        with fresh_state(), warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)
+            exec(example, {})
+        shown = " ".join(re.findall(r"(?:^|  )# (.*)", example, re.M))
+        assert without_spacing(capsys.readouterr().out) == without_spacing(
+            shown
+        ), example
+
+
+def without_spacing(text):
+    """A zero's sign is no part of an example."""
+    return re.sub(r"\s|-(?=0\.(?!\d))", "", text)
+
+
+def test_the_tutorial(workspace):
+    fences = r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```'
+    environment = dict(os.environ)
+    for language, title, text in re.findall(fences, TUTORIAL.read_text(), re.M | re.S):
+        if language != "sh":
+            workspace.write(title, text)
+            continue
+        for program, *arguments in map(shlex.split, text.splitlines()):
+            if program == "cd":
+                workspace = Workspace(workspace.root / arguments[0])
+            elif program == "pip":  # all that an editable install does
+                folders = [str(workspace.root / "generated"), str(workspace.root)]
+                folders += filter(None, [environment.get("PYTHONPATH")])
+                environment["PYTHONPATH"] = os.pathsep.join(folders)
+            else:
+                if program == "python":
+                    program = arguments.pop().removesuffix(".py")
+                run = workspace.spawn(program, *arguments, env=environment)
+                assert run.status == 0 and "skipped" not in run.output, run.output
+    assert (workspace.root / "model.pt2").exists()
+
+
+def test_the_convolutional_net_learns(capsys):
+    with fresh_state():
+        runpy.run_path(
+            str(REPOSITORY / "examples/train_convnet.py"), run_name="__main__"
+        )
+    output = capsys.readouterr().out
+    first, *_, last = map(float, re.findall(r"loss ([\d.]+)", output))
+    assert last < first / 10
+    assert int(re.search(r"(\d+)% of", output)[1]) >= 95
