@@ -105,13 +105,13 @@ class ArgMax(rt.Node, op=_OP):
             self,
             *,
             output_type: (
-                Literal["int16", "uint16", "int32", "int64"] | rt.NumpyDType
+                Literal["int16", "uint16", "int32", "int64"] | rt.DType
             ) = "int64",
         ) -> None:
             self._assign(output_type)
 
         def OutputType(
-            self, value: Literal["int16", "uint16", "int32", "int64"] | rt.NumpyDType
+            self, value: Literal["int16", "uint16", "int32", "int64"] | rt.DType
         ) -> Self:
             """The dtype of the indices. It must hold the axis's last index.
 
@@ -126,7 +126,7 @@ class ArgMax(rt.Node, op=_OP):
     dimension = rt.Slot("dimension")
     output_type = rt.AttrSlot[
         Literal["int16", "uint16", "int32", "int64"],
-        Literal["int16", "uint16", "int32", "int64"] | rt.NumpyDType,
+        Literal["int16", "uint16", "int32", "int64"] | rt.DType,
     ]("output_type")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
@@ -138,9 +138,7 @@ class ArgMax(rt.Node, op=_OP):
         input: rt.Source | None = None,
         dimension: rt.Source | None = None,
         *,
-        output_type: (
-            Literal["int16", "uint16", "int32", "int64"] | rt.NumpyDType
-        ) = "int64",
+        output_type: Literal["int16", "uint16", "int32", "int64"] | rt.DType = "int64",
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -152,7 +150,7 @@ def arg_max(
     input: rt.TensorLike,
     dimension: rt.TensorLike,
     *,
-    output_type: Literal["int16", "uint16", "int32", "int64"] | rt.NumpyDType = "int64",
+    output_type: Literal["int16", "uint16", "int32", "int64"] | rt.DType = "int64",
     attrs: ArgMax.Attrs | None = None,
 ) -> rt.Array:
     """Finds the index of the largest value along an axis.

@@ -97,11 +97,11 @@ class ArgMin(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            output_type: Literal["int32", "int64"] | rt.NumpyDType = "int64",
+            output_type: Literal["int32", "int64"] | rt.DType = "int64",
         ) -> None:
             self._assign(output_type)
 
-        def OutputType(self, value: Literal["int32", "int64"] | rt.NumpyDType) -> Self:
+        def OutputType(self, value: Literal["int32", "int64"] | rt.DType) -> Self:
             """The dtype of the indices. It must hold the axis's last index.
 
             Defaults to "int64".
@@ -114,7 +114,7 @@ class ArgMin(rt.Node, op=_OP):
     input = rt.Slot("input")
     dimension = rt.Slot("dimension")
     output_type = rt.AttrSlot[
-        Literal["int32", "int64"], Literal["int32", "int64"] | rt.NumpyDType
+        Literal["int32", "int64"], Literal["int32", "int64"] | rt.DType
     ]("output_type")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
@@ -126,7 +126,7 @@ class ArgMin(rt.Node, op=_OP):
         input: rt.Source | None = None,
         dimension: rt.Source | None = None,
         *,
-        output_type: Literal["int32", "int64"] | rt.NumpyDType = "int64",
+        output_type: Literal["int32", "int64"] | rt.DType = "int64",
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -138,7 +138,7 @@ def arg_min(
     input: rt.TensorLike,
     dimension: rt.TensorLike,
     *,
-    output_type: Literal["int32", "int64"] | rt.NumpyDType = "int64",
+    output_type: Literal["int32", "int64"] | rt.DType = "int64",
     attrs: ArgMin.Attrs | None = None,
 ) -> rt.Array:
     """Finds the index of the smallest value along an axis.

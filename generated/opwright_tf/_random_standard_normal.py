@@ -86,7 +86,7 @@ class RandomStandardNormal(rt.Node, op=_OP):
     seed2 = rt.AttrSlot[int, rt.IntLike]("seed2")
     dtype = rt.AttrSlot[
         Literal["float16", "bfloat16", "float32", "float64"],
-        Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
+        Literal["float16", "bfloat16", "float32", "float64"] | rt.DType,
     ]("dtype")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
@@ -99,7 +99,7 @@ class RandomStandardNormal(rt.Node, op=_OP):
         *,
         seed: rt.IntLike = 0,
         seed2: rt.IntLike = 0,
-        dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
+        dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.DType,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -112,7 +112,7 @@ def random_standard_normal(
     *,
     seed: rt.IntLike = 0,
     seed2: rt.IntLike = 0,
-    dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
+    dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.DType,
     attrs: RandomStandardNormal.Attrs | None = None,
 ) -> rt.Array:
     """Draws floats from the normal distribution with mean 0 and variance 1.

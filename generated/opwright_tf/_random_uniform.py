@@ -86,7 +86,7 @@ class RandomUniform(rt.Node, op=_OP):
     seed2 = rt.AttrSlot[int, rt.IntLike]("seed2")
     dtype = rt.AttrSlot[
         Literal["float16", "bfloat16", "float32", "float64"],
-        Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
+        Literal["float16", "bfloat16", "float32", "float64"] | rt.DType,
     ]("dtype")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
@@ -99,7 +99,7 @@ class RandomUniform(rt.Node, op=_OP):
         *,
         seed: rt.IntLike = 0,
         seed2: rt.IntLike = 0,
-        dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
+        dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.DType,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -112,7 +112,7 @@ def random_uniform(
     *,
     seed: rt.IntLike = 0,
     seed2: rt.IntLike = 0,
-    dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.NumpyDType,
+    dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.DType,
     attrs: RandomUniform.Attrs | None = None,
 ) -> rt.Array:
     """Draws floats evenly from 0 up to, but not including, 1.

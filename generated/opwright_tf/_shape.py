@@ -52,11 +52,11 @@ class Shape(rt.Node, op=_OP):
         def __init__(
             self,
             *,
-            out_type: Literal["int32", "int64"] | rt.NumpyDType = "int32",
+            out_type: Literal["int32", "int64"] | rt.DType = "int32",
         ) -> None:
             self._assign(out_type)
 
-        def OutType(self, value: Literal["int32", "int64"] | rt.NumpyDType) -> Self:
+        def OutType(self, value: Literal["int32", "int64"] | rt.DType) -> Self:
             """The result's dtype. A size that it cannot hold is an error.
 
             Defaults to "int32".
@@ -68,7 +68,7 @@ class Shape(rt.Node, op=_OP):
 
     input = rt.Slot("input")
     out_type = rt.AttrSlot[
-        Literal["int32", "int64"], Literal["int32", "int64"] | rt.NumpyDType
+        Literal["int32", "int64"], Literal["int32", "int64"] | rt.DType
     ]("out_type")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
@@ -79,7 +79,7 @@ class Shape(rt.Node, op=_OP):
         graph: rt.Graph,
         input: rt.Source | None = None,
         *,
-        out_type: Literal["int32", "int64"] | rt.NumpyDType = "int32",
+        out_type: Literal["int32", "int64"] | rt.DType = "int32",
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -90,7 +90,7 @@ class Shape(rt.Node, op=_OP):
 def shape(
     input: rt.TensorLike,
     *,
-    out_type: Literal["int32", "int64"] | rt.NumpyDType = "int32",
+    out_type: Literal["int32", "int64"] | rt.DType = "int32",
     attrs: Shape.Attrs | None = None,
 ) -> rt.Array:
     """Gives the size of each of a tensor's axes.

@@ -41,7 +41,7 @@ class TensorListElementShape(rt.Node, op=_OP):
 
     input_handle = rt.Slot("input_handle")
     shape_type = rt.AttrSlot[
-        Literal["int32", "int64"], Literal["int32", "int64"] | rt.NumpyDType
+        Literal["int32", "int64"], Literal["int32", "int64"] | rt.DType
     ]("shape_type")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
@@ -52,7 +52,7 @@ class TensorListElementShape(rt.Node, op=_OP):
         graph: rt.Graph,
         input_handle: rt.Source | None = None,
         *,
-        shape_type: Literal["int32", "int64"] | rt.NumpyDType,
+        shape_type: Literal["int32", "int64"] | rt.DType,
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -63,7 +63,7 @@ class TensorListElementShape(rt.Node, op=_OP):
 def tensor_list_element_shape(
     input_handle: rt.TensorLike,
     *,
-    shape_type: Literal["int32", "int64"] | rt.NumpyDType,
+    shape_type: Literal["int32", "int64"] | rt.DType,
     attrs: TensorListElementShape.Attrs | None = None,
 ) -> rt.Array:
     """Tells the shape that a list was made for.

@@ -83,7 +83,7 @@ class TopKV2(rt.Node, op=_OP):
             self,
             *,
             sorted: rt.BoolLike = True,
-            index_type: Literal["int16", "int32", "int64"] | rt.NumpyDType = "int32",
+            index_type: Literal["int16", "int32", "int64"] | rt.DType = "int32",
         ) -> None:
             self._assign(sorted, index_type)
 
@@ -96,7 +96,7 @@ class TopKV2(rt.Node, op=_OP):
             return self._with("sorted", value)
 
         def IndexType(
-            self, value: Literal["int16", "int32", "int64"] | rt.NumpyDType
+            self, value: Literal["int16", "int32", "int64"] | rt.DType
         ) -> Self:
             """The dtype of the indices. It must hold a row's last index.
 
@@ -113,7 +113,7 @@ class TopKV2(rt.Node, op=_OP):
     sorted = rt.AttrSlot[bool, rt.BoolLike]("sorted")
     index_type = rt.AttrSlot[
         Literal["int16", "int32", "int64"],
-        Literal["int16", "int32", "int64"] | rt.NumpyDType,
+        Literal["int16", "int32", "int64"] | rt.DType,
     ]("index_type")
     attrs: rt.NodeAttrs[Attrs] = rt.NodeAttrs(Attrs)
     outputs: rt.NodeOutputs[_NodeOutputs] = rt.NodeOutputs(_NodeOutputs)
@@ -126,7 +126,7 @@ class TopKV2(rt.Node, op=_OP):
         k: rt.Source | None = None,
         *,
         sorted: rt.BoolLike = True,
-        index_type: Literal["int16", "int32", "int64"] | rt.NumpyDType = "int32",
+        index_type: Literal["int16", "int32", "int64"] | rt.DType = "int32",
         attrs: Attrs | None = None,
         name: str | None = None,
     ) -> None:
@@ -139,7 +139,7 @@ def top_kv2(
     k: rt.TensorLike,
     *,
     sorted: rt.BoolLike = True,
-    index_type: Literal["int16", "int32", "int64"] | rt.NumpyDType = "int32",
+    index_type: Literal["int16", "int32", "int64"] | rt.DType = "int32",
     attrs: TopKV2.Attrs | None = None,
 ) -> TopKV2.Outputs:
     """Finds the k largest values along the last axis.

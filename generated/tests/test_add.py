@@ -24,3 +24,7 @@ def test_example_2() -> None:
     """Strings are joined."""
     z = ops.add(x=["in", "out"], y="put")
     testing.assert_close(z, ["input", "output"])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Add, test_example_1, test_example_2)

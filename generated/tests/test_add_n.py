@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     sum = ops.add_n(inputs=[[1, 2], [10, 20], [30, 40]])
     testing.assert_close(sum, [41, 62])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.AddN, test_example_1)

@@ -18,3 +18,7 @@ def test_example_1() -> None:
     """A row is added to each row of a matrix."""
     z = ops.add_v2(x=[[1, 2], [3, 4]], y=[10, 20])
     testing.assert_close(z, [[11, 22], [13, 24]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.AddV2, test_example_1)

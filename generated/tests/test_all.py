@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.all(input=[[True, True], [True, False], [False, False]], axis=1)
     testing.assert_close(output, [True, False, False])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.All, test_example_1)

@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.arg_max(input=[[1, 7, 7], [6, 5, 4]], dimension=1)
     testing.assert_close(output, [1, 0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ArgMax, test_example_1)

@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.arg_min(input=[[1, 1, 7], [6, 5, 4]], dimension=1)
     testing.assert_close(output, [0, 2])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ArgMin, test_example_1)

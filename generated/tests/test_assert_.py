@@ -39,3 +39,7 @@ def test_example_2() -> None:
     testing.check_raises(
         "InvalidArgumentError", ops.assert_, condition=False, data=["too large", [7, 8]]
     )
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Assert, test_example_1, test_example_2)

@@ -40,3 +40,7 @@ def test_example_1() -> None:
         padding="SAME",
     )
     testing.assert_close(output, [[[[3], [5]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.AvgPool, test_example_1)

@@ -44,3 +44,7 @@ def test_example_1() -> None:
         padding="SAME",
     )
     testing.assert_close(output, [[[[[3]]], [[[-2]]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.AvgPool3D, test_example_1)

@@ -41,3 +41,7 @@ def test_example_1() -> None:
         padding="SAME",
     )
     testing.assert_close(output, [[[[1], [1], [3]], [[1], [1], [3]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.AvgPoolGrad, test_example_1)

@@ -44,3 +44,7 @@ def test_example_1() -> None:
         x=[[[1, 2]], [[3, 4]]], y=[[[5, 6]], [[7, 8]]], adj_y=True
     )
     testing.assert_close(output, [[[17]], [[53]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.BatchMatMul, test_example_1)

@@ -43,3 +43,7 @@ def test_example_1() -> None:
     """One matrix multiplies the whole batch."""
     output = ops.batch_mat_mul_v2(x=[[[1, 2]], [[3, 4]]], y=[[5], [6]])
     testing.assert_close(output, [[[17]], [[39]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.BatchMatMulV2, test_example_1)

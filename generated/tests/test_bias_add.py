@@ -39,3 +39,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     output = ops.bias_add(value=[[[1, 2], [3, 4]]], bias=[10, 20], data_format="NCHW")
     testing.assert_close(output, [[[11, 12], [23, 24]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.BiasAdd, test_example_1, test_example_2)

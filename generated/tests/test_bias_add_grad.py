@@ -39,3 +39,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     output = ops.bias_add_grad(out_backprop=[[[1.0, 2], [3, 5]]], data_format="NCHW")
     testing.assert_close(output, [3, 8])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.BiasAddGrad, test_example_1, test_example_2)

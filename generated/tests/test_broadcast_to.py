@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.broadcast_to(input=[[1], [2]], shape=[1, 2, 3])
     testing.assert_close(output, [[[1, 1, 1], [2, 2, 2]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.BroadcastTo, test_example_1)

@@ -18,3 +18,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.bucketize(input=[-5.0, 0.0, 9.5, 10.0], boundaries=[0, 10])
     testing.assert_close(output, [0, 1, 1, 2])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Bucketize, test_example_1)

@@ -48,3 +48,7 @@ def test_example_3() -> None:
     """Rounding would give 2."""
     y = ops.cast(x=np.array([1.9990234], "float32"), DstT="bfloat16", Truncate=True)
     testing.assert_close(y, [1.9921875], tolerance=0.0)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Cast, test_example_1, test_example_2, test_example_3)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.ceil(x=[-1.5, 0.25, 2.0])
     testing.assert_close(y, [-1.0, 1.0, 2.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Ceil, test_example_1)

@@ -29,3 +29,7 @@ def test_example_2() -> None:
         tensor=[1.5, np.inf],
         message="the loss",
     )
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.CheckNumerics, test_example_1, test_example_2)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.concat_v2(values=[[[1, 2], [3, 4]], [[5], [6]]], axis=1)
     testing.assert_close(output, [[1, 2, 5], [3, 4, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ConcatV2, test_example_1)

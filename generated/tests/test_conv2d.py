@@ -67,3 +67,7 @@ def test_example_2() -> None:
         dilations=[1, 1, 1, 2],
     )
     testing.assert_close(output, [[[[48, 58]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Conv2D, test_example_1, test_example_2)

@@ -56,3 +56,7 @@ def test_example_1() -> None:
         padding="VALID",
     )
     testing.assert_close(output, [[[[31]], [[42]], [[53]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Conv2DBackpropFilter, test_example_1)

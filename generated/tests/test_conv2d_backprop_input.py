@@ -56,3 +56,7 @@ def test_example_1() -> None:
         padding="VALID",
     )
     testing.assert_close(output, [[[[1], [2], [13], [20], [30]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Conv2DBackpropInput, test_example_1)

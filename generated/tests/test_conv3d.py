@@ -43,3 +43,7 @@ def test_example_1() -> None:
         padding="SAME",
     )
     testing.assert_close(output, [[[[[21]]], [[[32]]], [[[3]]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Conv3D, test_example_1)

@@ -44,3 +44,7 @@ def test_example_1() -> None:
         padding="VALID",
     )
     testing.assert_close(output, [[[[[2]]], [[[20]]], [[[3]]], [[[30]]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Conv3DBackpropInputV2, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.cos(x=[-1.0, 0.0, 2.0])
     testing.assert_close(y, [0.5403023058681398, 1.0, -0.4161468365471424])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Cos, test_example_1)

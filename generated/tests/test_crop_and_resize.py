@@ -45,3 +45,7 @@ def test_example_1() -> None:
         extrapolation_value=-1,
     )
     testing.assert_close(crops, [[[[5], [9], [-1]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.CropAndResize, test_example_1)

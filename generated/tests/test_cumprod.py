@@ -42,3 +42,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     out = ops.cumprod(x=[[2, 3, 4], [5, 0, 7]], axis=-1, exclusive=True, reverse=True)
     testing.assert_close(out, [[12, 4, 1], [0, 7, 1]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Cumprod, test_example_1, test_example_2)

@@ -42,3 +42,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     out = ops.cumsum(x=[[1, 2, 4], [8, 16, 32]], axis=-1, exclusive=True, reverse=True)
     testing.assert_close(out, [[6, 4, 0], [48, 32, 0]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Cumsum, test_example_1, test_example_2)

@@ -39,3 +39,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     output = ops.dense_bincount(input=[0, 2, 2], size=3, weights=[0.5, 1.0, 2.0])
     testing.assert_close(output, [0.5, 0.0, 3.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.DenseBincount, test_example_1, test_example_2)

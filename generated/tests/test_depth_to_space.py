@@ -34,3 +34,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.depth_to_space(input=[[[[1, 2, 3, 4], [5, 6, 7, 8]]]], block_size=2)
     testing.assert_close(output, [[[[1], [2], [5], [6]], [[3], [4], [7], [8]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.DepthToSpace, test_example_1)

@@ -62,3 +62,7 @@ def test_example_2() -> None:
         padding="SAME",
     )
     testing.assert_close(output, [[[[2, 3, 40, 50]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.DepthwiseConv2dNative, test_example_1, test_example_2)

@@ -57,3 +57,7 @@ def test_example_1() -> None:
         padding="VALID",
     )
     testing.assert_close(output, [[[[31], [84]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.DepthwiseConv2dNativeBackpropFilter, test_example_1)

@@ -57,3 +57,7 @@ def test_example_1() -> None:
         padding="VALID",
     )
     testing.assert_close(output, [[[[1, 30], [2, 40]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.DepthwiseConv2dNativeBackpropInput, test_example_1)

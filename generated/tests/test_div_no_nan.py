@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.div_no_nan(x=[3.0, 3.0, 0.0], y=[2.0, 0.0, 0.0])
     testing.assert_close(z, [1.5, 0.0, 0.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.DivNoNan, test_example_1)

@@ -35,3 +35,7 @@ def test_example_3() -> None:
     """A diagonal matrix."""
     output = ops.einsum(inputs=[[1, 2]], equation="i->ii")
     testing.assert_close(output, [[1, 0], [0, 2]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Einsum, test_example_1, test_example_2, test_example_3)

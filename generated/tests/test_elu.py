@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     activations = ops.elu(features=[-1.0, 0.0, 2.0])
     testing.assert_close(activations, [-0.6321205588285577, 0.0, 2.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Elu, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     backprops = ops.elu_grad(gradients=[4.0, 2, 3], outputs=[-0.75, 0, 5])
     testing.assert_close(backprops, [1, 2, 3])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.EluGrad, test_example_1)

@@ -25,3 +25,7 @@ def test_example_2() -> None:
     testing.check_raises(
         "InvalidArgumentError", ops.ensure_shape, input=[[1, 2]], shape=[None, 3]
     )
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.EnsureShape, test_example_1, test_example_2)

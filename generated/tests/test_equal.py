@@ -41,3 +41,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     z = ops.equal(x=[1, 2, 3], y=[1, 2], incompatible_shape_error=False)
     testing.assert_close(z, False)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Equal, test_example_1, test_example_2)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.erf(x=[-1.0, 0.0, 0.5])
     testing.assert_close(y, [-0.8427007929497149, 0.0, 0.5204998778130465])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Erf, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.erfc(x=[-1.0, 0.0, 0.5])
     testing.assert_close(y, [1.842700792949715, 1.0, 0.4795001221869535])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Erfc, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.exp(x=[-1.0, 0.0, 1.0])
     testing.assert_close(y, [0.36787944117144233, 1.0, 2.718281828459045])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Exp, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.expand_dims(input=[1, 2], axis=-1)
     testing.assert_close(output, [[1], [2]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ExpandDims, test_example_1)

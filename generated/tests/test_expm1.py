@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.expm1(x=[0.0, 1.0])
     testing.assert_close(y, [0.0, 1.718281828459045])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Expm1, test_example_1)

@@ -48,3 +48,7 @@ def test_example_2() -> None:
         inputs=[-2.0, 0.25, 1.25], min=-0.75, max=1.25, num_bits=2, narrow_range=True
     )
     testing.assert_close(outputs, [-1.0, 0.0, 1.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.FakeQuantWithMinMaxVars, test_example_1, test_example_2)

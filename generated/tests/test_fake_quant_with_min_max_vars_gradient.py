@@ -42,3 +42,7 @@ def test_example_1() -> None:
     testing.assert_close(out.backprops_wrt_input, [0, 2, 0, 0])
     testing.assert_close(out.backprop_wrt_min, 1)
     testing.assert_close(out.backprop_wrt_max, 12)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.FakeQuantWithMinMaxVarsGradient, test_example_1)

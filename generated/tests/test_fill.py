@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.fill(dims=[2, 3], value=7)
     testing.assert_close(output, [[7, 7, 7], [7, 7, 7]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Fill, test_example_1)

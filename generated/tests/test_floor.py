@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.floor(x=[-1.5, 0.75, 2.0])
     testing.assert_close(y, [-2.0, 0.0, 2.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Floor, test_example_1)

@@ -24,3 +24,7 @@ def test_example_2() -> None:
     """A negative quotient rounds away from zero."""
     z = ops.floor_div(x=[-7, 7], y=[2, -2])
     testing.assert_close(z, [-4, -4])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.FloorDiv, test_example_1, test_example_2)

@@ -24,3 +24,7 @@ def test_example_2() -> None:
     """The remainder has the divisor's sign."""
     z = ops.floor_mod(x=[-7, 7], y=[3, -3])
     testing.assert_close(z, [2, -2])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.FloorMod, test_example_1, test_example_2)

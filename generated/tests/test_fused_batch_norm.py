@@ -81,3 +81,7 @@ def test_example_2() -> None:
     testing.assert_close(out.y, [[[[-2, 4]], [[7, 1]]]])
     testing.assert_close(out.batch_mean, [3, 2])
     testing.assert_close(out.batch_variance, [3, 15])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.FusedBatchNorm, test_example_1, test_example_2)

@@ -72,3 +72,7 @@ def test_example_2() -> None:
     testing.assert_close(out.x_backprop, [[[[16], [0]]]])
     testing.assert_close(out.scale_backprop, [-4])
     testing.assert_close(out.offset_backprop, [8])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.FusedBatchNormGrad, test_example_1, test_example_2)

@@ -64,3 +64,7 @@ def test_example_1() -> None:
     testing.assert_close(out.x_backprop, [[[[[6, -6]]]]])
     testing.assert_close(out.scale_backprop, [-4])
     testing.assert_close(out.offset_backprop, [8])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.FusedBatchNormGradV3, test_example_1)

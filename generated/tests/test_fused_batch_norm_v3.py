@@ -65,3 +65,7 @@ def test_example_1() -> None:
     testing.assert_close(out.reserve_space_1, [4, 6])
     testing.assert_close(out.reserve_space_2, [9, 16])
     testing.assert_close(out.reserve_space_3, 0)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.FusedBatchNormV3, test_example_1)

@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.gather(params=[[1, 2], [3, 4], [5, 6]], indices=[2, 0, 2])
     testing.assert_close(output, [[5, 6], [1, 2], [5, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Gather, test_example_1)

@@ -41,3 +41,7 @@ def test_example_2() -> None:
         params=[[1, 2, 3], [4, 5, 6]], indices=[[1], [7]], bad_indices_policy="IGNORE"
     )
     testing.assert_close(output, [[4, 5, 6], [0, 0, 0]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.GatherNd, test_example_1, test_example_2)

@@ -42,3 +42,7 @@ def test_example_2() -> None:
         params=[[1, 2, 3], [4, 5, 6]], indices=[2, 0], axis=1, batch_dims=1
     )
     testing.assert_close(output, [3, 4])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.GatherV2, test_example_1, test_example_2)

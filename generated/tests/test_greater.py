@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.greater(x=[1, 2, 3], y=2)
     testing.assert_close(z, [False, False, True])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Greater, test_example_1)

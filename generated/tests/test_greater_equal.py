@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.greater_equal(x=[1, 2, 3], y=2)
     testing.assert_close(z, [False, True, True])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.GreaterEqual, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.identity(input=[[1, 2], [3, 4]])
     testing.assert_close(output, [[1, 2], [3, 4]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Identity, test_example_1)

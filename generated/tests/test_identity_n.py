@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.identity_n(input=[[1, 2], 0.5])
     testing.assert_close(output, [[1, 2], 0.5])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.IdentityN, test_example_1)

@@ -18,3 +18,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.is_finite(x=[1.0, np.nan, np.inf])
     testing.assert_close(y, [True, False, False])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.IsFinite, test_example_1)

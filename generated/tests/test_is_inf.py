@@ -18,3 +18,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.is_inf(x=[1.0, np.nan, -np.inf])
     testing.assert_close(y, [False, False, True])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.IsInf, test_example_1)

@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     activations = ops.leaky_relu(features=[-2.0, 0.0, 3.0], alpha=0.25)
     testing.assert_close(activations, [-0.5, 0.0, 3.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LeakyRelu, test_example_1)

@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     backprops = ops.leaky_relu_grad(gradients=[5.0, 10, 3], features=[-1.0, 0, 5])
     testing.assert_close(backprops, [1, 2, 3])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LeakyReluGrad, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.log(x=[0.5, 1.0, 10.0])
     testing.assert_close(y, [-0.6931471805599453, 0.0, 2.302585092994046])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Log, test_example_1)

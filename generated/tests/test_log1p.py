@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.log1p(x=[-0.5, 0.0, 9.0])
     testing.assert_close(y, [-0.6931471805599453, 0.0, 2.302585092994046])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Log1p, test_example_1)

@@ -19,3 +19,7 @@ def test_example_1() -> None:
     testing.assert_close(
         logsoftmax, [[-1.3132616875182228, -0.31326168751822286], [-1000.0, 0.0]]
     )
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LogSoftmax, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.logical_and(x=[[False], [True]], y=[False, True])
     testing.assert_close(z, [[False, False], [False, True]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LogicalAnd, test_example_1)

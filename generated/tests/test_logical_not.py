@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.logical_not(x=[False, True])
     testing.assert_close(y, [True, False])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LogicalNot, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.logical_or(x=[[False], [True]], y=[False, True])
     testing.assert_close(z, [[False, True], [True, True]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LogicalOr, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.loop_cond(input=True)
     testing.assert_close(output, True)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LoopCond, test_example_1)

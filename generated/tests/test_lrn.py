@@ -50,3 +50,7 @@ def test_example_2() -> None:
     """By default the divisor is the root of 1 plus the sum, here of 16."""
     output = ops.lrn(input=[[[[1, 1, 2, 3]]]])
     testing.assert_close(output, [[[[0.25, 0.25, 0.5, 0.75]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LRN, test_example_1, test_example_2)

@@ -49,3 +49,7 @@ def test_example_1() -> None:
         beta=1,
     )
     testing.assert_close(output, [[[[1, -3]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.LRNGrad, test_example_1)

@@ -50,3 +50,7 @@ def test_example_2() -> None:
         a=[[1, 2], [3, 4]], b=[[5, 6]], transpose_a=True, transpose_b=True
     )
     testing.assert_close(product, [[23], [34]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.MatMul, test_example_1, test_example_2)

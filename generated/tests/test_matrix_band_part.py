@@ -19,3 +19,7 @@ def test_example_1() -> None:
         input=[[1, 2, 3], [4, 5, 6], [7, 8, 9]], num_lower=1, num_upper=0
     )
     testing.assert_close(band, [[1, 0, 0], [4, 5, 0], [0, 8, 9]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.MatrixBandPart, test_example_1)

@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.max(input=[[1, 7, 3], [4, 5, 6]], axis=1)
     testing.assert_close(output, [7, 6])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Max, test_example_1)

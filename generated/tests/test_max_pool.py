@@ -55,3 +55,7 @@ def test_example_2() -> None:
         padding="VALID",
     )
     testing.assert_close(output, [[[[7, 4]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.MaxPool, test_example_1, test_example_2)

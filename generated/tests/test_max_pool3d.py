@@ -44,3 +44,7 @@ def test_example_1() -> None:
         padding="SAME",
     )
     testing.assert_close(output, [[[[[5]]], [[[-2]]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.MaxPool3D, test_example_1)

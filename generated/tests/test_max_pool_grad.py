@@ -45,3 +45,7 @@ def test_example_1() -> None:
         padding="SAME",
     )
     testing.assert_close(output, [[[[0], [10], [20]], [[0], [0], [0]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.MaxPoolGrad, test_example_1)

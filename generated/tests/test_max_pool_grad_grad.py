@@ -41,3 +41,7 @@ def test_example_1() -> None:
         padding="SAME",
     )
     testing.assert_close(output, [[[[20], [30]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.MaxPoolGradGrad, test_example_1)

@@ -41,3 +41,7 @@ def test_example_2() -> None:
     """The sum may exceed the dtype."""
     output = ops.mean(input=np.array([100, 110, 120], "int8"), axis=0)
     testing.assert_close(output, 110)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Mean, test_example_1, test_example_2)

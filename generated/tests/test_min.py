@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.min(input=[[3, 1, 7], [4, 5, 6]], axis=1)
     testing.assert_close(output, [1, 4])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Min, test_example_1)

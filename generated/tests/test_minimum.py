@@ -25,3 +25,7 @@ def test_example_2() -> None:
     """NaN wins from either side."""
     z = ops.minimum(x=[np.nan, 1.0], y=[1.0, np.nan])
     testing.assert_close(z, [np.nan, np.nan])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Minimum, test_example_1, test_example_2)

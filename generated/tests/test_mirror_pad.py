@@ -24,3 +24,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     output = ops.mirror_pad(input=[1, 2, 3], paddings=[[2, 1]], mode="SYMMETRIC")
     testing.assert_close(output, [2, 1, 1, 2, 3, 3])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.MirrorPad, test_example_1, test_example_2)

@@ -28,3 +28,7 @@ def test_example_2() -> None:
         input=[10.0, 20, 1, 2, 3, 400], paddings=[[2, 1]], mode="SYMMETRIC"
     )
     testing.assert_close(output, [21, 12, 403])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.MirrorPadGrad, test_example_1, test_example_2)

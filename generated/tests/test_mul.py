@@ -18,3 +18,7 @@ def test_example_1() -> None:
     """A column times a row gives every product."""
     z = ops.mul(x=[[2], [3]], y=[1, 4, 5])
     testing.assert_close(z, [[2, 8, 10], [3, 12, 15]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Mul, test_example_1)

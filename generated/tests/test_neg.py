@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.neg(x=[-2, 0, 3])
     testing.assert_close(y, [2, 0, -3])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Neg, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     """It takes nothing and gives nothing."""
     ops.no_op()
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.NoOp, test_example_1)

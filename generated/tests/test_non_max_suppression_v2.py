@@ -23,3 +23,7 @@ def test_example_1() -> None:
         iou_threshold=0.5,
     )
     testing.assert_close(selected_indices, [1, 2])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.NonMaxSuppressionV2, test_example_1)

@@ -30,3 +30,7 @@ def test_example_1() -> None:
         score_threshold=0.2,
     )
     testing.assert_close(selected_indices, [1])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.NonMaxSuppressionV3, test_example_1)

@@ -49,3 +49,7 @@ def test_example_1() -> None:
     )
     testing.assert_close(out.selected_indices, [1, 2, 0])
     testing.assert_close(out.valid_outputs, 2)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.NonMaxSuppressionV4, test_example_1)

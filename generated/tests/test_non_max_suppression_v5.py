@@ -52,3 +52,7 @@ def test_example_1() -> None:
     testing.assert_close(out.selected_indices, [1, 0])
     testing.assert_close(out.selected_scores, [0.9, 0.38940039153570244])
     testing.assert_close(out.valid_outputs, 2)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.NonMaxSuppressionV5, test_example_1)

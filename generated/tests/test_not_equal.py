@@ -41,3 +41,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     z = ops.not_equal(x=[1, 2, 3], y=[1, 2], incompatible_shape_error=False)
     testing.assert_close(z, True)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.NotEqual, test_example_1, test_example_2)

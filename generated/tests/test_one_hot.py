@@ -39,3 +39,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     output = ops.one_hot(indices=[2, 0], depth=3, on_value=1, off_value=0, axis=0)
     testing.assert_close(output, [[0, 1], [0, 0], [1, 0]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.OneHot, test_example_1, test_example_2)

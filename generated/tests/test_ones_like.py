@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.ones_like(x=[[0, 2, 3], [4, 5, 6]])
     testing.assert_close(y, [[1, 1, 1], [1, 1, 1]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.OnesLike, test_example_1)

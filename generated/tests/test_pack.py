@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.pack(values=[[1, 2, 3], [4, 5, 6]], axis=1)
     testing.assert_close(output, [[1, 4], [2, 5], [3, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Pack, test_example_1)

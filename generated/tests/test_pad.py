@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.pad(input=[[1, 2], [3, 4]], paddings=[[1, 0], [0, 2]])
     testing.assert_close(output, [[0, 0, 0, 0], [1, 2, 0, 0], [3, 4, 0, 0]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Pad, test_example_1)

@@ -19,3 +19,7 @@ def test_example_1() -> None:
         input=[[1, 2], [3, 4]], paddings=[[0, 1], [1, 0]], constant_values=9
     )
     testing.assert_close(output, [[9, 1, 2], [9, 3, 4], [9, 9, 9]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.PadV2, test_example_1)

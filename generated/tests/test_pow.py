@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.pow(x=[2, 3, 5], y=[3, 2, 0])
     testing.assert_close(z, [8, 9, 1])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Pow, test_example_1)

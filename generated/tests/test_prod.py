@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.prod(input=[[1, 2, 3], [4, 5, 6]], axis=1)
     testing.assert_close(output, [6, 120])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Prod, test_example_1)

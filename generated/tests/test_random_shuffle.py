@@ -36,3 +36,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.random_shuffle(value=[[0, 1], [2, 3], [4, 5], [6, 7]], seed=1, seed2=2)
     testing.assert_close(output, [[6, 7], [0, 1], [4, 5], [2, 3]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.RandomShuffle, test_example_1)

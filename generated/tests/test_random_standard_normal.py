@@ -48,3 +48,7 @@ def test_example_2() -> None:
     testing.assert_close(
         output, [0.58105877128258, -1.557429113677359, 1.555896998265924]
     )
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.RandomStandardNormal, test_example_1, test_example_2)

@@ -49,3 +49,7 @@ def test_example_2() -> None:
     testing.assert_close(
         output, [0.2511744980841868, 0.44316677020093853, 0.2972296290781924]
     )
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.RandomUniform, test_example_1, test_example_2)

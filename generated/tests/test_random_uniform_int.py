@@ -38,3 +38,7 @@ def test_example_1() -> None:
         shape=[2, 3], minval=-5, maxval=100, seed=1, seed2=2
     )
     testing.assert_close(output, [[84, 75, 22], [54, 81, 56]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.RandomUniformInt, test_example_1)

@@ -24,3 +24,7 @@ def test_example_2() -> None:
     """A negative step counts down."""
     output = ops.range(start=1.0, limit=0.0, delta=-0.25)
     testing.assert_close(output, [1.0, 0.75, 0.5, 0.25])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Range, test_example_1, test_example_2)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.rank(input=[[[1, 2], [3, 4]]])
     testing.assert_close(output, 3)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Rank, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.real_div(x=[3.0, -1.0, 8.0], y=[2.0, 4.0, 0.5])
     testing.assert_close(z, [1.5, -0.25, 16.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.RealDiv, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.reciprocal(x=[0.25, -2.0, 8.0])
     testing.assert_close(y, [4.0, -0.5, 0.125])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Reciprocal, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.reciprocal_grad(y=[2.0, -0.5], dy=[1.0, 4.0])
     testing.assert_close(z, [-4.0, -1.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ReciprocalGrad, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     activations = ops.relu(features=[-2.0, 0.0, 3.0])
     testing.assert_close(activations, [0.0, 0.0, 3.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Relu, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     activations = ops.relu6(features=[-2.0, 3.0, 8.0])
     testing.assert_close(activations, [0.0, 3.0, 6.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Relu6, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     backprops = ops.relu6_grad(gradients=[1.0, 2, 3, 4], features=[0.0, 5, 6, 7])
     testing.assert_close(backprops, [0, 2, 0, 0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Relu6Grad, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     backprops = ops.relu_grad(gradients=[1.0, 2, 3], features=[-1.0, 0, 5])
     testing.assert_close(backprops, [0, 0, 3])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ReluGrad, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.reshape(tensor=[[1, 2, 3], [4, 5, 6]], shape=[-1, 2])
     testing.assert_close(output, [[1, 2], [3, 4], [5, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Reshape, test_example_1)

@@ -37,3 +37,7 @@ def test_example_1() -> None:
     """The last new pixel overshoots."""
     resized_images = ops.resize_bicubic(images=[[[[0], [32]]]], size=[1, 4])
     testing.assert_close(resized_images, [[[[0], [16], [32], [35]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ResizeBicubic, test_example_1)

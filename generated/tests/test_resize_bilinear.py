@@ -47,3 +47,7 @@ def test_example_2() -> None:
         images=[[[[0], [8]]]], size=[1, 4], half_pixel_centers=True
     )
     testing.assert_close(resized_images, [[[[0], [2], [6], [8]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ResizeBilinear, test_example_1, test_example_2)

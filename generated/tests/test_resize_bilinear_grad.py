@@ -43,3 +43,7 @@ def test_example_1() -> None:
         align_corners=True,
     )
     testing.assert_close(output, [[[[6], [105]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ResizeBilinearGrad, test_example_1)

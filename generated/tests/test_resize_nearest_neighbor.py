@@ -47,3 +47,7 @@ def test_example_2() -> None:
         images=[[[[1], [2], [3], [4]]]], size=[1, 2], half_pixel_centers=True
     )
     testing.assert_close(resized_images, [[[[2], [4]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ResizeNearestNeighbor, test_example_1, test_example_2)

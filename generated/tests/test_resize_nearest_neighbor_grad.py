@@ -42,3 +42,7 @@ def test_example_1() -> None:
         grads=[[[[1.0], [2], [4], [8]]]], size=[1, 2]
     )
     testing.assert_close(output, [[[[3], [12]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ResizeNearestNeighborGrad, test_example_1)

@@ -36,3 +36,7 @@ def test_example_1() -> None:
         input=[[1, 2, 3], [4, 5, 0]], seq_lengths=[3, 2], seq_dim=1
     )
     testing.assert_close(output, [[3, 2, 1], [5, 4, 0]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ReverseSequence, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.reverse_v2(tensor=[[1, 2, 3], [4, 5, 6]], axis=[-1])
     testing.assert_close(output, [[3, 2, 1], [6, 5, 4]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ReverseV2, test_example_1)

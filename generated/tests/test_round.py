@@ -23,3 +23,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     y = ops.round(x=[-3, 7])
     testing.assert_close(y, [-3, 7])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Round, test_example_1, test_example_2)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.rsqrt(x=[0.25, 4.0, 16.0])
     testing.assert_close(y, [2.0, 0.5, 0.25])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Rsqrt, test_example_1)

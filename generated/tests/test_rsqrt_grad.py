@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.rsqrt_grad(y=[2.0, 0.5], dy=[1.0, -4.0])
     testing.assert_close(z, [-4.0, 0.25])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.RsqrtGrad, test_example_1)

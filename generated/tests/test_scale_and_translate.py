@@ -43,3 +43,7 @@ def test_example_1() -> None:
         kernel_type="box",
     )
     testing.assert_close(resized_images, [[[[1], [6]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ScaleAndTranslate, test_example_1)

@@ -46,3 +46,7 @@ def test_example_2() -> None:
         bad_indices_policy="IGNORE",
     )
     testing.assert_close(output, [[0, 0], [1, 2]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ScatterNd, test_example_1, test_example_2)

@@ -24,3 +24,7 @@ def test_example_2() -> None:
     """A vector picks rows."""
     output = ops.select(condition=[True, False], x=[[1, 2], [3, 4]], y=[[5, 6], [7, 8]])
     testing.assert_close(output, [[1, 2], [7, 8]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Select, test_example_1, test_example_2)

@@ -18,3 +18,7 @@ def test_example_1() -> None:
     """A vector broadcasts along the last axis, and so picks columns."""
     output = ops.select_v2(condition=[True, False], t=[[1, 2], [3, 4]], e=0)
     testing.assert_close(output, [[1, 0], [3, 0]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SelectV2, test_example_1)

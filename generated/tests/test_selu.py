@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     activations = ops.selu(features=[-1.0, 0.0, 2.0])
     testing.assert_close(activations, [-1.1113307378125628, 0.0, 2.101401974710961])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Selu, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     backprops = ops.selu_grad(gradients=[1.0, 2], outputs=[-1.0, 5])
     testing.assert_close(backprops, [0.7580993408, 2.1014019747])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SeluGrad, test_example_1)

@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.shape(input=[[1, 2, 3], [4, 5, 6]])
     testing.assert_close(output, [2, 3])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Shape, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.sigmoid(x=[-1.0, 0.0, 2.0])
     testing.assert_close(y, [0.2689414213699951, 0.5, 0.8807970779778823])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Sigmoid, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.sigmoid_grad(y=[0.5, 0.25], dy=[1.0, 4.0])
     testing.assert_close(z, [0.25, 0.75])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SigmoidGrad, test_example_1)

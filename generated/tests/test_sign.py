@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.sign(x=[-2, 0, 3])
     testing.assert_close(y, [-1, 0, 1])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Sign, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.sin(x=[-1.0, 0.0, 2.0])
     testing.assert_close(y, [-0.8414709848078965, 0.0, 0.9092974268256817])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Sin, test_example_1)

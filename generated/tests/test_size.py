@@ -33,3 +33,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.size(input=[[1, 2, 3], [4, 5, 7]])
     testing.assert_close(output, 6)
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Size, test_example_1)

@@ -19,3 +19,7 @@ def test_example_1() -> None:
         input=[[1, 2, 3], [4, 5, 6], [7, 8, 9]], begin=[1, 1], size=[1, -1]
     )
     testing.assert_close(output, [[5, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Slice, test_example_1)

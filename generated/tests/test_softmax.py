@@ -19,3 +19,7 @@ def test_example_1() -> None:
     testing.assert_close(
         softmax, [[0.2689414213699951, 0.7310585786300049], [0.5, 0.5]]
     )
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Softmax, test_example_1)

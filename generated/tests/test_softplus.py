@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     activations = ops.softplus(features=[-1.0, 0.0, 100.0])
     testing.assert_close(activations, [0.31326168751822286, 0.6931471805599453, 100.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Softplus, test_example_1)

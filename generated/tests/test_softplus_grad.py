@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     backprops = ops.softplus_grad(gradients=[3.0, 2], features=[0.0, 1])
     testing.assert_close(backprops, [1.5, 1.4621171573])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SoftplusGrad, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     activations = ops.softsign(features=[-3.0, 0.0, 1.0])
     testing.assert_close(activations, [-0.75, 0.0, 0.5])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Softsign, test_example_1)

@@ -19,3 +19,7 @@ def test_example_1() -> None:
         input=[[1, 2, 3], [4, 5, 6]], block_shape=[2], paddings=[[1, 0]]
     )
     testing.assert_close(output, [[0, 2], [0, 5], [1, 3], [4, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SpaceToBatchND, test_example_1)

@@ -36,3 +36,7 @@ def test_example_1() -> None:
         input=[[[[1], [2], [3], [4]], [[5], [6], [7], [8]]]], block_size=2
     )
     testing.assert_close(output, [[[[1, 2, 5, 6], [3, 4, 7, 8]]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SpaceToDepth, test_example_1)

@@ -18,3 +18,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.split(axis=1, value=[[1, 2, 3, 4], [5, 6, 7, 8]], num_split=2)
     testing.assert_close(output, [[[1, 2], [5, 6]], [[3, 4], [7, 8]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Split, test_example_1)

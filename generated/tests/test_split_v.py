@@ -20,3 +20,7 @@ def test_example_1() -> None:
         value=[1, 2, 3, 4, 5, 6], size_splits=[1, -1, 2], axis=0, num_split=3
     )
     testing.assert_close(output, [[1], [2, 3, 4], [5, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SplitV, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.sqrt(x=[0.25, 4.0, 9.0])
     testing.assert_close(y, [0.5, 2.0, 3.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Sqrt, test_example_1)

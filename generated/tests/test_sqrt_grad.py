@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.sqrt_grad(y=[2.0, 0.25], dy=[1.0, 3.0])
     testing.assert_close(z, [0.25, 6.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SqrtGrad, test_example_1)

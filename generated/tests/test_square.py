@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.square(x=[0, 3, 11])
     testing.assert_close(y, [0, 9, 121])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Square, test_example_1)

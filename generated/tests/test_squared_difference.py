@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.squared_difference(x=[1, 3, 7], y=3)
     testing.assert_close(z, [4, 0, 16])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SquaredDifference, test_example_1)

@@ -39,3 +39,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     output = ops.squeeze(input=[[[1], [2]]], axis=[-1])
     testing.assert_close(output, [[1, 2]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Squeeze, test_example_1, test_example_2)

@@ -68,3 +68,7 @@ def test_example_2() -> None:
         new_axis_mask=4,
     )
     testing.assert_close(output, [[[2], [3]], [[5], [6]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.StridedSlice, test_example_1, test_example_2)

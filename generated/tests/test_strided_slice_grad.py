@@ -55,3 +55,7 @@ def test_example_1() -> None:
         shrink_axis_mask=1,
     )
     testing.assert_close(output, [[0, 0, 0], [4, 0, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.StridedSliceGrad, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.sub(x=[[5, 7], [9, 11]], y=[1, 4])
     testing.assert_close(z, [[4, 3], [8, 7]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Sub, test_example_1)

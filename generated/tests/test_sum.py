@@ -39,3 +39,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     output = ops.sum(input=[[1, 2, 3], [4, 5, 6]], axis=[0, -1], keep_dims=True)
     testing.assert_close(output, [[21]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Sum, test_example_1, test_example_2)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.tan(x=[0.0, 0.7853981633974483])
     testing.assert_close(y, [0.0, 1.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Tan, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.tanh(x=[-1.0, 0.0, 2.0])
     testing.assert_close(y, [-0.7615941559557649, 0.0, 0.9640275800758169])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Tanh, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     z = ops.tanh_grad(y=[0.0, 0.5], dy=[3.0, 4.0])
     testing.assert_close(z, [3.0, 3.0])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.TanhGrad, test_example_1)

@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.tile(input=[[1, 2]], multiples=[2, 3])
     testing.assert_close(output, [[1, 2, 1, 2, 1, 2], [1, 2, 1, 2, 1, 2]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Tile, test_example_1)

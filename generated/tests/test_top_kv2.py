@@ -37,3 +37,7 @@ def test_example_1() -> None:
     out = ops.top_kv2(input=[[1, 9, 4, 7], [5, 0, 5, 5]], k=2)
     testing.assert_close(out.values, [[9, 7], [5, 5]])
     testing.assert_close(out.indices, [[1, 3], [0, 2]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.TopKV2, test_example_1)

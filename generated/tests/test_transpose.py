@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     y = ops.transpose(x=[[[1, 2, 3], [4, 5, 6]]], perm=[2, 0, 1])
     testing.assert_close(y, [[[1, 4]], [[2, 5]], [[3, 6]]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Transpose, test_example_1)

@@ -48,3 +48,7 @@ def test_example_2() -> None:
     testing.assert_close(
         output, [0.58105877128258, -1.557429113677359, -1.1295845092323191]
     )
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.TruncatedNormal, test_example_1, test_example_2)

@@ -34,3 +34,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     output = ops.unpack(value=[[1, 2], [3, 4], [5, 6]], num=2, axis=1)
     testing.assert_close(output, [[1, 3, 5], [2, 4, 6]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Unpack, test_example_1)

@@ -21,3 +21,7 @@ def test_example_1() -> None:
         num_segments=3,
     )
     testing.assert_close(output, [[3, 4], [0, 0], [6, 8]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.UnsortedSegmentSum, test_example_1)

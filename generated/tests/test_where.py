@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     index_ = ops.where(condition=[[0, 3, 0], [1, 0, 2]])
     testing.assert_close(index_, [[0, 1], [1, 0], [1, 2]])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.Where, test_example_1)

@@ -23,3 +23,7 @@ def test_example_1() -> None:
 def test_example_2() -> None:
     y = ops.zeros_like(x=["left", "right"])
     testing.assert_close(y, ["", ""])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.ZerosLike, test_example_1, test_example_2)
