@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from google.protobuf.message import DecodeError
@@ -27,13 +27,47 @@ from .tensor_values import MAX_TENSOR_BYTES, dtype_name, read_shape
 _VERSION = 1
 
 
+Box: TypeAlias = tuple[range, ...]
+"""The indices that a slice covers along each axis."""
+
+
+class StoredTensor(NamedTuple):
+    shape: tuple[int, ...]
+    parts: dict[Box, Array]
+    """They needn't cover it all, as when only one slice of a variable is trained."""
+
+    def read(self, box: Box | None = None) -> Array:
+        """A slice, or else the whole. ValueError if some of it isn't stored."""
+        box = tuple(map(range, self.shape)) if box is None else box
+        if box in self.parts:
+            return self.parts[box]
+        shape, arrays = tuple(map(len, box)), [*self.parts.values()]
+        if math.prod(shape) > sum(array.size for array in arrays):
+            raise ValueError
+        result, is_filled = np.empty(shape, arrays[0].dtype), np.zeros(shape, bool)
+        for held, array in self.parts.items():
+            target = _overlap(box, held)
+            result[target], is_filled[target] = array[_overlap(held, box)], True
+        if not is_filled.all():
+            raise ValueError
+        return seal(result)
+
+
+def _overlap(box: Box, other: Box) -> tuple[slice, ...]:
+    """The part of `box` that lies in `other`, counted from its own corner."""
+    pairs = zip(box, other, strict=True)
+    return tuple(
+        slice(max(b.start - a.start, 0), max(b.stop - a.start, 0)) for a, b in pairs
+    )
+
+
 def index_of(prefix: Path) -> Path:
     return prefix.with_name(f"{prefix.name}.index")
 
 
 def read_checkpoint(
     prefix: Path, max_bytes: int = MAX_TENSOR_BYTES
-) -> dict[bytes, Array]:
+) -> dict[bytes, StoredTensor]:
     """Every tensor but those of handles, read-only and checked against its checksum."""
     return _Checkpoint(prefix).read(max_bytes)
 
@@ -55,14 +89,18 @@ class _Checkpoint:
             raise MalformedFileError(f"the checkpoint is {reason}", self._index)
         self._shards = header.num_shards
 
-    def read(self, max_bytes: int) -> dict[bytes, Array]:
+    def read(self, max_bytes: int) -> dict[bytes, StoredTensor]:
         with self._blaming_the_index():
             wanted = {
-                name: entry
+                name: dict(self._parts(name, entry))
                 for name, entry in self._entries.items()
                 if name[0] and dtypes.kind_of(dtype_name(entry.dtype)) != "opaque"
             }
-            size = sum(self._declared_bytes(*pair) for pair in wanted.items())
+            size = sum(
+                max(part.size, math.prod(_shape(part)) * _dtype(part).itemsize)
+                for parts in wanted.values()
+                for part in parts.values()
+            )
             if size > max_bytes:
                 raise ResourceExhaustedError(
                     f"{self._index}: it declares tensors of {size:,} bytes, which is "
@@ -71,7 +109,13 @@ class _Checkpoint:
             for number in range(self._shards):
                 with reading(self._shard(number)):
                     self._shard(number).stat()
-            return {name: seal(self._tensor(name, e)) for name, e in wanted.items()}
+            return {
+                name: StoredTensor(
+                    _shape(self._entries[name]),
+                    {box: self._stored(name, part) for box, part in parts.items()},
+                )
+                for name, parts in wanted.items()
+            }
 
     @contextmanager
     def _blaming_the_index(self) -> Iterator[None]:
@@ -89,40 +133,25 @@ class _Checkpoint:
         name = f"{self._prefix.name}.data-{number:05}-of-{self._shards:05}"
         return self._prefix.with_name(name)
 
-    def _declared_bytes(self, name: bytes, entry: Message) -> int:
-        stored: int = sum(max(part.size, 0) for _, part in self._parts(name, entry))
-        return max(stored, math.prod(_shape(entry)) * _dtype(entry).itemsize)
-
-    def _parts(
-        self, name: bytes, entry: Message
-    ) -> Iterator[tuple[tuple[slice, ...], Message]]:
+    def _parts(self, name: bytes, entry: Message) -> Iterator[tuple[Box, Message]]:
         """Each stored part of a tensor: where it goes, and its entry."""
+        shape = _shape(entry)
         if not entry.slices:
-            yield (), entry
+            yield tuple(map(range, shape)), entry
         for piece in entry.slices:
             extents = [
                 (axis.start, axis.length if axis.HasField("length") else -1)
                 for axis in piece.extent
             ]
+            box = tuple(
+                range(size) if length < 0 else range(start, start + length)
+                for (start, length), size in zip(extents, shape, strict=True)
+            )
             part = self._entries.get(_slice_key(name, extents))
-            if part is None or len(extents) != len(entry.shape.dim):
-                raise ValueError(f"a slice of {_label(name)} is missing")
-            box = (slice(at, None if size < 0 else at + size) for at, size in extents)
-            yield tuple(box), part
-
-    def _tensor(self, name: bytes, entry: Message) -> Array:
-        if not entry.slices:
-            return self._stored(name, entry)
-        whole = np.empty(_shape(entry), _dtype(entry))
-        is_filled = np.zeros(whole.shape, bool)
-        for box, part in self._parts(name, entry):
-            place: Any = (*box, ...)
-            if (_shape(part), part.dtype) != (whole[place].shape, entry.dtype):
-                raise ValueError(f"a slice of {_label(name)} doesn't fit it")
-            whole[place], is_filled[place] = self._stored(name, part), True
-        if not is_filled.all():
-            raise ValueError(f"the slices of {_label(name)} leave a gap")
-        return whole
+            form = (tuple(map(len, box)), entry.dtype)
+            if part is None or (_shape(part), part.dtype) != form:
+                raise ValueError(f"a slice of {_label(name)} is missing or doesn't fit")
+            yield box, part
 
     def _stored(self, name: bytes, entry: Message) -> Array:
         shape, dtype, path = _shape(entry), _dtype(entry), self._shard(entry.shard_id)
@@ -151,7 +180,7 @@ class _Checkpoint:
         except (ValueError, OverflowError):
             reason = f"the shard is altered: {_label(name)} doesn't match its checksum"
             raise MalformedFileError(reason, path) from None
-        return values.reshape(shape)
+        return seal(values.reshape(shape))
 
 
 def _label(name: bytes) -> str:

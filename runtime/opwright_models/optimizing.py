@@ -28,7 +28,8 @@ def optimize(
 ) -> Graph:
     """A new, simpler graph that gives the same `outputs` for the same `inputs`.
 
-    Both keep their names. `outputs` defaults to the tensors that no node reads.
+    Both keep their names. `outputs` defaults to the tensors that no node reads. For a
+    SavedModel, both default to those of its default signature.
     """
     return optimize_with_reports(graph, inputs, outputs)[0]
 
@@ -44,6 +45,10 @@ def optimize_with_reports(
         raise TypeError(f"optimize needs a Graph, got {type(graph).__name__}")
     fed = [graph.output(tensor).name for tensor in _listed(inputs)]
     wanted = likely_outputs(graph) if outputs is None else _listed(outputs)
+    signatures = graph.annot(Signatures)
+    if outputs is None and not fed and signatures and signatures.default:
+        fed = [*signatures[signatures.default].inputs.values()]
+        fed = [name for name in fed if name.partition(":")[0] in graph]
     if not wanted:
         raise InvalidArgumentError("outputs must name at least one tensor")
 

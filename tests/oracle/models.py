@@ -33,7 +33,7 @@ def freeze(name, path, seed=0):
         convert_variables_to_constants_v2,
     )
 
-    model = _random_model(name, seed)
+    model = random_model(name, seed)
 
     @tf.function(autograph=False)
     def forward(image):
@@ -44,7 +44,7 @@ def freeze(name, path, seed=0):
     Path(path).write_bytes(frozen.graph.as_graph_def().SerializeToString())
 
 
-def _random_model(name, seed):
+def random_model(name, seed):
     import keras
 
     keras.utils.set_random_seed(seed)
@@ -70,7 +70,7 @@ def _random_model(name, seed):
     return model
 
 
-def run_in_tensorflow(path, fetches, feeds):
+def plain_session():
     """With TensorFlow's graph optimisers off, since they are no oracle."""
     import tensorflow as tf
 
@@ -78,9 +78,16 @@ def run_in_tensorflow(path, fetches, feeds):
     config = v1.ConfigProto(allow_soft_placement=True)
     config.graph_options.optimizer_options.opt_level = v1.OptimizerOptions.L0
     config.graph_options.rewrite_options.disable_meta_optimizer = True
+    return v1.Session(config=config)
+
+
+def run_in_tensorflow(path, fetches, feeds):
+    import tensorflow as tf
+
     with tf.Graph().as_default():
-        tf.import_graph_def(v1.GraphDef.FromString(Path(path).read_bytes()), name="")
-        with v1.Session(config=config) as session:
+        message = tf.compat.v1.GraphDef.FromString(Path(path).read_bytes())
+        tf.import_graph_def(message, name="")
+        with plain_session() as session:
             return session.run(fetches, feeds)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from opwright_graphdef import MalformedFileError, NodeDef, read_attr
-from opwright_graphdef.checkpoints import index_of, read_checkpoint
+from opwright_graphdef.checkpoints import StoredTensor, index_of, read_checkpoint
 from opwright_runtime import Graph, Node, Output, Session, TensorInfo, dtypes
 from opwright_runtime.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
@@ -46,7 +46,7 @@ def restored_values(
 
 
 def _outputs_of(
-    node: Node, tensors: Mapping[bytes, Array], index: Path
+    node: Node, tensors: Mapping[bytes, StoredTensor], index: Path
 ) -> dict[Output, Array]:
     lists = [constant_of(source_of(slot)) for slot in slots_of(node)[1:]]
     texts = [
@@ -65,24 +65,27 @@ def _outputs_of(
             raise MalformedFileError(f"the checkpoint has no tensor {label}", index)
         try:
             found[output] = _slice(tensors[name], extents.decode())
-        except (ValueError, IndexError):
-            reason = f"the checkpoint's tensor {label} has no slice {extents!r}"
+        except (ValueError, OverflowError):
+            part = (
+                f"the slice {extents.decode(errors='replace')!r}" if extents else "all"
+            )
+            reason = f"the checkpoint doesn't hold {part} of {label}"
             raise MalformedFileError(reason, index) from None
     return found
 
 
-def _slice(tensor: Array, text: str) -> Array:
+def _slice(tensor: StoredTensor, text: str) -> Array:
     """`6 4 0,3:-` is the first three rows, and all columns, of a tensor of 6 by 4."""
     if not text:
-        return tensor
+        return tensor.read()
     *sizes, extents = text.split()
     if tuple(map(int, sizes)) != tensor.shape:
         raise ValueError
     box = []
     for extent, size in zip(extents.split(":"), tensor.shape, strict=True):
         start, length = (0, size) if extent == "-" else map(int, extent.split(","))
-        box.append(slice(start, start + length))
-    return tensor[tuple(box)]
+        box.append(range(start, start + length))
+    return tensor.read(tuple(box))
 
 
 def _require_fit(variable: Node, value: Array, index: Path) -> None:
