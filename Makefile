@@ -27,6 +27,7 @@ site: generate
 oracle: .venv-peers/oracle
 	$(PEERS)/python -m tests.oracle.ops
 	$(PEERS)/python -m tests.oracle.models
+	$(PEERS)/python -m tests.oracle.saved_models
 
 # These variables hold OpenBLAS to the kernels of an older processor.
 bench: .venv-peers/bench

@@ -6,10 +6,10 @@ import tempfile
 import tracemalloc
 from collections.abc import Iterator, Sequence
 
-from . import frozen
+from . import exported, frozen
 from .report import Row
 from .timing import Usage, ask_python, run_python
-from .workloads import LARGE, MODELS, WORKLOADS
+from .workloads import LARGE, MODELS, SAVED_MODELS, WORKLOADS
 
 LIBRARIES = ("opwright", "tensorflow", "torch", "onnxruntime", "numpy")
 
@@ -25,6 +25,8 @@ def time_workloads(groups: Sequence[str], rounds: int) -> list[Row]:
     """Libraries take turns, so that a slow spell of the machine hits them all."""
     for name in MODELS if "models" in groups else ():
         frozen.prepare(name)
+    for name in SAVED_MODELS if "models" in groups else ():
+        exported.prepare(name)
     rows = {w.label: Row(w.group, w.label, {}) for w in WORKLOADS if w.group in groups}
     for _ in range(rounds):
         for library in LIBRARIES:

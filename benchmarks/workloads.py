@@ -24,6 +24,15 @@ class BatchNormInputs(NamedTuple):
 LARGE = (32, 56, 56, 64)
 SIZES = [(8, 16, 16, 128), (16, 14, 14, 512), (8, 112, 112, 32), LARGE]
 MODELS = ("MobileNetV2", "ResNet50")
+SAVED_MODELS = {
+    "MobileNetV2": ("MobileNetV2 as a SavedModel, batch 1", (1, 224, 224, 3)),
+    "LSTM": ("LSTM of 128 units as a SavedModel, 100 steps, batch 1", (1, 100, 32)),
+    "LSTM-512": (
+        "LSTM of 512 units as a SavedModel, 100 steps, batch 32",
+        (32, 100, 32),
+    ),
+}
+"""Each one's label, and the shape of its input."""
 
 
 def batch_norm_inputs(
@@ -41,6 +50,10 @@ def batch_norm_inputs(
 
 def image() -> NDArray[Any]:
     return np.random.default_rng(0).standard_normal((1, 224, 224, 3), np.float32)
+
+
+def saved_model_input(name: str) -> NDArray[Any]:
+    return np.random.default_rng(0).standard_normal(SAVED_MODELS[name][1], np.float32)
 
 
 def _batch_norm(
@@ -84,6 +97,10 @@ WORKLOADS = [
     *(
         Workload("models", f"{name}, batch 1", "model", {"name": name})
         for name in MODELS
+    ),
+    *(
+        Workload("models", label, "saved_model", {"name": name})
+        for name, (label, _) in SAVED_MODELS.items()
     ),
     # Last, so that opwright's other rows are timed without torch in the process.
     *(

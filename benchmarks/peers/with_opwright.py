@@ -6,7 +6,7 @@ import numpy as np
 import opwright_tf as ops
 from opwright_runtime import Session
 
-from .. import frozen, workloads
+from .. import exported, frozen, workloads
 
 
 def add() -> Callable[[], object]:
@@ -67,3 +67,13 @@ def model(name: str) -> Callable[[], object]:
     graph = models.optimize(graph, inputs=[frozen.INPUT], outputs=[frozen.OUTPUT])
     session, feeds = Session(graph), {frozen.INPUT: workloads.image()}
     return lambda: session.run([frozen.OUTPUT], feeds)
+
+
+def saved_model(name: str) -> Callable[[], object]:
+    import opwright_models as models
+
+    inputs, outputs = models.signatures(exported.folder(name))["serving_default"]
+    session = Session(models.optimize(models.load(exported.folder(name))))
+    fetches = [*outputs.values()]
+    feeds = dict.fromkeys(inputs.values(), workloads.saved_model_input(name))
+    return lambda: session.run(fetches, feeds)

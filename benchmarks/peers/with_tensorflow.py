@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from .. import frozen, workloads
+from .. import exported, frozen, workloads
 
 ops = tf.raw_ops
 
@@ -65,3 +65,9 @@ def model(name: str) -> Callable[[], object]:
         frozen.INPUT: workloads.image()
     }
     return lambda: session.run([frozen.OUTPUT], feeds)
+
+
+def saved_model(name: str) -> Callable[[], object]:
+    loaded = tf.saved_model.load(str(exported.folder(name)))
+    x = tf.constant(workloads.saved_model_input(name))
+    return lambda: loaded.signatures["serving_default"](x)

@@ -20,7 +20,9 @@ def unpack(value: Array, *, num: int, axis: int) -> list[Array]:
 
 
 def split(axis: Array, value: Array, *, num_split: int) -> list[Array]:
-    return np.split(value, num_split, axis.item())
+    before = (slice(None),) * (axis.item() % value.ndim)
+    size = value.shape[len(before)] // num_split
+    return [value[*before, n * size : (n + 1) * size] for n in range(num_split)]
 
 
 def split_v(

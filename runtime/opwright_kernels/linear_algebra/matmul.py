@@ -61,6 +61,9 @@ def _multiply(x: Array, y: Array) -> Array:
     if max(x.size * y.shape[-1], y.size * x.shape[-2]) <= _MAX_DIRECT_PRODUCTS:
         result = x @ y
         return result
+    if x.ndim == y.ndim == 2 and x.size * y.shape[1] < 2 * _PRODUCTS_PER_PIECE:
+        result = with_one_blas_thread(np.matmul, x, y)  # one piece, as in an RNN's step
+        return result
     batch = np.broadcast_shapes(x.shape[:-2], y.shape[:-2])
     result = np.empty((*batch, x.shape[-2], y.shape[-1]), x.dtype)
     x, y = (np.broadcast_to(m, batch + m.shape[-2:]) for m in (x, y))

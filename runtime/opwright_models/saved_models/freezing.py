@@ -16,6 +16,7 @@ from opwright_runtime.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError, ResourceExhaustedError
 from opwright_runtime.graph import Function, OpaqueNode
 from opwright_runtime.graph.builtin import Refusal
+from opwright_runtime.graph.functions import funcs_of
 from opwright_runtime.graph.loops import MAX_NESTING, without_back_edges
 from opwright_runtime.graph.traversal import postorder
 
@@ -130,8 +131,10 @@ class _Freezer:
                 continue
             forget_hints(node)
             passed: dict[int, str] = {}
+            is_on_branch, only_reads = node in branches, False
             if is_op(node, *CALLS, *CHOICES, *LOOPS):
                 passed = self._specialize(node, given, depth)
+                only_reads = not any(map(self._has_effects, funcs_of(node)))
             elif not isinstance(node, OpaqueNode):
                 passed = _passed_through(node, given)
             elif 0 not in given and not _WRITER.fullmatch(node.opcode):
@@ -140,11 +143,7 @@ class _Freezer:
                 node = _rewritten(node, _CARRIERS)
                 passed = dict.fromkeys(range(len(graph.outputs_of(node))), given[0])
             elif node.opcode in _READERS:
-                is_on_branch, node = node in branches, _rewritten(node, _READERS)
-                if not is_on_branch and not graph.control_inputs(node):
-                    idle.add(node.name)
-                    for user in graph.control_users(node):
-                        graph.remove_control_edge(node, user)
+                node, only_reads = _rewritten(node, _READERS), True
             elif _WRITER.fullmatch(node.opcode) and 0 in given:
                 node.annot(
                     Refusal(
@@ -152,11 +151,19 @@ class _Freezer:
                         "but a SavedModel's variables are loaded as constants"
                     )
                 )
+            if only_reads and not is_on_branch and not graph.control_inputs(node):
+                idle.add(node.name)
+                for user in graph.control_users(node):
+                    graph.remove_control_edge(node, user)
             for port, dtype in passed.items():
                 output = graph.outputs_of(node)[port]
                 graph.declare_dtype(output, dtype)
                 held[output] = dtype
         return idle
+
+    def _has_effects(self, func: Func) -> bool:
+        function = self._root.functions.get(func.name)
+        return function is None or bool(function.effects)
 
     def _specialize(
         self, node: Node, given: dict[int, str], depth: int
