@@ -32,6 +32,7 @@ class Arguments:
         names = [argument.name for argument in schema.arguments]
         self._to_schema = [*map(params.index, names)]
         self._from_schema = [*map(names.index, params)]
+        self._is_in_order = names == params
         self._defaults = (*(argument.default_value for argument in schema.arguments),)
         self._recoded = [
             (at, attr)
@@ -46,13 +47,16 @@ class Arguments:
         values = [*inputs]
         leading: list[Any] = []
         for at, entry in enumerate(inputs):
-            if not self._is_ready(at, entry):
+            is_tensor = type(entry) is Tensor and not self._are_lists[at]
+            if not is_tensor and not self._is_ready(at, entry):
                 values, leading = literals.pack(self._inputs, self._are_lists, inputs)
                 break
         for at, value in enumerate(attr_values):
             is_plain = type(value) is self._types[at]
             values.append(value if is_plain else _encode(self._attrs[at], value))
-        return len(leading) > 0, leading + [values[at] for at in self._to_schema]
+        if not self._is_in_order:
+            values = [values[at] for at in self._to_schema]
+        return (True, leading + values) if leading else (False, values)
 
     def _is_ready(self, at: int, entry: Any) -> bool:
         if entry is None:
@@ -65,8 +69,10 @@ class Arguments:
 
     def unpack(self, args: tuple[Any, ...]) -> tuple[list[Any], list[Any]]:
         """The inputs and attrs, from what the dispatcher gives a kernel."""
-        args += self._defaults[len(args) :]  # it drops those that equal their defaults
-        values = [args[at] for at in self._from_schema]
+        # It drops the last arguments if they equal their defaults.
+        values = [*args, *self._defaults[len(args) :]]
+        if not self._is_in_order:
+            values = [values[at] for at in self._from_schema]
         count = len(self._inputs)
         attr_values = values[count:]
         for at, attr in self._recoded:

@@ -1,5 +1,6 @@
 """Turns tensors into arrays and back, on the same memory."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -22,7 +23,7 @@ def dtype_name(dtype: torch.dtype) -> str:
 
 
 def to_array(tensor: Tensor) -> Array:
-    if tensor.requires_grad:
+    if tensor.requires_grad and torch.is_grad_enabled():
         tensor = tensor.detach()
     if tensor.dtype not in _NARROW:
         return tensor.numpy()
@@ -48,11 +49,15 @@ def _is_odd(view: Array) -> bool:
     return min(view.strides, default=0) < 0 or view.ctypes.data % _ALIGNMENT != 0
 
 
-def to_arrays(entry: Any) -> Any:
-    """An input, with an array for each tensor in it."""
-    if isinstance(entry, Tensor):
-        return to_array(entry)
-    return [*map(to_arrays, entry)] if type(entry) is list else entry
+def to_arrays(entries: Sequence[Any]) -> list[Any]:
+    """Inputs, with an array for each tensor among them."""
+    arrays: list[Any] = []
+    for entry in entries:
+        if isinstance(entry, Tensor):
+            arrays.append(to_array(entry))
+        else:
+            arrays.append(to_arrays(entry) if type(entry) is list else entry)
+    return arrays
 
 
 def to_tensors(result: Any) -> Any:

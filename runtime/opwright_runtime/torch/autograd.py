@@ -1,11 +1,15 @@
-"""Puts an op's calls into PyTorch's autograd graph, with the spec's formulas."""
+"""Puts an op's calls into PyTorch's autograd graph.
 
-import importlib
+Recording is part of every call in training, so all that it can is worked out once for
+each `_Plan`, or left to the backward pass.
+"""
+
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch._functorch.utils import enable_single_level_autograd_function
@@ -14,13 +18,17 @@ from torch.autograd.function import _SingleLevelFunction
 
 from ..calls.op import Op
 from ..errors import UnimplementedError
-from ..gradients import backward, gradient_of
+from ..gradients import gradient_of
 from ..shapes import TensorInfo
-from ..signature import Arg, group
-from .arrays import TORCH_DTYPES, dtype_name, to_tensor
-from .checking import TensorType, describe_call, device_of
-from .packages import torch_function
-from .symbols import SYMBOLIC_SIZES
+from .arrays import dtype_name
+from .checking import device_of
+from .formulas import gradients
+
+_Places = tuple[tuple[int, int | None], ...]
+"""For each tensor, the index of its input or output, and its position in a list."""
+_Run = Callable[[list[Any], list[Any]], Any]
+_TYPE_OF = attrgetter("dtype", "shape")
+_is_transformed = torch._C._are_functorch_transforms_active
 
 
 def is_recording(args: Sequence[Any]) -> bool:
@@ -32,131 +40,144 @@ def is_recording(args: Sequence[Any]) -> bool:
 
 class Recorder:
     def __init__(self, op: Op[Any]) -> None:
-        self._op = op
         # A tensor's `grad_fn` is named after this class.
-        self._function: Any = type(op.name, (_Function,), {})
+        function: Any = type(op.name, (_Function,), {})
+        self._apply = function.apply
+        self._plan_for = lru_cache(maxsize=64)(partial(_Plan, op))
+        self._has_several = len(op.signature.outputs) > 1
 
-    def record(
-        self, run: Callable[[], Any], inputs: list[Any], attr_values: list[Any]
-    ) -> Any:
+    def record(self, run: _Run, inputs: list[Any], attr_values: list[Any]) -> Any:
         """Runs a call as a node of the graph, and gives its result."""
-        call = _Call(self._op, inputs, attr_values)
-        tensors = _tensors_in(inputs)
-        if torch._C._are_functorch_transforms_active():
+        call = _Call()
+        tensors, call.inputs, call.places = _take_tensors(inputs)
+        call.attr_values = attr_values
+        if _is_transformed():
             with enable_single_level_autograd_function():
-                outputs = self._function.apply(
-                    call, partial(_for_outer_levels, run), *tensors
-                )
+                run = partial(_for_outer_levels, run)
+                results = self._apply((self, call, run, inputs), *tensors)
         else:
-            outputs = self._function.apply(call, run, *tensors)
-        return call.result(outputs)
+            results = self._apply((self, call, run, inputs), *tensors)
+        if type(results) is not tuple:
+            return results
+        outputs = _put_tensors(call.outputs, call.plan.result_places, results)
+        return tuple(outputs) if self._has_several else outputs[0]
 
 
-def _for_outer_levels(run: Callable[[], Any]) -> Any:
-    """`apply` turns autograd off, but each `torch.func.grad` around this must record."""
-    with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True):
-        return run()
+class _Plan:
+    """Each list holds indices among the input tensors, the results, or both in a row."""
+
+    def __init__(
+        self,
+        op: Op[Any],
+        places: _Places,
+        result_places: _Places,
+        needs_gradient: Sequence[bool],
+    ) -> None:
+        self.op = op
+        self.result_places = result_places
+        inputs = [op.signature.inputs[index] for index, _ in places]
+        outputs = [op.signature.outputs[index] for index, _ in result_places]
+        self.names = [arg.name for arg in inputs]
+        gradient = gradient_of(op)
+        reads = gradient.reads([*compress(self.names, needs_gradient[1:])])
+        are_read = [arg.name in reads.inputs for arg in inputs]
+        are_read += [arg.name in reads.outputs for arg in outputs]
+        self.kept = [at for at, is_read in enumerate(are_read) if is_read]
+        self.changed = [at for at, arg in enumerate(inputs) if arg.mutable]
+        # Without any formula, a backward pass must reach this node in order to fail.
+        self.constant = [
+            at
+            for at, arg in enumerate(outputs)
+            if gradient.formulas and arg.name not in gradient.outputs
+        ]
 
 
 class _Call:
-    """What a backward pass needs, apart from the tensors, which autograd keeps."""
+    """What a backward pass needs. Autograd keeps the tensors, so this has None for each."""
 
-    def __init__(self, op: Op[Any], inputs: list[Any], attr_values: list[Any]) -> None:
-        self.op = op
-        self.device = device_of(inputs)
-        self._attr_values = attr_values
-        self.args = [
-            item.arg
-            for item in op.signature.items(inputs)
-            if isinstance(item.tensor, Tensor)
-        ]
-        """The input that each tensor belongs to."""
-        self._inputs = _replaced(inputs, Tensor, _type_of)
-        self._outputs: list[Any] = []
-        self._counts: list[int | None] = []
-
-    def take_result(self, result: Any) -> list[tuple[Arg, Tensor | None]]:
-        """Each tensor in it, and the output that it belongs to."""
-        args = self.op.signature.outputs
-        entries = [*result] if len(args) > 1 else [result] * len(args)
-        self._outputs = _replaced(entries, Tensor, _type_of)
-        self._counts = [len(e) if type(e) is list else None for e in entries]
-        return [
-            (arg, tensor)
-            for arg, entry in zip(args, entries, strict=True)
-            for tensor in (entry if type(entry) is list else [entry])
-        ]
-
-    def result(self, flat: Sequence[Any]) -> Any:
-        entries = group(self._counts, flat)
-        return tuple(entries) if len(entries) > 1 else next(iter(entries), None)
+    inputs: list[Any]
+    places: _Places
+    attr_values: list[Any]
+    outputs: list[Any]
+    plan: _Plan
+    types: list[tuple[torch.dtype, torch.Size]]
+    """Of the input tensors, and then of the results."""
 
     def gradients(
-        self, wanted: set[str], saved: Sequence[Any], grads: Sequence[Any]
+        self, wanted: set[str], saved: Sequence[Tensor], grads: Sequence[Any]
     ) -> list[Any]:
-        """One for each input tensor. `saved` has None for those that no formula reads."""
-        signature, kept = self.op.signature, iter(saved)
-
-        def restored(info: TensorInfo) -> Any:
-            tensor = next(kept)
-            return info if tensor is None else tensor
-
-        inputs = _replaced(self._inputs, TensorInfo, restored)
-        outputs = _replaced(self._outputs, TensorInfo, restored)
-        infos, attrs = describe_call(signature, inputs, self._attr_values)
-        found = backward(
-            self.op,
-            _TorchArrays(self.op.dialect.name, self.device),
+        """One for each input tensor."""
+        plan, count = self.plan, len(self.places)
+        known: list[Any] = [
+            TensorInfo(dtype_name(dtype), tuple(shape)) for dtype, shape in self.types
+        ]
+        for at, tensor in zip(plan.kept, saved, strict=True):
+            known[at] = tensor
+        found = gradients(
+            plan.op,
             wanted,
-            _replaced(infos, TensorType, lambda info: info.tensor),
-            attrs,
-            outputs,
-            group(self._counts, grads),
+            _put_tensors(self.inputs, self.places, known),
+            self.attr_values,
+            _put_tensors(self.outputs, plan.result_places, known[count:]),
+            _put_tensors(self.outputs, plan.result_places, grads),
+            device_of(grads),
         )
         return [
-            _pick(found.get(item.arg.name), item.position)
-            for item in signature.items(self._inputs)
-            if isinstance(item.tensor, TensorInfo)
+            entry if (entry := found.get(name)) is None or at is None else entry[at]
+            for name, (_, at) in zip(plan.names, self.places, strict=True)
         ]
 
 
 class _Function(_SingleLevelFunction):
     @staticmethod
-    def forward(ctx: Any, call: _Call, run: Callable[[], Any], *tensors: Tensor) -> Any:
-        outputs = call.take_result(run())
-        present = [(arg, y) for arg, y in outputs if y is not None]
-        inputs = [*zip(call.args, tensors, strict=True)]
-        gradient = gradient_of(call.op)
-        reads = gradient.reads({arg.name for arg, x in inputs if x.requires_grad})
-        ctx.save_for_backward(
-            *(x if arg.name in reads.inputs else None for arg, x in inputs),
-            *(y if arg.name in reads.outputs else None for arg, y in present),
-        )
-        if gradient.formulas:  # without any, a backward pass must get here to fail
-            ctx.mark_non_differentiable(
-                *(y for arg, y in present if arg.name not in gradient.outputs)
-            )
-        changed = [x for arg, x in inputs if arg.mutable]
-        ctx.mark_dirty(*changed)
-        ctx.set_materialize_grads(False)
+    def forward(ctx: Any, job: tuple[Recorder, _Call, _Run, Any], *tensors: Any) -> Any:
+        """A result that is one tensor goes back as it is, and any other as a flat tuple."""
+        recorder, call, run, inputs = job
+        result = run(inputs, call.attr_values)
+        if is_single := isinstance(result, Tensor):
+            results, call.outputs = [result], [None]
+            places: _Places = ((0, None),)
+        else:
+            entries = result if recorder._has_several else (result,)
+            results, call.outputs, places = _take_tensors(entries)
+            ctx.set_materialize_grads(False)
+        call.plan = plan = recorder._plan_for(call.places, places, ctx.needs_input_grad)
+        every = (*tensors, *results)
+        call.types = [*map(_TYPE_OF, every)]
         ctx.call = call
-        return *(y for _, y in outputs), *changed
+        if plan.kept:
+            ctx.save_for_backward(*[every[at] for at in plan.kept])
+        if plan.constant:
+            ctx.mark_non_differentiable(*[results[at] for at in plan.constant])
+        if plan.changed:
+            changed = [tensors[at] for at in plan.changed]
+            ctx.mark_dirty(*changed)
+            return *results, *changed
+        return result if is_single else tuple(results)
 
     @staticmethod
     def backward(ctx: Any, *grads: Any) -> Any:
+        if all(grad is None for grad in grads):
+            return (None,) * len(ctx.needs_input_grad)
         call: _Call = ctx.call
-        with_formula = gradient_of(call.op).inputs
+        with_formula = gradient_of(call.plan.op).inputs
         wanted = {
-            arg.name
-            for arg, (node, _) in zip(call.args, ctx.next_functions, strict=True)
-            if node is not None and (arg.name in with_formula or _is_asked_for(node))
+            name
+            for name, (node, _) in zip(call.plan.names, ctx.next_functions, strict=True)
+            if node is not None and (name in with_formula or _is_asked_for(node))
         }
-        return None, None, *call.gradients(wanted, ctx.saved_tensors, grads)
+        return None, *call.gradients(wanted, ctx.saved_tensors, grads)
 
     @staticmethod
     def jvp(ctx: Any, *tangents: Any) -> Any:
         message = "a spec's formulas serve reverse mode, and not forward mode"
-        raise UnimplementedError(message, op=ctx.call.op.name)
+        raise UnimplementedError(message, op=ctx.call.plan.op.name)
+
+
+def _for_outer_levels(run: _Run, *arguments: Any) -> Any:
+    """`apply` turns autograd off, but each `torch.func.grad` around this must record."""
+    with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True):
+        return run(*arguments)
 
 
 def _is_asked_for(node: Any) -> bool:
@@ -167,64 +188,30 @@ def _is_asked_for(node: Any) -> bool:
         return True
 
 
-class _TorchArrays:
-    """Meets the protocol `gradients.Arrays`."""
-
-    sizes = SYMBOLIC_SIZES
-
-    def __init__(self, package: str, device: torch.device) -> None:
-        self._package = package
-        self._device = device
-
-    def function(self, name: str) -> Callable[..., Any]:
-        on_numpy = getattr(importlib.import_module(self._package), name)
-        return partial(self._call, torch_function(on_numpy))
-
-    def _call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        given = _replaced([[*args], [*kwargs.values()]], np.ndarray, self._literal)
-        return function(*given[0], **dict(zip(kwargs, given[1], strict=True)))
-
-    def _literal(self, array: Any) -> Any:
-        """Integers stay numbers, which a fake kernel can read."""
-        if array.dtype.kind in "iuO" and array.size:
-            return array.tolist()
-        return to_tensor(array.copy()).to(self._device)
-
-    def describe(self, tensor: Tensor) -> TensorInfo:
-        return TensorType(tensor)
-
-    def conj(self, tensor: Tensor) -> Tensor:
-        return tensor.conj()
-
-    def cast(self, tensor: Any, dtype: str) -> Tensor:
-        wanted = TORCH_DTYPES[dtype]
-        if isinstance(tensor, np.ndarray):
-            return torch.tensor(tensor.tolist(), dtype=wanted, device=self._device)
-        is_narrowed = tensor.is_complex() and not wanted.is_complex
-        cast: Tensor = (tensor.real if is_narrowed else tensor).to(wanted)
-        return cast
-
-    def sum_to(self, tensor: Tensor, shape: tuple[Any, ...]) -> Tensor:
-        return tensor.sum_to_size(shape)
-
-    def zeros(self, shape: tuple[Any, ...], dtype: str) -> Tensor:
-        return torch.zeros(shape, dtype=TORCH_DTYPES[dtype], device=self._device)
+def _take_tensors(entries: Sequence[Any]) -> tuple[list[Tensor], list[Any], _Places]:
+    """The tensors, the entries with None for each, and where they were."""
+    tensors, rest = [], [*entries]
+    places: list[tuple[int, int | None]] = []
+    for index, entry in enumerate(entries):
+        if isinstance(entry, Tensor):
+            tensors.append(entry)
+            places.append((index, None))
+            rest[index] = None
+        elif type(entry) is list:
+            inner, rest[index], positions = _take_tensors(entry)
+            tensors += inner
+            places += [(index, at) for at, _ in positions]
+    return tensors, rest, tuple(places)
 
 
-def _type_of(tensor: Tensor) -> TensorInfo:
-    return TensorInfo(dtype_name(tensor.dtype), tuple(tensor.shape))
-
-
-def _tensors_in(inputs: Sequence[Any]) -> list[Tensor]:
-    items = (x for entry in inputs for x in (entry if type(entry) is list else [entry]))
-    return [x for x in items if isinstance(x, Tensor)]
-
-
-def _replaced(entry: Any, kind: type, replace: Callable[[Any], Any]) -> Any:
-    if type(entry) is list:
-        return [_replaced(item, kind, replace) for item in entry]
-    return replace(entry) if isinstance(entry, kind) else entry
-
-
-def _pick(entry: Any, position: int | None) -> Any:
-    return entry if entry is None or position is None else entry[position]
+def _put_tensors(
+    rest: Sequence[Any], places: _Places, tensors: Sequence[Any]
+) -> list[Any]:
+    """Undoes `_take_tensors`. There may be more tensors than places."""
+    entries = [[*entry] if type(entry) is list else entry for entry in rest]
+    for (index, at), tensor in zip(places, tensors, strict=False):
+        if at is None:
+            entries[index] = tensor
+        else:
+            entries[index][at] = tensor
+    return entries

@@ -44,7 +44,7 @@ class Kernels:
             if (backend := call.backend()) is not None:
                 return _detach(self._run(backend, call, inputs), inputs)
         try:
-            given = [arrays.to_arrays(entry) for entry in inputs]
+            given = arrays.to_arrays(inputs)
         except TypeError as error:
             raise self._not_for_numpy(inputs, error) from None
         changed = self._changed(inputs) if self._signature.mutates else None

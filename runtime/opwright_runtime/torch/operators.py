@@ -95,43 +95,51 @@ class _Definition:
             tags.append(torch.Tag.nondeterministic_seeded)
         name = library.define(schema, tags=tags)
         self.overload = getattr(getattr(torch.ops, library.ns), name).default
-        library.impl(name, self._real, "CompositeExplicitAutograd")
+        library.impl(
+            name, partial(self._run, kernels.real), "CompositeExplicitAutograd"
+        )
         library.impl(name, self._autograd, "Autograd", with_keyset=True)
-        torch.library.register_fake(self.overload, self._fake, lib=library)
+        torch.library.register_fake(
+            self.overload, partial(self._run, kernels.fake), lib=library
+        )
         if op.stateful:  # or compiled code merges two calls, and drops an unused one
             torch.library._register_effectful_op(
                 self.overload, EffectType.ORDERED, lib=library
             )
 
-    def _real(self, *args: Any) -> Any:
-        return self._run(self._kernels.real, args)
-
-    def _fake(self, *args: Any) -> Any:
-        return self._run(self._kernels.fake, args)
-
-    def _run(self, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    def _run(self, kernel: Callable[..., Any], *args: Any) -> Any:
         try:
             return kernel(*self._unpack(args))
         except OpError as error:
-            error.op = error.op or self._op.name
-            error.args = (str(error),)  # torch.compile reports its `repr`
+            self._sign(error)
             raise
 
     def _autograd(self, keys: torch.DispatchKeySet, *args: Any) -> Any:
-        records = is_recording(args)
-        if self._kernels.has_existing:
-            result = self._run(partial(self._kernels.delegate, records), args)
-            if result is not NotImplemented:
-                return result
-        if records:
-            run = partial(self._below_autograd, keys, args)
-            return self._recorder.record(run, *self._unpack(args))
-        return self._below_autograd(keys, args)
+        kernels, records = self._kernels, is_recording(args)
+        try:
+            inputs, attr_values = self._unpack(args)
+            # For plain tensors, a second dispatch would only lead to the real kernel.
+            if kernels.only_numpy and keys.raw_repr() == _ONLY_CPU:
+                if records:
+                    return self._recorder.record(kernels.real, inputs, attr_values)
+                return kernels.real(inputs, attr_values)
+            if kernels.has_existing:
+                result = kernels.delegate(records, inputs, attr_values)
+                if result is not NotImplemented:
+                    return result
+        except OpError as error:
+            self._sign(error)
+            raise
+        run = partial(self._redispatch, keys, args)
+        return self._recorder.record(run, inputs, attr_values) if records else run()
 
-    def _below_autograd(self, keys: torch.DispatchKeySet, args: tuple[Any, ...]) -> Any:
-        if keys.raw_repr() == _ONLY_CPU and self._kernels.only_numpy:
-            return self._run(self._kernels.real, args)  # a dispatch would lead there
+    def _redispatch(
+        self, keys: torch.DispatchKeySet, args: tuple[Any, ...], *_unpacked: Any
+    ) -> Any:
+        below = keys & torch._C._after_autograd_keyset
         with torch._C._AutoDispatchBelowAutograd():
-            return self.overload.redispatch(
-                keys & torch._C._after_autograd_keyset, *args
-            )
+            return self.overload.redispatch(below, *args)
+
+    def _sign(self, error: OpError) -> None:
+        error.op = error.op or self._op.name
+        error.args = (str(error),)  # torch.compile reports its `repr`
