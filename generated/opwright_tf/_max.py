@@ -77,7 +77,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             )
         ],
         gradient={
-            "input": "lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'), axes), kept)"
+            "input": "lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output), kept) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'), axes, keep_dims=True)"
         },
         trees=_TREES,
     ),

@@ -31,7 +31,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "lib.sigmoid_grad(y, grad(y))"}, trees=_TREES),
+    rules=rt.Rules(gradient={"x": "lib.sigmoid_grad(conj(y), grad(y))"}, trees=_TREES),
     kernel="opwright_kernels.activations.elementwise:sigmoid",
 )
 

@@ -34,7 +34,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={
-            "y": "conj(grad(z) * (1 - 2 * y)) * dy",
+            "y": "grad(z) * conj(dy * (1 - 2 * y))",
             "dy": "lib.sigmoid_grad(conj(y), grad(z))",
         },
         trees=_TREES,
@@ -86,7 +86,7 @@ def sigmoid_grad(
 ) -> rt.Array:
     """Computes the gradient of `Sigmoid` from its output.
 
-    `z = dy * y * (1 - y)`, where a complex `y` is conjugated first.
+    `z = dy * y * (1 - y)`.
 
     Args:
         y (T[S...]): What the forward op gave.

@@ -31,7 +31,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "lib.tanh_grad(y, grad(y))"}, trees=_TREES),
+    rules=rt.Rules(gradient={"x": "lib.tanh_grad(conj(y), grad(y))"}, trees=_TREES),
     kernel="numpy:tanh",
 )
 

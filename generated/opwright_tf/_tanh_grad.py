@@ -34,7 +34,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={
-            "y": "-2 * conj(grad(z) * y) * dy",
+            "y": "-2 * grad(z) * conj(dy * y)",
             "dy": "lib.tanh_grad(conj(y), grad(z))",
         },
         trees=_TREES,
@@ -86,7 +86,7 @@ def tanh_grad(
 ) -> rt.Array:
     """Computes the gradient of `Tanh` from its output.
 
-    `z = dy * (1 - y**2)`, where a complex `y` is conjugated first.
+    `z = dy * (1 - y**2)`.
 
     Args:
         y (T[S...]): What the forward op gave.

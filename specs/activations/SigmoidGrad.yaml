@@ -1,10 +1,10 @@
 name: SigmoidGrad
 extends: _elementwise_gradient
 summary: Computes the gradient of `Sigmoid` from its output.
-description: "`z = dy * y * (1 - y)`, where a complex `y` is conjugated first."
+description: "`z = dy * y * (1 - y)`."
 kernel: opwright_kernels.activations.gradients:sigmoid_grad
 gradient:
-  y: conj(grad(z) * (1 - 2 * y)) * dy
+  y: grad(z) * conj(dy * (1 - 2 * y))
   dy: lib.sigmoid_grad(conj(y), grad(z))
 examples:
   - inputs: {y: [0.5, 0.25], dy: [1.0, 4.0]}

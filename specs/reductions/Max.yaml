@@ -11,9 +11,9 @@ attrs:
 kernel: opwright_kernels.reductions.reducing:max_
 gradient:
   input: >-
-    lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output)
-    / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'), axes),
-    kept)
+    lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output), kept)
+    / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'),
+    axes, keep_dims=True)
 examples:
   - inputs: {input: [[1, 7, 3], [4, 5, 6]], axis: 1}
     outputs: {output: [7, 6]}

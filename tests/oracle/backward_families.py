@@ -58,28 +58,27 @@ def avg_pool_grad(d):
     return {**given, "orig_input_shape": list(given["value"]), "grad": grad}
 
 
-def max_pool_grad(d):
-    given = numeric_families.pool(d)
-    pooled = _result_shape(d, "MaxPool", given, input=given["input"])
-    return {
-        **given,
-        "orig_input": given["input"],
-        "orig_output": pooled,
-        "grad": pooled,
-    }
-
-
-def max_pool_grad_grad(d):
-    """TensorFlow looks for the values of orig_output, so they must be the maxima."""
+def _maxima(d):
+    """TensorFlow's MaxPoolGradGrad looks for the values of orig_output in the image."""
     given = numeric_families.pool(d)
     image = d.rng.integers(0, 9, given["input"]).astype(np.float32)
-    attrs = {name: given[name] for name in ("ksize", "strides")}
+    attrs = {name: given[name] for name in ("ksize", "strides", "explicit_paddings")}
     attrs |= {name: d.attrs[name] for name in ("padding", "data_format")}
     try:
         pooled = opwright_tf.max_pool(image, **attrs)
     except errors.OpError:
-        pooled = d.shape(4, 4)
-    return {**given, "orig_input": image, "orig_output": pooled, "grad": image.shape}
+        pooled = np.zeros(d.shape(4, 4))
+    return {**given, "orig_input": image, "orig_output": pooled}
+
+
+def max_pool_grad(d):
+    given = _maxima(d)
+    return {**given, "grad": given["orig_output"].shape}
+
+
+def max_pool_grad_grad(d):
+    given = _maxima(d)
+    return {**given, "grad": given["orig_input"].shape}
 
 
 def strided_slice_grad(d):
@@ -96,16 +95,29 @@ def mirror_pad_grad(d):
 
 
 def scatter_nd(d):
-    given = array_families.gather_nd(d)
-    *leading, depth = given["indices"].shape
-    shape = given["params"]
-    return {**given, "updates": (*leading, *shape[depth:]), "shape": list(shape)}
+    shape, leading = d.shape(1), d.shape(1 - d.rarely(), 2)
+    depth = d.int(1 - d.rarely(), len(shape))
+    policy = d.pick("", "IGNORE", "ERROR", "DEFAULT")
+    tops = np.maximum(np.array(shape[:depth], int), 1) + (policy == "IGNORE")
+    return {
+        "indices": d.rng.integers(0, tops, (*leading, depth)),
+        "updates": (*leading, *shape[depth:]),
+        "shape": list(shape),
+        "bad_indices_policy": policy,
+    }
 
 
 def segment_sum(d):
     shape, count = d.shape(), d.int(0, 4)
     ids = d.rng.integers(-1, count, shape[: d.int(0, len(shape))])
     return {"data": shape, "segment_ids": ids, "num_segments": count}
+
+
+def resize_grad(d):
+    half = d.attrs["half_pixel_centers"] and (
+        d.rarely() or not d.attrs["align_corners"]
+    )
+    return {**numeric_families.resize(d), "half_pixel_centers": half}
 
 
 def fake_quant_gradient(d):
@@ -125,6 +137,7 @@ FAMILIES = {
     "MirrorPadGrad": mirror_pad_grad,
     "ScatterNd": scatter_nd,
     "UnsortedSegmentSum": segment_sum,
+    "Resize.*Grad": resize_grad,
     "Cumprod": numeric_families.cumsum,
     "LRNGrad": numeric_families.local_response,
     "FakeQuantWithMinMaxVarsGradient": fake_quant_gradient,

@@ -11,6 +11,9 @@ class Call(NamedTuple):
     op: str
     inputs: dict
     attrs: dict
+    grads: list | None = None
+    """Those of the leading outputs. With these, the call gives its sources' gradients."""
+    sources: list | None = None
 
     def arrays(self):
         return flatten(list(self.inputs.values()))

@@ -46,6 +46,37 @@ def _they_say(pattern):
     )
 
 
+def _only_we_say(pattern):
+    return lambda case: not case.theirs.error and re.search(pattern, case.ours.message)
+
+
+def _is_dilated(case):
+    return max(case.call.attrs["dilations"]) > 1
+
+
+def _has_empty_input(case):
+    return any(array.size == 0 for array in case.call.arrays())
+
+
+def _floats(case):
+    images = ("input", "filter", "out_backprop", "orig_output", "x")
+    return [array for name, array in case.call.inputs.items() if name in images]
+
+
+def _has_odd_indices(case):
+    indices = case.call.inputs["indices"]
+    return indices.ndim == 1 or indices.shape[-1:] == (0,)
+
+
+def _not_finite(case):
+    return not all(np.isfinite(a.astype(complex)).all() for a in case.call.arrays())
+
+
+def _nan_on_either_side(case):
+    mine, other = (side.arrays[0].astype(complex) for side in case[1:])
+    return np.isnan(mine) | np.isnan(other)
+
+
 def _below_one(case):
     lists = [
         case.call.attrs.get(name, [1]) for name in ("strides", "dilations", "ksize")
@@ -122,14 +153,15 @@ ERRORS = [
         ),
     ),
     Difference(
-        "Conv2DBackpropInput|DepthwiseConv2dNative",
+        "Conv2D.*|Depthwise.*",
         "TensorFlow's CPU kernel lacks groups, dilations or unequal strides",
         _they_say(
             "for grouped conv|dilations, received|dilation rates larger|equal length"
+            "|filter_size does not have enough"
         ),
     ),
     Difference(
-        "Conv2D.*|Depthwise.*|...Pool",
+        "Conv2D.*|Depthwise.*|...Pool.*",
         "a stride, dilation or window below 1 is invalid on any axis",
         _below_one,
     ),
@@ -158,6 +190,43 @@ ERRORS = [
         "TensorFlow checks nothing in a direct call without outputs",
         lambda case: case.call.attrs["num"] == 0 and not case.theirs.error,
     ),
+    Difference(
+        "MaxPool.*",
+        "TensorFlow has no gradient for a window over channels",
+        _they_say("Grad is not yet supported on the depth"),
+    ),
+    Difference(
+        "DepthwiseConv2dNativeBackprop.*",
+        "TensorFlow ignores the dilations",
+        _is_dilated,
+    ),
+    Difference(
+        "AvgPoolGrad",
+        "TensorFlow doesn't check that the forward op could have given grad",
+        _only_we_say("must have the pool's shape|must be 1 for the channels|must fit"),
+    ),
+    Difference(
+        "(Sqrt|Rsqrt|Reciprocal|Sigmoid|Tanh)Grad",
+        "TensorFlow compares only how many elements y and dy have",
+        _only_we_say("dy must have shape"),
+    ),
+    Difference(
+        "Resize.*Grad",
+        "TensorFlow takes arguments that the forward op refuses",
+        _only_we_say(
+            "align_corners and half_pixel_centers|a height, a width|with [NC] = "
+        ),
+    ),
+    Difference(
+        "MirrorPadGrad",
+        "TensorFlow refuses the gradient of an empty tensor",
+        lambda case: case.ours.arrays and not case.ours.arrays[0].size,
+    ),
+    Difference(
+        "ScatterNd",
+        "TensorFlow has no rule for a vector of indices, or for no coordinates",
+        _has_odd_indices,
+    ),
 ]
 
 # Where both give results, and none of them can be compared.
@@ -167,6 +236,16 @@ RESULTS = [
         "Conv2D|DepthwiseConv2dNative",
         "an empty input gives zeros, even if the filter isn't finite",
         _only_padding_meets_nan,
+    ),
+    Difference(
+        "Conv2DBackpropFilter|DepthwiseConv2dNativeBackprop.*|MaxPoolGrad",
+        "for an empty input, TensorFlow leaves the result's memory as it was",
+        _has_empty_input,
+    ),
+    Difference(
+        "DepthwiseConv2dNativeBackprop.*",
+        "TensorFlow ignores the dilations",
+        _is_dilated,
     ),
     Difference("TopKV2", "TensorFlow has no order for NaN", _has_nan),
     Difference(
@@ -193,6 +272,21 @@ ELEMENTS = [
         _spread_by("theirs", "input"),
     ),
     Difference(
+        "(Sqrt|Rsqrt|Reciprocal)Grad",
+        "TensorFlow sometimes gives 0 for a dy of 0, whatever y is",
+        lambda case: (case.call.inputs["dy"] == 0) & _nan_on_either_side(case),
+    ),
+    Difference(
+        "Conv2DBackpropFilter|Depthwise.*Backprop.*|LRNGrad|ResizeBilinearGrad",
+        "of the values that aren't finite, each side multiplies others by 0",
+        lambda case: _not_finite(case) & _nan_on_either_side(case),
+    ),
+    Difference(
+        "SqrtGrad",
+        "subnormals are not flushed to zero",
+        lambda case: np.abs(case.call.inputs["y"].astype(complex)) > 1e37,
+    ),
+    Difference(
         "Conv2DBackpropInput",
         "a filter that isn't finite meets the zeros beyond the border",
         _spread_by("ours", "filter"),
@@ -205,3 +299,55 @@ ELEMENTS = [
     ),
     Difference("FloorDiv", "subnormals are not flushed to zero", _subnormal_quotient),
 ]
+
+GRADIENTS_NOT_COMPARED = dict.fromkeys(
+    ("OneHot", "ResizeBilinearGrad", "ResizeNearestNeighborGrad"),
+    "TensorFlow has no formula",
+)
+INPUTS_NOT_COMPARED = {"PadV2": ["constant_values"]}  # likewise
+
+# Where the gradients of a valid call differ, or one side has none.
+GRADIENTS = [
+    Difference(
+        "Conv2D.*|Depthwise.*|MaxPool.*|FusedBatchNorm.*",
+        "for an empty tensor, TensorFlow's backward op leaves its result undefined",
+        lambda case: any(a.size == 0 for a in (*case.call.grads, *_floats(case))),
+    ),
+    Difference("Depthwise.*", "TensorFlow ignores the dilations", _is_dilated),
+    Difference(
+        "FusedBatchNorm.*",
+        "TensorFlow's inference gradient needs the rank that the format names",
+        _they_say("transpose expects a vector"),
+    ),
+    Difference(
+        "GatherNd",
+        "TensorFlow's ScatterNd has no rule for these indices",
+        lambda case: case.theirs.error and _has_odd_indices(case),
+    ),
+    Difference(
+        ".*",
+        "TensorFlow's formula fails for this valid call",
+        _they_say(
+            "'out_type' of int16|Total paddings must be less|Requires delta != 0"
+            "|Op:InvertPermutation|is not in .0, 0.|does not index into param"
+        ),
+    ),
+    Difference(
+        "Sign|SquaredDifference",
+        "TensorFlow's formula is that for real numbers",
+        lambda case: np.iscomplexobj(case.call.inputs["x"]),
+    ),
+    Difference(
+        "MaxPool|MaxPoolGrad",
+        "the backward op has no NCHW_VECT_C, and its own has no EXPLICIT padding",
+        lambda case: re.search("got '(NCHW_VECT_C|EXPLICIT)'", case.ours.message),
+    ),
+]
+
+
+def excuse_for_gradient(case):
+    """The reason for a difference in gradients, if it is deliberate."""
+    for difference in (*(ERRORS if case.theirs.error else ()), *GRADIENTS):
+        if re.fullmatch(difference.ops, case.call.op) and difference.applies(case):
+            return difference.reason
+    return None

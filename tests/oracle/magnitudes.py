@@ -13,14 +13,26 @@ import opwright_tf
 # Sums of products. On the magnitudes of their inputs, they add their terms' magnitudes.
 MULTILINEAR = (
     "Sum|Mean|Cumsum|AddN|.*MatMul.*|Einsum|Conv2D.*|Depthwise.*|AvgPool|ResizeBilinear"
+    "|BiasAddGrad|AvgPoolGrad|MirrorPadGrad|ScatterNd|UnsortedSegmentSum|Resize.*Grad"
 )
 # Nothing cancels in these.
-RELATIVE = "Prod|Softmax|LRN"
-_INDEX_INPUTS = ("axis", "input_sizes", "size")
+RELATIVE = "Prod|Cumprod|Softmax|LRN"
+_INDEX_INPUTS = (
+    "axis",
+    "input_sizes",
+    "filter_sizes",
+    "orig_input_shape",
+    "size",
+    "shape",
+    "paddings",
+    "indices",
+    "segment_ids",
+    "num_segments",
+)
 
 
 def adds_many_terms(opcode):
-    others = "FusedBatchNorm.*|LogSoftmax|Range"
+    others = "FusedBatchNorm.*|LogSoftmax|Range|MaxPoolGrad|LRNGrad|Fake.*Gradient"
     return bool(re.fullmatch(f"{MULTILINEAR}|{RELATIVE}|{others}", opcode))
 
 
@@ -33,6 +45,18 @@ def term_magnitudes(call, index, result):
             for name, value in call.inputs.items()
         }
         return opwright_tf.dialect.function(call.op)(**inputs, **call.attrs)
+    if call.op == "MaxPoolGrad":  # which is linear in its last input
+        inputs = {name: value.astype(float) for name, value in call.inputs.items()}
+        inputs["grad"] = _magnitude(inputs["grad"]).astype(float)
+        return opwright_tf.max_pool_grad(**inputs, **call.attrs)
+    if call.op == "LRNGrad":  # each channel has a direct term, and one through the sums
+        inputs = {name: _magnitude(value) for name, value in call.inputs.items()}
+        direct = opwright_tf.lrn_grad(
+            **{**inputs, "output_image": 0 * inputs["output_image"]}, **call.attrs
+        )
+        return direct + np.abs(opwright_tf.lrn_grad(**inputs, **call.attrs) - direct)
+    if call.op == "FakeQuantWithMinMaxVarsGradient" and index > 0:
+        return _magnitude(call.inputs["gradients"]).sum()
     if call.op == "LogSoftmax":  # the logarithm is of a sum that is at least 1
         return np.abs(result) + 1
     if call.op == "Range":
@@ -43,6 +67,13 @@ def term_magnitudes(call, index, result):
         if index < len(found):
             return found[index].reshape(result.shape)
     return np.abs(result)
+
+
+def polynomial_terms(call):
+    """Of an activation's gradient, as a polynomial in the activation."""
+    names = ("dy", "y") if "y" in call.inputs else ("gradients", "outputs")
+    dy, y = (np.abs(call.inputs[name].astype(complex)) for name in names)
+    return dy * (2 + y if "outputs" in call.inputs else 1 + y * y)
 
 
 def _magnitude(value):

@@ -32,6 +32,7 @@ FAMILIES = {
 KINDS = (VALID, REFUSED, SKIPPED, DIFFERENT)
 # Hypothesis varies its earlier draws, so one long run would dwell on a few dtypes.
 ROUND = 50
+WIDTH = 36
 
 
 class Tally:
@@ -59,7 +60,7 @@ class Tally:
 
 
 def _row(label, cells):
-    return f"{label:<28}" + "".join(f"{cell:>12}" for cell in cells)
+    return f"{label:<{WIDTH}}" + "".join(f"{cell:>12}" for cell in cells)
 
 
 @st.composite
@@ -73,7 +74,15 @@ def scripts(draw, opcode, salt):
     return [draw_call(draws, op, family)] * (2 if op.stateful else 1)
 
 
-def compare(opcode, peer, tallies, examples, seed):
+def compare(opcode, judge, tallies, options):
+    """`judge` gives each call of a script with its verdict."""
+    for done in range(0, options.examples, ROUND):
+        examples = min(ROUND, options.examples - done)
+        _round(opcode, judge, tallies, examples, (options.seed, done))
+    tallies[opcode].report(opcode)
+
+
+def _round(opcode, judge, tallies, examples, seed):
     salt = zlib.crc32(f"{opcode} {seed}".encode())
 
     @hypothesis.seed(salt)
@@ -86,14 +95,15 @@ def compare(opcode, peer, tallies, examples, seed):
     )
     @hypothesis.given(scripts(opcode, salt))
     def run(script):
-        for call, verdict in judge(script, peer):
+        for call, verdict in judge(script):
             tallies[call.op].add(verdict)
 
     run()
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_options(description):
+    """The options, and the ops that they choose."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--only", default="", help="a regular expression for op names")
     parser.add_argument("--examples", type=int, default=300, help="draws for each op")
     parser.add_argument("--seed", type=int, default=0)
@@ -102,33 +112,44 @@ def main():
     chosen = [opcode for opcode in opcodes if re.search(options.only, opcode)]
     if not chosen:
         parser.error(f"no op matches {options.only!r}")
-    # The ops on a queue are drawn within the scripts of the ops that make one.
-    users = [opcode for opcode in chosen if opcode.startswith("Queue")]
-    drawn = [
-        opcode
-        for opcode in opcodes
-        if not opcode.startswith("Queue")
-        and (opcode in chosen or (users and "Queue" in opcode))
-    ]
-    tallies = defaultdict(Tally)
-    with closing(Peer()) as peer:
-        print(_row(f"TensorFlow {peer.version}", KINDS))
-        for opcode in drawn:
-            if opcode in NOT_COMPARED:
-                print(f"{opcode:<28}not compared: {NOT_COMPARED[opcode]}")
-                continue
-            for done in range(0, options.examples, ROUND):
-                examples = min(ROUND, options.examples - done)
-                compare(opcode, peer, tallies, examples, (options.seed, done))
-            tallies[opcode].report(opcode)
-    for opcode in sorted({*users, *tallies} - set(drawn)):
-        tallies[opcode].report(opcode)
+    return options, chosen
+
+
+def print_head(peer):
+    print(_row(f"TensorFlow {peer.version}", KINDS))
+
+
+def conclude(tallies):
+    """Prints the totals, and gives the exit status."""
     total = sum((tally.kinds for tally in tallies.values()), Counter())
     print(_row(f"{len(tallies)} ops", [total[kind] for kind in KINDS]))
     untried = [opcode for opcode, tally in tallies.items() if not tally.kinds[VALID]]
     if untried:
         print(f"No valid call was compared for {', '.join(untried)}")
     return 1 if total[DIFFERENT] or untried else 0
+
+
+def main():
+    options, chosen = parse_options(__doc__)
+    # The ops on a queue are drawn within the scripts of the ops that make one.
+    users = [opcode for opcode in chosen if opcode.startswith("Queue")]
+    drawn = [
+        opcode
+        for opcode in opwright_tf.dialect.opcodes
+        if not opcode.startswith("Queue")
+        and (opcode in chosen or (users and "Queue" in opcode))
+    ]
+    tallies = defaultdict(Tally)
+    with closing(Peer()) as peer:
+        print_head(peer)
+        for opcode in drawn:
+            if opcode in NOT_COMPARED:
+                print(f"{opcode:<{WIDTH}}not compared: {NOT_COMPARED[opcode]}")
+                continue
+            compare(opcode, lambda script: judge(script, peer), tallies, options)
+    for opcode in sorted({*users, *tallies} - set(drawn)):
+        tallies[opcode].report(opcode)
+    return conclude(tallies)
 
 
 if __name__ == "__main__":

@@ -61,7 +61,19 @@ def _serve(pipe):
         if call.op == "Const":  # which runs only in a graph
             attrs = {**call.attrs, "value": tf.make_tensor_proto(call.attrs["value"])}
             return tf.compat.v1.wrap_function(lambda: tf.raw_ops.Const(**attrs), [])()
+        if call.grads is not None:
+            return gradients(call, inputs)
         return getattr(tf.raw_ops, call.op)(**inputs, **call.attrs)
+
+    def gradients(call, inputs):
+        sources = tf.nest.flatten([inputs[name] for name in call.sources])
+        with tf.GradientTape() as tape:
+            tape.watch(sources)
+            results = getattr(tf.raw_ops, call.op)(**inputs, **call.attrs)
+        targets = tf.nest.flatten(results)[: len(call.grads)]
+        grads = [*map(to_tensor, call.grads)]
+        found = tape.gradient(targets, sources, grads, unconnected_gradients="zero")
+        return [tf.convert_to_tensor(each) for each in found]  # some are sparse
 
     def to_tensor(value):
         if not isinstance(value, np.ndarray):

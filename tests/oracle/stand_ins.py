@@ -5,9 +5,18 @@ import re
 import numpy as np
 
 _CHANNELS_LAST_ONLY = (
-    "Conv2D.*|Depthwise.*|...Pool|DepthToSpace|SpaceToDepth|.*NormGrad.*"
+    "Conv2D.*|Depthwise.*|...Pool.*|DepthToSpace|SpaceToDepth|.*NormGrad.*"
 )
-_IMAGES = ("input", "value", "out_backprop", "y_backprop", "x")
+_IMAGES = (
+    "input",
+    "value",
+    "out_backprop",
+    "y_backprop",
+    "x",
+    "orig_input",
+    "orig_output",
+    "grad",
+)
 _PER_AXIS = {"ksize": 1, "strides": 1, "dilations": 1, "explicit_paddings": 2}
 
 
@@ -28,6 +37,14 @@ def restate(call):
         dimension = call.inputs["dimension"].astype(np.int32)
         call = call._replace(inputs={**call.inputs, "dimension": dimension})
     return call, restore
+
+
+def restate_grads(call, grads):
+    """The gradients of the outputs of `call`, for those of its stand-in."""
+    if restate(call)[1] is list:
+        return grads
+    image = call._replace(op="MaxPool", inputs={"input": grads[0]})
+    return [restate(image)[0].inputs["input"], *grads[1:]]
 
 
 def _as_grouped(call):
@@ -59,8 +76,9 @@ def _channels_last(call, vectors):
         return [np.moveaxis(first, -1 - vectors, 1), *others]
 
     inputs = {k: image(v) if k in _IMAGES else v for k, v in call.inputs.items()}
-    if "input_sizes" in inputs and inputs["input_sizes"].shape == (4,):
-        inputs["input_sizes"] = inputs["input_sizes"][[0, 2, 3, 1]]
+    for name in ("input_sizes", "orig_input_shape"):
+        if name in inputs and inputs[name].shape == (4,):
+            inputs[name] = inputs[name][[0, 2, 3, 1]]
     attrs = {**call.attrs, "data_format": "NHWC"}
     for name, width in _PER_AXIS.items():
         if name in attrs:
@@ -68,4 +86,5 @@ def _channels_last(call, vectors):
             attrs[name] = (
                 values[:width] + values[2 * width :] + values[width : 2 * width]
             )
-    return call._replace(inputs=inputs, attrs=attrs), restore
+    restated = call._replace(inputs=inputs, attrs=attrs)
+    return restated, list if call.op.endswith("Filter") else restore

@@ -10,16 +10,18 @@ import ml_dtypes
 import numpy as np
 
 from opwright_runtime import dtypes
-from tests.oracle.magnitudes import adds_many_terms, term_magnitudes
+from tests.oracle.magnitudes import adds_many_terms, polynomial_terms, term_magnitudes
 
 # Both sides approximate the function to a few units in the last place.
 FUNCTIONS = (
     "Exp|Log|Log1p|Pow|Sqrt|Rsqrt|Reciprocal|Erf|Erfc|Sin|Cos|Tanh|Sigmoid|Elu|Selu"
-    "|Softplus|.*Normal"
+    "|Softplus|.*Normal|(Sqrt|Rsqrt|Reciprocal|Sigmoid|Tanh|Elu|Selu|Softplus)Grad"
 )
 # TensorFlow forms exp(x) - 1 or log(1 + exp(x)), so its error is relative to that 1.
 # So it is for complex functions, whose parts cancel in the same way.
 NEAR_ONE = "Elu|Selu|Softplus"
+# Their factors, such as 1 - y * y, may cancel.
+POLYNOMIALS = "(Sigmoid|Tanh|Elu|Selu)Grad"
 # One operation on complex numbers is several on reals.
 COMPLEX_ARITHMETIC = "Mul|RealDiv|Square|SquaredDifference|Abs|Sign"
 
@@ -31,6 +33,8 @@ def mismatches(call, ours, theirs, index=0):
     if kind not in ("float", "complex"):
         return np.asarray(ours != theirs)
     limits = ml_dtypes.finfo(name)
+    if call.op == "ResizeBilinearGrad" and limits.bits > 32:  # its terms are float32
+        limits = ml_dtypes.finfo("float32")
     ours, theirs = ours.astype(kind), theirs.astype(kind)
     units, scale = 0, np.abs(theirs)
     if adds_many_terms(call.op):
@@ -45,6 +49,8 @@ def mismatches(call, ours, theirs, index=0):
             units += np.nan_to_num(np.abs(np.log(scale)), posinf=0)
         if re.fullmatch(NEAR_ONE, call.op) or kind == "complex":
             scale = np.maximum(scale, 1)
+        if re.fullmatch(POLYNOMIALS, call.op):
+            scale = np.maximum(scale, polynomial_terms(call))
     elif kind == "complex" and re.fullmatch(COMPLEX_ARITHMETIC, call.op):
         units = 4
     # TensorFlow flushes results below the smallest normal number to zero.

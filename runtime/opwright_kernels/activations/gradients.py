@@ -40,11 +40,9 @@ def softplus_grad(gradients: Array, features: Array) -> Array:
 
 @both_in_float32
 def sigmoid_grad(y: Array, dy: Array) -> Array:
-    y = y.conj()
-    return np.asarray(dy * y * (1 - y))
+    return np.asarray(y * (1 - y) * dy)
 
 
 @both_in_float32
 def tanh_grad(y: Array, dy: Array) -> Array:
-    y = y.conj()
     return np.asarray(dy * (1 - y * y))

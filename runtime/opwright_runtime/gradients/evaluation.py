@@ -128,6 +128,9 @@ class FormulaEvaluator(Evaluator):
             return self.operations.arithmetic(symbol, *both)
         if any(each is None for each in operands):
             raise _unknown("a number")
+        shapes = [each.shape for each in tensors]
+        if all(type(size) is int for shape in shapes for size in shape or ()):
+            self.operations.broadcast(*shapes)  # for its error
         dtype = _common_dtype(head, operands)
         arguments = [
             self.array_of(each, dtype) if isinstance(each, TensorInfo) else each
