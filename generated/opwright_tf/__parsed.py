@@ -72,6 +72,11 @@ TREES: dict[str, object] = {
         ("*", -2, ("conj", ("*", ("grad", "z"), "y"))),
         "dy",
     ),
+    "-2 * grad(z) * conj(dy * y)": (
+        "*",
+        ("*", -2, ("grad", "z")),
+        ("conj", ("*", "dy", "y")),
+    ),
     "-conj(grad(z)) * dy / conj(2 * y * y)": (
         "/",
         ("*", ("neg", ("conj", ("grad", "z"))), "dy"),
@@ -394,11 +399,6 @@ TREES: dict[str, object] = {
         ("shape", "condition"),
         ("tuple", ("tuple",), ("slice", "S", None, 1, None), "S"),
     ),
-    "conj(grad(z) * (1 - 2 * y)) * dy": (
-        "*",
-        ("conj", ("*", ("grad", "z"), ("-", 1, ("*", 2, "y")))),
-        "dy",
-    ),
     "crop_size.value[0]": ("index", ("value", "crop_size"), 0),
     "crop_size.value[1]": ("index", ("value", "crop_size"), 1),
     "data.shape[:len(I)] == I": (
@@ -496,6 +496,11 @@ TREES: dict[str, object] = {
     "grad(y) / conj(1 + x)": ("/", ("grad", "y"), ("conj", ("+", 1, "x"))),
     "grad(y) / conj(x)": ("/", ("grad", "y"), ("conj", "x")),
     "grad(z)": ("grad", "z"),
+    "grad(z) * conj(dy * (1 - 2 * y))": (
+        "*",
+        ("grad", "z"),
+        ("conj", ("*", "dy", ("-", 1, ("*", 2, "y")))),
+    ),
     "grad(z) * conj(x)": ("*", ("grad", "z"), ("conj", "x")),
     "grad(z) * conj(y * lib.pow(x, y - 1))": (
         "*",
@@ -969,38 +974,34 @@ TREES: dict[str, object] = {
         ("grad", "backprops"),
         "outputs",
     ),
-    "lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'), axes), kept)": (
-        "*",
+    "lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output), kept) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'), axes, keep_dims=True)": (
+        "/",
         (
-            "lib",
-            ("text", "equal"),
-            "input",
-            ("lib", ("text", "reshape"), "output", "kept"),
+            "*",
+            (
+                "lib",
+                ("text", "equal"),
+                "input",
+                ("lib", ("text", "reshape"), "output", "kept"),
+            ),
+            ("lib", ("text", "reshape"), ("grad", "output"), "kept"),
         ),
         (
             "lib",
-            ("text", "reshape"),
+            ("text", "sum"),
             (
-                "/",
-                ("grad", "output"),
+                "lib",
+                ("text", "cast"),
                 (
                     "lib",
-                    ("text", "sum"),
-                    (
-                        "lib",
-                        ("text", "cast"),
-                        (
-                            "lib",
-                            ("text", "equal"),
-                            "input",
-                            ("lib", ("text", "reshape"), "output", "kept"),
-                        ),
-                        ("keyword", ("text", "DstT"), ("text", "int64")),
-                    ),
-                    "axes",
+                    ("text", "equal"),
+                    "input",
+                    ("lib", ("text", "reshape"), "output", "kept"),
                 ),
+                ("keyword", ("text", "DstT"), ("text", "int64")),
             ),
-            "kept",
+            "axes",
+            ("keyword", ("text", "keep_dims"), True),
         ),
     ),
     "lib.fake_quant_with_min_max_vars_gradient(grad(outputs), inputs, min, max, num_bits=num_bits, narrow_range=narrow_range)": (
@@ -1541,6 +1542,12 @@ TREES: dict[str, object] = {
         ("grad", "backprops"),
         "outputs",
     ),
+    "lib.sigmoid_grad(conj(y), grad(y))": (
+        "lib",
+        ("text", "sigmoid_grad"),
+        ("conj", "y"),
+        ("grad", "y"),
+    ),
     "lib.sigmoid_grad(conj(y), grad(z))": (
         "lib",
         ("text", "sigmoid_grad"),
@@ -1552,12 +1559,6 @@ TREES: dict[str, object] = {
         ("text", "sigmoid_grad"),
         ("lib", ("text", "sigmoid"), "features"),
         ("*", ("grad", "backprops"), "gradients"),
-    ),
-    "lib.sigmoid_grad(y, grad(y))": (
-        "lib",
-        ("text", "sigmoid_grad"),
-        "y",
-        ("grad", "y"),
     ),
     "lib.slice(grad(output), [pair[0] for pair in paddings.value], input.shape)": (
         "lib",
@@ -1658,13 +1659,18 @@ TREES: dict[str, object] = {
         ),
         ("range", 0, ("*", 2, ("rank", "input")), 2),
     ),
+    "lib.tanh_grad(conj(y), grad(y))": (
+        "lib",
+        ("text", "tanh_grad"),
+        ("conj", "y"),
+        ("grad", "y"),
+    ),
     "lib.tanh_grad(conj(y), grad(z))": (
         "lib",
         ("text", "tanh_grad"),
         ("conj", "y"),
         ("grad", "z"),
     ),
-    "lib.tanh_grad(y, grad(y))": ("lib", ("text", "tanh_grad"), "y", ("grad", "y")),
     "lib.transpose(grad(y), [i for a in range(x.rank) for i, b in enumerate(axes) if a == b])": (
         "lib",
         ("text", "transpose"),
