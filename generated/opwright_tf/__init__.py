@@ -374,6 +374,7 @@ dialect = _rt.Dialect(
         "Softplus": ("_softplus", "Softplus", "softplus"),
         "SoftplusGrad": ("_softplus_grad", "SoftplusGrad", "softplus_grad"),
         "Softsign": ("_softsign", "Softsign", "softsign"),
+        "SoftsignGrad": ("_softsign_grad", "SoftsignGrad", "softsign_grad"),
         "SpaceToBatchND": ("_space_to_batch_nd", "SpaceToBatchND", "space_to_batch_nd"),
         "SpaceToDepth": ("_space_to_depth", "SpaceToDepth", "space_to_depth"),
         "Split": ("_split", "Split", "split"),

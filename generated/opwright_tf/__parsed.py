@@ -72,6 +72,15 @@ TREES: dict[str, object] = {
         ("*", -2, ("conj", ("*", ("grad", "z"), "y"))),
         "dy",
     ),
+    "-2 * grad(backprops) * backprops * lib.sign(features) / (1 + lib.abs(features))": (
+        "/",
+        (
+            "*",
+            ("*", ("*", -2, ("grad", "backprops")), "backprops"),
+            ("lib", ("text", "sign"), "features"),
+        ),
+        ("+", 1, ("lib", ("text", "abs"), "features")),
+    ),
     "-2 * grad(z) * conj(dy * y)": (
         "*",
         ("*", -2, ("grad", "z")),
@@ -102,6 +111,11 @@ TREES: dict[str, object] = {
         ("**", 3.141592653589793, 0.5),
     ),
     "-grad(z)": ("neg", ("grad", "z")),
+    "-grad(z) * conj(lib.div_no_nan(z, y))": (
+        "*",
+        ("neg", ("grad", "z")),
+        ("conj", ("lib", ("text", "div_no_nan"), "z", "y")),
+    ),
     "-grad(z) * conj(x / y / y)": (
         "*",
         ("neg", ("grad", "z")),
@@ -476,11 +490,21 @@ TREES: dict[str, object] = {
         ),
     ),
     "grad(y)": ("grad", "y"),
+    "grad(y) * conj(1 + y * y)": (
+        "*",
+        ("grad", "y"),
+        ("conj", ("+", 1, ("*", "y", "y"))),
+    ),
     "grad(y) * conj(2 * x)": ("*", ("grad", "y"), ("conj", ("*", 2, "x"))),
     "grad(y) * conj(lib.cos(x))": (
         "*",
         ("grad", "y"),
         ("conj", ("lib", ("text", "cos"), "x")),
+    ),
+    "grad(y) * conj(lib.exp(x))": (
+        "*",
+        ("grad", "y"),
+        ("conj", ("lib", ("text", "exp"), "x")),
     ),
     "grad(y) * conj(y)": ("*", ("grad", "y"), ("conj", "y")),
     "grad(y) * lib.exp(-x * x) * 2 / 3.141592653589793**0.5": (
@@ -796,6 +820,12 @@ TREES: dict[str, object] = {
         ("lib", ("text", "reshape"), ("grad", "output"), "kept"),
         ("shape", "input"),
     ),
+    "lib.check_numerics(grad(output), message=message)": (
+        "lib",
+        ("text", "check_numerics"),
+        ("grad", "output"),
+        ("keyword", ("text", "message"), "message"),
+    ),
     "lib.concat_v2(grad(output), split_dim.flat[0]) if num_split > 1 else grad(output)[0]": (
         "if",
         (">", "num_split", 1),
@@ -961,6 +991,12 @@ TREES: dict[str, object] = {
         ("keyword", ("text", "explicit_paddings"), "explicit_paddings"),
         ("keyword", ("text", "data_format"), "data_format"),
         ("keyword", ("text", "dilations"), "dilations"),
+    ),
+    "lib.div_no_nan(grad(z), conj(y))": (
+        "lib",
+        ("text", "div_no_nan"),
+        ("grad", "z"),
+        ("conj", "y"),
     ),
     "lib.elu_grad(grad(activations), activations)": (
         "lib",
@@ -1150,6 +1186,13 @@ TREES: dict[str, object] = {
             ("grad", "product"),
             ("keyword", ("text", "transpose_a"), ("not", "transpose_a")),
         ),
+    ),
+    "lib.matrix_band_part(grad(band), num_lower, num_upper)": (
+        "lib",
+        ("text", "matrix_band_part"),
+        ("grad", "band"),
+        "num_lower",
+        "num_upper",
     ),
     "lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)": (
         "lib",
@@ -1425,6 +1468,14 @@ TREES: dict[str, object] = {
         ("keyword", ("text", "align_corners"), "align_corners"),
         ("keyword", ("text", "half_pixel_centers"), "half_pixel_centers"),
     ),
+    "lib.reverse_sequence(grad(output), seq_lengths, seq_dim=seq_dim, batch_dim=batch_dim)": (
+        "lib",
+        ("text", "reverse_sequence"),
+        ("grad", "output"),
+        "seq_lengths",
+        ("keyword", ("text", "seq_dim"), "seq_dim"),
+        ("keyword", ("text", "batch_dim"), "batch_dim"),
+    ),
     "lib.reverse_v2(grad(output), axis)": (
         "lib",
         ("text", "reverse_v2"),
@@ -1576,6 +1627,18 @@ TREES: dict[str, object] = {
     "lib.softplus_grad(grad(backprops), features)": (
         "lib",
         ("text", "softplus_grad"),
+        ("grad", "backprops"),
+        "features",
+    ),
+    "lib.softsign_grad(grad(activations), features)": (
+        "lib",
+        ("text", "softsign_grad"),
+        ("grad", "activations"),
+        "features",
+    ),
+    "lib.softsign_grad(grad(backprops), features)": (
+        "lib",
+        ("text", "softsign_grad"),
         ("grad", "backprops"),
         "features",
     ),

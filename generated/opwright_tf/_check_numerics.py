@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "CheckNumerics",
@@ -20,6 +21,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
         rt.Attr("message", "string"),
     ],
+    rules=rt.Rules(
+        gradient={"tensor": "lib.check_numerics(grad(output), message=message)"},
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.control_flow.checks:check_numerics",
     stateful=True,
 )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "DivNoNan",
@@ -31,6 +32,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(
+        gradient={
+            "x": "lib.div_no_nan(grad(z), conj(y))",
+            "y": "-grad(z) * conj(lib.div_no_nan(z, y))",
+        },
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.math.arithmetic:div_no_nan",
 )
 

@@ -21,7 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("shape", "shape"),
         rt.Attr("T", "dtype"),
     ],
-    rules=rt.Rules(trees=_TREES),
+    rules=rt.Rules(gradient={"input": "grad(output)"}, trees=_TREES),
     kernel="opwright_kernels.graph.control_flow:placeholder_with_default",
 )
 

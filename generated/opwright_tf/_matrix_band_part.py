@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MatrixBandPart",
@@ -48,6 +49,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Tindex", "dtype", default="int64", choices=["int32", "int64"]),
     ],
+    rules=rt.Rules(
+        gradient={"input": "lib.matrix_band_part(grad(band), num_lower, num_upper)"},
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.arrays.masking:matrix_band_part",
 )
 

@@ -35,6 +35,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("0 <= batch_dim < input.rank"),
             rt.Require("seq_dim != batch_dim"),
         ],
+        gradient={
+            "input": "lib.reverse_sequence(grad(output), seq_lengths, seq_dim=seq_dim, batch_dim=batch_dim)"
+        },
         trees=_TREES,
     ),
     kernel="opwright_kernels.arrays.masking:reverse_sequence",

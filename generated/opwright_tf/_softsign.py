@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Softsign",
@@ -19,6 +20,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
+    rules=rt.Rules(
+        gradient={"features": "lib.softsign_grad(grad(activations), features)"},
+        trees=_TREES,
+    ),
     kernel="opwright_kernels.activations.elementwise:softsign",
 )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
+from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Tan",
@@ -30,6 +31,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(gradient={"x": "grad(y) * conj(1 + y * y)"}, trees=_TREES),
     kernel="numpy:tan",
 )
 

@@ -600,6 +600,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_softsign(self, node: "ops.Softsign") -> _R:
         return self.fallback(node)
 
+    def visit_softsign_grad(self, node: "ops.SoftsignGrad") -> _R:
+        return self.fallback(node)
+
     def visit_space_to_batch_nd(self, node: "ops.SpaceToBatchND") -> _R:
         return self.fallback(node)
 

@@ -203,6 +203,7 @@ from ._softmax import softmax as Softmax
 from ._softplus import softplus as Softplus
 from ._softplus_grad import softplus_grad as SoftplusGrad
 from ._softsign import softsign as Softsign
+from ._softsign_grad import softsign_grad as SoftsignGrad
 from ._space_to_batch_nd import space_to_batch_nd as SpaceToBatchND
 from ._space_to_depth import space_to_depth as SpaceToDepth
 from ._split import split as Split
@@ -458,6 +459,7 @@ __all__ = [
     "Softplus",
     "SoftplusGrad",
     "Softsign",
+    "SoftsignGrad",
     "SpaceToBatchND",
     "SpaceToDepth",
     "Split",

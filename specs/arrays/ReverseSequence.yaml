@@ -33,6 +33,9 @@ requires:
   - 0 <= batch_dim < input.rank
   - seq_dim != batch_dim
 kernel: opwright_kernels.arrays.masking:reverse_sequence
+gradient:
+  input: >-
+    lib.reverse_sequence(grad(output), seq_lengths, seq_dim=seq_dim, batch_dim=batch_dim)
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 0]], seq_lengths: [3, 2]}
     attrs: {seq_dim: 1}

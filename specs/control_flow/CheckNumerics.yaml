@@ -19,6 +19,8 @@ attrs:
     type: string
     doc: The start of the error's text.
 kernel: opwright_kernels.control_flow.checks:check_numerics
+gradient:
+  tensor: lib.check_numerics(grad(output), message=message)
 examples:
   - inputs: {tensor: [1.5, -2.0]}
     attrs: {message: the loss}

@@ -18,6 +18,8 @@ attrs:
   T:
     type: dtype
 kernel: opwright_kernels.graph.control_flow:placeholder_with_default
+gradient:
+  input: grad(output)
 examples:
   - inputs: {input: [[1, 2]]}
     attrs: {shape: [null, 2]}

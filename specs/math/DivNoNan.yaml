@@ -5,6 +5,9 @@ attrs:
   T:
     choices: [floats, complexes]
 kernel: opwright_kernels.math.arithmetic:div_no_nan
+gradient:
+  x: lib.div_no_nan(grad(z), conj(y))
+  y: -grad(z) * conj(lib.div_no_nan(z, y))
 examples:
   - inputs: {x: [3.0, 3.0, 0.0], y: [2.0, 0.0, 0.0]}
     outputs: {z: [1.5, 0.0, 0.0]}

@@ -126,7 +126,7 @@ def fake_quant_gradient(d):
 
 
 FAMILIES = {
-    "(.*[Ee]lu6?|Softplus|Sigmoid|Tanh|Sqrt|Rsqrt|Reciprocal)Grad": same_shapes,
+    "(.*[Ee]lu6?|Softplus|Softsign|Sigmoid|Tanh|Sqrt|Rsqrt|Reciprocal)Grad": same_shapes,
     "BiasAddGrad": bias_add_grad,
     "Conv2DBackpropFilter": convolution_grad,
     "DepthwiseConv2dNativeBackprop.*": depthwise_convolution_grad,

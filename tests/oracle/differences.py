@@ -282,6 +282,12 @@ ELEMENTS = [
         lambda case: _not_finite(case) & _nan_on_either_side(case),
     ),
     Difference(
+        "SoftsignGrad",
+        "16-bit floats are computed in float32, where the square doesn't overflow",
+        lambda case: (case.call.inputs["features"].dtype == np.float16)
+        & (np.abs(case.call.inputs["features"]) > 254),
+    ),
+    Difference(
         "SqrtGrad",
         "subnormals are not flushed to zero",
         lambda case: np.abs(case.call.inputs["y"].astype(complex)) > 1e37,
@@ -301,7 +307,7 @@ ELEMENTS = [
 ]
 
 GRADIENTS_NOT_COMPARED = dict.fromkeys(
-    ("OneHot", "ResizeBilinearGrad", "ResizeNearestNeighborGrad"),
+    ("OneHot", "SoftsignGrad", "ResizeBilinearGrad", "ResizeNearestNeighborGrad"),
     "TensorFlow has no formula",
 )
 INPUTS_NOT_COMPARED = {"PadV2": ["constant_values"]}  # likewise
@@ -330,7 +336,13 @@ GRADIENTS = [
         _they_say(
             "'out_type' of int16|Total paddings must be less|Requires delta != 0"
             "|Op:InvertPermutation|is not in .0, 0.|does not index into param"
+            "|cannot compute AddV2|^AssertionError"
         ),
+    ),
+    Difference(
+        "Fill",
+        "the gradient of a value of shape [1] has that shape",
+        lambda case: case.call.inputs["value"].ndim == 1,
     ),
     Difference(
         "Sign|SquaredDifference",

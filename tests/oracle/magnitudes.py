@@ -73,7 +73,7 @@ def polynomial_terms(call):
     """Of an activation's gradient, as a polynomial in the activation."""
     names = ("dy", "y") if "y" in call.inputs else ("gradients", "outputs")
     dy, y = (np.abs(call.inputs[name].astype(complex)) for name in names)
-    return dy * (2 + y if "outputs" in call.inputs else 1 + y * y)
+    return np.nan_to_num(dy * (2 + y if "outputs" in call.inputs else 1 + y * y))
 
 
 def _magnitude(value):

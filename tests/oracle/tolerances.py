@@ -15,7 +15,7 @@ from tests.oracle.magnitudes import adds_many_terms, polynomial_terms, term_magn
 # Both sides approximate the function to a few units in the last place.
 FUNCTIONS = (
     "Exp|Log|Log1p|Pow|Sqrt|Rsqrt|Reciprocal|Erf|Erfc|Sin|Cos|Tanh|Sigmoid|Elu|Selu"
-    "|Softplus|.*Normal|(Sqrt|Rsqrt|Reciprocal|Sigmoid|Tanh|Elu|Selu|Softplus)Grad"
+    "|Softplus|.*Normal|(Sqrt|Rsqrt|Reciprocal|Sigmoid|Tanh|Elu|Selu|Softplus|Softsign)Grad"
 )
 # TensorFlow forms exp(x) - 1 or log(1 + exp(x)), so its error is relative to that 1.
 # So it is for complex functions, whose parts cancel in the same way.
@@ -50,7 +50,7 @@ def mismatches(call, ours, theirs, index=0):
         if re.fullmatch(NEAR_ONE, call.op) or kind == "complex":
             scale = np.maximum(scale, 1)
         if re.fullmatch(POLYNOMIALS, call.op):
-            scale = np.maximum(scale, polynomial_terms(call))
+            scale = np.fmax(scale, polynomial_terms(call))
     elif kind == "complex" and re.fullmatch(COMPLEX_ARITHMETIC, call.op):
         units = 4
     # TensorFlow flushes results below the smallest normal number to zero.

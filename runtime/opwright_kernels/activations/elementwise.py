@@ -9,8 +9,8 @@ from opwright_runtime.dtypes import Array
 
 from ..cpu.widening import in_float32, widen
 
-_SELU_SCALE = 1.0507009873554805
-_SELU_ALPHA = 1.6732632423543772
+SELU_SCALE = 1.0507009873554805
+SELU_ALPHA = 1.6732632423543772
 
 
 @in_float32
@@ -40,7 +40,7 @@ def elu(features: Array) -> Array:
 @in_float32
 def selu(features: Array) -> Array:
     below = np.expm1(np.minimum(features, 0))
-    return _SELU_SCALE * (np.maximum(features, 0) + _SELU_ALPHA * below)
+    return SELU_SCALE * (np.maximum(features, 0) + SELU_ALPHA * below)
 
 
 def softplus(features: Array) -> Array:

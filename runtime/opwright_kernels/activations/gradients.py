@@ -5,7 +5,7 @@ import numpy as np
 from opwright_runtime.dtypes import Array
 
 from ..cpu.widening import both_in_float32
-from .elementwise import _SELU_ALPHA, _SELU_SCALE
+from .elementwise import SELU_ALPHA, SELU_SCALE
 
 
 def relu_grad(gradients: Array, features: Array) -> Array:
@@ -29,13 +29,18 @@ def elu_grad(gradients: Array, outputs: Array) -> Array:
 
 @both_in_float32
 def selu_grad(gradients: Array, outputs: Array) -> Array:
-    below = outputs + _SELU_SCALE * _SELU_ALPHA
-    return np.asarray(gradients * np.where(outputs < 0, below, _SELU_SCALE))
+    below = outputs + SELU_SCALE * SELU_ALPHA
+    return np.asarray(gradients * np.where(outputs < 0, below, SELU_SCALE))
 
 
 @both_in_float32
 def softplus_grad(gradients: Array, features: Array) -> Array:
     return np.asarray(gradients / (np.exp(-features) + 1))
+
+
+@both_in_float32
+def softsign_grad(gradients: Array, features: Array) -> Array:
+    return np.asarray(gradients / np.square(1 + np.abs(features)))
 
 
 @both_in_float32

@@ -66,7 +66,8 @@ class FormulaEvaluator(Evaluator):
             if not (attr.axis_of or attr.passable or attr.item_type == "tensor")
         }
         values = {**self._outputs, **plain, **self.inputs}
-        absent = {name for name, v in {**attrs, **values}.items() if v is None}
+        stated = {k: v for k, v in attrs.items() if k not in signature.inferred}
+        absent = {name for name, v in {**stated, **values}.items() if v is None}
         absent.update(
             a.name for a in signature.inputs if a.optional and not values[a.name]
         )

@@ -1,5 +1,7 @@
 """`vjp` evaluates formulas. The expected values are worked out by hand."""
 
+import textwrap
+
 import numpy as np
 import pytest
 
@@ -53,6 +55,21 @@ SPECS = {
         gradient:
           a, b: lib.pair(grad(y), c, k=axis + 2)
     """,
+    "Open": """
+        inputs: {x: {dtype: float32}, like: {dtype: U, optional: true}}
+        outputs: {y: {dtype: float32, shape: x.shape}}
+        attrs:
+          U: {type: dtype, default: float64}
+          table: {type: tensor, default: [2, 3]}
+        gradient:
+          x: lib.itemsize(grad(y), of=U) * table
+    """,
+    "Itemsize": """
+        inputs: {x: {dtype: float32}}
+        outputs: {y: {dtype: float32}}
+        attrs: {of: {type: dtype}}
+        kernel: gradient_kernels:itemsize
+    """,
     "Lists": """
         inputs: {xs: {dtype: float32, count: N}, at: {dtype: int32, shape: []}}
         outputs: {ys: {dtype: float32, count: N, shapes: "[x.shape for x in xs]"}}
@@ -61,7 +78,12 @@ SPECS = {
           xs: "[g * N * xs[at.value].shape[0] for g in grad(ys)]"
     """,
 }
-KERNELS = "def pair(a, b, *, k):\n    return a * k, -a if b is None else b\n"
+KERNELS = """
+import numpy as np
+
+pair = lambda a, b, *, k: (a * k, -a if b is None else b)
+itemsize = lambda x, *, of: x * np.dtype(of).itemsize
+"""
 
 
 @pytest.fixture(scope="module")
@@ -154,6 +176,20 @@ def test_one_call_serves_several_inputs(ops):
     inputs = {"a": [[1]], "b": 1}
     assert lists(vjp(ops.both, inputs, {"y": [[2]]})) == {"a": [[6]], "b": -2}
     assert vjp(ops.both, {**inputs, "c": 7}, {"y": [[2]]})["b"] == 7
+
+
+def test_an_inferred_attr_and_a_tensor_attr(ops):
+    assert vjp(ops.open, {"x": [0, 0]}, {"y": [1, 1]})["x"].tolist() == [16, 24]
+    with pytest.raises(errors.InvalidArgumentError, match="must broadcast together"):
+        vjp(ops.open, {"x": [0, 0, 0]}, {"y": [1, 1, 1]})
+
+
+def test_a_standalone_library_has_its_own_vjp(workspace):
+    workspace.write("pyproject.toml", "[tool.opwright]\nstandalone = true\n")
+    text = textwrap.dedent(SPECS["Exp"]).replace("* y", "* lib.exp(x)")
+    workspace.write("specs/Exp.yaml", f"name: Exp{text}")
+    solo = workspace.library("solo")
+    assert solo.runtime.vjp(solo.exp, {"x": 0}, {"y": 3})["x"] == 3
 
 
 def test_lists(ops):
