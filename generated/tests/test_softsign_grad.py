@@ -17,3 +17,7 @@ def test_node() -> None:
 def test_example_1() -> None:
     backprops = ops.softsign_grad(gradients=[3.0, 2, 8], features=[0.0, 1, -3])
     testing.assert_close(backprops, [3, 0.5, 0.5])
+
+
+def test_torch() -> None:
+    testing.check_torch(ops.SoftsignGrad, test_example_1)

@@ -168,6 +168,7 @@ from ._softmax import Softmax, softmax
 from ._softplus import Softplus, softplus
 from ._softplus_grad import SoftplusGrad, softplus_grad
 from ._softsign import Softsign, softsign
+from ._softsign_grad import SoftsignGrad, softsign_grad
 from ._space_to_batch_nd import SpaceToBatchND, space_to_batch_nd
 from ._space_to_depth import SpaceToDepth, space_to_depth
 from ._split import Split, split
@@ -347,6 +348,7 @@ __all__ = [
     "Softplus",
     "SoftplusGrad",
     "Softsign",
+    "SoftsignGrad",
     "SpaceToBatchND",
     "SpaceToDepth",
     "Split",
@@ -524,6 +526,7 @@ __all__ = [
     "softplus",
     "softplus_grad",
     "softsign",
+    "softsign_grad",
     "space_to_batch_nd",
     "space_to_depth",
     "split",

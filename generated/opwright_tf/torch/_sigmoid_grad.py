@@ -32,7 +32,7 @@ def sigmoid_grad(
 ) -> rt.Tensor:
     """Computes the gradient of `Sigmoid` from its output.
 
-    `z = dy * y * (1 - y)`, where a complex `y` is conjugated first.
+    `z = dy * y * (1 - y)`.
 
     Args:
         y (T[S...]): What the forward op gave.

@@ -32,7 +32,7 @@ def tanh_grad(
 ) -> rt.Tensor:
     """Computes the gradient of `Tanh` from its output.
 
-    `z = dy * (1 - y**2)`, where a complex `y` is conjugated first.
+    `z = dy * (1 - y**2)`.
 
     Args:
         y (T[S...]): What the forward op gave.
