@@ -199,7 +199,27 @@ def batch_to_space(d):
     return {"input": shape, "block_shape": blocks, "crops": _pairs(crops)}
 
 
+def band_part(d):
+    shape = d.shape(2)
+    lower, upper = (d.int(-1, size) for size in shape[-2:])
+    return {"input": shape, "num_lower": lower, "num_upper": upper}
+
+
+def reverse_sequence(d):
+    shape = d.shape(2)
+    along, batch = (axis % len(shape) for axis in d.axes(len(shape))[:2])
+    lengths = d.ints(shape[batch], 0, shape[along])
+    return {
+        "input": shape,
+        "seq_lengths": lengths,
+        "seq_dim": along,
+        "batch_dim": batch,
+    }
+
+
 FAMILIES = {
+    "MatrixBandPart": band_part,
+    "ReverseSequence": reverse_sequence,
     "Reshape": reshape,
     "Squeeze": squeeze,
     "ExpandDims": expand_dims,

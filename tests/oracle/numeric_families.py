@@ -227,5 +227,5 @@ FAMILIES = {
     "RandomUniform(Int)?|.*Normal": random_values,
     "RandomShuffle": _seeds,
     "Const": constant,
-    "PlaceholderWithDefault": placeholder_with_default,
+    "PlaceholderWithDefault|EnsureShape": placeholder_with_default,
 }
