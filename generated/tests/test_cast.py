@@ -50,5 +50,24 @@ def test_example_3() -> None:
     testing.assert_close(y, [1.9921875], tolerance=0.0)
 
 
+DRAWS = testing.Draws(ops.cast, [test_example_1, test_example_2, test_example_3])
+
+
+def test_results() -> None:
+    DRAWS.check_results()
+
+
+def test_repeats() -> None:
+    DRAWS.check_repeats()
+
+
+def test_layouts() -> None:
+    DRAWS.check_layouts()
+
+
+def test_narrow_floats() -> None:
+    DRAWS.check_narrow_floats()
+
+
 def test_torch() -> None:
     testing.check_torch(ops.Cast, test_example_1, test_example_2, test_example_3)

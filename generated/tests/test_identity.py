@@ -19,5 +19,24 @@ def test_example_1() -> None:
     testing.assert_close(output, [[1, 2], [3, 4]])
 
 
+DRAWS = testing.Draws(ops.identity, [test_example_1])
+
+
+def test_results() -> None:
+    DRAWS.check_results()
+
+
+def test_repeats() -> None:
+    DRAWS.check_repeats()
+
+
+def test_layouts() -> None:
+    DRAWS.check_layouts()
+
+
+def test_narrow_floats() -> None:
+    DRAWS.check_narrow_floats()
+
+
 def test_torch() -> None:
     testing.check_torch(ops.Identity, test_example_1)

@@ -19,5 +19,16 @@ def test_example_1() -> None:
     ops.no_op()
 
 
+DRAWS = testing.Draws(ops.no_op, [test_example_1])
+
+
+def test_results() -> None:
+    DRAWS.check_results()
+
+
+def test_repeats() -> None:
+    DRAWS.check_repeats()
+
+
 def test_torch() -> None:
     testing.check_torch(ops.NoOp, test_example_1)

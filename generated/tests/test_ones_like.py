@@ -19,5 +19,24 @@ def test_example_1() -> None:
     testing.assert_close(y, [[1, 1, 1], [1, 1, 1]])
 
 
+DRAWS = testing.Draws(ops.ones_like, [test_example_1])
+
+
+def test_results() -> None:
+    DRAWS.check_results()
+
+
+def test_repeats() -> None:
+    DRAWS.check_repeats()
+
+
+def test_layouts() -> None:
+    DRAWS.check_layouts()
+
+
+def test_narrow_floats() -> None:
+    DRAWS.check_narrow_floats()
+
+
 def test_torch() -> None:
     testing.check_torch(ops.OnesLike, test_example_1)

@@ -53,3 +53,10 @@ def test_example_1() -> None:
         handle=handle, n=3, component_types=["int64", "string"]
     )
     testing.assert_close(components, [[-1, 3, 5], ["a", "b", "c"]])
+
+
+DRAWS = testing.Draws(ops.priority_queue, [test_example_1])
+
+
+def test_results() -> None:
+    DRAWS.check_results()

@@ -38,5 +38,20 @@ def test_example_1() -> None:
     testing.assert_close(output, [[6, 7], [0, 1], [4, 5], [2, 3]])
 
 
+DRAWS = testing.Draws(ops.random_shuffle, [test_example_1])
+
+
+def test_results() -> None:
+    DRAWS.check_results()
+
+
+def test_layouts() -> None:
+    DRAWS.check_layouts()
+
+
+def test_narrow_floats() -> None:
+    DRAWS.check_narrow_floats()
+
+
 def test_torch() -> None:
     testing.check_torch(ops.RandomShuffle, test_example_1)

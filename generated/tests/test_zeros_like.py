@@ -25,5 +25,24 @@ def test_example_2() -> None:
     testing.assert_close(y, ["", ""])
 
 
+DRAWS = testing.Draws(ops.zeros_like, [test_example_1, test_example_2])
+
+
+def test_results() -> None:
+    DRAWS.check_results()
+
+
+def test_repeats() -> None:
+    DRAWS.check_repeats()
+
+
+def test_layouts() -> None:
+    DRAWS.check_layouts()
+
+
+def test_narrow_floats() -> None:
+    DRAWS.check_narrow_floats()
+
+
 def test_torch() -> None:
     testing.check_torch(ops.ZerosLike, test_example_1, test_example_2)

@@ -27,7 +27,7 @@ class AppliedRules:
     ) -> None:
         self._signature = signature
         self._values, absent = _values_by_name(signature, inputs, attrs)
-        self._evaluator = evaluator = Evaluator(
+        self.evaluator = evaluator = Evaluator(
             self._values, absent, signature.lets, signature.rules.trees, sizes
         )
         self._matcher = Matcher(evaluator, signature.tuple_attrs)
@@ -46,7 +46,7 @@ class AppliedRules:
                     f"{cause}; {message}" if message else cause
                 )
         for name, maximum in signature.rules.dynamic.items():
-            self.maximums[name] = most = self._number(maximum)
+            self.maximums[name] = most = self.number(maximum)
             if type(most) is int and most == 0:
                 evaluator.bind(name, 0, "its maximum")
         self._exists = {
@@ -58,7 +58,7 @@ class AppliedRules:
         """Whether `check_results` has anything to check."""
 
     def _take_attr(self, attr: Attr, value: Any, inputs: Sequence[Any]) -> None:
-        operations = self._evaluator.operations
+        operations = self.evaluator.operations
         if attr.axis_of is not None:
             at = [arg.name for arg in self._signature.inputs].index(attr.axis_of)
             tensor = inputs[at]
@@ -68,11 +68,11 @@ class AppliedRules:
                 value = self._count_from_front(attr, value, tensor.rank)
                 self._values[attr.name] = value
         if attr.type == "int" and operations.order(">=", value, 0):
-            self._evaluator.bind(attr.name, value, f"attr {attr.name}")
+            self.evaluator.bind(attr.name, value, f"attr {attr.name}")
 
     def _count_from_front(self, attr: Attr, value: Any, rank: int | None) -> Any:
         try:
-            axes = self._evaluator.operations.normalize_axis(value, rank)
+            axes = self.evaluator.operations.normalize_axis(value, rank)
         except RuleError:
             raise InvalidArgumentError(
                 f"{attr.param} must be in [{-(rank or 0)}, {rank}), as {attr.axis_of} "
@@ -100,31 +100,32 @@ class AppliedRules:
             for item, shape in zip(
                 members, self.shapes(arg, len(members)), strict=True
             ):
-                if not self._evaluator.operations.may_equal(item.tensor.shape, shape):
+                if not self.evaluator.operations.may_equal(item.tensor.shape, shape):
                     raise InvalidArgumentError(
                         f"{item.label} must have shape {format_shape(shape)}, as "
                         f"{arg.shapes} gives, got {format_shape(item.tensor.shape)}",
                         argument=arg.name,
                     )
 
-    def _number(self, number: Any) -> Any:
-        return self._evaluator.evaluate(number) if isinstance(number, str) else number
+    def number(self, number: Any) -> Any:
+        """The value of a bound, which may be an expression."""
+        return self.evaluator.evaluate(number) if isinstance(number, str) else number
 
     def value_of(self, name: str) -> Any:
         """What a size, a run, a let or an attr comes to in this call."""
-        return self._evaluator.copy().evaluate(name)
+        return self.evaluator.copy().evaluate(name)
 
     def value_bounds(self) -> dict[str, Bounds]:
         """The bounds on inputs' elements by input name, as far as they are known."""
         return {
-            arg.name: Bounds(*map(self._number, arg.values))
+            arg.name: Bounds(*map(self.number, arg.values))
             for arg in self._signature.inputs
-            if arg.values is not None and arg.name not in self._evaluator.absent
+            if arg.values is not None and arg.name not in self.evaluator.absent
         }
 
     def admits(self, condition: str | None) -> bool | None:
         """Whether a `when` holds; None if that is unknown."""
-        evaluator = self._evaluator
+        evaluator = self.evaluator
         if condition is None:
             return True
         return evaluator.operations.truth(evaluator.evaluate(condition))
@@ -149,13 +150,13 @@ class AppliedRules:
     def _shapes(self, arg: Arg, count: int) -> list[Shape]:
         if arg.shape is not None:
             return [self._matcher.shape_of(arg.shape)] * count
-        shapes = None if arg.shapes is None else self._evaluator.evaluate(arg.shapes)
+        shapes = None if arg.shapes is None else self.evaluator.evaluate(arg.shapes)
         if arg.shapes is None or shapes is None:
             return [None] * count
         if len(shapes) != count:
             raise InvalidArgumentError(
                 f"{arg.param} holds {count} tensors, but {arg.shapes} gives "
-                f"{len(shapes)} shapes{self._evaluator.with_values(arg.shapes)}"
+                f"{len(shapes)} shapes{self.evaluator.with_values(arg.shapes)}"
             )
         return [self._matcher.as_shape(shape, arg.shapes) for shape in shapes]
 
@@ -191,7 +192,7 @@ class AppliedRules:
             self._check_dynamic_sizes(outputs)
 
     def _check_dynamic_sizes(self, outputs: Sequence[Any]) -> None:
-        evaluator = self._evaluator.copy()
+        evaluator = self.evaluator.copy()
         matcher = self._matcher.copy(evaluator)
         rules = [
             (Subject(arg.name, arg.param, array.shape), rule)

@@ -45,6 +45,15 @@ def load_function(reference: str) -> Kernel:
     return function
 
 
+def lacks_dependency(reference: str, error: BaseException) -> bool:
+    """Whether a link failed to load only for want of a package that it imports."""
+    while isinstance(error, UnimplementedError) and error.__cause__:
+        error = error.__cause__
+    if not isinstance(error, ModuleNotFoundError) or error.name is None:
+        return False
+    return error.name.partition(".")[0] != reference.replace(":", ".").partition(".")[0]
+
+
 def named_keywords(function: Kernel, positional: int) -> list[str]:
     """The keywords that `function` names, once `positional` arguments are given."""
     if type(function) is not FunctionType:

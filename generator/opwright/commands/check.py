@@ -27,6 +27,7 @@ def check(specs: SpecsArgument = None, style: FormatOption = Format.TEXT) -> Non
 
 def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
     from ..resolve.op_names import name_ops
+    from ..spec.draws import check_draws
     from ..spec.heirs import Findings
     from ..spec.links import check_links
     from ..spec.lint import lint
@@ -52,6 +53,8 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
                 names = name_ops([spec.op])[spec.op.name]
                 inputs = [*names.input_params.values()]
                 own += check_links(spec, inputs, names.kernel_keywords)
+            if not any(p.severity == "error" for p in (*problems, *own)):
+                own += check_draws(spec)
             findings.add(own, spec.op.name, spec.file)
     if config.standalone:
         findings.add(dependencies.in_kernels(specs, config))

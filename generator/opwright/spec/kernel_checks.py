@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from opwright_runtime.calls.backends import REFERENCE
 
 from ..diagnostics import Diagnostic, suggest
+from .document import Location
 from .expression_checks import Expressions
 from .expressions.checker import Context
 from .expressions.types import BOOL, FLOAT
@@ -52,11 +53,14 @@ def check_tests(spec: Spec, expressions: Expressions) -> Iterator[Diagnostic]:
         at = ("tests", "requires", index)
         if condition := expressions.check(at, that, context, BOOL):
             context = context.assuming(condition[0], True)
-    for name, bounds in op.tests.values.items():
-        where = ("tests", "values", name)
+    named: dict[Location, str] = {("tests", "values", k): k for k in op.tests.values}
+    named |= {("tests", "keep", at): name for at, name in enumerate(op.tests.keep)}
+    for place, name in named.items():
         if name not in op.inputs and not spec.lost_entries:
             message = f"no input is named {name!r}{suggest(name, op.inputs)}"
-            yield spec.problem(where, "unknown-name", message, key=True)
+            yield spec.problem(place, "unknown-name", message, key=place[-1] == name)
+    for name, bounds in op.tests.values.items():
+        where = ("tests", "values", name)
         for key, bound in bounds:
             if isinstance(bound, str):
                 context = Context(frozenset([name]))

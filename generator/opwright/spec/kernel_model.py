@@ -38,6 +38,8 @@ class DrawnTests(Model):
     """Conditions that drawn calls meet, beyond the op's own."""
     values: dict[str, ValueBounds] = {}
     """Bounds on the elements that are drawn, by input."""
+    keep: list[str] = []
+    """The inputs that only take the values that the examples give them."""
     tolerance: dict[Comparison, Tolerance] = {}
     """The relative tolerance of a comparison, by its name."""
     skip: list[Comparison] = []

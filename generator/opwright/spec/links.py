@@ -1,12 +1,11 @@
 """Checks the kernels and shape functions that specs name. This imports them."""
 
 import inspect
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from opwright_runtime.errors import UnimplementedError
-from opwright_runtime.linking import load_function, named_keywords
+from opwright_runtime.linking import lacks_dependency, load_function, named_keywords
 
 from ..diagnostics import Diagnostic, suggest
 from .source import Spec
@@ -23,7 +22,7 @@ def check_links(
             function = load_function(reference)
         except UnimplementedError as error:
             message = f"{error}{_hint(reference, error)}"
-            is_optional = at[0] == "backends" and _lacks_dependency(reference, error)
+            is_optional = at[0] == "backends" and lacks_dependency(reference, error)
             yield spec.problem(
                 at,
                 f"missing-{kind}",
@@ -42,14 +41,6 @@ def check_links(
                 wanted = ", ".join([*positional, *(["*", *attrs] if attrs else [])])
                 message = f"{reference} must take ({wanted}): {fault}"
                 yield spec.problem(at, f"{kind}-signature", message)
-
-
-def _lacks_dependency(reference: str, error: UnimplementedError) -> bool:
-    """Whether the link is sound, but needs a package that isn't installed here."""
-    cause = error.__cause__
-    if not isinstance(cause, ModuleNotFoundError) or cause.name is None:
-        return False
-    return cause.name.partition(".")[0] != re.split("[.:]", reference)[0]
 
 
 def _hint(reference: str, error: UnimplementedError) -> str:

@@ -81,7 +81,7 @@ class Op(Generic[_Result]):
     ) -> Inference:
         """The output types for `TensorInfo` inputs, however little those know."""
         return inference.infer(
-            self.signature, inputs, attrs, self._shape_function, decided
+            self.signature, inputs, attrs, self.shape_function, decided
         )
 
     def check(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> CheckedCall:
@@ -117,6 +117,6 @@ class Op(Generic[_Result]):
         return load_function(self.kernel_reference)
 
     @cached_property
-    def _shape_function(self) -> Kernel | None:
+    def shape_function(self) -> Kernel | None:
         reference = self.shape_reference
         return None if reference is None else load_function(reference)

@@ -18,6 +18,10 @@ from ..signature import flatten, group
 from ..state import KernelContext
 
 
+class InputChanged(AssertionError):
+    """A kernel wrote to an input that isn't `mutable`."""
+
+
 class Call(NamedTuple):
     op: Op[Any]
     inputs: Sequence[Any]
@@ -25,6 +29,7 @@ class Call(NamedTuple):
     decided: Mapping[str, Any]
     """What the kernel made of the attrs that left its list outputs open."""
     outputs: Sequence[Any]
+    counts: Sequence[int | None]
     override: Kernel | None
 
 
@@ -42,10 +47,11 @@ def run_checked(
     )
     before = value_key(fixed)
     types, outputs = call.run_and_infer(inputs, context, override)
-    assert value_key(fixed) == before, "the kernel changed an input"
+    if value_key(fixed) != before:
+        raise InputChanged("the kernel changed an input")
     result = _as_result(types, outputs)
     decided = results.decided_attrs(op.signature, call.types, result)
-    return Call(op, inputs, attrs, decided, outputs, override), result
+    return Call(op, inputs, attrs, decided, outputs, types.counts, override), result
 
 
 def _as_result(types: Inference, outputs: Sequence[Any]) -> Any:

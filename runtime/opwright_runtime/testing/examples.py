@@ -1,10 +1,9 @@
 """Runs an example, and holds each call that it makes of its op to the whole spec."""
 
 import functools
-import importlib
-import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from inspect import Parameter, Signature
 from typing import Any
 from unittest import SkipTest
@@ -12,6 +11,7 @@ from unittest import SkipTest
 import numpy as np
 
 from .. import dtypes, errors
+from ..calls.backends import REFERENCE, use_backend
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, override_kernels
 from ..errors import InvalidArgumentError
@@ -19,20 +19,22 @@ from ..rules.declarations import LEADING_AXES
 from ..signature import Arg
 from ..state import fresh_state
 from .calls import Call, check_call, run_checked
+from .drawing.calls import DrawnCall
 from .scope import without_deprecations
-
-KERNELS_VARIABLE = "OPWRIGHT_TEST_KERNELS"
+from .subjects import kernels_under_test, usable_backends
 
 
 def example(node_class: Any) -> Callable[[Callable[[], None]], Callable[[], None]]:
-    """Decorates a test that calls the op."""
+    """Decorates a test that calls the op, to run it on the kernel and each back end."""
 
     def decorate(test: Callable[[], None]) -> Callable[[], None]:
         @functools.wraps(test)
         def run() -> None:
-            with _test_scope(node_class._op):
-                for call in _record_calls(node_class, test):
-                    check_call(call)
+            op = node_class._op
+            for name in [REFERENCE, *(backend.name for backend in usable_backends(op))]:
+                with _test_scope(op), _on_backend(op, name):
+                    for call in _record_calls(op, test):
+                        check_call(call)
 
         return run
 
@@ -54,7 +56,7 @@ def check_raises(
 
 
 def check_made_up_call(node_class: Any, required: Mapping[str, object]) -> None:
-    """For an op without examples: call it on ones, and check dtypes and shapes."""
+    """What version 0.1 generated for an op without examples: one call on ones."""
     op = node_class._op
 
     def call() -> None:
@@ -68,10 +70,21 @@ def check_made_up_call(node_class: Any, required: Mapping[str, object]) -> None:
 
 
 @contextmanager
+def _on_backend(op: Op[Any], name: str) -> Iterator[None]:
+    try:
+        with use_backend(name):
+            yield
+    except Exception as error:
+        if op.backends:
+            error.add_note(f"This ran under use_backend({name!r}).")
+        raise
+
+
+@contextmanager
 def _test_scope(op: Op[Any]) -> Iterator[None]:
     with (
         fresh_state(),
-        override_kernels(_kernels_under_test()),
+        override_kernels(kernels_under_test()),
         without_deprecations(),
     ):
         if not op.has_kernel and op not in current_overrides():
@@ -79,35 +92,53 @@ def _test_scope(op: Op[Any]) -> Iterator[None]:
         yield
 
 
-def _kernels_under_test() -> Any:
-    reference = os.environ.get(KERNELS_VARIABLE)
-    if not reference:
-        return {}
-    module, _, name = reference.partition(":")
-    if not name:
-        raise ValueError(f"{KERNELS_VARIABLE} must be module:NAME, got {reference!r}")
-    return getattr(importlib.import_module(module), name)
+class _Called(Exception):
+    """Ends an example at its call of the op."""
 
 
-def _record_calls(node_class: Any, test: Callable[[], None]) -> list[Call]:
-    op, outer = node_class._op, current_overrides()
+def call_in(op: Op[Any], test: Callable[[], None]) -> DrawnCall | None:
+    """The first call of the op that passes its rules in an example's test."""
     calls = []
 
-    def recording_kernel(*arguments: Any, **keywords: Any) -> Any:
-        context = arguments[0] if op.stateful else None
-        inputs = arguments[op.stateful :]
-        attrs = {attr.name: keywords[attr.param] for attr in op.signature.passed}
-        call, result = run_checked(op, inputs, attrs, context, outer.get(op))
+    def take(_: object, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> None:
+        calls.append(DrawnCall(op.signature, inputs, attrs))
+        raise _Called
+
+    # If the example fails in some other way, its own test says so.
+    with _test_scope(op), _intercepting(op, take), suppress(Exception):
+        inspect.unwrap(test)()
+    return calls[0] if calls else None
+
+
+def _record_calls(op: Op[Any], test: Callable[[], None]) -> list[Call]:
+    override, calls = current_overrides().get(op), []
+
+    def record(context: Any, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
+        call, result = run_checked(op, inputs, attrs, context, override)
         calls.append(call)
         return result
 
-    # Only a kernel that names an inferred attr gets it.
-    vars(recording_kernel)["__signature__"] = Signature(
-        [Parameter(attr.param, Parameter.KEYWORD_ONLY) for attr in op.signature.passed]
-    )
-    with override_kernels({node_class: recording_kernel}):
+    with _intercepting(op, record):
         test()
     return calls
+
+
+def _intercepting(
+    op: Op[Any], take: Callable[..., Any]
+) -> AbstractContextManager[None]:
+    """Gives `take` the context, inputs and attrs of each call, in the kernel's place."""
+
+    def kernel(*arguments: Any, **keywords: Any) -> Any:
+        attrs = {attr.name: keywords[attr.param] for attr in op.signature.passed}
+        return take(
+            arguments[0] if op.stateful else None, arguments[op.stateful :], attrs
+        )
+
+    # Only a kernel that names an inferred attr gets it.
+    vars(kernel)["__signature__"] = Signature(
+        [Parameter(attr.param, Parameter.KEYWORD_ONLY) for attr in op.signature.passed]
+    )
+    return override_kernels({op.node_class: kernel})
 
 
 def _made_up(op: Op[Any], arg: Arg) -> Any:

@@ -227,6 +227,7 @@ RULE_CASES = [
     (op(), op(more="tests: {requires: [N > 0]}"), "tests-changed", None),
     (op(), op(more="tests: {values: {x: {minimum: 0}}}"), "tests-changed", None),
     ("", "tests: {tolerance: {layouts: 0.1}}", "tests-changed", None),
+    (op(), op(more="tests: {keep: [x]}"), "tests-changed", None),
     ("", "tests: {skip: [repeats]}", "tests-changed", None),
     # Gradients
     (gradient(""), gradient("x: grad(z)"), "gradient-added", "gradient-removed"),

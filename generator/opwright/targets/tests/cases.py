@@ -1,48 +1,18 @@
-"""Chooses the valid and invalid attr values that an op's generated tests use."""
+"""Resolves an op's generated tests."""
 
-import math
 from collections.abc import Sequence
-from typing import Any
-
-from opwright_runtime.attr_types import Attr, value_key
 
 from ..python.literals import imports_for, literal
 from ..python.view import PythonOp
+from .attr_values import invalid_values, valid_value
+from .drawn import resolve_drawn
 from .view import AttrTestView, TestsView
-
-# The empty tensor fits whichever dtype another attr asks for.
-_SAMPLES: dict[str, Sequence[Any]] = {
-    "int": (2, 3),
-    "float": (0.5, 1.5),
-    "number": (2, 0.5),
-    "bool": (True, False),
-    "string": ("text", "other"),
-    "dtype": ("float32", "int32"),
-    "shape": ((2, None), (3,)),
-    "tensor": ([],),
-    "func": ("f", "g"),
-}
-_LONGEST = 16
-_WRONG_TYPE: dict[str, Any] = {
-    "int": 1.5,
-    "float": "text",
-    "number": "text",
-    "bool": 1,
-    "string": 1,
-    "dtype": "float",
-    "shape": [-2],
-    "tensor": [[1], []],
-    "func": 1,
-}
 
 
 def resolve_tests(op: PythonOp) -> TestsView:
     definitions = op.spec.signature.passed_by_name
     optional = [(a, definitions[a.name]) for a in op.attrs if not a.required]
-    required = [(a, _valid(definitions[a.name])) for a in op.attrs if a.required]
-    made_up = required + [
-        (view, _valid(attr)) for view, attr in optional if _lacks_kernel(attr)
-    ]
+    required = [(a, valid_value(definitions[a.name])) for a in op.attrs if a.required]
     node_arguments = [
         f"opcode={literal(op.name, 'np')}",
         f"inputs={literal([arg.field for arg in op.inputs], 'np')}",
@@ -53,90 +23,21 @@ def resolve_tests(op: PythonOp) -> TestsView:
     values = [value for _, value in required]
     tests = []
     for view, attr in optional:
-        valid, invalid = _valid(attr), _invalid(attr)
+        valid, invalid = valid_value(attr), invalid_values(attr)
         values += [attr.default, valid, invalid]
         sources = [literal(value, "np") for value in (attr.default, valid, *invalid)]
         tests.append(AttrTestView(view, sources[0], sources[1], sources[2:]))
+    drawn = resolve_drawn(op)
+    imports = imports_for(values).union(
+        *(example.imports for example in op.examples), drawn.imports if drawn else ()
+    )
     return TestsView(
         attrs=tests,
         node_arguments=node_arguments,
-        required=_dict([(a.python_name, value) for a, value in made_up]),
-        checks_made_up_call=bool(
-            op.kernel and not (op.examples or op.stateful or op.role)
-        ),
-        imports=sorted(imports_for(values).union(*(e.imports for e in op.examples))),
+        drawn=drawn,
+        imports=sorted(imports),
     )
 
 
 def _dict(items: Sequence[tuple[str, object]]) -> str:
     return "{" + ", ".join(f'"{k}": {literal(v, "np")}' for k, v in items) + "}"
-
-
-def _lacks_kernel(attr: Attr) -> bool:
-    """Whether the default names a dtype that the kernel doesn't handle."""
-    if attr.kernel_dtypes is None or attr.default is None:
-        return False
-    names = attr.default if attr.is_list else [attr.default]
-    return any(name not in attr.kernel_dtypes for name in names)
-
-
-def _valid(attr: Attr) -> Any:
-    """A value that the attr takes, other than its default where there is another."""
-    items = attr.choices or _SAMPLES[attr.item_type]
-    if attr.kernel_dtypes and (attr.required or _lacks_kernel(attr)):
-        items = attr.kernel_dtypes
-    if attr.is_list:
-        items = [(item,) * _length(attr) for item in items[:2]]
-    elif not attr.choices and any(attr.bounds.given()):
-        items = _within(attr, items)
-    default = value_key(attr.default)
-    return next((item for item in items if value_key(item) != default), items[0])
-
-
-def _invalid(attr: Attr) -> list[Any]:
-    items = [_WRONG_TYPE[attr.item_type]]
-    if attr.choices is not None:
-        outside = (
-            item for item in _SAMPLES[attr.item_type] if item not in attr.choices
-        )
-        items += list(outside)[:1]
-    if not attr.is_list:
-        return items + _beyond(attr)
-    length = _length(attr)
-    good = _valid(attr)[:1] or (_SAMPLES[attr.item_type][0],)
-    lengths = (0, length + 1, int(min(attr.bounds.maximum or 0, _LONGEST)) + 1)
-    wrong = dict.fromkeys(n for n in lengths if attr.wanted_length(n))
-    return [[item] * max(length, 1) for item in items] + [[*good] * n for n in wrong]
-
-
-def _length(attr: Attr) -> int:
-    """A length that a list may have; 1 or more where it can be."""
-    if attr.length is not None:
-        return attr.length
-    return 0 if attr.bounds.maximum == 0 else max(int(attr.minimum or 0), 1)
-
-
-def _within(attr: Attr, samples: Sequence[Any]) -> list[Any]:
-    edges = [bound for _, bound in attr.bounds.given()]
-    options = [edge + step for edge in edges for step in (0, 1, -1)]
-    if attr.type != "int":
-        options = [*map(float, options), sum(edges) / len(edges)]
-        options += (
-            math.nextafter(e, way) for e in edges for way in (-math.inf, math.inf)
-        )
-    if not any(map(attr.bounds.broken_by, samples)):
-        options = [*samples]
-    return [
-        n for n in options if not attr.bounds.broken_by(n) and -(2**63) <= n < 2**63
-    ]
-
-
-def _beyond(attr: Attr) -> list[Any]:
-    """A number just outside each bound."""
-    steps = {"minimum": -1, "maximum": 1}
-    numbers = (
-        math.floor(bound) + steps[key] if key in steps else bound
-        for key, bound in attr.bounds.given()
-    )
-    convert = int if attr.type == "int" else float
-    return [number for number in numbers if attr.bounds.broken_by(convert(number))]

@@ -17,12 +17,30 @@ class AttrTestView:
 
 
 @dataclass(frozen=True)
+class BreachView:
+    rule: str
+    """One line, for a comment."""
+    error: str
+    keywords: Sequence[str]
+    """What differs from the valid call."""
+
+
+@dataclass(frozen=True)
+class DrawnView:
+    arguments: Sequence[str]
+    checks: Sequence[str]
+    valid: Sequence[str]
+    """The keywords of one valid call."""
+    breaches: Sequence[BreachView]
+    imports: set[str]
+
+
+@dataclass(frozen=True)
 class TestsView:
     attrs: Sequence[AttrTestView]
     node_arguments: Sequence[str]
-    required: str
-    """A dict of valid keywords for the function's required attrs."""
-    checks_made_up_call: bool
+    drawn: DrawnView | None
+    """None for an op that no call is drawn for."""
     imports: Sequence[str]
     """The import statements for `np` and `ml_dtypes`, where those are used."""
     checks_torch: bool = False

@@ -1,0 +1,55 @@
+"""A drawn call, and what a spec's `tests` key asks of one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ...bounds import Bounds
+from ...dtypes import Array
+from ...signature import Arg, Signature, flatten
+
+
+class Narrowing(NamedTuple):
+    requires: Sequence[str] = ()
+    values: Mapping[str, Bounds] = MappingProxyType({})
+    keep: Sequence[str] = ()
+    """The inputs that only take the values that examples give them."""
+
+
+class DrawnCall(NamedTuple):
+    signature: Signature
+    inputs: Sequence[Any]
+    """An array, a list of them or None for each input."""
+    attrs: Mapping[str, Any]
+    """The attrs that callers pass, in their stored form."""
+    is_guess: bool = False
+    """Whether part of it rests on the spec's silence, so that any error may refuse it."""
+
+    @property
+    def arrays(self) -> list[Array]:
+        return flatten(self.inputs)
+
+    def with_arrays(self, change: Callable[[Arg, Array], Any]) -> "DrawnCall":
+        """The call with what `change` makes of each array."""
+        inputs = [
+            (
+                [change(arg, array) for array in entry]
+                if isinstance(entry, list | tuple)
+                else None if entry is None else change(arg, entry)
+            )
+            for arg, entry in zip(self.signature.inputs, self.inputs, strict=True)
+        ]
+        return self._replace(inputs=inputs)
+
+    def copy(self) -> "DrawnCall":
+        return self.with_arrays(lambda _, array: array.copy())
+
+    def arguments(self) -> dict[str, Any]:
+        """The keywords for the op's function, without the attrs at their default."""
+        inputs = zip(self.signature.inputs, self.inputs, strict=True)
+        given = {arg.param: entry for arg, entry in inputs}
+        for attr in self.signature.passed:
+            value = self.attrs[attr.name]
+            if attr.required or repr(value) != repr(attr.default):
+                given[attr.param] = value
+        return given

@@ -1,0 +1,100 @@
+"""Fills a drawn tensor. Its values differ from each other, so that there are no ties."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState  # its numbers never change with numpy's version
+
+from ... import dtypes
+from ...bounds import Bounds
+from ...dtypes import Array
+
+SPREADS = {
+    "small": ((-3, -0.125), (0.125, 3)),
+    "positive": ((0.125, 1.5),),
+    "negative": ((-3, -0.125),),
+    # Their squares overflow float16 and their exp float32, but nothing float64.
+    "hundreds": ((-500, -260), (260, 500)),
+}
+_WORDS = np.array([b"a", b"bc", b"", b"1", b"de f", "é".encode()], object)
+
+
+def fill(
+    rng: RandomState,
+    dtype: str,
+    shape: tuple[int, ...],
+    spread: str,
+    bounds: Iterable[Bounds],
+) -> Array:
+    kind, count, target = (
+        dtypes.kind_of(dtype),
+        math.prod(shape),
+        dtypes.to_numpy(dtype),
+    )
+    if kind == "string":
+        values = _WORDS[rng.randint(len(_WORDS), size=count)]
+    elif kind == "bool":
+        share = {"positive": 1, "negative": 0}.get(spread, 0.6)
+        values = rng.random_sample(count) < share
+    elif kind == "int":
+        values = _integers(rng, count, spread, *_interval(target, bounds, 1))
+    else:
+        low, high = _interval(target, bounds, 0)
+        values = _floats(rng, count, spread, low, high)
+        if kind == "complex":
+            values = values + 1j * _floats(rng, count, spread, low, high)
+    return values.astype(target).reshape(shape)
+
+
+def _interval(
+    dtype: np.dtype[Any], bounds: Iterable[Bounds], step: int
+) -> tuple[float, float]:
+    limits = dtypes.limits_of(dtype[0] if dtype.names else dtype)
+    low, high = float(limits.min), float(limits.max)
+    for key, bound in (pair for each in bounds for pair in each.given()):
+        inward = step * key.startswith("exclusive")
+        if key.endswith("minimum"):
+            low = max(low, bound + inward)
+        else:
+            high = min(high, bound - inward)
+    return low, high
+
+
+def _floats(
+    rng: RandomState, count: int, spread: str, low: float, high: float
+) -> Array:
+    nearest = (low, low + 3) if low > 0 else (high - 3, high) if high < 0 else (-3, 3)
+    for wanted in (SPREADS[spread], SPREADS["small"], (nearest,)):
+        parts = [(max(a, low), min(b, high)) for a, b in wanted]
+        if parts := [(a, b) for a, b in parts if a < b]:
+            break
+    else:
+        return np.full(count, low)
+    # One value in each of `count` equal steps.
+    places = (rng.permutation(count) + rng.uniform(0.1, 0.9, count)) / max(count, 1)
+    within, part = np.modf(places * len(parts))
+    start, end = np.array(parts)[part.astype(int)].T
+    # The margin keeps rounding from reaching an exclusive bound.
+    values: Array = start + (end - start) * (0.02 + 0.96 * within)
+    return values
+
+
+def _integers(
+    rng: RandomState, count: int, spread: str, low: float, high: float
+) -> Array:
+    low, high, reach = math.ceil(low), math.floor(high), max(count, 9)
+    if high - low <= 2 * reach:
+        edges = [high, low]
+        pool = np.arange(low, max(high, low) + 1)
+    else:
+        edges = []
+        start = min(max(low, 1 if spread == "positive" else -reach), high - 2 * reach)
+        pool = np.arange(start, start + 2 * reach + 1)
+        pool = pool[pool != 0]  # it would end a C kernel that divides
+    values = np.resize(rng.permutation(pool), count)
+    for at, edge in zip(rng.permutation(count), edges, strict=False):
+        if edge not in values:
+            values[at] = edge
+    return values

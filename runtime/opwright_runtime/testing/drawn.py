@@ -1,0 +1,90 @@
+"""The generated tests that run an op's kernels on calls drawn from its spec."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from math import inf
+from types import MappingProxyType
+from typing import Any
+from unittest import SkipTest
+
+from ..bounds import Bounds
+from ..calls.overrides import op_of
+from .drawing.calls import DrawnCall, Narrowing
+from .drawing.search import Drawer
+from .examples import call_in
+from .subjects import Refused, subjects_of
+from .trials import Trial
+
+
+class Draws:
+    """Valid calls of one op, and what its kernels must do on them.
+
+    `examples` are the op's example tests. The other arguments are the spec's `tests`.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        examples: Sequence[Callable[[], None]] = (),
+        *,
+        requires: Sequence[str] = (),
+        values: Mapping[str, Mapping[str, Any]] = MappingProxyType({}),
+        keep: Sequence[str] = (),
+        tolerance: Mapping[str, float] = MappingProxyType({}),
+        skip: Sequence[str] = (),
+    ) -> None:
+        self.function = function
+        self.tolerance = {**tolerance, **dict.fromkeys(skip, inf)}
+        """By comparison, where the spec gives one. It is `inf` for one to skip."""
+        self._op = op_of(function)
+        self._examples = examples
+        bounds = {name: Bounds(**each) for name, each in values.items()}
+        self._narrowing = Narrowing(requires, bounds, keep)
+
+    @cached_property
+    def calls(self) -> list[DrawnCall]:
+        """Smallest first. Whoever runs a kernel on one takes a `copy()`."""
+        op = self._op
+        shown = [call for test in self._examples if (call := call_in(op, test))]
+        return Drawer(
+            op.name,
+            op.signature,
+            shown,
+            self._narrowing,
+            op.backends,
+            op.shape_function,
+        ).all()
+
+    def check_results(self) -> None:
+        """Each result has the spec's dtype and shape, and no input changes.
+
+        Each back end, and a kernel that is swapped in, gives what the reference does.
+        """
+        if not self._each(Trial.match_reference):
+            raise SkipTest(f"no call of {self._op.name} could be drawn and run")
+
+    def check_repeats(self) -> None:
+        """The same call gives the same, and leaves an earlier result as it was."""
+        self._each(Trial.repeat)
+
+    def check_layouts(self) -> None:
+        """How the inputs lie in memory makes no difference."""
+        self._each(Trial.lay_out)
+
+    def check_narrow_floats(self) -> None:
+        """Each float dtype gives what the widest gives for the same values."""
+        self._each(Trial.widen)
+
+    def _each(self, check: Callable[[Trial], None]) -> int:
+        """How many times a kernel took a call."""
+        subjects, count = subjects_of(self._op), 0
+        for call in self.calls:
+            for subject in subjects:
+                with suppress(Refused):
+                    trial = Trial(
+                        self.function, subjects, subject, call, self.tolerance, count
+                    )
+                    count += 1
+                    check(trial)
+        return count

@@ -1,0 +1,48 @@
+"""Ways in which the same values can lie in memory."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dtypes import Array
+
+
+class Layout(NamedTuple):
+    name: str
+    least_rank: int
+    apply: Callable[[Array], Array]
+    source: str
+    """The same in Python, for the array `{x}` whose last axis has size `{n}`."""
+
+
+READ_ONLY = Layout(
+    "read-only",
+    0,
+    lambda x: np.broadcast_to(x, x.shape),
+    "np.broadcast_to({x}, {x}.shape)",
+)
+# A kernel that ignores strides stays inside the memory of all but the last.
+LAYOUTS = (
+    Layout(
+        "strided",
+        1,
+        lambda x: np.repeat(x, 2, -1)[..., ::2],
+        "np.repeat({x}, 2, -1)[..., ::2]",
+    ),
+    Layout("transposed", 2, np.asfortranarray, "np.asfortranarray({x})"),
+    Layout("transposed", 3, lambda x: x.mT.copy().mT, "{x}.mT.copy().mT"),
+    Layout(
+        "sliced",
+        2,
+        lambda x: np.concatenate([x, x], -1)[..., : x.shape[-1]],
+        "np.concatenate([{x}, {x}], -1)[..., :{n}]",
+    ),
+    READ_ONLY,
+    Layout(
+        "reversed",
+        1,
+        lambda x: np.flip(np.flip(x).copy()),
+        "np.flip(np.flip({x}).copy())",
+    ),
+)
