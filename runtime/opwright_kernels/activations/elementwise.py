@@ -65,5 +65,7 @@ def sigmoid(x: Array) -> Array:
     # Where exp overflows, the reciprocal of its infinity is the right answer, 0.
     result: Array = np.negative(x, out=np.empty_like(x))
     np.exp(result, out=result)
+    if result.dtype.kind == "c":  # but 1 / (inf + inf * 1j) is NaN
+        result[np.isinf(result)] = np.inf
     result += 1
     return np.divide(1, result, out=result)

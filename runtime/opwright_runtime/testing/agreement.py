@@ -108,7 +108,9 @@ def _wrong(
     is_out_of_range = (size > float(limits.max) / 4) & ~(
         abs(got) < float(limits.max) / 8
     )
-    wrong = ~(is_close | is_out_of_range | (np.isnan(got) & np.isnan(wanted)))
+    wrong = np.asarray(
+        ~(is_close | is_out_of_range | (np.isnan(got) & np.isnan(wanted)))
+    )
     return wrong
 
 

@@ -77,3 +77,8 @@ def test_channels_first_bias_is_on_axis_one_at_any_rank():
 def test_bias_does_not_broadcast(shape, message):
     with pytest.raises(InvalidArgumentError, match=message):
         ops.bias_add(np.zeros(shape), [1])
+
+
+def test_a_complex_sigmoid_does_not_overflow():
+    x = np.array([-400 + 300j, 400 + 300j], "complex64")
+    assert ops.sigmoid(x).tolist() == [0, 1]
