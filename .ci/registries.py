@@ -44,10 +44,11 @@ print(len(modules), "modules")
 def run(label: str, folder: Path, *arguments: object) -> None:
     """Run Python in `folder`, and show all its output only if it fails."""
     start = time.monotonic()
+    paths = [str(folder / "generated"), os.environ.get("PYTHONPATH")]
     done = subprocess.run(
         [sys.executable, *map(str, arguments)],
         cwd=folder,
-        env={**os.environ, "PYTHONPATH": str(folder / "generated")},
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, paths))},
         capture_output=True,
         text=True,
     )

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from opwright.importers.api_defs import find_api_defs, read_api_defs
-from opwright.importers.onnx import schemas_of
+from opwright.importers.onnx import history_of
 
 # What a writer meant as markup, and so no reader should see.
 MARKUP = [
@@ -57,7 +57,8 @@ def tensorflow_texts(folder):
 
 
 def onnx_texts():
-    for name, schema in schemas_of("ai.onnx", None).items():
+    history, _ = history_of("ai.onnx", None)
+    for name, schema in {schema.name: schema for schema in history}.items():
         entries = [*schema.inputs, *schema.outputs, *schema.attributes.values()]
         for text in (schema.doc or "", *(entry.description for entry in entries)):
             yield name, text

@@ -5,8 +5,8 @@ import os
 import re
 import sys
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,8 @@ class Config:
     standalone: bool = False
     """Whether the package holds its own copy of the runtime."""
     targets: Sequence[str] = ()
+    allow: Mapping[str, Position] = field(default_factory=dict)
+    """The breaks that `diff` accepts, and where each was written."""
     site: Site = Site()
 
     @property
@@ -104,6 +106,9 @@ def _read(file: Path) -> Config:
     settings = {"specs": Config.specs, "out": Config.out, **table}
     for key in settings.keys() & _PATHS:
         settings[key] = file.parent / settings[key]
+    settings["allow"] = {
+        entry: _entry_position(file, text, entry) for entry in table.get("allow", ())
+    }
     settings["site"] = site = replace(site, **table.get("site", {}))
     if site.logo:
         settings["site"] = replace(site, logo=file.parent / site.logo)
@@ -134,7 +139,7 @@ def _is_web_address(value: object) -> bool:
 def _site_problem(table: object) -> str | None:
     if not isinstance(table, dict):
         return "site must be a table, [tool.opwright.site]"
-    known = [field.name for field in fields(Site)]
+    known = [each.name for each in fields(Site)]
     for key, value in table.items():
         if key not in known:
             hint = suggest(key, known) or f"; there are {', '.join(known)}"
@@ -161,13 +166,17 @@ def _targets_problem(names: object) -> str | None:
 
 
 def _setting_problem(key: str, value: object) -> str | None:
-    known = [field.name for field in fields(Config) if field.name != "root"]
+    known = [each.name for each in fields(Config) if each.name != "root"]
     if key not in known:
         return f"unknown setting {key!r}{suggest(key, known)}"
     if key == "site":
         return _site_problem(value)
     if key == "targets":
         return _targets_problem(value)
+    if key == "allow":
+        is_list = isinstance(value, list) and all(isinstance(v, str) for v in value)
+        problem = f'allow must be a list, such as ["op-removed:Foo"], got {value!r}'
+        return None if is_list else problem
     if key == "standalone":
         problem = f"standalone must be true or false, without quotes, got {value!r}"
         return None if isinstance(value, bool) else problem
@@ -187,3 +196,9 @@ def _position(file: Path, text: str, key: str) -> Position:
     return Position(
         str(file), text.count("\n", 0, found.start() if found else start) + 1
     )
+
+
+def _entry_position(file: Path, text: str, entry: str) -> Position:
+    """The line of an item in a list, or the first line if it is written with escapes."""
+    start = max(text.find(entry, max(text.find("[tool.opwright]"), 0)), 0)
+    return Position(str(file), text.count("\n", 0, start) + 1)

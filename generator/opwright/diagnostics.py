@@ -30,7 +30,7 @@ class Diagnostic:
     position: Position
     rule: str
     message: str
-    severity: Literal["error", "warning", "breaking", "compatible"] = "error"
+    severity: Literal["error", "warning", "breaking", "compatible", "allowed"] = "error"
 
     def __str__(self) -> str:
         prefix = "" if self.severity == "error" else f"{self.severity}: "

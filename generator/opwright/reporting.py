@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .diagnostics import Diagnostic
 
-_GITHUB_LEVELS = {"breaking": "error", "compatible": "notice"}
+_GITHUB_LEVELS = {"breaking": "error", "compatible": "notice", "allowed": "notice"}
 
 
 class Format(StrEnum):

@@ -134,11 +134,7 @@ def merges_attrs(
             if kwargs and (attrs := kwargs.get("attrs")) is not None:
                 if not isinstance(attrs, Attrs) or attrs._op is not op:
                     refuse_foreign(attrs)
-                    raise InvalidArgumentError(
-                        f"attrs must be of type {op.node_class.Attrs.__qualname__}, "
-                        f"got {type(attrs).__qualname__}",
-                        op=op.name,
-                    )
+                    raise InvalidArgumentError(_wrong_type(op, attrs), op=op.name)
                 values = dict(zip(optional, attrs._values.values(), strict=True))
                 for keyword in positional[: len(args)]:
                     values.pop(keyword, None)
@@ -149,6 +145,14 @@ def merges_attrs(
         return cast(_Function, merged)
 
     return decorate
+
+
+def _wrong_type(op: Op[Any], attrs: object) -> str:
+    wanted, got = op.node_class.Attrs.__qualname__, type(attrs).__qualname__
+    if isinstance(attrs, Attrs) and wanted == got:  # of another version, or library
+        wanted += f" of {op.dialect._module}"
+        got = f"that of {attrs._op.dialect._module}"
+    return f"attrs must be of type {wanted}, got {got}"
 
 
 def _take_old_keywords(cls: Any, op: Op[Any]) -> None:

@@ -72,6 +72,12 @@ class Dialect:
     def _load(self, module: str, name: str) -> Any:
         return getattr(importlib.import_module(f"{self.name}.{module}"), name)
 
+    def _function_called(self, name: str) -> Callable[..., Any]:
+        """What `lib.NAME` means in the gradient formulas of its ops."""
+        module = importlib.import_module(self._module)
+        function: Callable[..., Any] = getattr(module, name)
+        return function
+
     def _shares(self, other: "Dialect", opcode: str) -> bool:
         """Whether it holds the very op that `other` does."""
         return self.name == other.name and self._ops.get(opcode) == other._ops[opcode]

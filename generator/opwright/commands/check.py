@@ -50,7 +50,7 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
             if config.standalone:
                 own += dependencies.in_links(spec, config)
             if not spec.lost_entries:
-                names = name_ops([spec.op])[spec.op.name]
+                (names,) = name_ops([spec])
                 inputs = [*names.input_params.values()]
                 own += check_links(spec, inputs, names.kernel_keywords)
             if not any(p.severity == "error" for p in (*problems, *own)):

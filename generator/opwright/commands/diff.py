@@ -1,34 +1,52 @@
 """`opwright diff`."""
 
+from collections import Counter
 from typing import Annotated
 
 import typer
 
-from ..diagnostics import UserError
+from ..config import load_config
+from ..diagnostics import Position, UserError
 from ..reporting import Format, counted, format_report
 from .options import FormatOption
 
 _SIDE = "A folder of specs, a git revision, or REV:path."
+_RARE = {"warning": "breaking only without a version", "allowed": "allowed"}
 
 
 def diff(
     old: Annotated[str, typer.Argument(help=_SIDE, metavar="OLD")],
     new: Annotated[str, typer.Argument(help=_SIDE, metavar="NEW")],
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Accept an intended break, such as attr-removed:Conv2D. May be repeated.",
+            metavar="RULE:Op",
+        ),
+    ] = None,
     style: FormatOption = Format.TEXT,
 ) -> None:
     """List the changes between two libraries; exit 1 if any breaks callers."""
+    from ..diff import allowing
     from ..diff.sources import compare_sources
 
     try:
-        changes = compare_sources(old, new)
+        given = dict.fromkeys(allow or (), Position("opwright"))
+        allowances = {**load_config().allow, **given}
+        allowing.check_allowances(allowances)
+        changes, warnings = allowing.allow(compare_sources(old, new), allowances)
     except UserError as error:
         if style is Format.TEXT:
             raise
         print(format_report(error.diagnostics, style), end="")
         raise typer.Exit(1) from None
-    print(format_report(changes, style), end="")
-    breaking = sum(change.severity == "breaking" for change in changes)
+    print(format_report([*changes, *warnings], style), end="")
+    counts = Counter[str](change.severity for change in changes)
     if style is Format.TEXT:
-        total, compatible = counted(len(changes), "change"), len(changes) - breaking
-        print(f"{total}: {breaking:,} breaking, {compatible:,} compatible")
-    raise typer.Exit(1 if breaking else 0)
+        parts = [
+            f"{counts['breaking']:,} breaking",
+            f"{counts['compatible']:,} compatible",
+        ]
+        parts += [f"{counts[k]:,} {words}" for k, words in _RARE.items() if counts[k]]
+        print(f"{counted(len(changes), 'change')}: {', '.join(parts)}")
+    raise typer.Exit(1 if counts["breaking"] else 0)

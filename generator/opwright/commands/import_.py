@@ -61,6 +61,16 @@ def onnx(
     domain: Annotated[
         str, typer.Option(help="The operators' domain.", metavar="D")
     ] = "ai.onnx",
+    every_opset: Annotated[
+        bool,
+        typer.Option(
+            "--every-opset", help="Write each op's earlier schemas too, as versions."
+        ),
+    ] = False,
+    kernels: Annotated[
+        bool,
+        typer.Option("--kernels", help="Link each op to ONNX's reference, so it runs."),
+    ] = False,
     only: _Only = None,
     force: _Force = False,
 ) -> None:
@@ -71,7 +81,10 @@ def onnx(
         message = f"{error}; install it with: pip install 'opwright[onnx]'"
         raise UserError.at("opwright", "missing-extra", message) from None
 
-    _store(read_registry(domain, opset, only or []), out, force)
+    registry = read_registry(
+        domain, opset, only or [], every_opset=every_opset, kernels=kernels
+    )
+    _store(registry, out, force)
 
 
 def _store(registry: "Registry", out: Path, force: bool) -> None:
@@ -82,4 +95,8 @@ def _store(registry: "Registry", out: Path, force: bool) -> None:
     counts = f"{outcome.written:,} written, {outcome.unchanged:,} unchanged"
     if outcome.kept:
         counts += f", {outcome.kept:,} skipped (--force overwrites)"
-    print(f"{out}: {counted(len(registry.drafts), 'op')}, {counts}")
+    names = {draft.name for draft in registry.drafts}
+    total = counted(len(names), "op")
+    if len(names) < len(registry.drafts):
+        total += f" in {counted(len(registry.drafts), 'spec')}"
+    print(f"{out}: {total}, {counts}")

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from opwright_runtime.linking import current_reference
 
 from ..diagnostics import Diagnostic
-from ..resolve.op_names import name_ops
 from ..spec.source import Spec
 from .backends import compare_backends
 from .entries import compare_entries
@@ -18,28 +17,29 @@ from .stated import compare_stated_rules
 from .tensors import compare_tensors
 from .values import compare_attr_values
 from .version import Version
+from .versions import Library, compare_versions, match_ops
 
 
 def compare_libraries(old: Sequence[Spec], new: Sequence[Spec]) -> list[Diagnostic]:
     """The changes by op name, with each op's breaking ones first."""
-    before, after = _versions(old), _versions(new)
-    changes = []
-    for name in sorted(before.keys() | after.keys()):
-        if name not in after:
-            spec = before[name].spec
-            changes.append(change(spec, ["name"], "op-removed", "the op was removed"))
-        elif name not in before:
-            spec = after[name].spec
-            changes.append(change(spec, ["name"], "op-added", "the op was added"))
-        else:
-            found = set(_compare(Pair(before[name], after[name])))
-            changes += sorted(found, key=lambda item: (item.severity, item))
+    before, after = Library(old), Library(new)
+    changes = [*compare_versions(before, after)]
+    for match in match_ops(before, after):
+        changes += map(match.judge, compare_ops(match.old, match.new))
     return changes
 
 
-def _versions(specs: Sequence[Spec]) -> dict[str, Version]:
-    names = name_ops([spec.op for spec in specs])
-    return {spec.op.name: Version(spec, names[spec.op.name]) for spec in specs}
+def compare_ops(old: Version | None, new: Version | None) -> list[Diagnostic]:
+    """The breaking changes first."""
+    if old is not None and new is not None:
+        found = set(_compare(Pair(old, new)))
+        return sorted(found, key=lambda item: (item.severity, item))
+    sides = ((old, "removed"), (new, "added"))
+    return [
+        change(side.spec, ["name"], f"op-{verb}", f"the op was {verb}")
+        for side, verb in sides
+        if side is not None
+    ]
 
 
 def _compare(pair: Pair) -> Iterator[Diagnostic]:

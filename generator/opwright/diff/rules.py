@@ -5,6 +5,7 @@ from ..spec.document import Location
 from ..spec.source import Spec
 
 BREAKING = (
+    "version-removed",
     "op-removed",
     "op-renamed",
     "input-removed",
@@ -54,6 +55,7 @@ BREAKING = (
     "role-changed",
 )
 COMPATIBLE = (
+    "version-added",
     "op-added",
     "op-deprecated",
     "deprecation-changed",
@@ -95,10 +97,17 @@ COMPATIBLE = (
 _BREAKS = dict.fromkeys(BREAKING, True) | dict.fromkeys(COMPATIBLE, False)
 
 
-def change(spec: Spec, location: Location, rule: str, message: str) -> Diagnostic:
+def change(
+    spec: Spec, location: Location, rule: str, message: str, subject: str = ""
+) -> Diagnostic:
+    """`subject` is what changed, if not the spec's op."""
     return Diagnostic(
         spec.position(*location, key=True),
         rule,
-        f"{spec.op.name}: {message}",
+        f"{subject or spec.op.name}: {message}",
         "breaking" if _BREAKS[rule] else "compatible",
     )
+
+
+def subject_of(item: Diagnostic) -> str:
+    return item.message.partition(": ")[0]  # an op's name has no spaces

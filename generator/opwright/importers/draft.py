@@ -35,12 +35,23 @@ class Note(NamedTuple):
     message: str
 
 
+class Key(NamedTuple):
+    """What tells a spec from all others in its library."""
+
+    name: str
+    since: int | None
+
+
 @dataclass
 class Draft:
     name: str
     document: dict[str, Any] = field(default_factory=dict)
     """The spec's keys and plain values."""
     notes: list[Note] = field(default_factory=list)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.name, self.document.get("since"))
 
     def note(self, location: Location, rule: str, message: str) -> None:
         self.notes.append(Note(location, rule, message))

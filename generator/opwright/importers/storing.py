@@ -16,7 +16,7 @@ from ..spec.parsing import parse
 from ..spec.source import Spec
 from ..spec.yaml_reader import MAX_BYTES, parse_document, read_document
 from ..write.transaction import Transaction
-from .draft import Draft, Registry
+from .draft import Draft, Key, Registry
 from .yaml_writer import to_yaml
 
 
@@ -32,11 +32,11 @@ def store(registry: Registry, out: Path, force: bool) -> Outcome:
     """Write the specs that `out` lacks, and with `force` those that differ too."""
     if os.path.lexists(out) and not out.is_dir():
         raise UserError.at(out, "not-a-folder", "--out must name a folder")
-    paths = _paths([draft.name for draft in registry.drafts], out)
+    paths = _paths([draft.key for draft in registry.drafts], out)
     outcome = Outcome(warnings=list(registry.warnings))
     files, problems = {}, []
     for draft in track(registry.drafts, "Importing"):
-        path, data = paths[draft.name], to_yaml(draft.in_order()).encode()
+        path, data = paths[draft.key], to_yaml(draft.in_order()).encode()
         try:
             spec = _load(data, path)
         except UserError as error:
@@ -89,40 +89,63 @@ def _content(path: Path) -> bytes:
     return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
 
 
-def _paths(names: Collection[str], out: Path) -> dict[str, Path]:
-    """For each op, the file that holds it now, or else a free name for one."""
-    stems = {name: re.sub(r"[^\0-~]", "_", identifier(name)) for name in names}
+def _paths(keys: Collection[Key], out: Path) -> dict[Key, Path]:
+    """For each spec, the file that holds it now, or else a free name for one."""
+    stems = {key: _stem(key) for key in keys}
     paths, taken = {}, list(DEVICES)
     if out.is_dir():
-        paths = _existing(out, {stem: name for name, stem in stems.items()})
+        paths = _existing(out, {stem: key for key, stem in stems.items()})
         taken += [entry.stem for entry in out.iterdir() if entry.suffix]
+        _refuse_mixing(keys, paths)
     folded = {stem.casefold() for stem in taken}
-    for name, stem in stems.items():
-        if name not in paths:
+    for key, stem in stems.items():
+        if key not in paths:
             while stem.casefold() in folded:
                 stem += "_"
             folded.add(stem.casefold())
-            paths[name] = out / f"{stem}.yaml"
+            paths[key] = out / f"{stem}.yaml"
     return paths
 
 
-def _existing(out: Path, names_by_stem: Mapping[str, str]) -> dict[str, Path]:
-    found: dict[str, Path] = {}
+def _stem(key: Key) -> str:
+    stem = re.sub(r"[^\0-~]", "_", identifier(key.name))
+    return stem if key.since is None else f"{stem}-{key.since}"
+
+
+def _refuse_mixing(keys: Collection[Key], existing: Mapping[Key, Path]) -> None:
+    """A spec without `since` would count as older than all the op's other versions."""
+    held = {(key.name, key.since is None): path for key, path in existing.items()}
+    for key in keys:
+        path = held.get((key.name, key.since is not None))
+        if path and key not in existing:
+            has, lacks = ("no", "versions") if key.since is not None else ("a", "none")
+            message = (
+                f"this spec of {key.name} has {has} `since`, and the import has "
+                f"{lacks}; import into another folder"
+            )
+            raise UserError.at(path, "mixed-versions", message)
+
+
+def _existing(out: Path, keys_by_stem: Mapping[str, Key]) -> dict[Key, Path]:
+    found: dict[Key, Path] = {}
     problems = []
     for path in track(find_files(out), "Reading"):
+        # A spec in the middle of an edit is known by its file's name.
+        key = keys_by_stem.get(path.stem)
         try:
-            name = read_document(path, []).get("name")
+            document = read_document(path, [])
         except UserError as error:
-            name = None
-            if path.stem not in names_by_stem and not path.name.startswith("_"):
+            if key is None and not path.name.startswith("_"):
                 why = "can't tell which op this file holds"
                 problems += [
                     replace(d, message=f"{why}: {d.message}") for d in error.diagnostics
                 ]
-        # A spec in the middle of an edit is known by its file's name.
-        name = name if isinstance(name, str) else names_by_stem.get(path.stem)
-        if name is not None:
-            found.setdefault(name, path)
+        else:
+            name, since = document.get("name"), document.get("since")
+            if isinstance(name, str) and (since is None or type(since) is int):
+                key = Key(name, since)
+        if key is not None:
+            found.setdefault(key, path)
     if problems:
         raise UserError(problems)
     return found

@@ -1,9 +1,11 @@
 """Renders each target's view through its templates.
 
 `op.<ending>.jinja` is rendered for each op, `category.<ending>.jinja` for each category,
-a file in `partials/` never by itself, and any other template once.
+one with a folder or file called `vN` for each version, a file in `partials/` never by
+itself, and any other template once.
 """
 
+import re
 import traceback
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
@@ -13,8 +15,11 @@ import jinja2
 
 from ..diagnostics import Position, UserError
 from ..progress import track
+from ..resolve.view import OpView
 from .target import CopiesFiles, Filters, Target
 from .templates import SUFFIX, Templates
+
+_VERSION = re.compile(r"(?<![^/])vN(?![^/.])")
 
 
 def render_targets(
@@ -51,19 +56,30 @@ def _files(
     target: Target, template: PurePosixPath
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each path that the template writes, with the variables for that."""
-    library = target.library
-    folder = "/".join([target.folder, *template.parent.parts[1:]])
-    subject, dot, ending = template.stem.partition(".")
+    library, name = target.library, "/".join(template.with_suffix("").parts[1:])
+    if not _VERSION.search(name):
+        yield from _files_of(target, name, library.all_ops, {"library": library})
+        return
+    for version in library.versions:
+        variables = {"library": library, "version": version}
+        numbered = _VERSION.sub(f"v{version.number}", name)
+        yield from _files_of(target, numbered, version.ops, variables)
+
+
+def _files_of(
+    target: Target, name: str, ops: Sequence[OpView], variables: dict[str, Any]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    folder, _, file = f"{target.folder}/{name}".rpartition("/")
+    subject, dot, ending = file.partition(".")
     if dot and subject == "op":
-        for op in library.ops:
-            path = f"{folder}/{target.file_stem(op)}.{ending}"
-            yield path, {"library": library, "op": op}
+        for op in ops:
+            yield f"{folder}/{target.file_stem(op)}.{ending}", {**variables, "op": op}
     elif dot and subject == "category":
-        for category in library.categories:
+        for category in target.library.categories:
             path = f"{folder}/{category.file_stem}.{ending}"
-            yield path, {"library": library, "category": category}
+            yield path, {**variables, "category": category}
     else:
-        yield f"{folder}/{template.stem}", {"library": library}
+        yield f"{folder}/{file}", variables
 
 
 def _template_error(

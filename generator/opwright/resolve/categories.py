@@ -17,7 +17,12 @@ def group_by_category(ops: Sequence[OpView]) -> list[CategoryView]:
         members[op.category].append(op)
     stems = Scope(RESERVED_STEMS)
     return [
-        CategoryView(name, fit_stem(stems.claim(_stem(name))), members[name])
+        CategoryView(
+            name,
+            fit_stem(stems.claim(_stem(name))),
+            ops=[op for op in members[name] if op.is_newest],
+            all_ops=members[name],
+        )
         for name in sorted(members, key=lambda name: (not name, name.casefold(), name))
     ]
 

@@ -3,15 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..spec.call_names import (
-    PACKAGE_MEMBERS,
-    claim,
-    name_functions,
-    name_parameters,
-    wanted_names,
-)
-from ..spec.identifiers import Scope, camel_case, identifier
+from ..spec.call_names import claim, name_parameters, wanted_names
+from ..spec.exports import name_exports
+from ..spec.identifiers import Scope, camel_case
 from ..spec.model import OpSpec
+from ..spec.source import Spec
+from ..spec.versions import histories
 from .file_names import RESERVED_STEMS, fit_stem
 
 NODE_MEMBERS = (
@@ -44,22 +41,21 @@ class OpNames:
         return {self.node_class, self.function}.union(*(m.values() for m in mappings))
 
 
-def name_ops(ops: Sequence[OpSpec], taken: Sequence[str] = ()) -> dict[str, OpNames]:
-    """The names of each op, by op name. `taken` are the package's subpackages."""
-    package = Scope([*PACKAGE_MEMBERS, *taken])
-    functions = name_functions(ops, package)
-    classes = package.claim_all(map(_class_name, ops, functions))
+def name_ops(specs: Sequence[Spec], taken: Sequence[str] = ()) -> list[OpNames]:
+    """Those of each spec, in the same order. `taken` are the package's subpackages."""
+    exports = name_exports(specs, taken)
+    # An op's last spec has the plain stem, so that a link to its page stays current.
+    last = {id(history[-1]) for history in histories(specs).values()}
+    wanted = (
+        names.node_class + ("" if id(spec) in last else f"-{spec.since}")
+        for spec, names in zip(specs, exports, strict=True)
+    )
     # Some file systems ignore case.
-    stems = map(fit_stem, Scope(RESERVED_STEMS, fold_case=True).claim_all(classes))
-    return {
-        op.name: _name_op(op, *names)
-        for op, *names in zip(ops, classes, functions, stems, strict=True)
-    }
-
-
-def _class_name(op: OpSpec, function: str) -> str:
-    name = identifier(op.name)
-    return camel_case(name) if name == function else name
+    stems = map(fit_stem, Scope(RESERVED_STEMS, fold_case=True).claim_all(wanted))
+    return [
+        _name_op(spec.op, *names, stem)
+        for spec, names, stem in zip(specs, exports, stems, strict=True)
+    ]
 
 
 def _name_op(op: OpSpec, node_class: str, function: str, stem: str) -> OpNames:

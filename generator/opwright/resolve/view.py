@@ -12,6 +12,7 @@ from opwright_runtime.bounds import Bounds
 from opwright_runtime.calls.backends import Backend
 from opwright_runtime.rules.declarations import Require, ShapeRule
 
+from ..spec.exports import versioned
 from ..spec.source import Spec
 from .op_names import OpNames
 
@@ -99,10 +100,22 @@ class OpView:
     backends: Sequence[Backend]
     role: str | None
     metadata: Mapping[str, Any]
+    since: int | None
+    """The first version that holds this spec. None in a library without versions."""
+    until: int | None
+    """The first later version that doesn't."""
+    is_newest: bool
+    """Whether the package itself holds it, and not only some of its versions."""
 
     all_attrs: Sequence[AttrView]
     spec: Spec
     names: OpNames
+
+    @property
+    def versioned_name(self) -> str:
+        """`function_name`, told from that of the op's other versions."""
+        name = self.function_name
+        return name if self.since is None else versioned(name, self.since)
 
 
 @dataclass(frozen=True)
@@ -111,6 +124,22 @@ class CategoryView:
     """The folder below the spec folder; empty for the ops that are in none."""
     file_stem: str
     ops: Sequence[OpView]
+    all_ops: Sequence[OpView]
+
+
+@dataclass(frozen=True)
+class VersionView:
+    number: int
+    ops: Sequence[OpView]
+    added: Sequence[OpView]
+    """The ops that the version before lacks."""
+    changed: Sequence[OpView]
+    removed: Sequence[OpView]
+    """As the version before has them."""
+
+    @property
+    def name(self) -> str:
+        return f"v{self.number}"
 
 
 @dataclass(frozen=True)
@@ -123,7 +152,11 @@ class LibraryView:
     """opwright's, which is also the least runtime that the generated code needs."""
     header: str
     ops: Sequence[OpView]
+    """Those of the newest version."""
+    all_ops: Sequence[OpView]
+    """One for each spec, by name and then by age."""
     categories: Sequence[CategoryView]
+    versions: Sequence[VersionView]
 
 
 def extend(view: object, subclass: type[_View], /, **fields: object) -> _View:
@@ -138,10 +171,27 @@ def extend_library(
     /,
     **fields: object,
 ) -> _View:
-    """As `extend`, with `ops` in place of the library's, in its categories too."""
+    """As `extend`, with `ops` for the library's `all_ops`, wherever it lists them.
+
+    An op that they lack is left out.
+    """
     by_stem = {op.file_stem: op for op in ops}
-    categories = [
-        replace(category, ops=[by_stem[op.file_stem] for op in category.ops])
-        for category in library.categories
-    ]
-    return extend(library, subclass, ops=ops, categories=categories, **fields)
+
+    def replaced(owner: object, *names: str) -> dict[str, Any]:
+        stems = {name: [op.file_stem for op in getattr(owner, name)] for name in names}
+        return {k: [by_stem[s] for s in stems[k] if s in by_stem] for k in names}
+
+    categories = (
+        replace(each, **replaced(each, "ops", "all_ops")) for each in library.categories
+    )
+    return extend(
+        library,
+        subclass,
+        **replaced(library, "ops", "all_ops"),
+        categories=[category for category in categories if category.all_ops],
+        versions=[
+            replace(each, **replaced(each, "ops", "added", "changed", "removed"))
+            for each in library.versions
+        ],
+        **fields,
+    )

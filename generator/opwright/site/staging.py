@@ -107,7 +107,8 @@ class Stage:
     def _is_listing(self, file: Path) -> bool:
         """Whether the page only repeats what the ops' own pages say."""
         listings = [self.reference / name for name in LISTINGS]
-        return file in listings or file.parent == self.reference / "categories"
+        folders = [self.reference / name for name in ("categories", "versions")]
+        return file in listings or file.parent in folders
 
     def _relink(self, link: re.Match[str], page: Path, text: str) -> str:
         tag, before, url, after = link.groups()

@@ -1,12 +1,10 @@
 """The names in a call of an op, be it a user's or a gradient formula's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from .identifiers import Scope, identifier, snake_case
+from .identifiers import Scope, identifier
 from .model import Entry, OpSpec
-
-PACKAGE_MEMBERS = ("dialect", "raw_ops", "Visitor")
 
 
 class Parameters(NamedTuple):
@@ -16,13 +14,6 @@ class Parameters(NamedTuple):
     attrs: dict[str, str]
     kernel_only: dict[str, str]
     """The inferred attrs that no caller can pass."""
-
-
-def name_functions(ops: Sequence[OpSpec], package: Scope) -> list[str]:
-    return package.claim_all(
-        identifier(op.python_name) if op.python_name else snake_case(op.name)
-        for op in ops
-    )
 
 
 def name_parameters(op: OpSpec) -> Parameters:

@@ -62,7 +62,8 @@ def check_examples(
         for location, name, call in calls_of(example):
             at = ("examples", index, *location)
             if name is not None and name not in library:
-                message = f"no op is named {name!r}{suggest(name, library)}"
+                when = "" if spec.since is None else f" in version {spec.since}"
+                message = f"no op is named {name!r}{when}{suggest(name, library)}"
                 problems.append(spec.problem((*at, "op"), "bad-example", message))
                 break
             callee = spec if name is None else library[name]

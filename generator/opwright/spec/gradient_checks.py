@@ -6,7 +6,8 @@ from functools import cache, partial
 from opwright_runtime.gradients.formulas import inputs_in
 
 from ..diagnostics import Diagnostic, suggest
-from .call_names import PACKAGE_MEMBERS, name_functions, name_parameters
+from .call_names import name_parameters
+from .exports import name_exports
 from .expressions.checker import Context, wrong_type
 from .expressions.formula_checker import (
     TENSOR,
@@ -19,21 +20,23 @@ from .expressions.formula_checker import (
 from .expressions.formula_parser import parse_formula
 from .expressions.parser import ExpressionError, Node
 from .expressions.types import ANY, tuple_of
-from .identifiers import Scope
 from .meanings import arg_type, attr_type
 from .source import Spec
 
 Functions = Mapping[str, Callable[[], Callee | None]]
 
 
-def functions_of(specs: Sequence[Spec], unsound: Container[str]) -> Functions:
-    """What `lib` holds, by name. A library without formulas is spared the work."""
+def functions_of(
+    specs: Sequence[Spec], unsound: Container[str]
+) -> Callable[[int | None], Functions]:
+    """What `lib` holds at a version. A library without formulas is spared the work."""
     if not any(spec.op.gradient for spec in specs):
-        return {}
-    names = name_functions([spec.op for spec in specs], Scope(PACKAGE_MEMBERS))
-    return {
-        name: cache(partial(_callee, spec, spec.op.name in unsound))
-        for name, spec in zip(names, specs, strict=True)
+        return lambda version: {}
+    named = [*zip(specs, name_exports(specs), strict=True)]
+    return lambda version: {
+        names.function: cache(partial(_callee, spec, spec.op.name in unsound))
+        for spec, names in named
+        if version is None or version in spec.versions
     }
 
 

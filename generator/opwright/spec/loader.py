@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ..diagnostics import Diagnostic, UserError
 from ..progress import track
 from .checking import check_spec
-from .document import Map
+from .document import Map, locate
 from .examples import FAILING_EXAMPLE, check_examples
 from .families import Families, own_part
 from .gradient_checks import check_gradient, functions_of
@@ -16,6 +17,7 @@ from .heirs import Findings
 from .parents import Parents
 from .parsing import parse
 from .source import Spec
+from .versions import assign_versions, in_order, ops_at
 from .yaml_reader import read_document
 
 SUFFIXES = (".yaml", ".yml")
@@ -35,7 +37,7 @@ class _File(NamedTuple):
 
 
 def load_specs(root: Path) -> list[Spec]:
-    """The specs below `root`, by op name. Raises UserError with every mistake."""
+    """The specs below `root`, by name and age. Raises UserError with every mistake."""
     specs, problems = read_specs(root)
     # Specs that version 0.1 generated from must still generate, so that is for `check`.
     if any(problem.rule != FAILING_EXAMPLE for problem in problems):
@@ -48,13 +50,13 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
     problems: list[Diagnostic] = []
     files = [_read(root, path, problems) for path in track(find_files(root), "Reading")]
     families = Families(_parents(files, problems))
-    library: dict[str, Spec] = {}
     specs, unsound, findings = [], set(), Findings()
     for file in track(files, "Checking"):
         if file.document is None:
             continue
         if _is_base(file):
             problems += _check_part(file, file.document)
+            problems += _check_base(file, file.document)
             continue
         try:
             document = families.merge(file.name, file.document)
@@ -69,19 +71,20 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
         if spec.lost_names or any(p.rule not in _HARMLESS_RULES for p in own):
             unsound.add(spec.op.name)
         specs.append(spec)
-        first = library.setdefault(spec.op.name, spec)
-        if first is not spec and document.get("name") == spec.op.name:
-            message = f"{spec.op.name} is already defined in {first.file}"
-            problems.append(spec.problem(["name"], "duplicate-op", message))
-    functions = functions_of(specs, unsound)
+    specs = in_order(specs)
+    problems += assign_versions(specs)
+    # Examples and formulas call the other ops as those were when the spec came.
+    library_at = cache(partial(ops_at, specs))
+    functions_at = cache(functions_of(specs, unsound))
     for spec in specs:
-        findings.add([*check_gradient(spec, functions)], spec.op.name, spec.file)
-        findings.add(check_examples(spec, library, unsound), spec.op.name, spec.file)
+        own = [*check_gradient(spec, functions_at(spec.since))]
+        own += check_examples(spec, library_at(spec.since), unsound)
+        findings.add(own, spec.op.name, spec.file)
     findings.add(problems)
     problems = findings.report()
     if not specs and not problems:
         raise UserError.at(root, "no-specs", "there is no .yaml file with an op here")
-    return sorted(specs, key=lambda spec: spec.op.name), problems
+    return specs, problems
 
 
 def _check_part(file: _File, document: Map) -> list[Diagnostic]:
@@ -89,6 +92,13 @@ def _check_part(file: _File, document: Map) -> list[Diagnostic]:
     problems: list[Diagnostic] = []
     parse(own_part(document), file.name, file.path, problems)
     return [problem for problem in problems if problem.rule != "missing-key"]
+
+
+def _check_base(file: _File, document: Map) -> Iterator[Diagnostic]:
+    for key in document.keys() & {"since", "until"}:
+        message = f"{key} is not inherited, so it belongs in each op's own spec"
+        position = locate(document, file.name, [key], True)
+        yield Diagnostic(position, "misplaced-key", message)
 
 
 def find_files(root: Path) -> list[Path]:

@@ -40,6 +40,8 @@ class Spec:
     """The runtime's form, with defaults as stored. Checking the spec sets it."""
     meanings: Mapping[str, list[Meaning]] = field(init=False)
     """What each name in its rules stands for. Checking the spec sets it."""
+    versions: range = range(0)
+    """The library's versions for which it holds, if there are any. Loading sets it."""
 
     example_calls: dict[Location, CheckedExample] = field(default_factory=dict)
     """By each call's place in the spec. Checking the examples sets it."""
@@ -58,6 +60,11 @@ class Spec:
     def differentiable(self) -> set[str]:
         """The outputs that a `grad(...)` names."""
         return {name for tree in self.formula_trees.values() for name in grads_in(tree)}
+
+    @property
+    def since(self) -> int | None:
+        """The first of its `versions`, whether stated or not."""
+        return self.versions[0] if self.versions else None
 
     @property
     def category(self) -> str:

@@ -25,7 +25,7 @@ class CustomTarget:
     ) -> None:
         self.name = self.folder = name
         self.filters = {**python.filters, **docs.filters, **tests.filters}
-        pairs = zip(docs.library.ops, tests.library.ops, strict=True)
+        pairs = zip(docs.library.all_ops, tests.library.all_ops, strict=True)
         ops = [extend(op, CustomOp, tests=tested.tests) for op, tested in pairs]
         self.library = extend_library(docs.library, DocsLibrary, ops)
 

@@ -96,6 +96,14 @@ def grads_in(tree: Tree) -> Iterator[str]:
         yield from grads_in(part)
 
 
+def functions_in(tree: Tree) -> Iterator[str]:
+    """The name in each `lib.NAME(...)`."""
+    if isinstance(tree, tuple) and tree[0] == "lib":
+        yield tree[1]
+    for part in operands(tree):
+        yield from functions_in(part)
+
+
 def has_gradients(dtype: str | None) -> bool:
     return dtype is not None and dtypes.kind_of(dtype) in ("float", "complex")
 

@@ -1,6 +1,5 @@
 """Gradients of numpy arrays."""
 
-import importlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -10,6 +9,7 @@ from .. import dtypes, tensors
 from ..calls.op import Op
 from ..calls.overrides import op_of
 from ..calls.results import detach
+from ..dialect import Dialect
 from ..dtypes import Array
 from ..errors import InvalidArgumentError, OpError, UnimplementedError
 from ..shapes import TensorInfo, compatible, format_shape
@@ -22,14 +22,11 @@ from .formulas import gradient_of, has_gradients
 class NumpyArrays:
     sizes = PLAIN_SIZES
 
-    def __init__(self, package: str) -> None:
-        self._package = package
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
 
     def function(self, name: str) -> Callable[..., Any]:
-        found: Callable[..., Any] = getattr(
-            importlib.import_module(self._package), name
-        )
-        return found
+        return self._dialect._function_called(name)
 
     def describe(self, tensor: Array) -> TensorInfo:
         return TensorInfo.of(tensor)
@@ -123,7 +120,7 @@ def _vjp(
         _checked(f"the gradient of {arg.param}", grads.get(arg.name), entry)
         for arg, entry in zip(signature.outputs, outputs, strict=True)
     ]
-    arrays = NumpyArrays(op.dialect.name)
+    arrays = NumpyArrays(op.dialect)
     found = backward(op, arrays, wanted, inputs, attrs, outputs, cotangents)
     entries = [found[name] for name in wanted]
     callers = [a for a in flatten([*inputs, *outputs, *cotangents]) if _is_array(a)]

@@ -121,7 +121,7 @@ class _Point:
         by_output = {id(v): w for v, w in zip(self._values, weights, strict=True)}
         grads = [_each(lambda a: by_output.get(id(a)), e) for e in self._outputs]
         wanted = {item.arg.name for item in self._items}
-        arrays = NumpyArrays(self._op.dialect.name)
+        arrays = NumpyArrays(self._op.dialect)
         return backward(
             self._op, arrays, wanted, self._inputs, self._attrs, self._outputs, grads
         )

@@ -91,7 +91,7 @@ def _check_outputs(node: Node, fields: Sequence[str]) -> None:
 
 
 def _check_visitor(node: Node) -> None:
-    base = node.dialect._load("_visitor", "Visitor")
+    base = node.dialect._visitor()
     method = f"visit_{node.dialect._names(node.opcode).function}"
     assert method in vars(base), f"the visitor has no {method}"
     fallback = {"fallback": lambda self, visited: ("fallback", visited)}

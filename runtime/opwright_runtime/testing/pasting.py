@@ -37,7 +37,7 @@ def program(
     text = "\n".join(lines)
     imports = ["import numpy as np"]
     imports += ["import ml_dtypes"] * ("ml_dtypes." in text)
-    imports += [f"import {op_of(function).dialect.name} as ops"]
+    imports += [f"import {op_of(function).dialect._module} as ops"]
     imports += [f"import {RUNTIME} as runtime"] * ("runtime." in text)
     return "\n".join([*imports, text])
 

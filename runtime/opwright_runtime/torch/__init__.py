@@ -8,6 +8,7 @@ from math import inf, nan
 from torch import Tensor
 
 from ..attrs import merges_attrs
+from ..deprecation import deprecated
 from ..dtypes import DType, DTypeLike, Number, NumberLike
 from ..shapes import Shape, ShapeLike
 from .arguments import TensorLike
@@ -23,6 +24,7 @@ __all__ = [
     "ShapeLike",
     "Tensor",
     "TensorLike",
+    "deprecated",
     "inf",
     "merges_attrs",
     "nan",

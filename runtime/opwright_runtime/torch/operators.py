@@ -14,7 +14,6 @@ from .arguments import Arguments
 from .autograd import Recorder, is_recording
 from .kernels import Kernels
 from .literals import schema_for_literals
-from .packages import package_of
 
 _Result = TypeVar("_Result")
 _Unpack = Callable[[tuple[Any, ...]], tuple[list[Any], list[Any]]]
@@ -38,7 +37,7 @@ class Operator(Generic[_Result]):
         self._outputs = outputs
         parsed = torch._C.parse_schema(schema)
         self._arguments = arguments = Arguments(op.signature, parsed)
-        namespace = package_of(op).replace(".", "_")
+        namespace = op.dialect.name.replace(".", "_")
         name = f"{namespace}::{parsed.name}"
         if name in _LIBRARIES:  # its module is being loaded again
             _LIBRARIES.pop(name)._destroy()

@@ -240,7 +240,8 @@ def test_a_new_op_can_take_an_old_ones_function_name(workspace):
 
 def test_every_rule_is_tested():
     tested = {rule for case in CASES for rule in f"{case[2]} {case[3] or ''}".split()}
-    assert tested | {"op-added", "op-removed"} == {*BREAKING, *COMPATIBLE}
+    whole = {f"{a}-{b}" for a in ("op", "version") for b in ("added", "removed")}
+    assert tested | whole == {*BREAKING, *COMPATIBLE}
 
 
 def test_the_manual_lists_every_rule_under_its_verdict():

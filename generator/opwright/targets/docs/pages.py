@@ -10,20 +10,27 @@ from . import code_blocks, markdown
 from .markdown_text import code, text
 from .references import References
 from .tables import Tables, kernel_dtypes
-from .view import Link, PageView
+from .view import History, Link, PageView
 
 
 def resolve_page(
-    op: PythonOp, category: Link, versions: Sequence[Link], references: References
+    op: PythonOp,
+    category: Link,
+    versions: Sequence[Link],
+    history: History | None,
+    references: References,
 ) -> PageView:
     # A list of summaries links to every op already.
     listed = replace(references, up="", links_ops=False)
     tables = Tables(op, references)
     entries = tables.attrs
+    span = f" ({history.span})" if history and not history.is_last else ""
     return PageView(
-        title=text(op.name),
+        name=text(op.name),
+        title=text(op.name) + span,
         category=category,
         versions=versions,
+        history=history,
         summary=markdown.line(op.summary, references=references),
         summary_cell=markdown.line(op.summary, True, listed),
         category_cell=markdown.line(op.summary, True, replace(listed, up="../")),

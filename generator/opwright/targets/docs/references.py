@@ -25,11 +25,12 @@ class Index:
 
     def __init__(self, library: LibraryView) -> None:
         self.by_name: dict[str, str] = {}
-        for op in library.ops:
+        # A name leads to the op's last page, which links to its others.
+        for op in library.all_ops:
             self.by_name[op.name] = self.by_name[op.class_name] = op.file_stem
-        self.by_function = {op.function_name: op.file_stem for op in library.ops}
+        self.by_function = {op.function_name: op.file_stem for op in library.all_ops}
         self.by_file = {
-            os.path.abspath(op.spec.file): op.file_stem for op in library.ops
+            os.path.abspath(op.spec.file): op.file_stem for op in library.all_ops
         }
         self.pictures: dict[str, bytes] = {}
         """By path below the pages' folder."""

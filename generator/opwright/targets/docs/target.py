@@ -12,6 +12,7 @@ from .markdown_text import code
 from .pages import resolve_page
 from .pytorch import torch_section
 from .references import Index
+from .versions import histories
 from .view import DocsCategory, DocsLibrary, DocsOp
 
 
@@ -23,10 +24,14 @@ class DocsTarget:
     def __init__(self, python: PythonTarget, torch: TorchTarget | None = None) -> None:
         library = python.library
         links, versions = category_links(library), version_links(library)
-        ops, index = [], Index(library)
-        for op in track(library.ops, "Resolving pages"):
+        ops, index, history = [], Index(library), histories(library)
+        for op in track(library.all_ops, "Resolving pages"):
             page = resolve_page(
-                op, links[op.category], versions[op.file_stem], index.references(op)
+                op,
+                links[op.category],
+                versions.get(op.file_stem, []),
+                history.get(op.file_stem),
+                index.references(op),
             )
             if torch is not None:
                 page = replace(page, torch=torch_section(op, torch))

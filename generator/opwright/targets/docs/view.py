@@ -46,6 +46,26 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Change:
+    rule: str
+    is_breaking: bool
+    text: str
+    """For a table."""
+
+
+@dataclass(frozen=True)
+class History:
+    """A spec's place among the versions of its op."""
+
+    span: str
+    is_last: bool
+    is_removed: bool
+    others: Sequence[Link]
+    previous: Link | None
+    changes: Sequence[Change]
+
+
+@dataclass(frozen=True)
 class TorchSection:
     schema: str = ""
     example: str = ""
@@ -56,10 +76,13 @@ class TorchSection:
 
 @dataclass(frozen=True)
 class PageView:
+    name: str
     title: str
+    """The name, and for an op's earlier spec its versions."""
     category: Link
     versions: Sequence[Link]
-    """The op's other versions."""
+    """The ops whose names differ only in an ending such as V2."""
+    history: History | None
     summary: str
     summary_cell: str
     category_cell: str
@@ -102,4 +125,5 @@ class DocsCategory(CategoryView):
 @dataclass(frozen=True)
 class DocsLibrary(PythonLibrary):
     ops: Sequence[DocsOp]
+    all_ops: Sequence[DocsOp]
     categories: Sequence[DocsCategory]

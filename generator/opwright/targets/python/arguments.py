@@ -5,7 +5,7 @@ from opwright_runtime.signature import Arg
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView, extend
 from . import docstrings
-from .definitions import define_arg, define_attr
+from .definitions import define_arg, define_attr, deprecation_mark
 from .hints import attr_hints, input_hint, output_hint, tensor_hint
 from .imports import Imports
 from .literals import literal
@@ -101,6 +101,7 @@ class Arguments:
             stored_hint=stored,
             hint=accepted,
             default_literal=default,
+            setter_decorators=deprecation_mark(attr.deprecated, self._rt),
             setter_docstring=attr.setter and docstrings.for_setter(self._op, attr),
             definition=define_attr(
                 declared, names.kernel_keywords[name], default, self._rt

@@ -87,3 +87,10 @@ def _source(value: object, rt: str) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_source(item, rt) for item in value)}]"
     return literal(value, rt)
+
+
+def deprecation_mark(note: str | None, rt: str) -> list[str]:
+    """The decorator by which type checkers know of a deprecation, if there is one."""
+    if note is None:
+        return []
+    return [f"@{rt}.deprecated({literal(note or 'It should no longer be used.', rt)})"]

@@ -7,7 +7,7 @@ from opwright_runtime.old_names import has_old_names
 from ...resolve.view import OpView, extend
 from . import docstrings
 from .arguments import Arguments
-from .definitions import define_options, define_rules
+from .definitions import define_options, define_rules, deprecation_mark
 from .examples import resolve_example
 from .hints import result_hint
 from .imports import Imports
@@ -16,7 +16,9 @@ from .parameters import declarations
 from .view import ModuleView, PythonOp
 
 
-def resolve_op(op: OpView, module: str, callees: Mapping[str, OpView]) -> PythonOp:
+def resolve_op(
+    op: OpView, module: str, callees: Mapping[str, OpView], package: str
+) -> PythonOp:
     """`callees` are the ops that its examples may call, by name."""
     imports = Imports(op.names.all())
     arguments = Arguments(op, imports)
@@ -30,11 +32,20 @@ def resolve_op(op: OpView, module: str, callees: Mapping[str, OpView]) -> Python
         optional_attrs=[attrs[attr.name] for attr in op.optional_attrs],
         inferred_attrs=[attrs[attr.name] for attr in op.inferred_attrs],
         all_attrs=list(attrs.values()),
+        package=_package_for_examples(op, callees, package),
         module=_module(op, module, arguments, imports),
         examples=[
             resolve_example(i, op, callees) for i in range(len(op.spec.op.examples))
         ],
     )
+
+
+def _package_for_examples(
+    op: OpView, callees: Mapping[str, OpView], package: str
+) -> str:
+    steps = (step for e in op.spec.op.examples for step in (*e.before, *e.after))
+    is_newest = op.is_newest and all(callees[step.op].is_newest for step in steps)
+    return package if is_newest else f"{package}.v{op.since}"
 
 
 def _module(
@@ -53,6 +64,7 @@ def _module(
         "stateful": op.stateful or None,
         "role": op.role,
         "deprecated": op.deprecated,
+        "since": op.since,
     }
     call = [[arg.python_name for arg in inputs], [attr.python_name for attr in attrs]]
     node = [[arg.field for arg in inputs], [attr.field for attr in attrs]]
@@ -64,6 +76,7 @@ def _module(
         for each in (call, node)
     ]
     parameters = list(declarations(op, arguments.declare))
+    since = "" if op.since is None else f", from version {op.since}"
     return ModuleView(
         parameters=parameters,
         node_parameters=list(declarations(op, arguments.declare_for_node)),
@@ -81,7 +94,8 @@ def _module(
         op_hint=f'"{result}"' if len(op.outputs) > 1 else result,
         call_arguments=", ".join(map(tuple_of, call if attrs else call[:1])),
         node_arguments=", ".join(map(tuple_of, node)),
-        docstring=docstring(f"The {op.name} op.", 0),
+        decorators=deprecation_mark(op.deprecated, rt),
+        docstring=docstring(f"The {op.name} op{since}.", 0),
         class_docstring=docstrings.for_class(op),
         function_docstring=docstrings.for_function(op),
     )

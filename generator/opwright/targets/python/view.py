@@ -33,6 +33,7 @@ class PythonAttr(AttrView):
     hint: str
     default_literal: str
     """The default as the op's module spells it; empty if required."""
+    setter_decorators: Sequence[str]
     setter_docstring: str
     definition: str
 
@@ -94,6 +95,8 @@ class ModuleView:
     op_hint: str
     call_arguments: str
     node_arguments: str
+    decorators: Sequence[str]
+    """Of both the class and the function."""
     docstring: str
     class_docstring: str
     function_docstring: str
@@ -108,6 +111,8 @@ class PythonOp(OpView):
     inferred_attrs: Sequence[PythonAttr]
     all_attrs: Sequence[PythonAttr]
 
+    package: str
+    """What its examples import as `ops`: the package, or one of its versions."""
     module: ModuleView
     examples: Sequence[ExampleView]
 
@@ -115,6 +120,7 @@ class PythonOp(OpView):
 @dataclass(frozen=True)
 class PythonLibrary(LibraryView):
     ops: Sequence[PythonOp]
+    all_ops: Sequence[PythonOp]
 
     ops_by_module: Sequence[PythonOp]
     """In the order that import sorters want."""

@@ -18,7 +18,7 @@ class TestsTarget:
     def __init__(self, python: PythonTarget, torch: TorchTarget | None = None) -> None:
         self._python = python
         ops = []
-        for op in python.library.ops:
+        for op in python.library.all_ops:
             in_torch = torch is not None and op.file_stem in torch.ops
             tests = replace(resolve_tests(op), checks_torch=in_torch)
             ops.append(extend(op, TestsOp, tests=tests))

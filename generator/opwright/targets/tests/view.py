@@ -54,3 +54,4 @@ class TestsOp(PythonOp):
 @dataclass(frozen=True)
 class TestsLibrary(PythonLibrary):
     ops: Sequence[TestsOp]
+    all_ops: Sequence[TestsOp]

@@ -26,7 +26,8 @@ def schema_of(op: OpView) -> str:
         _argument(op, parameter.entry, at, has_default=at > last)
         for at, parameter in enumerate(parameters)
     ]
-    return f"{op.function_name}({', '.join(arguments)}) -> {_returns(op)}"
+    name = op.function_name if op.is_newest else op.versioned_name
+    return f"{name}({', '.join(arguments)}) -> {_returns(op)}"
 
 
 def _in_schema(parameter: Parameter) -> Parameter:

@@ -1,10 +1,14 @@
 """The `torch` target."""
 
+from collections.abc import Iterable
+
+from opwright_runtime.gradients.formulas import functions_in
+
 from ...diagnostics import Diagnostic
 from ...render.target import Filters
-from ...resolve.categories import group_by_category
-from ...resolve.view import OpView, extend
+from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
+from ..python.view import PythonLibrary, PythonOp
 from .modules import resolve_operator
 from .obstacles import find_obstacle
 from .view import TorchLibrary, TorchOp
@@ -36,14 +40,36 @@ class TorchTarget:
             )
         self.ops = {op.file_stem: op for op in ops}
         by_module = python.library.ops_by_module
-        self.library = extend(
+        earlier = [
+            extend(op, TorchOp, operator=resolve_operator(op))
+            for op in _earlier_callees(ops, python.library)
+            if find_obstacle(op) is None
+        ]
+        self.library = extend_library(
             python.library,
             TorchLibrary,
-            ops=ops,
-            categories=group_by_category(ops),
+            [*ops, *earlier],
             ops_by_module=[op for op in by_module if op.file_stem in self.ops],
             exports=sorted(n for op in ops for n in (op.class_name, op.function_name)),
         )
 
     def file_stem(self, op: OpView) -> str:
         return self._python.file_stem(op)
+
+
+def _earlier_callees(ops: Iterable[PythonOp], library: PythonLibrary) -> list[PythonOp]:
+    """The ops that the newest version lacks, but that its backward passes call."""
+    found: dict[str, PythonOp] = {}
+    pending = [*ops] if library.versions else []
+    while pending:
+        op = pending.pop()
+        trees = op.spec.formula_trees.values()
+        called = {name for tree in trees for name in functions_in(tree)}
+        for other in library.all_ops if called else ():
+            is_called = (
+                other.function_name in called and op.since in other.spec.versions
+            )
+            if is_called and not other.is_newest and other.file_stem not in found:
+                found[other.file_stem] = other
+                pending.append(other)
+    return [*found.values()]

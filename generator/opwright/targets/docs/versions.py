@@ -1,0 +1,61 @@
+"""What pages say of a library's versions."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ...diff.libraries import compare_ops
+from ...diff.rules import subject_of
+from ...diff.version import Version
+from ...resolve.view import LibraryView, OpView
+from ...spec.versions import describe
+from .markdown_text import code, text
+from .view import Change, History, Link
+
+# A page shows its own prose, and no caller sees the metadata.
+_UNLISTED_RULES = ("docs-changed", "metadata-changed")
+_MAX_LINKS_EACH_WAY = 20
+
+
+def histories(library: LibraryView) -> dict[str, History]:
+    """By file stem. Empty for a library without versions."""
+    by_name = defaultdict(list)
+    for op in library.all_ops if library.versions else ():
+        by_name[op.name].append(op)
+    found = {}
+    for specs in by_name.values():
+        links = [Link(_span(op), op.file_stem) for op in specs]
+        for index, op in enumerate(specs):
+            earlier = links[max(index - _MAX_LINKS_EACH_WAY, 0) : index]
+            later = links[index + 1 : index + 1 + _MAX_LINKS_EACH_WAY]
+            is_last = index + 1 == len(specs)
+            is_replaced = not is_last and specs[index + 1].since == op.until
+            found[op.file_stem] = History(
+                span=_span(op),
+                is_last=is_last,
+                is_removed=op.until is not None and not is_replaced,
+                others=earlier + later,
+                previous=earlier[-1] if earlier else None,
+                changes=[*_changes(specs[index - 1], op)] if index else [],
+            )
+    return found
+
+
+def _span(op: OpView) -> str:
+    return (
+        f"version {op.since} and later" if op.is_newest else describe(op.spec.versions)
+    )
+
+
+def _changes(old: OpView, new: OpView) -> Iterator[Change]:
+    for item in compare_ops(Version(old.spec, old.names), Version(new.spec, new.names)):
+        if item.rule not in _UNLISTED_RULES:
+            message = item.message.removeprefix(f"{subject_of(item)}: ")
+            parts = (message[0].upper() + message[1:]).split("`")
+            yield Change(item.rule, item.severity == "breaking", _marked_up(parts))
+
+
+def _marked_up(parts: Sequence[str]) -> str:
+    return "".join(
+        code(part, in_table=True) if index % 2 else text(part)
+        for index, part in enumerate(parts)
+    )
