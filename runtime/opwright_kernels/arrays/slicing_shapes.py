@@ -131,7 +131,19 @@ def _range_length(
     end_known = end is not None or masks.end_mask >> position & 1
     if size is None or stride is None or not (begin_known and end_known):
         return None
-    return len(range(size)[masks.range(position, begin, end, stride)])
+    # Plain arithmetic, since `range` would fix a size that is one of PyTorch's symbols.
+    wanted = masks.range(position, begin, end, stride)
+    first, last = (0, size) if stride > 0 else (size - 1, -1)
+    start = first if wanted.start is None else _clipped(wanted.start, size, stride)
+    stop = last if wanted.stop is None else _clipped(wanted.stop, size, stride)
+    distance = stop - start if stride > 0 else start - stop
+    return (distance + abs(stride) - 1) // abs(stride) if distance > 0 else 0
+
+
+def _clipped(index: int, size: int, stride: int) -> int:
+    """One end of a slice, counted from the front and kept to the axis."""
+    lowest = 0 if stride > 0 else -1
+    return max(index + size, lowest) if index < 0 else min(index, size + lowest)
 
 
 def _entries(vector: TensorInfo, count: int) -> tuple[int | None, ...]:

@@ -115,8 +115,8 @@ def _check_groups(channels: int | None, weights: Dims, name: str) -> None:
         )
     if channels is None or group_depth is None:
         return
-    groups, rest = divmod(channels, group_depth)
-    if rest:
+    groups = channels // group_depth
+    if channels % group_depth:
         raise InvalidArgumentError(
             f"the channels of {name} must be a multiple of filter's {group_depth} "
             f"input channels, got {channels}"

@@ -22,4 +22,4 @@ def equality(x: TensorInfo, y: TensorInfo, *, incompatible_shape_error: bool) ->
 def shapes_clash(first: Shape, second: Shape) -> bool:
     """Whether two shapes are certain not to broadcast."""
     pairs = zip(reversed(first or ()), reversed(second or ()), strict=False)
-    return any(len({*pair} - {1, None}) == 2 for pair in pairs)
+    return any(a not in (None, 1) and b not in (None, 1, a) for a, b in pairs)
