@@ -141,6 +141,14 @@ def test_an_input_without_a_formula_is_an_error_only_when_asked_for(ops):
         ops.tangent(x).sum().backward()
 
 
+def test_a_missing_formula_fails_only_a_compiled_backward_pass(ops):
+    x = leaf(2)
+    y = compiled(ops.tangent)(x)
+    torch.testing.assert_close(y, x.tan())
+    with pytest.raises(errors.UnimplementedError, match="Tangent: .* formula for x"):
+        y.sum().backward()
+
+
 def test_an_output_that_no_formula_names_is_not_differentiable(ops):
     y, sign = ops.affine(leaf(2), 3)
     assert y.grad_fn.name() == "AffineBackward" and not sign.requires_grad

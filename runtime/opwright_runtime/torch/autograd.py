@@ -13,6 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch._functorch.utils import enable_single_level_autograd_function
+from torch._subclasses.fake_tensor import is_fake
 from torch.autograd import forward_ad
 from torch.autograd.function import _SingleLevelFunction
 
@@ -23,6 +24,7 @@ from ..shapes import TensorInfo
 from .arrays import dtype_name
 from .checking import device_of
 from .formulas import gradients
+from .missing import failing_gradient
 
 _Places = tuple[tuple[int, int | None], ...]
 """For each tensor, the index of its input or output, and its position in a list."""
@@ -157,16 +159,24 @@ class _Function(_SingleLevelFunction):
 
     @staticmethod
     def backward(ctx: Any, *grads: Any) -> Any:
-        if all(grad is None for grad in grads):
+        given = next((grad for grad in grads if grad is not None), None)
+        if given is None:
             return (None,) * len(ctx.needs_input_grad)
         call: _Call = ctx.call
-        with_formula = gradient_of(call.plan.op).inputs
-        wanted = {
-            name
-            for name, (node, _) in zip(call.plan.names, ctx.next_functions, strict=True)
-            if node is not None and (name in with_formula or _is_asked_for(node))
-        }
-        return None, *call.gradients(wanted, ctx.saved_tensors, grads)
+        op, names = call.plan.op, call.plan.names
+        with_formula = gradient_of(op).inputs
+        wanted = [
+            at
+            for at, (node, _) in enumerate(ctx.next_functions)
+            if node is not None and (names[at] in with_formula or _is_asked_for(node))
+        ]
+        missing = [at for at in wanted if names[at] not in with_formula]
+        deferred = missing if missing and is_fake(given) else []
+        asked = {names[at] for at in wanted if at not in deferred}
+        found = call.gradients(asked, ctx.saved_tensors, grads)
+        for at in deferred:
+            found[at] = failing_gradient(given, op.name, names[at], *call.types[at])
+        return None, *found
 
     @staticmethod
     def jvp(ctx: Any, *tangents: Any) -> Any:
