@@ -99,7 +99,7 @@ def grads_in(tree: Tree) -> Iterator[str]:
 def functions_in(tree: Tree) -> Iterator[str]:
     """The name in each `lib.NAME(...)`."""
     if isinstance(tree, tuple) and tree[0] == "lib":
-        yield tree[1]
+        yield tree[1][1]
     for part in operands(tree):
         yield from functions_in(part)
 

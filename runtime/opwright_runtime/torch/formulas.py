@@ -1,6 +1,5 @@
 """Evaluates an op's gradient formulas on tensors."""
 
-import importlib
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
@@ -10,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ..calls.op import Op
+from ..dialect import Dialect
 from ..gradients import backward
 from ..shapes import TensorInfo
 from .arrays import TORCH_DTYPES, to_tensor
@@ -30,7 +30,7 @@ def gradients(
     """As `gradients.backward`, but inputs may be literals, and attrs are as passed."""
     infos, attrs = describe_call(op.signature, inputs, attr_values)
     inputs = _replaced(infos, TensorType, lambda info: info.tensor)
-    arrays = _TorchArrays(op.dialect.name, device)
+    arrays = _TorchArrays(op.dialect, device)
     return backward(op, arrays, wanted, inputs, attrs, outputs, grads)
 
 
@@ -39,12 +39,12 @@ class _TorchArrays:
 
     sizes = SYMBOLIC_SIZES
 
-    def __init__(self, package: str, device: torch.device) -> None:
-        self._package = package
+    def __init__(self, dialect: Dialect, device: torch.device) -> None:
+        self._dialect = dialect
         self._device = device
 
     def function(self, name: str) -> Callable[..., Any]:
-        on_numpy = getattr(importlib.import_module(self._package), name)
+        on_numpy = self._dialect._function_called(name)
         return partial(self._call, torch_function(on_numpy))
 
     def _call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

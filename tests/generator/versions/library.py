@@ -52,3 +52,17 @@ def write_specs(workspace, *specs, folder="specs"):
     """Each is the inside of a mapping on one line."""
     for index, spec in enumerate(specs):
         workspace.write(f"{folder}/{index}.yaml", f"{{{spec}}}")
+
+
+def write_library_with_gradients(workspace):
+    """Double's gradient calls Scale as it was at version 1, where it doubles."""
+    write_library(workspace).write(
+        "specs/Double.yaml",
+        """
+        name: Double
+        since: 1
+        extends: Scale
+        gradient: {x: lib.scale(grad(y))}
+        """,
+    )
+    return workspace

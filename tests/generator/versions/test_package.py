@@ -7,8 +7,13 @@ import sys
 
 import pytest
 
-from opwright_runtime import Graph, Session, errors
-from tests.generator.versions.library import SPECS, write_library, write_specs
+from opwright_runtime import Graph, Session, errors, testing, vjp
+from tests.generator.versions.library import (
+    SPECS,
+    write_library,
+    write_library_with_gradients,
+    write_specs,
+)
 
 
 @pytest.fixture
@@ -97,6 +102,26 @@ def test_nodes_reach_the_method_of_their_version(ops):
     assert visited((ops.Visitor,), *plain, *exact) == "v1_scale v3_scale negate"
 
 
+def test_a_formula_calls_the_ops_of_its_own_version(workspace):
+    ops = write_library_with_gradients(workspace).library()
+    assert vjp(ops.double, {"x": [5.0]}, {"y": [1.0]})["x"].tolist() == [2]
+
+
+def test_a_drawn_failure_prints_a_program_for_its_version(workspace):
+    write_library(workspace).write(
+        "my_kernels.py", "def scale(x, *, factor):\n    raise KeyError(factor)\n"
+    )
+    ops = workspace.library()
+    for version, function in ((1, ops.v2.scale), (3, ops.scale)):
+        with pytest.raises(AssertionError) as raised:
+            testing.Draws(function).check_results()
+        program, namespace = str(raised.value).split("\n\n")[1], {}
+        assert f"import my_ops.v{version} as ops" in program
+        with pytest.raises(KeyError):
+            exec(program, namespace)
+        assert namespace["ops"].scale is function
+
+
 def test_names_change_only_in_a_library_with_versions(workspace):
     specs = ["name: v2", "name: V2Add", "name: Add"]
     write_specs(workspace, *specs)
@@ -129,7 +154,7 @@ def test_a_version_may_be_empty(workspace):
 
 
 def test_a_standalone_library_passes_its_tests_and_needs_no_decorator(workspace):
-    write_library(workspace).generate("--standalone")
+    write_library_with_gradients(workspace).generate("--standalone")
     run = workspace.spawn("pytest", "-q", "generated/tests")
     assert run.status == 0, run.output
     code = """
