@@ -65,6 +65,7 @@ def test_a_templates_error_gives_its_place(workspace, template, message):
     ("heading", "view_class"),
     [
         ("`library`", view.LibraryView),
+        ("`version`", view.VersionView),
         ("`op`", view.OpView),
         ("An input or output", view.ArgView),
         ("An attr", view.AttrView),
