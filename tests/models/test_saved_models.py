@@ -45,6 +45,10 @@ def edit(folder, change):
     (folder / "saved_model.pb").write_bytes(message.SerializeToString())
 
 
+def outputs_of(folder):
+    return models.signatures(folder)["serving_default"].outputs.values()
+
+
 def add_training(message):
     signature = message.meta_graphs[0].signature_def["train"]
     signature.inputs["x"].name, signature.outputs["step"].name = "x:0", "model/Momentum"
@@ -111,6 +115,24 @@ def test_a_signature_that_trains_is_refused_and_others_run(model, tmp_path):
         models.optimize(graph, ["x"], ["model/Momentum"])
     with pytest.warns(UserWarning, match="TensorFlow will refuse.*optimise the graph"):
         models.save(graph, tmp_path / "whole.pb")
+
+
+def test_an_update_is_refused_only_where_it_would_be_seen(workspace):
+    folder = shutil.copytree(EXPORTED / "idle_updates_references", "model")
+    feeds, (y,) = {"x": np.ones((1, 4), "float32"), "n": 1}, outputs_of(folder)
+    session = Session(models.load(folder))
+    with pytest.raises(errors.UnimplementedError, match="AssignSub.*it changes"):
+        session.run([y], {**feeds, "model/training": True})
+    with pytest.raises(errors.InvalidArgumentError, match="Assert"):
+        session.run([y], {**feeds, "n": 0})  # what the counter waited for still runs
+
+    def read_the_counter(message):
+        signature = message.meta_graphs[0].signature_def["count"]
+        signature.outputs["calls"].name = "model/calls/read:0"
+
+    edit(Path(folder), read_the_counter)
+    with pytest.raises(errors.UnimplementedError, match=r"\(Assign\): it changes"):
+        Session(models.load(folder)).run([y], feeds)
 
 
 @pytest.mark.parametrize(

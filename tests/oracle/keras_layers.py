@@ -149,6 +149,7 @@ def _recurrent(layers):
         yield _one(kind(3), SERIES)
         yield _one(kind(3, return_sequences=True, return_state=True), SERIES, "states")
         yield _one(kind(3, go_backwards=True, unroll=True), SERIES, "unrolled")
+        yield _one(kind(3, dropout=0.2, recurrent_dropout=0.1), SERIES, "dropout")
         both = layers.Bidirectional(kind(3, return_sequences=True))
         masked = _chain(layers.Embedding(8, 4, mask_zero=True), both, kind(2))
         yield f"{kind.__name__} masked, both ways", masked, _tokens()

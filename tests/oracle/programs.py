@@ -57,7 +57,9 @@ def tensorflow_1(build):
                     session,
                     ["serve"],
                     {"serving_default": signature},
-                    main_op=v1.tables_initializer(),
+                    main_op=tf.group(
+                        v1.tables_initializer(), v1.local_variables_initializer()
+                    ),
                 )
                 builder.save(as_text)
         finally:
@@ -168,6 +170,24 @@ def functions_in_frames(x, n):
         return i + 1, h * factor
 
     return tf.while_loop(lambda i, _: i < n, step, [0, x])
+
+
+@tensorflow_1
+def idle_updates(x, n):
+    """Nothing reads `calls`, and `mean` changes only if `training` is fed."""
+    training = v1.placeholder_with_default(False, (), "training")
+    mean, calls = _weights("mean", 4), v1.get_variable("calls", initializer=0)
+    local = [v1.GraphKeys.LOCAL_VARIABLES]
+    scale = v1.get_variable("scale", initializer=_random(4), collections=local)
+
+    def train():
+        with tf.control_dependencies([v1.assign_sub(mean, x[0])]):
+            return tf.identity(x)
+
+    with tf.control_dependencies([v1.assert_positive(n)]):
+        counted = v1.assign(calls, calls + 1)
+    with tf.control_dependencies([counted]):
+        return [tf.cond(training, train, lambda: x - mean) * scale]
 
 
 @tensorflow_2

@@ -90,6 +90,14 @@ def is_variable(node: Node) -> bool:
     return isinstance(node, OpaqueNode) and node.opcode in names
 
 
+def is_reader(node: Node) -> bool:
+    return isinstance(node, OpaqueNode) and node.opcode in _READERS
+
+
+def is_writer(node: Node) -> bool:
+    return isinstance(node, OpaqueNode) and bool(_WRITER.fullmatch(node.opcode))
+
+
 def freeze(graph: Graph, values: Mapping[Node, Array]) -> None:
     held: dict[Output, str] = {}
     for node in graph:
@@ -137,14 +145,14 @@ class _Freezer:
                 only_reads = not any(map(self._has_effects, funcs_of(node)))
             elif not isinstance(node, OpaqueNode):
                 passed = _passed_through(node, given)
-            elif 0 not in given and not _WRITER.fullmatch(node.opcode):
+            elif 0 not in given and not is_writer(node):
                 continue
             elif node.opcode in _CARRIERS:
                 node = _rewritten(node, _CARRIERS)
                 passed = dict.fromkeys(range(len(graph.outputs_of(node))), given[0])
-            elif node.opcode in _READERS:
+            elif is_reader(node):
                 node, only_reads = _rewritten(node, _READERS), True
-            elif _WRITER.fullmatch(node.opcode) and 0 in given:
+            elif is_writer(node) and 0 in given:
                 node.annot(
                     Refusal(
                         "it changes a variable, as training does, "

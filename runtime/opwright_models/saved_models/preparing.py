@@ -11,9 +11,10 @@ from opwright_runtime.graph.builtin import Refusal
 from ..function_library import drop_unused_functions
 from ..passes.calls import inline_calls
 from ..passes.edits import is_op, slots_of, source_of
+from .counters import skip_idle_counters
 from .freezing import freeze, is_variable
 from .meta_graphs import INIT_SIGNATURE, read_signatures
-from .restoring import restored_values
+from .restoring import initial_values, restored_values
 
 _INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op")
 
@@ -35,7 +36,10 @@ def prepare(graph: Graph, meta: Message, folder: Path, spare_bytes: int) -> None
         graph, restore, folder / "variables/variables", spare_bytes
     )
     _remove(graph, restore, promised)
-    _fill_tables_first(graph, _nodes(graph, _init_names(meta)))
+    init = _nodes(graph, _init_names(meta))
+    values = initial_values(graph, init) | values
+    _fill_tables_first(graph, init)
+    skip_idle_counters(graph, values, promised)
     freeze(graph, values)
     graph.remove(*(n for n in graph if _is_initializer(n) and n.name not in promised))
     drop_unused_functions(graph)

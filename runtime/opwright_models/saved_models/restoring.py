@@ -22,14 +22,9 @@ def restored_values(
     graph: Graph, restore: Sequence[Node], prefix: Path, spare_bytes: int
 ) -> dict[Node, Array]:
     order = graph.postorder(restore)
-    sources: dict[Node, Output] = {}
-    for node in order:
-        if node.opcode in ("Restore", "RestoreSlice"):
-            raise UnimplementedError("its checkpoint has a format older than 2017's")
-        if node.opcode in ("Assign", "AssignVariableOp") and node.arity == 2:
-            target, value = map(source_of, slots_of(node))
-            if is_variable(target.node):
-                sources[target.node] = value
+    if any(node.opcode in ("Restore", "RestoreSlice") for node in order):
+        raise UnimplementedError("its checkpoint has a format older than 2017's")
+    sources = _assignments(order)
     if not sources:
         return {}
     tensors, index = read_checkpoint(prefix, spare_bytes), index_of(prefix)
@@ -43,6 +38,24 @@ def restored_values(
     for variable, source in sources.items():
         _require_fit(variable, read[source], index)
     return {variable: read[source] for variable, source in sources.items()}
+
+
+def initial_values(graph: Graph, init: Sequence[Node]) -> dict[Node, Array]:
+    """The constants that the init op assigns, as to TensorFlow 1's local variables."""
+    sources = _assignments(graph.postorder(init))
+    values = {variable: constant_of(source) for variable, source in sources.items()}
+    return {variable: value for variable, value in values.items() if value is not None}
+
+
+def _assignments(nodes: Sequence[Node]) -> dict[Node, Output]:
+    """What some nodes assign to each variable."""
+    sources = {}
+    for node in nodes:
+        if node.opcode in ("Assign", "AssignVariableOp") and node.arity == 2:
+            target, value = map(source_of, slots_of(node))
+            if is_variable(target.node):
+                sources[target.node] = value
+    return sources
 
 
 def _outputs_of(

@@ -18,7 +18,15 @@ from .fusing import fuse_steps
 from .running import Plan, Port
 from .scheduling import schedule
 from .stepping import LoopStep
-from .steps import STEP_BY_ROLE, Conditional, MutatingStep, Run, Step
+from .steps import (
+    STEP_BY_ROLE,
+    Conditional,
+    MutatingStep,
+    RefusingStep,
+    Run,
+    Step,
+    is_refused,
+)
 
 Tensor = Output | Node | str
 
@@ -153,7 +161,9 @@ class _Builder:
         state = self._site.state_of(node) if op.stateful and not op.role else None
         arguments = (node, inputs, outputs, self._constants, state)
         step: Step
-        if funcs_of(node) and not op.role:
+        if is_refused(node):
+            step = RefusingStep(*arguments)
+        elif funcs_of(node) and not op.role:
             plan = self._site.inside(node).plan_function
             step = CallingStep(self._site.root, plan, *arguments)
         else:

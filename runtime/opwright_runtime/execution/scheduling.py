@@ -6,13 +6,14 @@ from typing import Any
 
 from ..calls.op import Op
 from ..errors import InvalidArgumentError, UnimplementedError
-from ..graph.builtin import OpaqueNode, Refusal
+from ..graph.builtin import OpaqueNode
 from ..graph.loops import Loop, Nesting, without_back_edges
 from ..graph.mutation import around_changes
 from ..graph.node import Node, Output
 from ..graph.static_types import empty_slots
 from ..graph.traversal import Neighbours, find_cycles, postorder
 from ..graph.verifying import describe_cycle, some_names
+from .steps import is_refused, refuse
 
 _LOOP_ROLES = ("enter", "next_iteration", "exit")
 
@@ -81,11 +82,12 @@ def _refuse_unrunnable(
 ) -> None:
     unknown: dict[str, list[Node]] = {}
     kernelless: dict[str, list[Node]] = {}
+    refused = [node for node in order if is_refused(node)]
     for node in order:
         op = node._op
+        if is_refused(node):
+            continue
         if isinstance(node, OpaqueNode):
-            if (refusal := node.annot(Refusal)) is not None:
-                raise UnimplementedError(refusal, op=node.opcode, node=node.name)
             unknown.setdefault(node.opcode, []).append(node)
         elif not (op.has_kernel or op.role or op in overridden):
             kernelless.setdefault(node.opcode, []).append(node)
@@ -100,9 +102,23 @@ def _refuse_unrunnable(
         if nodes:
             ops = (f"{op} ({some_names(nodes[op], 1)})" for op in sorted(nodes))
             reasons.append(f"ops that {what}: {', '.join(ops)}")
+    if refused:
+        # One on a branch that isn't taken does no harm, so its step will refuse.
+        spared = set() if reasons else _after_switches(order, needs)
+        for node in refused:
+            if node not in spared:
+                refuse(node)
     if reasons:
         error = UnimplementedError if unknown or kernelless else InvalidArgumentError
         raise error(f"the run needs {'; and '.join(reasons)}")
+
+
+def _after_switches(order: Sequence[Node], needs: Neighbours) -> set[Node]:
+    found: set[Node] = set()
+    for node in order:
+        if any(n in found or n._op.role == "switch" for n in needs(node)):
+            found.add(node)
+    return found
 
 
 def _refuse_incomplete(order: Sequence[Node]) -> None:

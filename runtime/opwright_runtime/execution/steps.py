@@ -14,7 +14,9 @@ from ..errors import (
     InvalidArgumentError,
     OpError,
     ResourceExhaustedError,
+    UnimplementedError,
 )
+from ..graph.builtin import OpaqueNode, Refusal
 from ..graph.node import Node
 from ..graph.static_types import constant_value, input_entries
 from ..signature import flatten
@@ -198,6 +200,21 @@ class MergeStep(Step):
         dtype = dtypes.to_numpy(call.types.outputs[1].dtype or "int32")
         values[self.outputs[0]] = live
         values[self.outputs[1]] = np.asarray(index, dtype)
+
+
+class RefusingStep(Step):
+    """Stands for a node that can't run, on a branch that may not be taken."""
+
+    def run(self, values: list[Any], run: Run) -> None:
+        refuse(self.node)
+
+
+def is_refused(node: Node) -> bool:
+    return isinstance(node, OpaqueNode) and node.annot(Refusal) is not None
+
+
+def refuse(node: Node) -> NoReturn:
+    raise_at(node, UnimplementedError(str(node.annot(Refusal))))
 
 
 class Conditional:
