@@ -16,6 +16,7 @@ from ..linking import Kernel
 from ..shapes import TensorInfo
 from ..signature import flatten, group
 from ..state import KernelContext
+from .drawing.calls import each_array
 
 
 class InputChanged(AssertionError):
@@ -68,7 +69,7 @@ def check_call(call: Call) -> None:
     for label, hide in _HIDINGS.items():
         for hidden in (None, *range(len(call.inputs))):
             infos = [
-                _each(hide if hidden in (None, index) else TensorInfo.of, entry)
+                each_array(hide if hidden in (None, index) else TensorInfo.of, entry)
                 for index, entry in enumerate(call.inputs)
             ]
             types = call.op.infer(infos, call.attrs, call.decided)
@@ -93,12 +94,6 @@ _HIDINGS: dict[str, Callable[[Array], TensorInfo]] = {
 }
 
 
-def _each(function: Callable[[Array], Any], entry: Any) -> Any:
-    if isinstance(entry, list):
-        return [function(array) for array in entry]
-    return None if entry is None else function(entry)
-
-
 def _assert_fit(
     outputs: Sequence[Any], infos: Sequence[TensorInfo], given: str
 ) -> None:
@@ -121,7 +116,7 @@ def _in_other_dtypes(call: Call) -> Iterator[tuple[list[Any], Mapping[str, Any]]
         for dtype in attr.kernel_dtypes or attr.choices or ():
             if arrays and all(_holds(dtype, array) for array in arrays):
                 yield [
-                    _each(_cast_to(dtype), entry) if arg.dtype == name else entry
+                    each_array(_cast_to(dtype), entry) if arg.dtype == name else entry
                     for arg, entry in zip(signature.inputs, call.inputs, strict=True)
                 ], attrs
 

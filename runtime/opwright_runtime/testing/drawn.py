@@ -1,7 +1,6 @@
 """The generated tests that run an op's kernels on calls drawn from its spec."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from math import inf
 from types import MappingProxyType
@@ -13,8 +12,9 @@ from ..calls.overrides import op_of
 from .drawing.calls import DrawnCall, Narrowing
 from .drawing.search import Drawer
 from .examples import call_in
-from .subjects import Refused, subjects_of
-from .trials import Trial
+from .gradients import Differentiator, check_formulas
+from .subjects import subjects_of
+from .trials import Trial, trials_passed
 
 
 class Draws:
@@ -34,7 +34,6 @@ class Draws:
         tolerance: Mapping[str, float] = MappingProxyType({}),
         skip: Sequence[str] = (),
     ) -> None:
-        self.function = function
         self.tolerance = {**tolerance, **dict.fromkeys(skip, inf)}
         """By comparison, where the spec gives one. It is `inf` for one to skip."""
         self._op = op_of(function)
@@ -76,15 +75,11 @@ class Draws:
         """Each float dtype gives what the widest gives for the same values."""
         self._each(Trial.widen)
 
+    def check_gradients(self) -> None:
+        """The gradient formulas agree with finite differences of the kernel."""
+        tolerance = self.tolerance.get("gradients")
+        check_formulas(Differentiator(self._op), self.calls, tolerance)
+
     def _each(self, check: Callable[[Trial], None]) -> int:
-        """How many times a kernel took a call."""
-        subjects, count = subjects_of(self._op), 0
-        for call in self.calls:
-            for subject in subjects:
-                with suppress(Refused):
-                    trial = Trial(
-                        self.function, subjects, subject, call, self.tolerance, count
-                    )
-                    count += 1
-                    check(trial)
-        return count
+        subjects = subjects_of(self._op)
+        return trials_passed(check, self.calls, subjects, subjects, self.tolerance)

@@ -15,6 +15,7 @@ from ..calls.backends import REFERENCE, use_backend
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, override_kernels
 from ..errors import InvalidArgumentError
+from ..linking import Kernel
 from ..rules.declarations import LEADING_AXES
 from ..signature import Arg
 from ..state import fresh_state
@@ -105,7 +106,7 @@ def call_in(op: Op[Any], test: Callable[[], None]) -> DrawnCall | None:
         raise _Called
 
     # If the example fails in some other way, its own test says so.
-    with _test_scope(op), _intercepting(op, take), suppress(Exception):
+    with _test_scope(op), intercepting(op, take), suppress(Exception):
         inspect.unwrap(test)()
     return calls[0] if calls else None
 
@@ -118,16 +119,17 @@ def _record_calls(op: Op[Any], test: Callable[[], None]) -> list[Call]:
         calls.append(call)
         return result
 
-    with _intercepting(op, record):
+    with intercepting(op, record):
         test()
     return calls
 
 
-def _intercepting(
-    op: Op[Any], take: Callable[..., Any]
-) -> AbstractContextManager[None]:
+def intercepting(op: Op[Any], take: Callable[..., Any]) -> AbstractContextManager[None]:
     """Gives `take` the context, inputs and attrs of each call, in the kernel's place."""
+    return override_kernels({op.node_class: kernel_from(op, take)})
 
+
+def kernel_from(op: Op[Any], take: Callable[..., Any]) -> Kernel:
     def kernel(*arguments: Any, **keywords: Any) -> Any:
         attrs = {attr.name: keywords[attr.param] for attr in op.signature.passed}
         return take(
@@ -138,7 +140,7 @@ def _intercepting(
     vars(kernel)["__signature__"] = Signature(
         [Parameter(attr.param, Parameter.KEYWORD_ONLY) for attr in op.signature.passed]
     )
-    return override_kernels({op.node_class: kernel})
+    return kernel
 
 
 def _made_up(op: Op[Any], arg: Arg) -> Any:

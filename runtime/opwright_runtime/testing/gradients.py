@@ -1,24 +1,31 @@
 """Holds an op's gradient formulas to finite differences of its kernel."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
 from typing import Any, NamedTuple
+from unittest import SkipTest
 
 import numpy as np
 
-from .. import dtypes
+from ..attr_types import value_key
+from ..calls.cache import types_of
 from ..calls.op import Op
 from ..dtypes import Array
-from ..errors import OpError, UnimplementedError
+from ..errors import UnimplementedError
 from ..gradients import backward, gradient_of
-from ..gradients.formulas import has_gradients
 from ..gradients.on_numpy import NumpyArrays
-from ..signature import InputItem, flatten
+from ..signature import Arg, InputItem, flatten
 from ..state import fresh_state
+from .agreement import is_inexact
+from .drawing.calls import DrawnCall, each_array
+from .pasting import program
+from .scope import without_deprecations
 from .slopes import judge
+from .variants import widened
 
+_MAX_ELEMENTS = 2000
 _ELEMENTS_PROBED = 4
 
 
@@ -31,60 +38,103 @@ class _Precision(NamedTuple):
 
 _DOUBLE = _Precision(2.3e-16, (1.1e-6, 1.3e-5, 1.7e-4, 1.9e-3), 1e-5)
 _SINGLE = _Precision(1.2e-7, (1.3e-3, 3.7e-3, 1.1e-2, 2.9e-2), 2e-3)
-_WIDEST = {"float": ("float64", "float32"), "complex": ("complex128", "complex64")}
 
 
-def check_gradient(
-    op: Op[Any],
-    inputs: Sequence[Any],
-    attrs: Mapping[str, Any],
-    tolerance: float | None = None,
+class Differentiator:
+    """Runs an op forward and backward. Lists have an entry for each input or output."""
+
+    def __init__(self, op: Op[Any]) -> None:
+        self.op = op
+
+    def forward(self, call: DrawnCall) -> list[Any]:
+        signature = self.op.signature
+        values = [call.attrs[attr.name] for attr in signature.passed]
+        result = self.op.call(call.inputs, values)
+        return [*result] if len(signature.outputs) > 1 else [result]
+
+    def backward(
+        self,
+        call: DrawnCall,
+        wanted: Collection[str],
+        outputs: Sequence[Any],
+        grads: Sequence[Any],
+    ) -> dict[str, Any]:
+        arrays = NumpyArrays(self.op.dialect)
+        return backward(self.op, arrays, wanted, call.inputs, call.attrs, outputs, grads)
+
+
+@np.errstate(all="ignore")
+def check_formulas(
+    subject: Differentiator, calls: Sequence[DrawnCall], tolerance: float | None
+) -> None:
+    """Fails if a formula raises on one of the calls, or is wrong near one."""
+    op, rng = subject.op, np.random.default_rng(0)
+    unjudged, seen = set(gradient_of(op).inputs), set()
+    for call in calls:
+        if sum(array.size for array in call.arrays) > _MAX_ELEMENTS:
+            continue
+        with without_deprecations():
+            _Point(subject, call).claims(rng)
+            wide = widened(call) or call
+            exact = [array for array in wide.arrays if not is_inexact(array)]
+            key = *types_of(wide.inputs), value_key([*wide.attrs.values(), *exact])
+            if key not in seen:
+                seen.add(key)
+                unjudged -= _check_near(subject, [wide, call], rng, tolerance)
+    if unjudged:
+        names = " and ".join(sorted(unjudged))
+        raise SkipTest(f"no call let finite differences judge the formula for {names}")
+
+
+def _check_near(
+    subject: Differentiator,
+    calls: Sequence[DrawnCall],
+    rng: np.random.Generator,
+    tolerance: float | None,
 ) -> set[str]:
-    """Fails if a formula is wrong near this call. Gives the inputs that it could judge.
+    """The inputs that could be judged, near the first of the calls that allows any.
 
-    The call's own values often lie on a kink or a tie, or are zeros and ones, at which
-    wrong formulas come out right. So it looks at a random point close by.
+    A call's own values often lie on a kink or a tie, or are zeros and ones, at which
+    wrong formulas come out right. So this looks at a random point close by.
     """
-    rng = np.random.default_rng(0)
-    with np.errstate(all="ignore"):
-        for wide, wide_attrs in (_widened(op, inputs, attrs), (inputs, attrs)):
-            for move in (_jittered, _positive):
-                point = _Point(op, _moved(op, wide, partial(move, rng)), wide_attrs)
-                if point.is_usable() and (judged := point.check(rng, tolerance)):
-                    return judged
+    with_formula = gradient_of(subject.op).inputs
+
+    def moved(move: Callable[..., Array], arg: Arg, array: Array) -> Array:
+        if arg.name in with_formula and is_inexact(array):
+            return np.asarray(move(rng, array), array.dtype)
+        return array
+
+    for call in calls:
+        for move in (_jittered, _positive):
+            point = _Point(subject, call.with_arrays(partial(moved, move)))
+            if point.is_usable() and (judged := point.check(rng, tolerance)):
+                return judged
     return set()
 
 
 class _Point:
-    def __init__(
-        self, op: Op[Any], inputs: Sequence[Any], attrs: Mapping[str, Any]
-    ) -> None:
-        self._op, self._inputs, self._attrs = op, inputs, attrs
-        self._gradient = gradient = gradient_of(op)
+    def __init__(self, subject: Differentiator, call: DrawnCall) -> None:
+        self._subject, self._op, self._call = subject, subject.op, call
+        self._gradient = gradient = gradient_of(subject.op)
         self._items = [
             item
-            for item in op.signature.items(inputs)
-            if item.arg.name in gradient.inputs and _is_inexact(item.tensor)
+            for item in call.signature.items(call.inputs)
+            if item.arg.name in gradient.inputs and is_inexact(item.tensor)
         ]
-        self._outputs = self._run(inputs)
+        self._outputs = self._run(call)
         self._values = self._differentiable(self._outputs)
 
-    def _run(self, inputs: Sequence[Any]) -> list[Any]:
-        """An entry for each output, or none if the op refuses."""
-        op = self._op
+    def _run(self, call: DrawnCall) -> list[Any]:
         try:
-            with fresh_state() if op.stateful else nullcontext():
-                result = op.call(
-                    inputs, [self._attrs[a.name] for a in op.signature.passed]
-                )
-        except OpError:
+            with fresh_state() if self._op.stateful else nullcontext():
+                return self._subject.forward(call)
+        except Exception:  # a refusal, or a fault that the other tests report
             return []
-        return [*result] if len(op.signature.outputs) > 1 else [result]
 
     def _differentiable(self, outputs: Sequence[Any]) -> list[Array]:
         named = zip(self._op.signature.outputs, outputs, strict=False)
         entries = [entry for arg, entry in named if arg.name in self._gradient.outputs]
-        return [a for a in flatten(entries) if a is not None and _is_inexact(a)]
+        return [a for a in flatten(entries) if a is not None and is_inexact(a)]
 
     def is_usable(self) -> bool:
         values = self._values
@@ -92,16 +142,14 @@ class _Point:
         has_elements = any(item.tensor.size for item in self._items)
         if not values or not has_elements or any(a.itemsize < 4 for a in arrays):
             return False
-        again = self._run(self._inputs) if self._op.stateful else self._outputs
+        again = self._run(self._call) if self._op.stateful else self._outputs
         repeats = all(map(np.array_equal, values, self._differentiable(again)))
         return repeats and all(np.isfinite(array).all() for array in arrays)
 
     def check(self, rng: np.random.Generator, tolerance: float | None) -> set[str]:
         """The loss is the inner product of the outputs and random gradients for them."""
-        weights = [_random(rng, value).astype(value.dtype) for value in self._values]
-        try:
-            claims = self._claims(weights)
-        except UnimplementedError:  # a function that the formula calls has no kernel
+        weights, claims = self.claims(rng)
+        if not claims:
             return set()
         arrays = [*self._values, *(item.tensor for item in self._items)]
         is_double = all(np.finfo(array.dtype).bits >= 64 for array in arrays)
@@ -117,14 +165,20 @@ class _Point:
                     judged.add(item.arg.name)
         return judged
 
-    def _claims(self, weights: Sequence[Array]) -> dict[str, Any]:
-        by_output = {id(v): w for v, w in zip(self._values, weights, strict=True)}
-        grads = [_each(lambda a: by_output.get(id(a)), e) for e in self._outputs]
+    def claims(self, rng: np.random.Generator) -> tuple[list[Array], dict[str, Any]]:
+        """Random gradients for the outputs, and what the formulas make of them."""
+        weights = {id(y): _random(rng, y).astype(y.dtype) for y in self._values}
+        grads = [each_array(lambda y: weights.get(id(y)), e) for e in self._outputs]
         wanted = {item.arg.name for item in self._items}
-        arrays = NumpyArrays(self._op.dialect)
-        return backward(
-            self._op, arrays, wanted, self._inputs, self._attrs, self._outputs, grads
-        )
+        if not weights or not wanted:
+            return [], {}
+        try:
+            found = self._subject.backward(self._call, wanted, self._outputs, grads)
+        except UnimplementedError:  # a function that a formula calls has no kernel
+            return [], {}
+        except Exception as error:
+            raise self._failure(f"the gradient raised {error!r}") from error
+        return [*weights.values()], found
 
     def _probe(
         self,
@@ -146,21 +200,20 @@ class _Point:
         noise = 2 * precision.epsilon * _norm(products)
         rise = partial(self._rise, item, direction, weights)
         verdict = judge(claim, rise, precision.steps, noise, allowance)
-        assert verdict is None or verdict.is_right, (
-            f"the gradient formula for {item.label} is wrong: along {where} it gives "
-            f"the slope {claim / length:.6g}, but finite differences give "
-            f"{verdict.measured / length:.6g}\n{self._describe()}"
-        )
+        if verdict is not None and not verdict.is_right:
+            raise self._failure(
+                f"the gradient formula for {item.label} is wrong: along {where} it "
+                f"gives the slope {claim / length:.6g}, but finite differences give "
+                f"{verdict.measured / length:.6g}"
+            )
         return verdict is not None
 
     def _rise(
         self, item: InputItem, direction: Array, weights: Sequence[Array], step: float
     ) -> float:
         moved = np.asarray(item.tensor + step * direction, item.tensor.dtype)
-        inputs = [
-            _each(lambda a: moved if a is item.tensor else a, e) for e in self._inputs
-        ]
-        values = self._differentiable(self._run(inputs))
+        call = self._call.with_arrays(lambda _, x: moved if x is item.tensor else x)
+        values = self._differentiable(self._run(call))
         if [v.shape for v in values] != [v.shape for v in self._values]:
             return math.nan
         return sum(
@@ -168,45 +221,9 @@ class _Point:
             for weight, after, before in zip(weights, values, self._values, strict=True)
         )
 
-    def _describe(self) -> str:
-        signature = self._op.signature
-        with np.printoptions(threshold=64):
-            lines = [f"{i.label} = {i.tensor!r}" for i in signature.items(self._inputs)]
-        lines += (f"{a.param} = {self._attrs[a.name]!r}" for a in signature.passed)
-        return "\n".join(lines)
-
-
-def _widened(
-    op: Op[Any], inputs: Sequence[Any], attrs: Mapping[str, Any]
-) -> tuple[list[Any], dict[str, Any]]:
-    """The call in the widest dtypes that the kernel takes."""
-    signature, entries, attrs = op.signature, [], dict(attrs)
-    for arg, entry in zip(signature.inputs, inputs, strict=True):
-        attr = signature.attrs.get(arg.dtype)
-        if attr is not None:
-            entry = _each(partial(_widest, attr.kernel_dtypes or attr.choices), entry)
-            if attr.passable and flatten([entry]):
-                attrs[attr.name] = None
-        entries.append(entry)
-    return entries, attrs
-
-
-def _widest(allowed: Sequence[str] | None, array: Array) -> Array:
-    options = _WIDEST.get(dtypes.kind_of(dtypes.name_of(array.dtype)), ())
-    fitting = [name for name in options if allowed is None or name in allowed]
-    return array.astype(fitting[0]) if fitting else array
-
-
-def _moved(
-    op: Op[Any], inputs: Sequence[Any], move: Callable[[Array], Array]
-) -> list[Any]:
-    def moved(array: Array) -> Array:
-        return np.asarray(move(array), array.dtype) if _is_inexact(array) else array
-
-    return [
-        _each(moved, entry) if arg.name in gradient_of(op).inputs else entry
-        for arg, entry in zip(op.signature.inputs, inputs, strict=True)
-    ]
+    def _failure(self, cause: str) -> AssertionError:
+        text = program(self._op, self._call, "", {})
+        return AssertionError(f"{self._op.name}: {cause}, at this call:\n\n{text}")
 
 
 def _jittered(rng: np.random.Generator, array: Array) -> Array:
@@ -249,13 +266,3 @@ def _random(rng: np.random.Generator, like: Array) -> Array:
 
 def _norm(arrays: Sequence[Array]) -> float:
     return math.hypot(*(np.linalg.norm(a.astype(complex).ravel()) for a in arrays))
-
-
-def _is_inexact(array: Array) -> bool:
-    return has_gradients(dtypes.name_of(array.dtype))
-
-
-def _each(function: Callable[[Array], Any], entry: Any) -> Any:
-    if isinstance(entry, list):
-        return [function(array) for array in entry]
-    return None if entry is None else function(entry)

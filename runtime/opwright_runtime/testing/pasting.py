@@ -1,11 +1,11 @@
 """Writes a drawn call as a program that repeats it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from .. import dtypes
 from ..attr_types import Func
-from ..calls.overrides import op_of
+from ..calls.op import Op
 from ..dtypes import Array
 from ..mixing import RUNTIME
 from .drawing.calls import DrawnCall
@@ -13,7 +13,7 @@ from .layouts import Layout
 
 
 def program(
-    function: Callable[..., Any],
+    op: Op[Any],
     call: DrawnCall,
     setup: str,
     layouts: Mapping[str, Layout],
@@ -32,13 +32,15 @@ def program(
         listed = ", ".join(variables[item.arg.param])
         arguments[item.arg.param] = name if item.position is None else f"[{listed}]"
     keywords = ", ".join(f"{name}={source}" for name, source in arguments.items())
+    function = op.dialect.function(op.name)
     statement = f"print(ops.{function.__name__}({keywords}))"
     lines += [f"with {setup}:", f"    {statement}"] if setup else [statement]
     text = "\n".join(lines)
     imports = ["import numpy as np"]
     imports += ["import ml_dtypes"] * ("ml_dtypes." in text)
-    imports += [f"import {op_of(function).dialect._module} as ops"]
+    imports += [f"import {op.dialect._module} as ops"]
     imports += [f"import {RUNTIME} as runtime"] * ("runtime." in text)
+    imports += [f"from {RUNTIME}.torch import testing"] * ("testing." in setup)
     return "\n".join([*imports, text])
 
 

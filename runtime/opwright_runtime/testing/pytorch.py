@@ -7,10 +7,14 @@ from typing import Any
 from unittest import SkipTest
 
 from ..mixing import RUNTIME
+from .drawn import Draws
 
 
-def check_torch(node_class: Any, *examples: Callable[[], None]) -> None:
+def check_torch(
+    node_class: Any, *examples: Callable[[], None], draws: Draws | None = None
+) -> None:
     """The op's PyTorch function passes the examples, agrees with numpy, and `opcheck`."""
     if find_spec("torch") is None:
         raise SkipTest("PyTorch is not installed")
-    importlib.import_module(f"{RUNTIME}.torch.testing").check(node_class, examples)
+    testing = importlib.import_module(f"{RUNTIME}.torch.testing")
+    testing.check(node_class._op, examples, draws)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 from math import inf
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
 
@@ -29,14 +28,12 @@ class Trial:
 
     def __init__(
         self,
-        function: Callable[..., Any],
         subjects: Sequence[Subject],
         subject: Subject,
         call: DrawnCall,
         tolerance: Mapping[str, float],
         turn: int,
     ) -> None:
-        self._function = function
         self._subjects = subjects
         self._subject = subject
         self._tolerance = tolerance
@@ -152,10 +149,28 @@ class Trial:
         call: DrawnCall | None = None,
     ) -> AssertionError:
         subject = subject or self._subject
-        text = program(self._function, call or self._call, subject.setup, layouts)
+        text = program(subject.op, call or self._call, subject.setup, layouts)
         return AssertionError(
             f"{subject.op.name}, with {subject.title}: {cause}\n\n{text}\n\n{_ADVICE}"
         )
+
+
+def trials_passed(
+    check: Callable[[Trial], None],
+    calls: Sequence[DrawnCall],
+    tried: Sequence[Subject],
+    references: Sequence[Subject],
+    tolerance: Mapping[str, float],
+) -> int:
+    """Checks each tried kernel on each call. Gives how often a kernel took its call."""
+    count = 0
+    for call in calls:
+        for subject in tried:
+            with suppress(Refused):
+                trial = Trial(references, subject, call, tolerance, count)
+                count += 1
+                check(trial)
+    return count
 
 
 def _run_neighbours(subject: Subject, call: DrawnCall, step: float) -> list[Results]:

@@ -2,14 +2,13 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
-from inspect import Parameter
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 from unittest import SkipTest, mock
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch._subclasses import FakeTensorMode
@@ -17,103 +16,170 @@ from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from .. import dtypes
+from ..calls.backends import Backend, use_backend
 from ..calls.op import Op
-from ..calls.overrides import override_kernels
+from ..calls.overrides import op_of, override_kernels
+from ..dtypes import Array
+from ..errors import UnimplementedError
 from ..gradients import gradient_of
 from ..gradients.formulas import has_gradients
+from ..linking import lacks_dependency
 from ..state import fresh_state
-from ..testing.comparing import assert_close
+from ..testing.drawing.calls import DrawnCall, each_array
+from ..testing.drawn import Draws
+from ..testing.examples import intercepting, kernel_from
+from ..testing.gradients import Differentiator, check_formulas
 from ..testing.scope import without_deprecations
+from ..testing.subjects import Refused, Subject, subjects_of
+from ..testing.trials import Trial, trials_passed
 from .arrays import dtype_name, to_array, to_tensor
 from .fake import UntraceableError
 from .packages import torch_function
 
 
-class _Call(NamedTuple):
-    inputs: list[Any]
-    """Arrays, as they were before the call."""
-    attrs: dict[str, Any]
-    """By keyword."""
-
-
-def check(node_class: Any, examples: Sequence[Callable[[], None]]) -> None:
-    op: Op[Any] = node_class._op
+def check(
+    op: Op[Any], examples: Sequence[Callable[[], None]], draws: Draws | None
+) -> None:
     if not (op.kernel_reference or op.backends):
         raise SkipTest(f"{op.name} has no kernel")
     if not op.has_kernel and all(b.device not in (None, "cpu") for b in op.backends):
         raise SkipTest(f"{op.name} has no kernel for the CPU")
-    subject = _Subject(op)
+    function = _OnArrays(op)
     with without_deprecations():
-        calls = [call for example in examples for call in subject.run(example)]
+        calls = [call for example in examples for call in function.run(example)]
+        if draws is not None:
+            _compare_with_numpy(op, draws)
+            calls = calls or [*islice(_taken(function.subject(), draws.calls), 1)]
         if not calls:
             raise SkipTest(f"no example of {op.name} has tensors that PyTorch takes")
         for call in calls:
-            if op.has_kernel:
-                subject.compare_with_numpy(call)
-            subject.opcheck(call)
+            function.opcheck(call)
+    if gradient_of(op).inputs and not op.has_kernel:  # so numpy can't check them
+        with suppress(SkipTest):
+            check_formulas(function, calls, None)
 
 
-class _Subject:
-    def __init__(self, op: Op[Any]) -> None:
-        self._op = op
+def through_torch(
+    function: object, backend: str | None = None
+) -> AbstractContextManager[None]:
+    """In the block, an op's numpy function runs its PyTorch one. Failures print this."""
+    op = op_of(function)
+    chosen = next((each for each in op.backends if each.name == backend), None)
+    return override_kernels({function: _OnArrays(op, chosen).subject().kernel})
+
+
+def _compare_with_numpy(op: Op[Any], draws: Draws) -> None:
+    backends = [each for each in op.backends if not each.takes_numpy and _is_here(each)]
+    tried = [_OnArrays(op, backend).subject() for backend in backends or [None]]
+    # With no back end for tensors, the kernel's own tests have tried the layouts.
+    for check in (Trial.match_reference, *[Trial.lay_out] * bool(backends)):
+        trials_passed(check, draws.calls, tried, subjects_of(op), draws.tolerance)
+
+
+def _is_here(backend: Backend) -> bool:
+    """Whether this machine has its device, and the packages that it imports."""
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    if backend.device not in (None, "cpu", accelerator and accelerator.type):
+        return False
+    try:
+        return backend.kernel is None or bool(backend.load())
+    except UnimplementedError as error:
+        if lacks_dependency(backend.kernel or "", error):
+            return False
+        raise
+
+
+def _taken(subject: Subject, calls: Sequence[DrawnCall]) -> Iterator[DrawnCall]:
+    """Those that the kernel doesn't refuse, and that have elements."""
+    for call in calls:
+        with suppress(Refused):
+            subject.run(call.copy())
+            if all(array.size > 1 or not array.ndim for array in call.arrays):
+                yield call
+
+
+class _OnArrays(Differentiator):
+    """An op's PyTorch function, called with arrays."""
+
+    def __init__(self, op: Op[Any], backend: Backend | None = None) -> None:
+        super().__init__(op)
         self._signature = op.signature
+        self._backend = backend
+        self._device = (backend and backend.device) or "cpu"
         self._numpy = op.dialect.function(op.name)
         self._torch = torch_function(self._numpy)
         self._operator = inspect.unwrap(self._torch).__globals__["_OPERATOR"]
 
-    def run(self, example: Callable[[], None]) -> list[_Call]:
+    def subject(self) -> Subject:
+        name = self._backend and self._backend.name
+        title = f"the back end {name!r} in PyTorch" if name else "PyTorch"
+        setup = f"testing.through_torch(ops.{self._numpy.__name__}, {name!r})"
+        return Subject(self.op, title, kernel_from(self.op, self._compute), setup=setup)
+
+    def run(self, example: Callable[[], None]) -> list[DrawnCall]:
         """Runs an example's test with each call of the op going through PyTorch."""
         calls = []
 
-        def kernel(*arguments: Any, **keywords: Any) -> Any:
-            inputs = [*arguments[self._op.stateful :]]
-            attrs = {a.param: keywords[a.param] for a in self._signature.passed}
-            call = _Call(copy.deepcopy(inputs), attrs)
-            if not _is_expressible(call, self._op):
-                return self._call(self._numpy, inputs, attrs)
-            tensors = _tensors(inputs)
-            result = _arrays(self._call(self._torch, tensors, attrs))
-            for before, after in self._changed(inputs, _arrays(tensors)):
-                before[...] = after
-            calls.append(call)
+        def take(context: Any, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
+            call = DrawnCall(self._signature, inputs, attrs)
+            if not _is_expressible(call):
+                return self._call(self._numpy, call)
+            before = call.copy()
+            result = self._compute(context, inputs, attrs)
+            calls.append(before)
             return result
 
-        # Only a kernel that names an inferred attr gets it.
-        vars(kernel)["__signature__"] = inspect.Signature(
-            [Parameter(a.param, Parameter.KEYWORD_ONLY) for a in self._signature.passed]
-        )
-        with fresh_state(), override_kernels({self._numpy: kernel}):
+        with fresh_state(), intercepting(self.op, take):
             inspect.unwrap(example)()
         return calls
 
-    def compare_with_numpy(self, call: _Call) -> None:
-        arrays, tensors = copy.deepcopy(call.inputs), _tensors(call.inputs)
-        with fresh_state():
-            expected = self._call(self._numpy, arrays, call.attrs)
-        with fresh_state():
-            actual = _arrays(self._call(self._torch, tensors, call.attrs))
-        pairs = zip(tree_leaves(actual), tree_leaves(expected), strict=True)
-        for got, wanted in (*pairs, *self._changed(_arrays(tensors), arrays)):
-            if not self._op.stateful:
-                assert_close(got, wanted)
-            elif got is not None:  # two draws may differ
-                assert got.dtype == wanted.dtype, f"{got.dtype} is not {wanted.dtype}"
+    def _compute(self, _: Any, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
+        """As a kernel would, this hands on any change to an input."""
+        call = DrawnCall(self._signature, inputs, attrs)
+        if not _is_expressible(call):
+            raise UnimplementedError("PyTorch lacks one of the call's dtypes")
+        on_tensors = self._with_tensors(call)
+        with use_backend(self._backend.name) if self._backend else nullcontext():
+            result = self._call(self._torch, on_tensors)
+        for array, tensor in zip(call.arrays, on_tensors.arrays, strict=True):
+            if (after := _arrays(tensor)).tobytes() != array.tobytes():
+                array[...] = after
+        return _arrays(result)
 
-    def opcheck(self, call: _Call) -> None:
+    def forward(self, call: DrawnCall) -> list[Any]:
+        return self._entries(self._compute(None, call.inputs, call.attrs))
+
+    def backward(
+        self,
+        call: DrawnCall,
+        wanted: Collection[str],
+        outputs: Sequence[Any],
+        grads: Sequence[Any],
+    ) -> dict[str, Any]:
+        on_tensors = self._with_tensors(call)
+        self._track(on_tensors, wanted)
+        results = self._entries(self._call(self._torch, on_tensors))
+        pairs = zip(tree_leaves(results), tree_leaves(grads), strict=True)
+        loss = sum((y * to_tensor(g).conj()).real.sum() for y, g in pairs if g is not None)
+        torch.autograd.backward(loss)
+        return {
+            arg.name: each_array(_gradient_in, entry)
+            for arg, entry in zip(self._signature.inputs, on_tensors.inputs, strict=True)
+            if arg.name in wanted
+        }
+
+    def opcheck(self, call: DrawnCall) -> None:
         """With gradients for the inputs that have formulas."""
-        values = [call.attrs[attr.param] for attr in self._signature.passed]
+        values = [call.attrs[attr.name] for attr in self._signature.passed]
         with fresh_state():
-            result = self._call(self._torch, _tensors(call.inputs), call.attrs)
-        inputs, with_formula = _tensors(call.inputs), gradient_of(self._op).inputs
+            result = self._call(self._torch, self._with_tensors(call))
+        on_tensors = self._with_tensors(call)
         first = next((y for y in tree_leaves(result) if y is not None), None)
-        if first is None or not has_gradients(dtype_name(first.dtype)):
-            with_formula = frozenset()  # opcheck adds all results into the first one
-        for item in self._signature.items(inputs):
-            if item.arg.name in with_formula and has_gradients(
-                dtype_name(item.tensor.dtype)
-            ):
-                item.tensor.requires_grad_()
-        for at, numbers in self._sizes_among(call.inputs, values):
+        # opcheck adds all results into the first one.
+        if first is not None and has_gradients(dtype_name(first.dtype)):
+            self._track(on_tensors, gradient_of(self.op).inputs)
+        inputs = [*on_tensors.inputs]
+        for at, numbers in self._sizes_among(call):
             inputs[at] = numbers
         overload, args = self._operator.prepare(inputs, values)
         checks = ["test_schema", "test_autograd_registration"]
@@ -122,31 +188,37 @@ class _Subject:
         with fresh_state(), self._repeatable(result), _nan_equals_nan():
             torch.library.opcheck(overload, tuple(args), test_utils=checks)
 
-    def _sizes_among(
-        self, inputs: Sequence[Any], attr_values: Sequence[Any]
-    ) -> Iterator[tuple[int, Any]]:
+    def _sizes_among(self, call: DrawnCall) -> Iterator[tuple[int, Any]]:
         """The integers that the rules read, which a model passes as Python's."""
         signature = self._signature
-        items = [*signature.items(inputs)]
-        checked = self._op.check(inputs, signature.check_attrs(attr_values))
+        items = [*signature.items(call.inputs)]
+        checked = self.op.check(call.inputs, call.attrs)
         for arg, position, array in (items[at] for at in checked.values_read):
             if position is None and array.dtype.kind == "i" and array.size:
                 yield signature.inputs.index(arg), array.tolist()
 
     def _repeatable(self, result: Any) -> AbstractContextManager[None]:
         """`opcheck` compares the results of several calls."""
-        if not self._op.stateful:
+        if not self.op.stateful:
             return nullcontext()
         arrays = _arrays(result)
         return override_kernels({self._numpy: lambda *_, **__: copy.deepcopy(arrays)})
 
-    def _call(self, function: Any, inputs: Sequence[Any], attrs: Any) -> Any:
-        names = (arg.param for arg in self._signature.inputs)
-        return function(**dict(zip(names, inputs, strict=True)), **attrs)
+    def _with_tensors(self, call: DrawnCall) -> DrawnCall:
+        return call.with_arrays(lambda _, array: _tensor_like(array, self._device))
 
-    def _changed(self, first: Sequence[Any], second: Sequence[Any]) -> list[Any]:
-        items = zip(*map(self._signature.items, (first, second)), strict=True)
-        return [(a.tensor, b.tensor) for a, b in items if a.arg.mutable]
+    def _track(self, call: DrawnCall, names: Collection[str]) -> None:
+        for arg, _, tensor in self._signature.items(call.inputs):
+            if arg.name in names and has_gradients(dtype_name(tensor.dtype)):
+                tensor.requires_grad_()
+
+    def _call(self, function: Any, call: DrawnCall) -> Any:
+        names = (arg.param for arg in self._signature.inputs)
+        attrs = {attr.param: call.attrs[attr.name] for attr in self._signature.passed}
+        return function(**dict(zip(names, call.inputs, strict=True)), **attrs)
+
+    def _entries(self, result: Any) -> list[Any]:
+        return [*result] if len(self._signature.outputs) > 1 else [result]
 
 
 def _nan_equals_nan() -> AbstractContextManager[Any]:
@@ -155,11 +227,10 @@ def _nan_equals_nan() -> AbstractContextManager[Any]:
     return mock.patch.object(torch.testing, "assert_close", compare)
 
 
-def _is_expressible(call: _Call, op: Op[Any]) -> bool:
-    arrays = (leaf for leaf in tree_leaves(call.inputs) if leaf is not None)
-    names = [dtypes.name_of(array.dtype) for array in arrays]
-    passed = (attr for attr in op.signature.passed if attr.item_type == "dtype")
-    names += filter(None, tree_leaves([call.attrs[attr.param] for attr in passed]))
+def _is_expressible(call: DrawnCall) -> bool:
+    names = [dtypes.name_of(array.dtype) for array in call.arrays]
+    passed = (attr for attr in call.signature.passed if attr.item_type == "dtype")
+    names += filter(None, tree_leaves([call.attrs[attr.name] for attr in passed]))
     return set(names).issubset(dtypes.IN_TORCH)
 
 
@@ -173,9 +244,18 @@ def _can_be_traced(overload: Any, args: Sequence[Any]) -> bool:
     return True
 
 
-def _tensors(inputs: Any) -> Any:
-    return tree_map_only(np.ndarray, lambda array: to_tensor(array.copy()), inputs)
+def _tensor_like(array: Array, device: str) -> Tensor:
+    """A copy with the same strides, unless it runs backwards, which a tensor can't."""
+    tensor = to_tensor(array.copy()).to(device)
+    if array.flags.c_contiguous or min(array.strides) <= 0:
+        return tensor
+    strides = [stride // array.itemsize for stride in array.strides]
+    return tensor.new_empty_strided(array.shape, strides).copy_(tensor)
+
+
+def _gradient_in(tensor: Any) -> Any:
+    return _arrays(torch.zeros_like(tensor) if tensor.grad is None else tensor.grad)
 
 
 def _arrays(result: Any) -> Any:
-    return tree_map_only(Tensor, lambda y: to_array(y.resolve_conj()), result)
+    return tree_map_only(Tensor, lambda y: to_array(y.cpu().resolve_conj()), result)

@@ -26,10 +26,11 @@ def resolve_drawn(op: PythonOp) -> DrawnView | None:
         return None
     examples = [f"test_example_{n}" for n, _ in enumerate(op.examples, 1)]
     options = tests.model_dump(exclude_defaults=True)
-    checks = ["results", "repeats", "layouts", "narrow_floats"]
+    checks = ["results", "repeats", "layouts", "narrow_floats", "gradients"]
     unfit = [*tests.skip, *["repeats"] * op.stateful]
     unfit += ["layouts"] * (not op.inputs)
     unfit += ["narrow_floats"] * (not _has_two_float_dtypes(spec))
+    unfit += ["gradients"] * (not spec.formulas)
     writer = _CallWriter(op)
     return DrawnView(
         arguments=[

@@ -1,6 +1,7 @@
 """A drawn call, and what a spec's `tests` key asks of one."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -32,11 +33,7 @@ class DrawnCall(NamedTuple):
     def with_arrays(self, change: Callable[[Arg, Array], Any]) -> "DrawnCall":
         """The call with what `change` makes of each array."""
         inputs = [
-            (
-                [change(arg, array) for array in entry]
-                if isinstance(entry, list | tuple)
-                else None if entry is None else change(arg, entry)
-            )
+            each_array(partial(change, arg), entry)
             for arg, entry in zip(self.signature.inputs, self.inputs, strict=True)
         ]
         return self._replace(inputs=inputs)
@@ -53,3 +50,10 @@ class DrawnCall(NamedTuple):
             if attr.required or repr(value) != repr(attr.default):
                 given[attr.param] = value
         return given
+
+
+def each_array(function: Callable[[Array], Any], entry: Any) -> Any:
+    """What `function` makes of one input or output: an array, a list of them or None."""
+    if isinstance(entry, list | tuple):
+        return [function(array) for array in entry]
+    return None if entry is None else function(entry)
