@@ -64,4 +64,4 @@ def test_layouts() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.All, test_example_1)
+    testing.check_torch(ops.All, test_example_1, draws=DRAWS)

@@ -69,5 +69,11 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
+def test_gradients() -> None:
+    DRAWS.check_gradients()
+
+
 def test_torch() -> None:
-    testing.check_torch(ops.Cast, test_example_1, test_example_2, test_example_3)
+    testing.check_torch(
+        ops.Cast, test_example_1, test_example_2, test_example_3, draws=DRAWS
+    )

@@ -152,4 +152,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.Conv3DBackpropInputV2, test_example_1)
+    testing.check_torch(ops.Conv3DBackpropInputV2, test_example_1, draws=DRAWS)

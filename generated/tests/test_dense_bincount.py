@@ -107,4 +107,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.DenseBincount, test_example_1, test_example_2)
+    testing.check_torch(ops.DenseBincount, test_example_1, test_example_2, draws=DRAWS)

@@ -76,4 +76,6 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.Einsum, test_example_1, test_example_2, test_example_3)
+    testing.check_torch(
+        ops.Einsum, test_example_1, test_example_2, test_example_3, draws=DRAWS
+    )

@@ -95,4 +95,6 @@ def test_layouts() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.FakeQuantWithMinMaxVars, test_example_1, test_example_2)
+    testing.check_torch(
+        ops.FakeQuantWithMinMaxVars, test_example_1, test_example_2, draws=DRAWS
+    )

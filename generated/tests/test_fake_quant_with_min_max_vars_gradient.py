@@ -90,4 +90,6 @@ def test_layouts() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.FakeQuantWithMinMaxVarsGradient, test_example_1)
+    testing.check_torch(
+        ops.FakeQuantWithMinMaxVarsGradient, test_example_1, draws=DRAWS
+    )

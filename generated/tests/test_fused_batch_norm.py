@@ -138,5 +138,9 @@ def test_layouts() -> None:
     DRAWS.check_layouts()
 
 
+def test_gradients() -> None:
+    DRAWS.check_gradients()
+
+
 def test_torch() -> None:
-    testing.check_torch(ops.FusedBatchNorm, test_example_1, test_example_2)
+    testing.check_torch(ops.FusedBatchNorm, test_example_1, test_example_2, draws=DRAWS)

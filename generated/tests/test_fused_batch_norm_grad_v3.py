@@ -143,4 +143,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.FusedBatchNormGradV3, test_example_1)
+    testing.check_torch(ops.FusedBatchNormGradV3, test_example_1, draws=DRAWS)

@@ -48,4 +48,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.IsFinite, test_example_1)
+    testing.check_torch(ops.IsFinite, test_example_1, draws=DRAWS)

@@ -50,4 +50,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.Less, test_example_1)
+    testing.check_torch(ops.Less, test_example_1, draws=DRAWS)

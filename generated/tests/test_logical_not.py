@@ -44,4 +44,4 @@ def test_layouts() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.LogicalNot, test_example_1)
+    testing.check_torch(ops.LogicalNot, test_example_1, draws=DRAWS)

@@ -48,4 +48,4 @@ def test_layouts() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.LogicalOr, test_example_1)
+    testing.check_torch(ops.LogicalOr, test_example_1, draws=DRAWS)

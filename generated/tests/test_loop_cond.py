@@ -46,4 +46,4 @@ def test_layouts() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.LoopCond, test_example_1)
+    testing.check_torch(ops.LoopCond, test_example_1, draws=DRAWS)

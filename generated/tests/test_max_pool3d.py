@@ -134,4 +134,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.MaxPool3D, test_example_1)
+    testing.check_torch(ops.MaxPool3D, test_example_1, draws=DRAWS)

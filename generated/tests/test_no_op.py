@@ -31,4 +31,4 @@ def test_repeats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.NoOp, test_example_1)
+    testing.check_torch(ops.NoOp, test_example_1, draws=DRAWS)

@@ -145,4 +145,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.NonMaxSuppressionV5, test_example_1)
+    testing.check_torch(ops.NonMaxSuppressionV5, test_example_1, draws=DRAWS)

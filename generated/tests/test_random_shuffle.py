@@ -54,4 +54,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.RandomShuffle, test_example_1)
+    testing.check_torch(ops.RandomShuffle, test_example_1, draws=DRAWS)

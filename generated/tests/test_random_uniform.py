@@ -86,4 +86,4 @@ def test_layouts() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.RandomUniform, test_example_1, test_example_2)
+    testing.check_torch(ops.RandomUniform, test_example_1, test_example_2, draws=DRAWS)

@@ -96,4 +96,4 @@ def test_layouts() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.RandomUniformInt, test_example_1)
+    testing.check_torch(ops.RandomUniformInt, test_example_1, draws=DRAWS)

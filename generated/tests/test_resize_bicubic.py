@@ -106,4 +106,4 @@ def test_narrow_floats() -> None:
 
 
 def test_torch() -> None:
-    testing.check_torch(ops.ResizeBicubic, test_example_1)
+    testing.check_torch(ops.ResizeBicubic, test_example_1, draws=DRAWS)
