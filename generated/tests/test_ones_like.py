@@ -38,9 +38,5 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
-def test_gradients() -> None:
-    DRAWS.check_gradients()
-
-
 def test_torch() -> None:
     testing.check_torch(ops.OnesLike, test_example_1, draws=DRAWS)

@@ -44,9 +44,5 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
-def test_gradients() -> None:
-    DRAWS.check_gradients()
-
-
 def test_torch() -> None:
     testing.check_torch(ops.ZerosLike, test_example_1, test_example_2, draws=DRAWS)

@@ -4,6 +4,7 @@ import inspect
 import json
 import math
 import runpy
+import sys
 import tempfile
 
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from opwright.resolve.identifiers import snake_case
 from opwright_runtime import Graph, errors
+from tests.runtime.testing.libraries import module_of
 from tests.workspace import SCALE_SHIFT, Workspace
 
 AWKWARD_NAMES = [
@@ -313,7 +315,7 @@ def test_generated_tests_can_check_another_back_end(workspace, monkeypatch):
         """,
     )
     workspace.generate("--package", "my_ops")
-    for kernels, summary in [("GOOD", "5 passed"), ("BAD", "1 failed, 4 passed")]:
+    for kernels, summary in [("GOOD", "10 passed"), ("BAD", "2 failed, 8 passed")]:
         monkeypatch.setenv("OPWRIGHT_TEST_KERNELS", f"backend:{kernels}")
         assert summary in workspace.spawn("pytest", "-q", "generated/tests").lines[-1]
 
@@ -338,7 +340,7 @@ examples: [{attrs: {s: !!binary /w==}}]
 
 
 @pytest.mark.parametrize("default", ["", "default: float16"])
-def test_a_made_up_call_asks_for_a_dtype_that_the_kernel_has(workspace, default):
+def test_a_drawn_call_asks_for_a_dtype_that_the_kernel_has(workspace, default):
     workspace.write(
         "specs/a.yaml",
         f"""
@@ -352,6 +354,7 @@ attrs:
 kernel: my_kernels:a
 """,
     )
-    assert workspace.run("generate", "--formatter=none")[0] == 0
-    test = (workspace.root / "generated/tests/test_a.py").read_text()
-    assert 'check_made_up_call(ops.A, {"to": "float64"})' in test
+    workspace.write("my_kernels.py", "asked = set()\ndef a(to): asked.add(to)\n")
+    workspace.library("my_ops")
+    module_of(workspace, "A")["test_results"]()
+    assert sys.modules["my_kernels"].asked == {"float64"}

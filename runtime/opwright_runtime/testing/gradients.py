@@ -10,7 +10,6 @@ from unittest import SkipTest
 import numpy as np
 
 from ..attr_types import value_key
-from ..calls.cache import types_of
 from ..calls.op import Op
 from ..dtypes import Array
 from ..errors import UnimplementedError
@@ -27,6 +26,7 @@ from .variants import widened
 
 _MAX_ELEMENTS = 2000
 _ELEMENTS_PROBED = 4
+_ALL_ELEMENTS = "a random direction"
 
 
 class _Precision(NamedTuple):
@@ -60,7 +60,9 @@ class Differentiator:
         grads: Sequence[Any],
     ) -> dict[str, Any]:
         arrays = NumpyArrays(self.op.dialect)
-        return backward(self.op, arrays, wanted, call.inputs, call.attrs, outputs, grads)
+        return backward(
+            self.op, arrays, wanted, call.inputs, call.attrs, outputs, grads
+        )
 
 
 @np.errstate(all="ignore")
@@ -69,21 +71,32 @@ def check_formulas(
 ) -> None:
     """Fails if a formula raises on one of the calls, or is wrong near one."""
     op, rng = subject.op, np.random.default_rng(0)
-    unjudged, seen = set(gradient_of(op).inputs), set()
+    unjudged, seen = set(gradient_of(op).inputs), set[object]()
     for call in calls:
         if sum(array.size for array in call.arrays) > _MAX_ELEMENTS:
             continue
         with without_deprecations():
             _Point(subject, call).claims(rng)
             wide = widened(call) or call
-            exact = [array for array in wide.arrays if not is_inexact(array)]
-            key = *types_of(wide.inputs), value_key([*wide.attrs.values(), *exact])
-            if key not in seen:
-                seen.add(key)
-                unjudged -= _check_near(subject, [wide, call], rng, tolerance)
+            traits = {*_traits(wide)}
+            if not traits <= seen:
+                judged = _check_near(subject, [wide, call], rng, tolerance)
+                unjudged -= judged
+                seen |= traits if judged else set()
     if unjudged:
         names = " and ".join(sorted(unjudged))
         raise SkipTest(f"no call let finite differences judge the formula for {names}")
+
+
+def _traits(call: DrawnCall) -> Iterator[object]:
+    """What could matter to a formula. A call with nothing new isn't worth its time."""
+    for name, value in call.attrs.items():
+        yield name, value_key([value])
+    yield (*(entry is None for entry in call.inputs),)
+    yield (*(value for value in call.attrs.values() if type(value) is bool),)
+    for item in call.signature.items(call.inputs):
+        yield item.label, item.tensor.dtype.kind
+        yield item.label, *(min(size, 2) for size in item.tensor.shape)
 
 
 def _check_near(
@@ -163,6 +176,8 @@ class _Point:
             for where, direction in _directions(rng, item.tensor):
                 if self._probe(item, where, direction, claim, weights, precision):
                     judged.add(item.arg.name)
+                    if where == _ALL_ELEMENTS:
+                        break
         return judged
 
     def claims(self, rng: np.random.Generator) -> tuple[list[Array], dict[str, Any]]:
@@ -247,7 +262,7 @@ def _directions(rng: np.random.Generator, array: Array) -> Iterator[tuple[str, A
     sizes = np.abs(array).astype(float)
     direction = np.asarray(_random(rng, array) * (sizes + 0.1 * min(sizes.mean(), 1)))
     if array.size > 1:
-        yield "a random direction", direction
+        yield _ALL_ELEMENTS, direction
     for at in rng.permutation(array.size)[:_ELEMENTS_PROBED]:
         index = np.unravel_index(at, array.shape)
         single = np.zeros_like(direction)

@@ -160,11 +160,15 @@ class _OnArrays(Differentiator):
         self._track(on_tensors, wanted)
         results = self._entries(self._call(self._torch, on_tensors))
         pairs = zip(tree_leaves(results), tree_leaves(grads), strict=True)
-        loss = sum((y * to_tensor(g).conj()).real.sum() for y, g in pairs if g is not None)
+        loss = sum(
+            (y * to_tensor(g).conj()).real.sum() for y, g in pairs if g is not None
+        )
         torch.autograd.backward(loss)
         return {
             arg.name: each_array(_gradient_in, entry)
-            for arg, entry in zip(self._signature.inputs, on_tensors.inputs, strict=True)
+            for arg, entry in zip(
+                self._signature.inputs, on_tensors.inputs, strict=True
+            )
             if arg.name in wanted
         }
 

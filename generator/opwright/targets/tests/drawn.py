@@ -6,12 +6,14 @@ from typing import Any
 from opwright_runtime import dtypes
 from opwright_runtime.attr_types import value_key
 from opwright_runtime.dtypes import Array
+from opwright_runtime.gradients.formulas import grads_in
 from opwright_runtime.testing.drawing.calls import DrawnCall
 from opwright_runtime.testing.drawing.survey import Survey
 
 from ...spec.draws import drawer_for, is_drawn
 from ...spec.source import Spec
 from ..python.literals import imports_for, literal
+from ..python.parameters import parameters_of
 from ..python.view import PythonOp
 from .attr_values import invalid_values
 from .breaking import Breach, Breaker
@@ -30,7 +32,7 @@ def resolve_drawn(op: PythonOp) -> DrawnView | None:
     unfit = [*tests.skip, *["repeats"] * op.stateful]
     unfit += ["layouts"] * (not op.inputs)
     unfit += ["narrow_floats"] * (not _has_two_float_dtypes(spec))
-    unfit += ["gradients"] * (not spec.formulas)
+    unfit += ["gradients"] * (not _has_differentiable_output(spec))
     writer = _CallWriter(op)
     return DrawnView(
         arguments=[
@@ -47,6 +49,10 @@ def resolve_drawn(op: PythonOp) -> DrawnView | None:
 
 def _numbers_in(value: Any) -> Any:
     return [*map(_numbers_in, value.values())] if isinstance(value, dict) else value
+
+
+def _has_differentiable_output(spec: Spec) -> bool:
+    return any(any(grads_in(tree)) for tree in spec.formula_trees.values())
 
 
 def _has_two_float_dtypes(spec: Spec) -> bool:
@@ -78,6 +84,9 @@ class _CallWriter:
             defaults = {view.python_name: "None" for view in op.inputs if view.optional}
             for view in op.optional_attrs:
                 defaults[view.python_name] = literal(view.default, "np")
+            for entry, _, has_default in parameters_of(op):
+                if not has_default:
+                    defaults.pop(entry.python_name, None)
             self.valid = self._keywords(usual, defaults)
             self.breaches = [
                 BreachView(
