@@ -9,7 +9,9 @@ import importlib
 import sys
 import tempfile
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +53,7 @@ def failure(case, run):
         try:
             results = run({each.name: array_of(value).copy() for each, value in given})
         except Exception as error:
-            return f"{type(error).__name__}: {error}"
+            return f"{type(error).__name__}: {error}".splitlines()[0].split(". ")[0]
         for result, wanted in zip(results, map(array_of, outputs), strict=True):
             if result is None:
                 return "an output is missing"
@@ -107,37 +109,42 @@ def attr_value(attribute):
     return value.decode() if isinstance(value, bytes) else value
 
 
-def run_node_tests(library):
-    plain = [case for case in collect_testcases(None) if is_plain(case)]
-    cases = [case for case in plain if failure(case, on_reference(case)) is None]
+def passing(cases, runner, where):
+    """Prints the others, by cause."""
     causes = defaultdict(list)
     for case in cases:
-        if cause := failure(case, on_generated(case, library)):
-            causes[cause].append(case.name)
-    counts = Counter({cause: len(names) for cause, names in causes.items()})
-    for cause, count in counts.most_common():
-        print(f"  {count} failed: {cause}\n    {', '.join(causes[cause])}")
-    passed = len(cases) - counts.total()
-    print(
-        f"  node tests of onnx {onnx.__version__}: {len(plain):,} plain, {len(cases):,} "
-        f"pass on the reference, {passed:,} of those here ({passed / len(cases):.1%})",
-        flush=True,
-    )
-    if passed < LEAST_SHARE * len(cases):
-        sys.exit(f"fewer than {LEAST_SHARE:.0%} of the node tests pass")
+        causes[failure(case, runner(case))].append(case)
+    passed = causes.pop(None, [])
+    for cause, failed in sorted(causes.items(), key=lambda item: -len(item[1])):
+        names = ", ".join(case.name for case in failed)
+        print(f"  {len(failed)} failed {where}: {cause}\n    {names}", flush=True)
+    return passed
 
 
 def main(scratch):
     print("ONNX, every opset", flush=True)
     folder = scratch / "onnx"
-    build(folder, "onnx", "--every-opset", "--kernels")
-    sys.path.insert(0, str(folder / "generated"))
-    with warnings.catch_warnings(action="ignore"):  # of deprecated ops, and of overflow
-        run_node_tests(importlib.import_module(PACKAGE))
-    check_types(folder)
-    check_site(folder)
+    # The pool's jobs run in other processes, beside the node tests.
+    with ThreadPoolExecutor() as pool:
+        built = pool.submit(build, folder, "onnx", "--every-opset", "--kernels")
+        plain = [case for case in collect_testcases(None) if is_plain(case)]
+        cases = passing(plain, on_reference, "on the reference")
+        built.result()
+        checks = [pool.submit(check, folder) for check in (check_types, check_site)]
+        sys.path.insert(0, str(folder / "generated"))
+        library = importlib.import_module(PACKAGE)
+        passed = len(passing(cases, partial(on_generated, library=library), "here"))
+        for check in checks:
+            check.result()
+    print(
+        f"  node tests of onnx {onnx.__version__}: {len(plain):,} plain, {len(cases):,} "
+        f"pass on the reference, {passed:,} of those here ({passed / len(cases):.1%})"
+    )
+    if passed < LEAST_SHARE * len(cases):
+        sys.exit(f"fewer than {LEAST_SHARE:.0%} of the node tests pass")
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # of deprecated ops, and of overflow
     with tempfile.TemporaryDirectory() as name:
         main(Path(name))

@@ -11,17 +11,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import opwright_graphdef as graphdef
-from opwright.config import Config
-from opwright.resolve.library import resolve_library
 from opwright.spec.loader import load_specs
 from opwright.spec.source import Spec
-from opwright.targets.python.target import PythonTarget
-from opwright.targets.tests.target import TestsTarget
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
@@ -58,18 +54,17 @@ def run(label: str, folder: Path, *arguments: object) -> None:
     print(f"  {label}: {last} ({time.monotonic() - start:.0f} s)", flush=True)
 
 
-def build(folder: Path, *source: object) -> list[Spec]:
+def build(folder: Path, *source: object) -> None:
     folder.mkdir()
     run("import", folder, "-m", "opwright", "import", *source, "--out", "specs")
     options = ("--out", "generated", "--package", PACKAGE, "--formatter", "none")
     run("generate", folder, "-m", "opwright", "generate", "specs", *options)
     run("modules", folder, "-W", "error", "-c", IMPORT_ALL)
-    return load_specs(folder / "specs")
 
 
-def run_tests(folder: Path, paths: Sequence[Path] = (Path("generated/tests"),)) -> None:
+def run_tests(folder: Path) -> None:
     options = ("-q", "--import-mode=importlib", "-p", "no:cacheprovider")
-    run("tests", folder, "-m", "pytest", *options, *paths)
+    run("tests", folder, "-m", "pytest", *options, "generated/tests")
 
 
 def check_types(folder: Path) -> None:
@@ -98,7 +93,8 @@ def compare(
 def check_tensorflow(scratch: Path, file: Path, op_defs: Mapping[str, Any]) -> None:
     print("TensorFlow", flush=True)
     folder = scratch / "tf"
-    specs = build(folder, "tf", file)
+    build(folder, "tf", file)
+    specs = load_specs(folder / "specs")
     if missing := op_defs.keys() - {spec.op.name for spec in specs}:
         sys.exit(f"no spec for {', '.join(sorted(missing))}")
     compare("every field of every OpDef", specs, op_defs, rebuilding.everything)
@@ -123,36 +119,15 @@ def check_newest_opset(scratch: Path) -> None:
 
 
 def check_every_opset(scratch: Path) -> None:
-    tested: set[bytes] = set()
-    for domain, opset in opsets():
-        print(f"ONNX, {domain} {opset}", flush=True)
-        folder = scratch / f"{domain}-{opset}"
-        specs = build(folder, "onnx", "--domain", domain, "--opset", opset)
-        tests = TestsTarget(PythonTarget(resolve_library(specs, Config(folder))))
-        # Opsets share most of their schemas, and the same spec gives the same tests.
-        contents = {spec.op.name: Path(spec.file).read_bytes() for spec in specs}
-        new = {
-            f"{tests.file_stem(op)}.py"
-            for op in tests.library.ops
-            if contents[op.name] not in tested
-        }
-        tested.update(contents.values())
-        paths = [p for p in (folder / "generated/tests").rglob("*.py") if p.name in new]
-        if len(paths) != len(new):
-            sys.exit(f"found {len(paths)} test files for {len(new)} new specs")
-        if paths:
-            run_tests(folder, paths)
-    print(f"{len(tested):,} distinct specs")
-
-
-def opsets() -> Iterator[tuple[str, int]]:
     from onnx import defs
 
-    newest = {"": defs.onnx_opset_version()}
-    for schema in defs.get_all_schemas_with_history():
-        newest[schema.domain] = max(schema.since_version, newest.get(schema.domain, 0))
-    for domain, last in sorted(newest.items()):
-        yield from ((domain or "ai.onnx", opset) for opset in range(1, last + 1))
+    domains = {schema.domain for schema in defs.get_all_schemas_with_history()}
+    for domain in sorted(name or "ai.onnx" for name in domains):
+        print(f"ONNX, every opset of {domain}", flush=True)
+        build(
+            scratch / domain, "onnx", "--domain", domain, "--every-opset", "--kernels"
+        )
+        run_tests(scratch / domain)
 
 
 def main() -> None:
@@ -162,7 +137,7 @@ def main() -> None:
     parser.add_argument(
         "--every-opset",
         action="store_true",
-        help="every opset of every ONNX domain, without mypy, in place of the newest",
+        help="every opset of each ONNX domain, with kernels, in place of the newest",
     )
     options = parser.parse_args()
     parts, file = options.only or PARTS, options.op_list.resolve()

@@ -4,8 +4,11 @@ A spec links to `opwright_kernels.onnx_reference:ai_onnx.Softmax.v13`: the domai
 `_` for each dot, the op, and the opset that brought its schema.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
+from itertools import filterfalse
 from types import SimpleNamespace
 from typing import Any
 
@@ -34,11 +37,13 @@ def _domain(schema: defs.OpSchema) -> str:
 
 @cache
 def _domains() -> dict[str, SimpleNamespace]:
-    domains: dict[str, SimpleNamespace] = {}
+    histories = defaultdict(list)
     for schema in defs.get_all_schemas_with_history():
-        ops = vars(domains.setdefault(_domain(schema), SimpleNamespace()))
-        versions = ops.setdefault(schema.name, SimpleNamespace())
-        setattr(versions, f"v{schema.since_version}", _Kernel(schema))
+        histories[_domain(schema), schema.name].append(schema)
+    domains: dict[str, SimpleNamespace] = defaultdict(SimpleNamespace)
+    for (domain, name), history in histories.items():
+        kernels = {f"v{each.since_version}": _Kernel(each, history) for each in history}
+        setattr(domains[domain], name, SimpleNamespace(**kernels))
     return domains
 
 
@@ -49,8 +54,9 @@ def __getattr__(name: str) -> SimpleNamespace:
 
 
 class _Kernel:
-    def __init__(self, schema: defs.OpSchema) -> None:
+    def __init__(self, schema: defs.OpSchema, history: Sequence[defs.OpSchema]) -> None:
         self._schema: Any = schema  # onnx's stubs lack some of its members
+        self._history = history
 
     def __call__(self, /, *entries: Any, **attrs: Any) -> Any:
         if entries and isinstance(entries[0], KernelContext):  # the op draws at random
@@ -65,18 +71,10 @@ class _Kernel:
             "": defs.onnx_opset_version(),
             node.domain: self._schema.since_version,
         }
-        try:
+        with _refusing(unimplemented=(RuntimeError,)):
             (implementation,) = ReferenceEvaluator(graph, opsets).rt_nodes_
-        except (RuntimeError, NotImplementedError) as error:
-            raise UnimplementedError(_refusal(error)) from error
-        try:
+        with _refusing(unimplemented=(NotImplementedError, ImportError)):
             results = implementation.run(*inputs)
-        except MemoryError:
-            raise
-        except NotImplementedError as error:
-            raise UnimplementedError(_refusal(error)) from error
-        except Exception as error:  # it has no class of its own for a bad argument
-            raise InvalidArgumentError(_refusal(error)) from error
         return self._grouped([*map(_from_onnx, results)])
 
     def _node(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
@@ -89,7 +87,7 @@ class _Kernel:
             [f"y{i}" for i in range(count or len(schema.outputs))],
             domain=schema.domain,
         )
-        node.attribute.extend(self._attributes(attrs))
+        node.attribute.extend(filterfalse(self._is_implied, self._attributes(attrs)))
         return node
 
     def _attributes(self, attrs: Mapping[str, Any]) -> Iterator[AttributeProto]:
@@ -110,6 +108,20 @@ class _Kernel:
             if kind.name == "TENSOR":
                 value = numpy_helper.from_array(_to_onnx(value))
             yield helper.make_attribute(name, value, attr_type=int(kind))
+
+    def _is_implied(self, attribute: AttributeProto) -> bool:
+        """Whether it has the default of each schema of the op that declares it.
+
+        The reference may run another opset's code, which refuses an attr that it lacks
+        and fills in its own defaults.
+        """
+        name, value = attribute.name, helper.get_attribute_value(attribute)
+        declared = (each.attributes.get(name) for each in self._history)
+        return all(
+            helper.get_attribute_value(each.default_value) == value
+            for each in declared
+            if each is not None
+        )
 
     def _grouped(self, results: list[Any]) -> Any:
         outputs = self._schema.outputs
@@ -137,6 +149,18 @@ def _from_onnx(result: Any) -> Any:
 
 def _each(texts: Any, convert: Any) -> Any:
     return np.array([*map(convert, texts.flat)], object).reshape(texts.shape)
+
+
+@contextmanager
+def _refusing(unimplemented: tuple[type[Exception], ...]) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except unimplemented as error:
+        raise UnimplementedError(_refusal(error)) from error
+    except Exception as error:  # it has no class of its own for a bad argument
+        raise InvalidArgumentError(_refusal(error)) from error
 
 
 def _refusal(error: BaseException) -> str:

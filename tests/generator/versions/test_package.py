@@ -1,7 +1,9 @@
 """The package of a library with versions."""
 
 import copy
+import json
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -14,6 +16,7 @@ from tests.generator.versions.library import (
     write_library_with_gradients,
     write_specs,
 )
+from tests.workspace import REPOSITORY
 
 
 @pytest.fixture
@@ -233,3 +236,17 @@ def test_mypy_and_ruff(typed):
         f"use.py:{n}" for n in lines_with("# error") + lines_with("# deprecated")
     ], run.output
     assert faults[3].endswith('is deprecated: Use "Scale".  [deprecated]')
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="there is no Node.js")
+def test_pyright(typed):
+    settings = {"reportDeprecated": "error", "extraPaths": [f"{REPOSITORY}/runtime"]}
+    typed.write("pyrightconfig.json", json.dumps(settings))
+    options = ("--outputjson", "--pythonpath", sys.executable)
+    run = typed.spawn("pyright", *options, "my_ops", "use.py")
+    assert [
+        (each["range"]["start"]["line"] + 1, each["rule"] == "reportDeprecated")
+        for each in json.loads(run.output)["generalDiagnostics"]
+    ] == [(n, False) for n in lines_with("# error")] + [
+        (n, True) for n in lines_with("# deprecated")
+    ]
