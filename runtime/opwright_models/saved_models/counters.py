@@ -5,12 +5,13 @@ Keras's recurrent layers advance their dropout's seed even when they don't train
 
 from collections.abc import Collection, Iterator, Mapping
 
+import opwright_tf as ops
 from opwright_runtime import Graph, Node
 from opwright_runtime.dtypes import Array
 from opwright_runtime.graph.functions import funcs_of
 from opwright_runtime.graph.traversal import postorder
 
-from ..passes.edits import inherit_control_inputs, on_branches, slots_of, source_of
+from ..passes.edits import move_control_users, on_branches, slots_of, source_of
 from .freezing import is_reader, is_writer
 
 
@@ -27,10 +28,15 @@ def skip_idle_counters(
             for node in reached
         ):
             idle.update(reached)
-    for node in filter(idle.__contains__, graph.postorder(list(idle))):
-        for user in graph.control_users(node):
-            graph.remove_control_edge(node, user)
-            inherit_control_inputs(user, [node])
+    awaited = [node for node in graph if node in idle and graph.control_users(node)]
+    # What they in turn wait for, such as an Assert, must still run.
+    stand_ins: dict[Node, Node] = {}
+    for node in filter(idle.__contains__, graph.postorder(awaited)):
+        name = graph.unique_name(f"{node.name}/skipped")
+        stand_ins[node] = ops.NoOp(graph, name=name)
+        for before in graph.predecessors(node):
+            graph.add_control_edge(stand_ins.get(before, before), stand_ins[node])
+        move_control_users(node, stand_ins[node])
 
 
 def _readers(node: Node) -> Iterator[Node]:
