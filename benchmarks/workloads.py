@@ -1,5 +1,7 @@
 """What is timed. A library takes part if its module has a function named `job`."""
 
+import itertools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +50,23 @@ def batch_norm_inputs(
     return BatchNormInputs(x.astype(getattr(ml_dtypes, dtype, dtype)), *vectors)
 
 
+def calls_on_new_shapes(
+    op: str, function: Callable[..., object], convert: Callable[[Any], Any]
+) -> Callable[[], object]:
+    """Goes through small matrices of 2,000 shapes, which is more than opwright keeps."""
+    calls = []
+    for shape in itertools.product(range(1, 41), range(1, 51)):
+        x = np.ones(shape, np.float32)
+        inputs = {
+            "AddV2": {"x": x, "y": x},
+            "Pad": {"input": x, "paddings": np.array([[1, 2], [0, 1]], np.int32)},
+            "Reshape": {"tensor": x, "shape": np.array(shape[::-1], np.int32)},
+        }
+        calls.append({name: convert(array) for name, array in inputs[op].items()})
+    turns = itertools.cycle(calls)
+    return lambda: function(**next(turns))
+
+
 def image() -> NDArray[Any]:
     return np.random.default_rng(0).standard_normal((1, 224, 224, 3), np.float32)
 
@@ -75,6 +94,14 @@ def _queue(label: str, batch: int | None, length: int) -> Workload:
 
 WORKLOADS = [
     Workload("calls", "AddV2 on 16 values", "add", {}),
+    *(
+        Workload("calls", label, "new_shapes", {"op": op})
+        for op, label in [
+            ("AddV2", "AddV2 on new shapes"),
+            ("Pad", "Pad, whose rule has arithmetic, on new shapes"),
+            ("Reshape", "Reshape to an array's shape, on new shapes"),
+        ]
+    ),
     *(
         _batch_norm("batch-norm", shape, training, layout, "float32")
         for training in (False, True)

@@ -14,6 +14,10 @@ def add() -> Callable[[], object]:
     return lambda: ops.add_v2(x, x)
 
 
+def new_shapes(op: str) -> Callable[[], object]:
+    return workloads.calls_on_new_shapes(op, ops.dialect.function(op), np.asarray)
+
+
 def operator(needs_gradient: bool) -> Callable[[], object]:
     import torch
 

@@ -16,6 +16,10 @@ def add() -> Callable[[], object]:
     return lambda: ops.AddV2(x=x, y=x)
 
 
+def new_shapes(op: str) -> Callable[[], object]:
+    return workloads.calls_on_new_shapes(op, getattr(ops, op), tf.constant)
+
+
 def batch_norm(
     shape: Any, training: bool, layout: str, dtype: str
 ) -> Callable[[], object]:

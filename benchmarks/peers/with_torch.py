@@ -14,6 +14,16 @@ def add() -> Callable[[], object]:
     return lambda: torch.add(x, x)
 
 
+def new_shapes(op: str) -> Callable[[], object]:
+    """torch takes sizes as Python's ints, and pads the last axis first."""
+    functions: dict[str, Callable[..., object]] = {
+        "AddV2": lambda x, y: torch.add(x, y),
+        "Pad": lambda input, paddings: torch.constant_pad_nd(input, (0, 1, 1, 2)),
+        "Reshape": lambda tensor, shape: tensor.reshape(shape.tolist()),
+    }
+    return workloads.calls_on_new_shapes(op, functions[op], torch.from_numpy)
+
+
 @torch.library.custom_op("benchmarks::add", mutates_args=())
 def _custom_add(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     return torch.from_numpy(np.add(x.numpy(), y.numpy()))

@@ -85,6 +85,12 @@ def never_warns(kernel: _Kernel) -> _Kernel:
     return kernel
 
 
+def traceable(shape_function: _Kernel) -> _Kernel:
+    """Marks a shape function that never asks for a size's type, so that it can be traced."""
+    vars(shape_function)["traceable"] = True
+    return shape_function
+
+
 def quiet(kernel: Kernel) -> Kernel:
     """The kernel with numpy's warnings off: TensorFlow gives inf and NaN silently."""
     if getattr(kernel, "never_warns", False):

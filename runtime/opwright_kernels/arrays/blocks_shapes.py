@@ -1,11 +1,13 @@
 """Shapes of the ops that move blocks of pixels into the batch, and back."""
 
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.linking import traceable
 from opwright_runtime.shapes import MAX_RANK, Shape, TensorInfo
 
 from ..shape_checks import constant_ints, element_count, require_rank
 
 
+@traceable
 def space_to_batch(
     input: TensorInfo, block_shape: TensorInfo, paddings: TensorInfo
 ) -> Shape:
@@ -21,6 +23,7 @@ def space_to_batch(
     return (_times(batch, element_count(blocks)), *sizes)
 
 
+@traceable
 def batch_to_space(
     input: TensorInfo, block_shape: TensorInfo, crops: TensorInfo
 ) -> Shape:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.linking import traceable
 from opwright_runtime.shapes import (
     MAX_RANK,
     Dims,
@@ -23,6 +24,7 @@ from ..shape_checks import (
 )
 
 
+@traceable
 def concat(values: list[TensorInfo], axis: TensorInfo) -> Shape:
     position = constant_int(axis, "axis", max_rank=1)
     for index, value in enumerate(values):
@@ -48,6 +50,7 @@ def concat(values: list[TensorInfo], axis: TensorInfo) -> Shape:
     return common and _replaced(common, position, total)
 
 
+@traceable
 def split_v(
     value: TensorInfo, size_splits: TensorInfo, axis: TensorInfo, *, num_split: int
 ) -> list[Shape]:

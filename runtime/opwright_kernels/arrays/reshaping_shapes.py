@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.linking import traceable
 from opwright_runtime.shapes import Dims, Shape, TensorInfo, format_shape
 
 from ..shape_checks import (
@@ -14,6 +15,7 @@ from ..shape_checks import (
 )
 
 
+@traceable
 def reshape(tensor: TensorInfo, shape: TensorInfo) -> Shape:
     require_rank(shape, "shape", at_most=1)
     unknown = unknown_dims(element_count(shape.shape))

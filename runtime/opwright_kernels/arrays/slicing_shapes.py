@@ -4,6 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.linking import traceable
 from opwright_runtime.shapes import Shape, TensorInfo, format_shape
 
 from ..shape_checks import constant_ints, require_shape, shaped_by, unknown_dims
@@ -44,6 +45,7 @@ class Masks(NamedTuple):
         )
 
 
+@traceable
 def strided_slice(
     input: TensorInfo,
     begin: TensorInfo,
@@ -91,6 +93,7 @@ def strided_slice(
     return (*result, *sizes)
 
 
+@traceable
 def strided_slice_grad(
     shape: TensorInfo,
     begin: TensorInfo,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.linking import traceable
 from opwright_runtime.shapes import Dims, TensorInfo, format_shape
 
 from ..shape_checks import constant_sizes, dims_of, require_shape, shaped_by
@@ -27,6 +28,7 @@ def read_slidings(
     )
 
 
+@traceable
 def conv2d(input: TensorInfo, filter: TensorInfo, **attrs: Any) -> Dims:
     image = to_nhwc(dims_of(input, "input", 4), attrs["data_format"])
     weights = dims_of(filter, "filter", 4)
@@ -39,6 +41,7 @@ def conv2d(input: TensorInfo, filter: TensorInfo, **attrs: Any) -> Dims:
     return result
 
 
+@traceable
 def depthwise_conv2d(input: TensorInfo, filter: TensorInfo, **attrs: Any) -> Dims:
     # For this op alone, TensorFlow calls a stride over batch or channels invalid.
     spatial(attrs["strides"], "strides", attrs["data_format"], InvalidArgumentError)

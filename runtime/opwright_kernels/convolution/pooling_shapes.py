@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
+from opwright_runtime.linking import traceable
 from opwright_runtime.shapes import Dims, TensorInfo, format_shape
 
 from ..shape_checks import dims_of, require_shape, shaped_by
@@ -49,6 +50,7 @@ def read_pooling(
     return Pooling(height, width, depth, *slidings(steps, (1, 1), pads))
 
 
+@traceable
 def max_pool(input: TensorInfo, **attrs: Any) -> Dims:
     pooling, data_format = read_pooling(**attrs), attrs["data_format"]
     if data_format != "NCHW_VECT_C":
@@ -63,6 +65,7 @@ def max_pool(input: TensorInfo, **attrs: Any) -> Dims:
     return *_pooled(tuple(outer), pooling, data_format), vector
 
 
+@traceable
 def avg_pool(value: TensorInfo, **attrs: Any) -> Dims:
     pooling = read_pooling(**attrs)
     if pooling.depth > 1:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.linking import traceable
 from opwright_runtime.shapes import Dims, Shape, TensorInfo, broadcast, format_shape
 
 from ..shape_checks import unknown_dims
@@ -25,6 +26,7 @@ class Labelling(NamedTuple):
     sizes: dict[Label, int | None]
 
 
+@traceable
 def einsum(inputs: list[TensorInfo], *, equation: str) -> Shape:
     shapes = [tensor.shape for tensor in inputs]
     labelling = label_axes(equation, shapes)

@@ -1,5 +1,6 @@
 """Shapes of the tests for equality."""
 
+from opwright_runtime.linking import traceable
 from opwright_runtime.shapes import (
     Shape,
     TensorInfo,
@@ -7,6 +8,7 @@ from opwright_runtime.shapes import (
 )
 
 
+@traceable
 def equality(x: TensorInfo, y: TensorInfo, *, incompatible_shape_error: bool) -> Shape:
     if incompatible_shape_error:
         return broadcast(x.shape, y.shape, "x and y")

@@ -26,6 +26,31 @@ def raw_key(
     return tuple(key) if all(key) else None
 
 
+def family_key(
+    inputs: Sequence[Any], are_lists: Sequence[bool], attr_values: Sequence[Any]
+) -> object:
+    """For arguments that have a raw key. It leaves out sizes, and the inputs' ints."""
+    key = [
+        (*map(_kind_key, entry),) if is_list else _kind_key(entry)
+        for entry, is_list in zip(inputs, are_lists, strict=True)
+    ]
+    return (*key, *map(literal_key, attr_values))
+
+
+def _kind_key(entry: Any) -> object:
+    if type(entry) is np.ndarray:
+        return entry.dtype, entry.ndim
+    if holds_only_ints(entry):
+        return type(entry) is int or len(entry), type(entry)
+    return literal_key(entry)
+
+
+def holds_only_ints(value: Any) -> bool:
+    """Whether it is a Python int, or a flat list of some."""
+    items = value if type(value) in (list, tuple) else [value]
+    return {*map(type, items)} == {int}
+
+
 def holds_long_text(inputs: Sequence[Any]) -> bool:
     """Whether a raw key for these converted inputs would keep much memory alive."""
     texts = (a for a in inputs if isinstance(a, np.ndarray) and a.dtype == object)

@@ -12,12 +12,12 @@ import numpy as np
 from ..attr_types import value_key
 from ..signature import flatten
 from .checked_call import CheckedCall
+from .tracing import MAX_VALUE_ELEMENTS
 
 if TYPE_CHECKING:
     from .op import Op
 
 MAX_ENTRIES = 512
-_MAX_VALUE_ELEMENTS = 64
 
 _Values = tuple[tuple[int, bytes], ...]
 
@@ -102,7 +102,7 @@ def _values_at(positions: Iterable[int], arrays: Sequence[Any]) -> _Values | Non
     """None if one is too large to keep, or holds objects."""
     values = []
     for at in positions:
-        if arrays[at].size > _MAX_VALUE_ELEMENTS or arrays[at].dtype.hasobject:
+        if arrays[at].size > MAX_VALUE_ELEMENTS or arrays[at].dtype.hasobject:
             return None
         values.append((at, arrays[at].tobytes()))
     return tuple(values)

@@ -8,12 +8,14 @@ import numpy as np
 
 from .. import dtypes
 from ..attr_types import value_key
+from ..bounds import Bounds
 from ..errors import UnimplementedError
 from ..inference import Inference
 from ..linking import Kernel, named_keywords, quiet
 from ..mixing import refuse_foreign_error
 from ..shapes import describe
 from ..signature import OPEN, flatten
+from ..sizes import PLAIN_SIZES, Sizes
 from ..state import ContextFinder, KernelContext
 from . import results
 from .backends import Dispatcher
@@ -31,19 +33,23 @@ class CheckedCall:
     """
 
     def __init__(
-        self, op: "Op[Any]", inputs: Sequence[Any], attrs: Mapping[str, Any]
+        self,
+        op: "Op[Any]",
+        inputs: Sequence[Any],
+        attrs: Mapping[str, Any],
+        sizes: Sizes = PLAIN_SIZES,
     ) -> None:
         infos = describe(inputs)
         with np.errstate(all="ignore"):
-            self.types = types = op.infer(infos, attrs)
-            self._value_bounds = types.rules.value_bounds()
+            self.types = types = op.infer(infos, attrs, sizes=sizes)
+            self.value_bounds = types.rules.value_bounds()
             self.backends = [
                 backend
                 for backend in op.backends
                 if backend.takes_numpy and types.rules.admits(backend.when)
             ]
             """Those that fit the call, in the spec's order."""
-        self.checks_inputs = bool(self._value_bounds) or op.signature.mutates
+        self.checks_inputs = bool(self.value_bounds) or op.signature.mutates
         """Whether each run must look into its arrays first."""
         results.require_possible(types.outputs)
         self.op = op
@@ -95,7 +101,7 @@ class CheckedCall:
     ) -> list[Any]:
         """An array for each output tensor. They may share memory with the inputs."""
         if self.checks_inputs:
-            self.check_inputs(inputs)
+            self.check_inputs(inputs, self.value_bounds)
         if override is None:
             kernel, keywords = self.kernel, self.keywords
         else:
@@ -136,8 +142,8 @@ class CheckedCall:
             types = self.op.infer(infos, self.attrs, decided)
         return types, results.flatten_result(signature, types, result)
 
-    def check_inputs(self, inputs: Sequence[Any]) -> None:
-        check_values(self.op.signature, self._value_bounds, inputs)
+    def check_inputs(self, inputs: Sequence[Any], bounds: Mapping[str, Bounds]) -> None:
+        check_values(self.op.signature, bounds, inputs)
         if self.op.signature.mutates:
             check_writable(self.op.signature, inputs)
 

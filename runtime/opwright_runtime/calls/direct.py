@@ -1,9 +1,11 @@
 """Direct calls of an op: convert the arguments, run the checked call, hand over.
 
-Arguments that keep coming back skip the conversion, and then get a shortcut.
+Arguments that keep coming back skip the conversion, and then get a shortcut. So do
+those that keep coming with new sizes.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -13,19 +15,24 @@ from ..dtypes import Array
 from ..errors import OpError, ResourceExhaustedError
 from ..immutable import frozen
 from ..inference import Inference
+from ..shapes import Shape, TensorInfo
 from ..signature import flatten, group
 from . import results
-from .argument_keys import holds_long_text, raw_key
+from .argument_keys import family_key, holds_long_text, raw_key
 from .cache import MAX_ENTRIES
 from .checked_call import CheckedCall
 from .input_checks import check_not_copied
 from .overrides import current_overrides
 from .shortcuts import ShortcutWriter
+from .tracing import Untraceable
 
 if TYPE_CHECKING:
     from .op import Op
 
 _CALLS_BEFORE_SHORTCUT = 3
+_CALLS_BEFORE_TRACE = 8  # by then the checks have cost about as much as a trace does
+_MAX_TRACES = 8
+_MISSED = object()
 
 
 class _Repeat:
@@ -41,6 +48,25 @@ class _Repeat:
         self.shortcut: Callable[..., Any] | None = None
 
 
+class _Family:
+    """The calls that differ only in their sizes."""
+
+    __slots__ = ("checks", "shortcuts")
+
+    def __init__(self) -> None:
+        self.checks = 0
+        """How many were checked in full."""
+        self.shortcuts: list[Callable[..., Any]] = []
+        """One for each way through the checks, such as each way to broadcast."""
+
+
+_NO_FAMILY = _Family()
+
+
+def _miss(*_: object) -> object:
+    return _MISSED
+
+
 class Caller:
     """Sets the op's `call` to the shortcut that was last of use."""
 
@@ -48,6 +74,7 @@ class Caller:
         self._op = op
         self._are_lists = [op.signature.is_list(arg) for arg in op.signature.inputs]
         self._repeats: dict[object, _Repeat] = {}
+        self._families: dict[object, _Family] = {}
 
     def call(self, inputs: Sequence[Any], attr_values: Sequence[Any] = ()) -> Any:
         self._op.warn_if_deprecated(stacklevel=4)
@@ -63,15 +90,21 @@ class Caller:
         key = raw_key(given, self._are_lists, attr_values)
         repeat = self._repeats.get(key)
         if repeat is None:
-            return self._convert_and_run(given, attr_values, key)
+            return self._call_with_new_sizes(given, attr_values, key)
         if repeat.shortcut is not None:
             self._op.call = repeat.shortcut
             return repeat.shortcut(given, attr_values, partial(self._repeat, repeat))
         return self._repeat(repeat, given, attr_values)
 
-    def _convert_and_run(
+    def _call_with_new_sizes(
         self, given: Sequence[Any], attr_values: Sequence[Any], key: object
     ) -> Any:
+        kind = key and family_key(given, self._are_lists, attr_values)
+        for shortcut in self._families.get(kind, _NO_FAMILY).shortcuts:
+            result = shortcut(given, attr_values, _miss)
+            if result is not _MISSED:
+                self._op.call = shortcut
+                return result
         signature = self._op.signature
         attrs = signature.check_attrs(attr_values)
         inputs = signature.convert_inputs(given, attrs=attrs)
@@ -80,7 +113,32 @@ class Caller:
         call = self._op.check(inputs, attrs)
         if key is not None and not holds_long_text(inputs):
             self._expect_repeats(key, call, given, inputs)
+            self._expect_new_sizes(kind, call, given, inputs, attr_values)
         return self._run(call, inputs)
+
+    def _expect_new_sizes(
+        self,
+        kind: object,
+        call: CheckedCall,
+        given: Sequence[Any],
+        inputs: list[Any],
+        attr_values: Sequence[Any],
+    ) -> None:
+        if not self._allows_shortcut(call):
+            return
+        if kind not in self._families and len(self._families) >= MAX_ENTRIES:
+            self._families.clear()
+        family = self._families.setdefault(kind, _Family())
+        family.checks += 1
+        tries, rest = divmod(family.checks, _CALLS_BEFORE_TRACE)
+        if not rest and tries <= _MAX_TRACES:
+            kept = [
+                frozen(new) if isinstance(new, np.ndarray) and new is not old else new
+                for new, old in zip(inputs, given, strict=True)
+            ]
+            with suppress(Untraceable):
+                writer = ShortcutWriter(call, given, kept, attr_values, any_sizes=True)
+                family.shortcuts.append(self._shortcut(call, writer))
 
     def _expect_repeats(
         self, key: object, call: CheckedCall, given: Sequence[Any], inputs: list[Any]
@@ -104,19 +162,21 @@ class Caller:
         inputs = [repeat.literals.get(at, entry) for at, entry in enumerate(given)]
         inputs = [[*entry] if type(entry) is list else entry for entry in inputs]
         repeat.count += 1
-        if repeat.shortcut is None and self._deserves_shortcut(repeat):
-            repeat.shortcut = ShortcutWriter(given, inputs, attr_values).write(
-                repeat.call,
-                hand_over=partial(self._hand_over_result, repeat.call),
-                fail=self._fail,
-                otherwise=self.call,
-            )
-        return self._run(repeat.call, inputs)
+        call, is_frequent = repeat.call, repeat.count >= _CALLS_BEFORE_SHORTCUT
+        if repeat.shortcut is None and is_frequent and self._allows_shortcut(call):
+            writer = ShortcutWriter(call, given, inputs, attr_values)
+            repeat.shortcut = self._shortcut(call, writer)
+        return self._run(call, inputs)
 
-    def _deserves_shortcut(self, repeat: _Repeat) -> bool:
+    def _allows_shortcut(self, call: CheckedCall) -> bool:
         is_plain = self._op.deprecated is None and not current_overrides()
-        is_frequent = repeat.count >= _CALLS_BEFORE_SHORTCUT
-        return is_plain and is_frequent and not repeat.call.has_open_lists
+        return is_plain and not call.has_open_lists
+
+    def _shortcut(
+        self, call: CheckedCall, writer: ShortcutWriter
+    ) -> Callable[..., Any]:
+        hand_over = partial(self._hand_over_result, call.types)
+        return writer.write(hand_over=hand_over, fail=self._fail, otherwise=self.call)
 
     def _run(self, call: CheckedCall, inputs: Sequence[Any]) -> Any:
         context = None if call.find_context is None else call.find_context()
@@ -125,9 +185,18 @@ class Caller:
         return self._hand_over(types, arrays, inputs)
 
     def _hand_over_result(
-        self, call: CheckedCall, result: object, inputs: Sequence[Any]
+        self,
+        types: Inference,
+        result: object,
+        inputs: Sequence[Any],
+        shapes: Sequence[Shape] | None,
     ) -> Any:
-        return self._hand_over(call.types, call.outputs_of(result), inputs)
+        """`shapes` take the place of those in `types`."""
+        if shapes is not None:
+            names = (info.dtype for info in types.outputs)
+            types = types._replace(outputs=[*map(TensorInfo, names, shapes)])
+        arrays = results.flatten_result(self._op.signature, types, result)
+        return self._hand_over(types, arrays, inputs)
 
     def _hand_over(
         self, types: Inference, arrays: list[Any], inputs: Sequence[Any]

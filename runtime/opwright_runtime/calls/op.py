@@ -13,6 +13,7 @@ from ..inference import Inference
 from ..linking import Kernel, load_function
 from ..rules.declarations import NO_RULES, Rules
 from ..signature import Arg, Signature
+from ..sizes import PLAIN_SIZES, Sizes
 from .backends import Backend
 from .cache import CallCache
 from .checked_call import CheckedCall
@@ -78,10 +79,11 @@ class Op(Generic[_Result]):
         inputs: Sequence[Any],
         attrs: Mapping[str, Any],
         decided: Mapping[str, Any] | None = None,
+        sizes: Sizes = PLAIN_SIZES,
     ) -> Inference:
         """The output types for `TensorInfo` inputs, however little those know."""
         return inference.infer(
-            self.signature, inputs, attrs, self.shape_function, decided
+            self.signature, inputs, attrs, self.shape_function, decided, sizes
         )
 
     def check(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> CheckedCall:

@@ -4,15 +4,17 @@ For `add(x, 1)` it comes to this, where each `k` is a value from the checked cal
 
     def shortcut(inputs, attr_values=()):
         [x0, x1] = inputs
-        if (type(x0) is ndarray and x0.dtype is k0 and x0.shape == k1
-                and type(x1) is k2 and x1 == k3 and not overrides()):
-            result = kernel(x0, k4)
-            if <it is a new array of dtype k5 and shape k6>:
-                return result
-            return hand_over(...)
-        return otherwise(inputs, attr_values)
+        if not (type(x0) is ndarray and x0.dtype is k0 and x0.shape == k1
+                and type(x1) is k2 and x1 == 1 and not overrides()):
+            return otherwise(inputs, attr_values)
+        result = kernel(x0, k3)
+        if <it is a new array of dtype k4 and shape k5>:
+            return result
+        return hand_over(...)
 
-Only Python identifiers from the op's signature enter the source; values never do.
+A shortcut for any sizes guards the rank in place of the shape, and then has the lines of
+a `Trace`. Of what a caller or a spec wrote, only integers and Python identifiers enter
+the source.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,15 +24,19 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import to_numpy
+from ..bounds import Bounds
+from ..dtypes import Array, to_numpy
 from ..errors import OpError
 from ..inference import Inference
 from ..linking import quiet
 from ..mixing import refuse_foreign_error
 from ..shapes import compatible
-from .argument_keys import EXACT_TYPES, literal_key
+from ..signature import Arg
+from .argument_keys import EXACT_TYPES, holds_only_ints, literal_key
 from .checked_call import CheckedCall
 from .overrides import current_overrides
+from .results import detach
+from .tracing import Trace, TracedTensor, Untraceable
 
 _MAX_CHECKED_OUTPUTS = 8
 
@@ -38,19 +44,20 @@ _SOURCE = """
 def shortcut(inputs, attr_values=(), otherwise=otherwise):
     [{inputs}] = inputs
     [{attrs}] = attr_values
-    if {guard}:
-        try:
-            {check_inputs}
-            result = kernel({arguments})
-            if {result_is_ready}:
+    {lines}
+    try:
+        {check_inputs}
+        result = kernel({arguments})
+        if {result_fits}:
+            if {result_is_new}:
                 return {ready_result}
-            return hand_over(result, [{kernel_inputs}])
-        except (OpError, MemoryError) as error:
-            fail(error)
-        except Exception as error:
-            refuse_foreign_error(error, op_name)
-            raise
-    return otherwise(inputs, attr_values)
+            {copy_result}
+        return hand_over(result, [{kernel_inputs}], {shapes})
+    except (OpError, MemoryError) as error:
+        fail(error)
+    except Exception as error:
+        refuse_foreign_error(error, op_name)
+        raise
 """
 
 
@@ -58,21 +65,39 @@ class ShortcutWriter:
     """Takes the arguments of a call that has a raw key, and what the checks made of them."""
 
     def __init__(
-        self, given: Sequence[Any], converted: Sequence[Any], attr_values: Sequence[Any]
+        self,
+        call: CheckedCall,
+        given: Sequence[Any],
+        converted: Sequence[Any],
+        attr_values: Sequence[Any],
+        *,
+        any_sizes: bool = False,
     ) -> None:
-        self._values: dict[str, object] = {}
-        self._guards = ["not overrides()"]
+        """With `any_sizes`, this raises `Untraceable` if the checks can't be traced."""
+        self._call, self._any_sizes = call, any_sizes
+        self._trace = trace = Trace("return otherwise(inputs, attr_values)")
+        self._source = trace.source
         self._arrays: list[str] = []
         self._inputs = [f"x{index}" for index in range(len(given))]
         self._attrs = [f"a{index}" for index in range(len(attr_values))]
-        self._kernel_inputs = list(
-            map(self._take_input, self._inputs, given, converted)
-        )
+        trace.guard("not overrides()")
         for name, value in zip(self._attrs, attr_values, strict=True):
             self._guard_literal(name, value)
+        args = call.op.signature.inputs
+        taken = [*map(self._take_input, args, self._inputs, given, converted)]
+        self._kernel_inputs = [source for source, _ in taken]
+        self._checked = self._traced([info for _, info in taken]) if any_sizes else call
 
-    def write(self, call: CheckedCall, **names: object) -> Callable[..., Any]:
+    def _traced(self, inputs: list[Any]) -> CheckedCall:
+        op = self._call.op
+        is_opaque = not getattr(op.shape_function, "traceable", not op.shape_reference)
+        if is_opaque or op.signature.rules.dynamic:
+            raise Untraceable
+        return CheckedCall(op, inputs, self._call.attrs, self._trace)
+
+    def write(self, **names: object) -> Callable[..., Any]:
         """`names` are `hand_over`, `fail` and `otherwise`."""
+        call, types, source = self._call, self._checked.types, self._source
         names["kernel"] = quiet(call.kernel)
         names["check_inputs"] = call.check_inputs
         names["op_name"] = call.op.name
@@ -82,104 +107,139 @@ class ShortcutWriter:
         arguments = [
             *(["context()"] if call.find_context else []),
             *self._kernel_inputs,
-            *(f"{name}={self._name(value)}" for name, value in call.keywords.items()),
+            *(f"{name}={source(value)}" for name, value in call.keywords.items()),
         ]
-        source = _SOURCE.format(
+        bounds = ", ".join(
+            f"{source(name)}: Bounds({', '.join(map(source, each))})"
+            for name, each in self._checked.value_bounds.items()
+        )
+        fits, is_new = self._result_guards(types)
+        copy = f"return detach([result], [{', '.join(self._arrays)}])[0]"
+        shapes = ", ".join(source(info.shape) for info in types.outputs)
+        text = _SOURCE.format(
             inputs=", ".join(self._inputs),
             attrs=", ".join(self._attrs),
-            guard=" and ".join(self._guards),
-            check_inputs=f"check_inputs([{kernel_inputs}])" * call.checks_inputs,
+            lines="\n    ".join(self._trace.lines),
+            check_inputs=f"check_inputs([{kernel_inputs}], {{{bounds}}})"
+            * call.checks_inputs,
             arguments=", ".join(arguments),
-            result_is_ready=" and ".join(self._result_guards(call.types)),
-            ready_result="outputs(*result)" if len(call.types.counts) > 1 else "result",
+            result_fits=" and ".join(fits),
+            result_is_new=" and ".join(is_new) or "True",
+            ready_result="outputs(*result)" if len(types.counts) > 1 else "result",
+            copy_result=copy * (types.counts == (None,)),
             kernel_inputs=kernel_inputs,
+            shapes=f"[{shapes}]" if self._any_sizes else "None",
         )
-        namespace: dict[str, Any] = {**_COMMON_NAMES, **self._values, **names}
-        exec(_compiled(source), namespace)
+        namespace: dict[str, Any] = {**_COMMON_NAMES, **self._trace.constants, **names}
+        exec(_compiled(text), namespace)
         shortcut: Callable[..., Any] = namespace["shortcut"]
         return shortcut
 
-    def _name(self, value: object) -> str:
-        name = f"k{len(self._values)}"
-        self._values[name] = value
-        return name
-
-    def _take_input(self, name: str, given: Any, converted: Any) -> str:
+    def _take_input(
+        self, arg: Arg, name: str, given: Any, converted: Any
+    ) -> tuple[str, Any]:
+        """The source of the kernel's input, and what the checks get in its place."""
+        trace = self._trace
         if isinstance(converted, list):
-            self._guards.append(f"type({name}) is list and len({name}) == {len(given)}")
+            trace.guard(f"type({name}) is list and len({name}) == {len(given)}")
             items = [f"{name}_{index}" for index in range(len(given))]
-            for index, array in enumerate(given):
-                self._guard_array(items[index], f"{name}[{index}]", array)
-            return f"[{', '.join(items)}]"  # the kernel may change its list
+            trace.add(f"[{', '.join(items)}] = {name}")
+            infos = [*map(self._take_array, items, given)]
+            return f"[{', '.join(items)}]", infos  # the kernel may change its list
         if type(given) is np.ndarray:
-            self._guard_array(name, name, given)
-            return name
+            return name, self._take_array(name, given)
+        if self._any_sizes and self._may_vary(arg, given, converted):
+            return name, self._take_integers(name, given, converted)
         self._guard_literal(name, given)
-        return self._name(converted)
+        return self._source(converted), converted
 
-    def _guard_array(self, name: str, expression: str, array: Any) -> None:
-        dtype, shape = self._name(array.dtype), self._name(array.shape)
-        self._guards.append(
-            f"type({name} := {expression}) is ndarray "
-            f"and {name}.dtype is {dtype} and {name}.shape == {shape}"
+    def _take_array(self, name: str, array: Array) -> Any:
+        sizes = f"shape == {self._source(array.shape)}"
+        self._trace.guard(
+            f"type({name}) is ndarray and {name}.dtype is {self._source(array.dtype)} "
+            f"and {name}.{f'ndim == {array.ndim}' if self._any_sizes else sizes}"
         )
         self._arrays.append(name)
+        return TracedTensor(self._trace, name, array) if self._any_sizes else array
+
+    def _may_vary(self, arg: Arg, given: Any, converted: Any) -> bool:
+        """Whether these are Python ints, and any others that fit would get this dtype."""
+        if not holds_only_ints(given) or converted.dtype.kind != "i":
+            return False
+        attr = self._call.op.signature.attrs.get(arg.dtype)
+        if attr is None:
+            return True
+        first_choice = "int32" if attr.required else attr.default
+        return bool(first_choice == converted.dtype.name)
+
+    def _take_integers(self, name: str, given: Any, converted: Array) -> TracedTensor:
+        trace, limits = self._trace, np.iinfo(converted.dtype)
+        items = [name]
+        if converted.ndim:
+            kind = self._source(type(given))
+            trace.guard(f"type({name}) is {kind} and len({name}) == {len(given)}")
+            items = [item.name for item in trace.unpack(name, given)]
+        for item in items:
+            trace.guard(
+                f"type({item}) is int and {limits.min} <= {item} <= {limits.max}"
+            )
+        trace.add(f"{name} = array({name}, {self._source(converted.dtype)})")
+        self._arrays.append(name)
+        return TracedTensor(trace, name, converted)
 
     def _guard_literal(self, name: str, value: Any) -> None:
-        kind = type(value)
+        kind, source = type(value), self._source
         is_text = kind in (list, tuple) and all(type(item) is str for item in value)
         if kind in EXACT_TYPES or (kind is float and value != 0):
-            guard = (
-                f"type({name}) is {self._name(kind)} and {name} == {self._name(value)}"
-            )
+            guard = f"type({name}) is {source(kind)} and {name} == {source(value)}"
         elif is_text and len(value) == 1:  # as a queue's component types often are
             guard = (
-                f"type({name}) is {self._name(kind)} and len({name}) == 1 "
-                f"and {name}[0] is {self._name(value[0])}"
+                f"type({name}) is {source(kind)} and len({name}) == 1 "
+                f"and {name}[0] is {source(value[0])}"
             )
         else:
-            guard = f"literal_key({name}) == {self._name(literal_key(value))}"
-        self._guards.append(guard)
+            guard = f"literal_key({name}) == {source(literal_key(value))}"
+        self._trace.guard(guard)
 
-    def _result_guards(self, types: Inference) -> list[str]:
-        """When the result is of new arrays, which can go to the caller as they are."""
+    def _result_guards(self, types: Inference) -> tuple[list[str], list[str]]:
+        """When the result has the right types, and when its arrays are also new."""
         counts, infos = types.counts, types.outputs
-        if types.rules.judges_results:
-            return ["False"]
-        if not counts:
-            return ["result is None"]
         has_lists = any(count is not None for count in counts)
-        if (has_lists and len(counts) > 1) or len(infos) > _MAX_CHECKED_OUTPUTS:
-            return ["False"]
-        guards, items = [], ["result"]
+        is_nested = has_lists and len(counts) > 1
+        if types.rules.judges_results or is_nested or len(infos) > _MAX_CHECKED_OUTPUTS:
+            return ["False"], []
+        if not counts:
+            return ["result is None"], []
+        fits, is_new, items = [], [], ["result"]
         if has_lists or len(counts) > 1:
             container = "list" if has_lists else "tuple"
-            guards.append(
-                f"type(result) is {container} and len(result) == {len(infos)}"
-            )
+            fits.append(f"type(result) is {container} and len(result) == {len(infos)}")
             items = [f"result[{index}]" for index in range(len(infos))]
         others = [other for name in self._arrays for other in (name, f"{name}.base")]
         for index, (item, info) in enumerate(zip(items, infos, strict=True)):
             name = f"y{index}"
-            dtype = info.dtype and to_numpy(info.dtype)
-            guards.append(
-                f"type({name} := {item}) is ndarray and {name}.dtype is {self._name(dtype)} "
-                f"and {name}.base is None and {name}.flags.writeable"
+            dtype = self._source(info.dtype and to_numpy(info.dtype))
+            fits.append(
+                f"type({name} := {item}) is ndarray and {name}.dtype is {dtype}"
             )
             if info.shape is not None:
-                shape = self._name(info.shape)
-                guards.append(
+                shape = self._source(info.shape)
+                fits.append(
                     f"compatible({name}.shape, {shape})"
                     if None in info.shape
                     else f"{name}.shape == {shape}"
                 )
-            guards += (f"{name} is not {other}" for other in others)
+            is_new.append(f"{name}.base is None and {name}.flags.writeable")
+            is_new += (f"{name} is not {other}" for other in others)
             others.append(name)
-        return guards
+        return fits, is_new
 
 
 _COMMON_NAMES = {
+    "array": np.array,
+    "Bounds": Bounds,
     "compatible": compatible,
+    "detach": detach,
     "ndarray": np.ndarray,
     "overrides": current_overrides,
     "literal_key": literal_key,

@@ -84,7 +84,9 @@ class Operations:
             if abs(a) > 1 and b >= 64:
                 raise RuleError(_OVERFLOW)
         if a is None or b is None:
-            return 0 if symbol == "*" and (_is_zero(a) or _is_zero(b)) else None
+            known = b if a is None else a
+            is_zero = symbol == "*" and not isinstance(known, float | bool)
+            return 0 if is_zero and self.equal(known, 0) else None
         result = ARITHMETIC[symbol](a, b)
         if type(result) is int and not -MAX_INT - 1 <= result <= MAX_INT:
             raise RuleError(_OVERFLOW)
