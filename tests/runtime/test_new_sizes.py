@@ -44,7 +44,8 @@ def traced(op, call, values):
 
 def nearby(call, rng):
     """Mostly, sizes and integers that were equal change together."""
-    change = {n: rng.choice([n, n, n, n + 1, 2 * n, 0, 1]) for n in range(-9, 99)}
+    chosen = rng.sample(range(-1, 7), rng.randint(1, 3))
+    change = {n: rng.choice([n + 1, 2 * n, 3 * n, 0, 1]) for n in chosen}
 
     def moved(n):
         return change.get(n, n) + (rng.random() < 0.03)
