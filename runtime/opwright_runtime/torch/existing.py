@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch._library import custom_ops, utils
+from torch.utils._pytree import tree_map_only
 
 from ..attr_types import Attr
 from ..errors import UnimplementedError
@@ -32,6 +33,7 @@ class ExistingOperator:
         if len(returns) != len(signature.outputs):  # a spec returns no changed input
             returns = [(at, r) for at, r in returns if not _is_changed(r)]
         self._returned = [at for at, _ in returns]
+        self._has_views = any(r.alias_info is not None for _, r in returns)
         if not utils.is_builtin(overload) and not utils.has_fake_kernel(overload):
             self._lend(fake)
 
@@ -54,6 +56,8 @@ class ExistingOperator:
         result = self._overload(**given, **self._left_out)
         results = result if len(self._schema.returns) > 1 else (result,)
         outputs = tuple(_as_tensor(results[at]) for at in self._returned)
+        if self._has_views:  # our own schema promises new tensors
+            outputs = tree_map_only(torch.Tensor, torch.clone, outputs)
         return outputs if len(outputs) > 1 else next(iter(outputs), None)
 
     def _lend(self, fake: _Fake) -> None:
