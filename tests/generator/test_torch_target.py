@@ -54,6 +54,34 @@ def test_what_pytorch_cant_express_is_left_out(workspace, part, reason):
     assert b"odd" not in files["ops/torch/__init__.py"].lower()
 
 
+def test_ops_that_share_a_reason_share_a_warning(workspace):
+    workspace.write("specs/A.yaml", "name: A\ninputs: {x: {dtype: string}}")
+    workspace.write("specs/B.yaml", "name: B\nattrs: {f: {type: func}}")
+    workspace.write("specs/C.yaml", "name: C\noutputs: {y: {dtype: string}}")
+    run = workspace.run("generate", "--target", "torch", "--formatter", "none")
+    strings, functions, _ = run.lines
+    assert strings == (
+        "specs/A.yaml:2:10: not-in-torch warning: 2 ops are left out of ops.torch "
+        "for a tensor of dtype string, which PyTorch lacks: A, C"
+    )
+    assert "B is left out of ops.torch: the attr f has type func" in functions
+    assert b"the output y has dtype string" in workspace.snapshot()["docs/C.md"]
+
+
+def test_a_package_cant_have_the_namespace_that_it_calls(workspace):
+    workspace.write("specs/A.yaml", "name: A\nbackends: {b: {torch_op: 'ops::a'}}")
+    run = workspace.run("generate", "--target", "torch")
+    assert run.status == 1 and not workspace.snapshot()
+    assert "name-taken ops.torch would register ops::a a second time" in run.output
+
+
+def test_importing_operators_needs_pytorch(workspace):
+    script = "from opwright.cli import main\nmain('import torch aten --out s'.split())"
+    workspace.write("script.py", WITHOUT_TORCH + script)
+    run = workspace.spawn("script")
+    assert run.status == 1 and "pip install 'opwright[torch]'" in run.output
+
+
 def test_an_op_called_torch_keeps_its_name_until_the_target_is_on(workspace):
     workspace.write("specs/Torch.yaml", "name: Torch\n")
     workspace.generate()

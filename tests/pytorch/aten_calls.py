@@ -27,7 +27,9 @@ GUESSES = [
     for shape in [(3, 3), (3,), (), (2, 2, 2), (2, 2, 2, 2), (2, 2, 2, 2, 2)]
 ]
 # These trust their callers, so a wrong guess would read out of bounds.
-UNCHECKED = re.compile(r"_(?!foreach|_)|.*(backward|mkldnn|fbgemm|quantize|sparse|slow_conv|thnn)")
+UNCHECKED = re.compile(
+    r"_(?!foreach|_)|.*(backward|mkldnn|fbgemm|quantize|sparse|slow_conv|thnn|lstm)"
+)
 # These leave memory as they find it.
 UNSET = re.compile(r".*(empty|resize)")
 

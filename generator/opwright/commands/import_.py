@@ -78,13 +78,45 @@ def onnx(
     try:
         from ..importers.onnx import read_registry
     except ModuleNotFoundError as error:
-        message = f"{error}; install it with: pip install 'opwright[onnx]'"
-        raise UserError.at("opwright", "missing-extra", message) from None
+        raise _missing_extra(error, "onnx") from None
 
     registry = read_registry(
         domain, opset, only or [], every_opset=every_opset, kernels=kernels
     )
     _store(registry, out, force)
+
+
+@app.command()
+def torch(
+    namespace: Annotated[
+        str,
+        typer.Argument(help="As in torch.ops.NAMESPACE.", metavar="NAMESPACE"),
+    ],
+    out: _Out,
+    module: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--module",
+            help="A module that registers the operators when imported. May be repeated.",
+            metavar="MODULE",
+        ),
+    ] = None,
+    only: _Only = None,
+    force: _Force = False,
+) -> None:
+    """Import the operators that are registered with PyTorch."""
+    try:
+        from ..importers.torch import read_registry
+    except ModuleNotFoundError as error:
+        raise _missing_extra(error, "torch") from None
+
+    sys.path.append(str(Path.cwd()))
+    _store(read_registry(namespace, module or [], only or []), out, force)
+
+
+def _missing_extra(error: ModuleNotFoundError, extra: str) -> UserError:
+    message = f"{error}; install it with: pip install 'opwright[{extra}]'"
+    return UserError.at("opwright", "missing-extra", message)
 
 
 def _store(registry: "Registry", out: Path, force: bool) -> None:

@@ -62,7 +62,7 @@ class Converter:
         self._reference = reference
         qualified, _, overload = reference.partition(".")
         try:
-            self._schema = torch._C._get_schema(qualified, overload)
+            self._schema: Any = torch._C._get_schema(qualified, overload)
         except RuntimeError:
             raise InexpressibleError("kernels but no schema") from None
         self._tags = torch._C._get_operation_overload(qualified, overload)[2]
@@ -109,7 +109,9 @@ class Converter:
             elif not (argument.kwarg_only or left_out):
                 positional.append(argument.name)
         if left_out:
-            message = f"a spec has no type for {', '.join(left_out)}; PyTorch's default holds"
+            message = (
+                f"a spec has no type for {', '.join(left_out)}; PyTorch's default holds"
+            )
             self._draft.note(["name"], "not-imported", message)
         return positional
 
@@ -165,14 +167,16 @@ class Converter:
         returns = [*enumerate(self._schema.returns)]
         # PyTorch's convention: a flag for each result, which is None if its flag is off.
         is_masked = any(
-            _Type.of(argument).kind == "BoolType" and argument.N == len(returns)
+            _Type.of(argument).kind == "BoolType" and len(returns) == argument.N
             for argument in self._schema.arguments
         )
         names, outputs = Scope(), {}
         for index, result in returns:
             if not _is_changed(result):
+                # A schema that was inferred from C++ has _0 and _1 for names.
+                is_named = result.name not in ("", f"_{index}")
                 unnamed = f"result{index if len(returns) > 1 else ''}"
-                name = names.claim(result.name or unnamed)
+                name = names.claim(result.name if is_named else unnamed)
                 outputs[name] = self._output(name, result, is_masked)
         return outputs
 

@@ -4,16 +4,13 @@ from collections.abc import Iterable
 
 from opwright_runtime.gradients.formulas import functions_in
 
-from ...diagnostics import Diagnostic
 from ...render.target import Filters
 from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
 from ..python.view import PythonLibrary, PythonOp
 from .modules import resolve_operator
-from .obstacles import find_obstacle
+from .obstacles import find_obstacle, refuse_taken_names, warnings_of
 from .view import TorchLibrary, TorchOp
-
-RULE = "not-in-torch"
 
 
 class TorchTarget:
@@ -26,18 +23,15 @@ class TorchTarget:
         self.folder = f"{python.folder}/torch"
         self.left_out: dict[str, str] = {}
         """Why PyTorch can't express an op, by its file stem."""
-        self.warnings: list[Diagnostic] = []
-        ops = []
+        ops, obstacles = [], []
         for op in python.library.ops:
             if (obstacle := find_obstacle(op)) is None:
                 ops.append(extend(op, TorchOp, operator=resolve_operator(op)))
-                continue
-            location, reason = obstacle
-            self.left_out[op.file_stem] = reason
-            message = f"{op.name} is left out of {python.folder}.torch: {reason}"
-            self.warnings.append(
-                op.spec.problem(location, RULE, message, key=True, severity="warning")
-            )
+            else:
+                self.left_out[op.file_stem] = obstacle.reason
+                obstacles.append((op, obstacle))
+        refuse_taken_names(ops, python.folder)
+        self.warnings = [*warnings_of(obstacles, python.folder)]
         self.ops = {op.file_stem: op for op in ops}
         by_module = python.library.ops_by_module
         earlier = [
