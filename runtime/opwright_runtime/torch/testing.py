@@ -70,7 +70,8 @@ def through_torch(
 
 def _compare_with_numpy(op: Op[Any], draws: Draws) -> None:
     backends = [each for each in op.backends if not each.takes_numpy and _is_here(each)]
-    tried = [_OnArrays(op, backend).subject() for backend in backends or [None]]
+    chosen: list[Backend | None] = [*backends] or [None]
+    tried = [_OnArrays(op, backend).subject() for backend in chosen]
     # With no back end for tensors, the kernel's own tests have tried the layouts.
     for check in (Trial.match_reference, *[Trial.lay_out] * bool(backends)):
         trials_passed(check, draws.calls, tried, subjects_of(op), draws.tolerance)
@@ -160,7 +161,7 @@ class _OnArrays(Differentiator):
         self._track(on_tensors, wanted)
         results = self._entries(self._call(self._torch, on_tensors))
         pairs = zip(tree_leaves(results), tree_leaves(grads), strict=True)
-        loss = sum(
+        loss: Any = sum(
             (y * to_tensor(g).conj()).real.sum() for y, g in pairs if g is not None
         )
         torch.autograd.backward(loss)
