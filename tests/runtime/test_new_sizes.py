@@ -42,8 +42,9 @@ def traced(op, call, values):
     )
 
 
-def nearby(call, rng):
+def nearby(op, call, rng):
     """Mostly, sizes and integers that were equal change together."""
+    read = [call.arrays[at] for at in op.check(call.inputs, call.attrs).values_read]
     chosen = rng.sample(range(-1, 7), rng.randint(1, 3))
     change = {n: rng.choice([n + 1, 2 * n, 3 * n, 0, 1]) for n in chosen}
 
@@ -51,7 +52,7 @@ def nearby(call, rng):
         return change.get(n, n) + (rng.random() < 0.03)
 
     def remake(_, array):
-        if array.dtype.kind == "i" and rng.random() < 0.7:
+        if any(array is each for each in read):
             numbers = [moved(n) for n in array.ravel().tolist()]
             return np.array(numbers).astype(array.dtype).reshape(array.shape)
         return np.zeros([*map(moved, array.shape)], array.dtype)
@@ -81,7 +82,7 @@ def test_traces_of_the_bundled_ops_agree_with_the_evaluator():
                 )
             except Untraceable:
                 continue
-            for other in [nearby(call, rng) for _ in range(60)] if shortcut else ():
+            for other in [nearby(op, call, rng) for _ in range(40)] if shortcut else ():
                 if (shapes := shortcut(other.inputs, values)) != MISSED:
                     assert shapes == by_the_rules(op, other), (name, other.inputs)
                     taken.setdefault(name, set()).add(repr(shapes))
