@@ -19,6 +19,7 @@ from ._batch_mat_mul_v2 import BatchMatMulV2, batch_mat_mul_v2
 from ._batch_to_space_nd import BatchToSpaceND, batch_to_space_nd
 from ._bias_add import BiasAdd, bias_add
 from ._bias_add_grad import BiasAddGrad, bias_add_grad
+from ._broadcast_args import BroadcastArgs, broadcast_args
 from ._broadcast_to import BroadcastTo, broadcast_to
 from ._bucketize import Bucketize, bucketize
 from ._case import Case, case
@@ -48,6 +49,8 @@ from ._depthwise_conv2d_native_backprop_input import (
     depthwise_conv2d_native_backprop_input,
 )
 from ._div_no_nan import DivNoNan, div_no_nan
+from ._dynamic_partition import DynamicPartition, dynamic_partition
+from ._dynamic_stitch import DynamicStitch, dynamic_stitch
 from ._einsum import Einsum, einsum
 from ._elu import Elu, elu
 from ._elu_grad import EluGrad, elu_grad
@@ -90,6 +93,7 @@ from ._hash_table_v2 import HashTableV2, hash_table_v2
 from ._identity import Identity, identity
 from ._identity_n import IdentityN, identity_n
 from ._if_ import If, if_
+from ._imag import Imag, imag
 from ._initialize_table_v2 import InitializeTableV2, initialize_table_v2
 from ._is_finite import IsFinite, is_finite
 from ._is_inf import IsInf, is_inf
@@ -135,11 +139,16 @@ from ._non_max_suppression_v5 import NonMaxSuppressionV5, non_max_suppression_v5
 from ._not_equal import NotEqual, not_equal
 from ._one_hot import OneHot, one_hot
 from ._ones_like import OnesLike, ones_like
+from ._optional_from_value import OptionalFromValue, optional_from_value
+from ._optional_get_value import OptionalGetValue, optional_get_value
+from ._optional_has_value import OptionalHasValue, optional_has_value
+from ._optional_none import OptionalNone, optional_none
 from ._pack import Pack, pack
 from ._pad import Pad, pad
 from ._pad_v2 import PadV2, pad_v2
 from ._padding_fifo_queue import PaddingFIFOQueue, padding_fifo_queue
 from ._padding_fifo_queue_v2 import PaddingFIFOQueueV2, padding_fifo_queue_v2
+from ._parallel_dynamic_stitch import ParallelDynamicStitch, parallel_dynamic_stitch
 from ._partitioned_call import PartitionedCall, partitioned_call
 from ._placeholder import Placeholder, placeholder
 from ._placeholder_with_default import PlaceholderWithDefault, placeholder_with_default
@@ -163,6 +172,8 @@ from ._queue_is_closed import QueueIsClosed, queue_is_closed
 from ._queue_is_closed_v2 import QueueIsClosedV2, queue_is_closed_v2
 from ._queue_size import QueueSize, queue_size
 from ._queue_size_v2 import QueueSizeV2, queue_size_v2
+from ._ragged_bincount import RaggedBincount, ragged_bincount
+from ._ragged_tensor_to_tensor import RaggedTensorToTensor, ragged_tensor_to_tensor
 from ._random_shuffle import RandomShuffle, random_shuffle
 from ._random_shuffle_queue import RandomShuffleQueue, random_shuffle_queue
 from ._random_shuffle_queue_v2 import RandomShuffleQueueV2, random_shuffle_queue_v2
@@ -171,6 +182,7 @@ from ._random_uniform import RandomUniform, random_uniform
 from ._random_uniform_int import RandomUniformInt, random_uniform_int
 from ._range import Range, range
 from ._rank import Rank, rank
+from ._real import Real, real
 from ._real_div import RealDiv, real_div
 from ._reciprocal import Reciprocal, reciprocal
 from ._reciprocal_grad import ReciprocalGrad, reciprocal_grad
@@ -189,6 +201,7 @@ from ._resize_nearest_neighbor_grad import (
 )
 from ._reverse_sequence import ReverseSequence, reverse_sequence
 from ._reverse_v2 import ReverseV2, reverse_v2
+from ._rfft import RFFT, rfft
 from ._round import Round, round
 from ._rsqrt import Rsqrt, rsqrt
 from ._rsqrt_grad import RsqrtGrad, rsqrt_grad
@@ -226,9 +239,12 @@ from ._stateful_partitioned_call import (
 from ._stateless_case import StatelessCase, stateless_case
 from ._stateless_if import StatelessIf, stateless_if
 from ._stateless_while import StatelessWhile, stateless_while
+from ._static_regex_replace import StaticRegexReplace, static_regex_replace
 from ._stop_gradient import StopGradient, stop_gradient
 from ._strided_slice import StridedSlice, strided_slice
 from ._strided_slice_grad import StridedSliceGrad, strided_slice_grad
+from ._string_lower import StringLower, string_lower
+from ._string_split_v2 import StringSplitV2, string_split_v2
 from ._sub import Sub, sub
 from ._sum import Sum, sum
 from ._switch import Switch, switch
@@ -282,6 +298,7 @@ dialect: _Dialect
 
 __all__ = [
     "LRN",
+    "RFFT",
     "Abs",
     "Add",
     "AddN",
@@ -299,6 +316,7 @@ __all__ = [
     "BatchToSpaceND",
     "BiasAdd",
     "BiasAddGrad",
+    "BroadcastArgs",
     "BroadcastTo",
     "Bucketize",
     "Case",
@@ -322,6 +340,8 @@ __all__ = [
     "DepthwiseConv2dNativeBackpropFilter",
     "DepthwiseConv2dNativeBackpropInput",
     "DivNoNan",
+    "DynamicPartition",
+    "DynamicStitch",
     "Einsum",
     "Elu",
     "EluGrad",
@@ -358,6 +378,7 @@ __all__ = [
     "Identity",
     "IdentityN",
     "If",
+    "Imag",
     "InitializeTableV2",
     "IsFinite",
     "IsInf",
@@ -402,11 +423,16 @@ __all__ = [
     "NotEqual",
     "OneHot",
     "OnesLike",
+    "OptionalFromValue",
+    "OptionalGetValue",
+    "OptionalHasValue",
+    "OptionalNone",
     "Pack",
     "Pad",
     "PadV2",
     "PaddingFIFOQueue",
     "PaddingFIFOQueueV2",
+    "ParallelDynamicStitch",
     "PartitionedCall",
     "Placeholder",
     "PlaceholderWithDefault",
@@ -430,6 +456,8 @@ __all__ = [
     "QueueIsClosedV2",
     "QueueSize",
     "QueueSizeV2",
+    "RaggedBincount",
+    "RaggedTensorToTensor",
     "RandomShuffle",
     "RandomShuffleQueue",
     "RandomShuffleQueueV2",
@@ -438,6 +466,7 @@ __all__ = [
     "RandomUniformInt",
     "Range",
     "Rank",
+    "Real",
     "RealDiv",
     "Reciprocal",
     "ReciprocalGrad",
@@ -487,9 +516,12 @@ __all__ = [
     "StatelessCase",
     "StatelessIf",
     "StatelessWhile",
+    "StaticRegexReplace",
     "StopGradient",
     "StridedSlice",
     "StridedSliceGrad",
+    "StringLower",
+    "StringSplitV2",
     "Sub",
     "Sum",
     "Switch",
@@ -547,6 +579,7 @@ __all__ = [
     "batch_to_space_nd",
     "bias_add",
     "bias_add_grad",
+    "broadcast_args",
     "broadcast_to",
     "bucketize",
     "case",
@@ -571,6 +604,8 @@ __all__ = [
     "depthwise_conv2d_native_backprop_input",
     "dialect",
     "div_no_nan",
+    "dynamic_partition",
+    "dynamic_stitch",
     "einsum",
     "elu",
     "elu_grad",
@@ -607,6 +642,7 @@ __all__ = [
     "identity",
     "identity_n",
     "if_",
+    "imag",
     "initialize_table_v2",
     "is_finite",
     "is_inf",
@@ -652,11 +688,16 @@ __all__ = [
     "not_equal",
     "one_hot",
     "ones_like",
+    "optional_from_value",
+    "optional_get_value",
+    "optional_has_value",
+    "optional_none",
     "pack",
     "pad",
     "pad_v2",
     "padding_fifo_queue",
     "padding_fifo_queue_v2",
+    "parallel_dynamic_stitch",
     "partitioned_call",
     "placeholder",
     "placeholder_with_default",
@@ -680,6 +721,8 @@ __all__ = [
     "queue_is_closed_v2",
     "queue_size",
     "queue_size_v2",
+    "ragged_bincount",
+    "ragged_tensor_to_tensor",
     "random_shuffle",
     "random_shuffle_queue",
     "random_shuffle_queue_v2",
@@ -689,6 +732,7 @@ __all__ = [
     "range",
     "rank",
     "raw_ops",
+    "real",
     "real_div",
     "reciprocal",
     "reciprocal_grad",
@@ -704,6 +748,7 @@ __all__ = [
     "resize_nearest_neighbor_grad",
     "reverse_sequence",
     "reverse_v2",
+    "rfft",
     "round",
     "rsqrt",
     "rsqrt_grad",
@@ -738,9 +783,12 @@ __all__ = [
     "stateless_case",
     "stateless_if",
     "stateless_while",
+    "static_regex_replace",
     "stop_gradient",
     "strided_slice",
     "strided_slice_grad",
+    "string_lower",
+    "string_split_v2",
     "sub",
     "sum",
     "switch",

@@ -47,6 +47,16 @@ TREES: dict[str, object] = {
         ("+", ("grad", "z"), ("conj", ("grad", "z"))),
         ("-", "y", "x"),
     ),
+    "(input.dtype == 'complex64') == (Tout == 'float32')": (
+        "==",
+        ("==", ("dtype", "input"), ("text", "complex64")),
+        ("==", "Tout", ("text", "float32")),
+    ),
+    "(input.dtype == 'float32') == (Tcomplex == 'complex64')": (
+        "==",
+        ("==", ("dtype", "input"), ("text", "float32")),
+        ("==", "Tcomplex", ("text", "complex64")),
+    ),
     "(num_segments.value,) + data.shape[len(I):]": (
         "+",
         ("tuple", ("value", "num_segments")),
@@ -162,6 +172,11 @@ TREES: dict[str, object] = {
         ("in", 0, ("shape", "weights")),
         ("==", ("shape", "weights"), ("shape", "input")),
     ),
+    "0 in weights.shape or weights.shape == values.shape": (
+        "or",
+        ("in", 0, ("shape", "weights")),
+        ("==", ("shape", "weights"), ("shape", "values")),
+    ),
     "0 not in params.shape or 0 in L": (
         "or",
         ("not", ("in", 0, ("shape", "params"))),
@@ -212,8 +227,10 @@ TREES: dict[str, object] = {
     "H > 0 and W > 0 and C > 0": ("and", (">", "H", 0), (">", "W", 0), (">", "C", 0)),
     "L + params.shape[D:]": ("+", "L", ("slice", ("shape", "params"), "D", None, None)),
     "L + shape.value[D:]": ("+", "L", ("slice", ("value", "shape"), "D", None, None)),
+    "R + 1": ("+", "R", 1),
     "R == input.rank": ("==", "R", ("rank", "input")),
     "R == x.rank": ("==", "R", ("rank", "x")),
+    "R > 0": (">", "R", 0),
     "S[:at] + (N,) + S[at:]": (
         "+",
         ("+", ("slice", "S", None, "at", None), ("tuple", "N")),
@@ -360,6 +377,15 @@ TREES: dict[str, object] = {
         "all",
         ("for", "a", "squeeze_dims", ("==", ("index", ("shape", "input"), "a"), 1)),
     ),
+    "all(kind in ('ROW_SPLITS', 'VALUE_ROWIDS') for kind in row_partition_types[1:])": (
+        "all",
+        (
+            "for",
+            "kind",
+            ("slice", "row_partition_types", 1, None, None),
+            ("in", "kind", ("tuple", ("text", "ROW_SPLITS"), ("text", "VALUE_ROWIDS"))),
+        ),
+    ),
     "all(max(pair) <= n - edge for n, pair in zip(inner, paddings.value))": (
         "all",
         (
@@ -435,6 +461,16 @@ TREES: dict[str, object] = {
     "dims.flat": ("flat", "dims"),
     "dims.rank <= 1": ("<=", ("rank", "dims"), 1),
     "element_shape.rank <= 1": ("<=", ("rank", "element_shape"), 1),
+    "encoding in ('', 'utf-8')": (
+        "in",
+        "encoding",
+        ("tuple", ("text", ""), ("text", "utf-8")),
+    ),
+    "fft_length.value[0] // 2 + 1": (
+        "+",
+        ("//", ("index", ("value", "fft_length"), 0), 2),
+        1,
+    ),
     "filter_sizes.value": ("value", "filter_sizes"),
     "grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)": (
         "-",
@@ -676,6 +712,16 @@ TREES: dict[str, object] = {
         "and",
         ("==", ("len", "ksize"), 5),
         (">=", ("min", "ksize"), 1),
+    ),
+    "len(output_shapes) == len(output_types)": (
+        "==",
+        ("len", "output_shapes"),
+        ("len", "output_types"),
+    ),
+    "len(row_partition_types) == num_row_partition_tensors": (
+        "==",
+        ("len", "row_partition_types"),
+        "num_row_partition_tensors",
     ),
     "len(squeeze_dims) > 0": (">", ("len", "squeeze_dims"), 0),
     "len(strides) == 4 and min(strides) >= 1": (
@@ -1764,6 +1810,7 @@ TREES: dict[str, object] = {
     ),
     "lib.zeros_like(grad(y))": ("lib", ("text", "zeros_like"), ("grad", "y")),
     "lib.zeros_like(grad(z))": ("lib", ("text", "zeros_like"), ("grad", "z")),
+    "max(M, N)": ("max", "M", "N"),
     "max_output_size.value": ("value", "max_output_size"),
     "min(C, height, width) > 0": (">", ("min", "C", "height", "width"), 0),
     "min(H, W, C, height, width) > 0": (
@@ -1830,6 +1877,7 @@ TREES: dict[str, object] = {
         ("!=", "exponential_avg_factor", 1),
     ),
     "num == value.shape[axis]": ("==", "num", ("index", ("shape", "value"), "axis")),
+    "num_partitions - 1": ("-", "num_partitions", 1),
     "num_segments.value >= 0": (">=", ("value", "num_segments"), 0),
     "orig_input.shape": ("shape", "orig_input"),
     "orig_input_shape.value": ("value", "orig_input_shape"),
@@ -1879,6 +1927,15 @@ TREES: dict[str, object] = {
         ("flat", "dimension"),
     ),
     "remove(value.shape, axis)": ("remove", ("shape", "value"), "axis"),
+    "row_partition_types[0] == 'ROW_SPLITS' or row_partition_types[:2] == ('FIRST_DIM_SIZE', 'VALUE_ROWIDS')": (
+        "or",
+        ("==", ("index", "row_partition_types", 0), ("text", "ROW_SPLITS")),
+        (
+            "==",
+            ("slice", "row_partition_types", None, 2, None),
+            ("tuple", ("text", "FIRST_DIM_SIZE"), ("text", "VALUE_ROWIDS")),
+        ),
+    ),
     "same(S, condition.shape + S[1:]) if condition.rank == 1 else S": (
         "if",
         ("==", ("rank", "condition"), 1),
@@ -1897,8 +1954,10 @@ TREES: dict[str, object] = {
         ("broadcast", ("shape", "input"), ("value", "shape")),
     ),
     "seq_dim != batch_dim": ("!=", "seq_dim", "batch_dim"),
+    "shape.rank <= 1": ("<=", ("rank", "shape"), 1),
     "shape.value": ("value", "shape"),
     "shared <= at": ("<=", "shared", "at"),
+    "size.value": ("value", "size"),
     "size.value >= 0": (">=", ("value", "size"), 0),
     "size.value[0]": ("index", ("value", "size"), 0),
     "size.value[1]": ("index", ("value", "size"), 1),

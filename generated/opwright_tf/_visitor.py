@@ -65,6 +65,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_bias_add_grad(self, node: "ops.BiasAddGrad") -> _R:
         return self.fallback(node)
 
+    def visit_broadcast_args(self, node: "ops.BroadcastArgs") -> _R:
+        return self.fallback(node)
+
     def visit_broadcast_to(self, node: "ops.BroadcastTo") -> _R:
         return self.fallback(node)
 
@@ -136,6 +139,12 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_div_no_nan(self, node: "ops.DivNoNan") -> _R:
+        return self.fallback(node)
+
+    def visit_dynamic_partition(self, node: "ops.DynamicPartition") -> _R:
+        return self.fallback(node)
+
+    def visit_dynamic_stitch(self, node: "ops.DynamicStitch") -> _R:
         return self.fallback(node)
 
     def visit_einsum(self, node: "ops.Einsum") -> _R:
@@ -248,6 +257,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_if_(self, node: "ops.If") -> _R:
+        return self.fallback(node)
+
+    def visit_imag(self, node: "ops.Imag") -> _R:
         return self.fallback(node)
 
     def visit_initialize_table_v2(self, node: "ops.InitializeTableV2") -> _R:
@@ -385,6 +397,18 @@ class Visitor(rt.Visitor[_R]):
     def visit_ones_like(self, node: "ops.OnesLike") -> _R:
         return self.fallback(node)
 
+    def visit_optional_from_value(self, node: "ops.OptionalFromValue") -> _R:
+        return self.fallback(node)
+
+    def visit_optional_get_value(self, node: "ops.OptionalGetValue") -> _R:
+        return self.fallback(node)
+
+    def visit_optional_has_value(self, node: "ops.OptionalHasValue") -> _R:
+        return self.fallback(node)
+
+    def visit_optional_none(self, node: "ops.OptionalNone") -> _R:
+        return self.fallback(node)
+
     def visit_pack(self, node: "ops.Pack") -> _R:
         return self.fallback(node)
 
@@ -398,6 +422,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_padding_fifo_queue_v2(self, node: "ops.PaddingFIFOQueueV2") -> _R:
+        return self.fallback(node)
+
+    def visit_parallel_dynamic_stitch(self, node: "ops.ParallelDynamicStitch") -> _R:
         return self.fallback(node)
 
     def visit_partitioned_call(self, node: "ops.PartitionedCall") -> _R:
@@ -469,6 +496,15 @@ class Visitor(rt.Visitor[_R]):
     def visit_queue_size_v2(self, node: "ops.QueueSizeV2") -> _R:
         return self.fallback(node)
 
+    def visit_rfft(self, node: "ops.RFFT") -> _R:
+        return self.fallback(node)
+
+    def visit_ragged_bincount(self, node: "ops.RaggedBincount") -> _R:
+        return self.fallback(node)
+
+    def visit_ragged_tensor_to_tensor(self, node: "ops.RaggedTensorToTensor") -> _R:
+        return self.fallback(node)
+
     def visit_random_shuffle(self, node: "ops.RandomShuffle") -> _R:
         return self.fallback(node)
 
@@ -491,6 +527,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_rank(self, node: "ops.Rank") -> _R:
+        return self.fallback(node)
+
+    def visit_real(self, node: "ops.Real") -> _R:
         return self.fallback(node)
 
     def visit_real_div(self, node: "ops.RealDiv") -> _R:
@@ -644,6 +683,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_stateless_while(self, node: "ops.StatelessWhile") -> _R:
         return self.fallback(node)
 
+    def visit_static_regex_replace(self, node: "ops.StaticRegexReplace") -> _R:
+        return self.fallback(node)
+
     def visit_stop_gradient(self, node: "ops.StopGradient") -> _R:
         return self.fallback(node)
 
@@ -651,6 +693,12 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_strided_slice_grad(self, node: "ops.StridedSliceGrad") -> _R:
+        return self.fallback(node)
+
+    def visit_string_lower(self, node: "ops.StringLower") -> _R:
+        return self.fallback(node)
+
+    def visit_string_split_v2(self, node: "ops.StringSplitV2") -> _R:
         return self.fallback(node)
 
     def visit_sub(self, node: "ops.Sub") -> _R:

@@ -16,6 +16,7 @@ from ._batch_mat_mul_v2 import batch_mat_mul_v2 as BatchMatMulV2
 from ._batch_to_space_nd import batch_to_space_nd as BatchToSpaceND
 from ._bias_add import bias_add as BiasAdd
 from ._bias_add_grad import bias_add_grad as BiasAddGrad
+from ._broadcast_args import broadcast_args as BroadcastArgs
 from ._broadcast_to import broadcast_to as BroadcastTo
 from ._bucketize import bucketize as Bucketize
 from ._case import case as Case
@@ -43,6 +44,8 @@ from ._depthwise_conv2d_native_backprop_input import (
     depthwise_conv2d_native_backprop_input as DepthwiseConv2dNativeBackpropInput,
 )
 from ._div_no_nan import div_no_nan as DivNoNan
+from ._dynamic_partition import dynamic_partition as DynamicPartition
+from ._dynamic_stitch import dynamic_stitch as DynamicStitch
 from ._einsum import einsum as Einsum
 from ._elu import elu as Elu
 from ._elu_grad import elu_grad as EluGrad
@@ -83,6 +86,7 @@ from ._hash_table_v2 import hash_table_v2 as HashTableV2
 from ._identity import identity as Identity
 from ._identity_n import identity_n as IdentityN
 from ._if_ import if_ as If
+from ._imag import imag as Imag
 from ._initialize_table_v2 import initialize_table_v2 as InitializeTableV2
 from ._is_finite import is_finite as IsFinite
 from ._is_inf import is_inf as IsInf
@@ -128,11 +132,16 @@ from ._non_max_suppression_v5 import non_max_suppression_v5 as NonMaxSuppression
 from ._not_equal import not_equal as NotEqual
 from ._one_hot import one_hot as OneHot
 from ._ones_like import ones_like as OnesLike
+from ._optional_from_value import optional_from_value as OptionalFromValue
+from ._optional_get_value import optional_get_value as OptionalGetValue
+from ._optional_has_value import optional_has_value as OptionalHasValue
+from ._optional_none import optional_none as OptionalNone
 from ._pack import pack as Pack
 from ._pad import pad as Pad
 from ._pad_v2 import pad_v2 as PadV2
 from ._padding_fifo_queue import padding_fifo_queue as PaddingFIFOQueue
 from ._padding_fifo_queue_v2 import padding_fifo_queue_v2 as PaddingFIFOQueueV2
+from ._parallel_dynamic_stitch import parallel_dynamic_stitch as ParallelDynamicStitch
 from ._partitioned_call import partitioned_call as PartitionedCall
 from ._placeholder import placeholder as Placeholder
 from ._placeholder_with_default import (
@@ -158,6 +167,8 @@ from ._queue_is_closed import queue_is_closed as QueueIsClosed
 from ._queue_is_closed_v2 import queue_is_closed_v2 as QueueIsClosedV2
 from ._queue_size import queue_size as QueueSize
 from ._queue_size_v2 import queue_size_v2 as QueueSizeV2
+from ._ragged_bincount import ragged_bincount as RaggedBincount
+from ._ragged_tensor_to_tensor import ragged_tensor_to_tensor as RaggedTensorToTensor
 from ._random_shuffle import random_shuffle as RandomShuffle
 from ._random_shuffle_queue import random_shuffle_queue as RandomShuffleQueue
 from ._random_shuffle_queue_v2 import random_shuffle_queue_v2 as RandomShuffleQueueV2
@@ -166,6 +177,7 @@ from ._random_uniform import random_uniform as RandomUniform
 from ._random_uniform_int import random_uniform_int as RandomUniformInt
 from ._range import range as Range
 from ._rank import rank as Rank
+from ._real import real as Real
 from ._real_div import real_div as RealDiv
 from ._reciprocal import reciprocal as Reciprocal
 from ._reciprocal_grad import reciprocal_grad as ReciprocalGrad
@@ -183,6 +195,7 @@ from ._resize_nearest_neighbor_grad import (
 )
 from ._reverse_sequence import reverse_sequence as ReverseSequence
 from ._reverse_v2 import reverse_v2 as ReverseV2
+from ._rfft import rfft as RFFT
 from ._round import round as Round
 from ._rsqrt import rsqrt as Rsqrt
 from ._rsqrt_grad import rsqrt_grad as RsqrtGrad
@@ -219,9 +232,12 @@ from ._stateful_partitioned_call import (
 from ._stateless_case import stateless_case as StatelessCase
 from ._stateless_if import stateless_if as StatelessIf
 from ._stateless_while import stateless_while as StatelessWhile
+from ._static_regex_replace import static_regex_replace as StaticRegexReplace
 from ._stop_gradient import stop_gradient as StopGradient
 from ._strided_slice import strided_slice as StridedSlice
 from ._strided_slice_grad import strided_slice_grad as StridedSliceGrad
+from ._string_lower import string_lower as StringLower
+from ._string_split_v2 import string_split_v2 as StringSplitV2
 from ._sub import sub as Sub
 from ._sum import sum as Sum
 from ._switch import switch as Switch
@@ -268,6 +284,7 @@ from ._zeros_like import zeros_like as ZerosLike
 
 __all__ = [
     "LRN",
+    "RFFT",
     "Abs",
     "Add",
     "AddN",
@@ -285,6 +302,7 @@ __all__ = [
     "BatchToSpaceND",
     "BiasAdd",
     "BiasAddGrad",
+    "BroadcastArgs",
     "BroadcastTo",
     "Bucketize",
     "Case",
@@ -308,6 +326,8 @@ __all__ = [
     "DepthwiseConv2dNativeBackpropFilter",
     "DepthwiseConv2dNativeBackpropInput",
     "DivNoNan",
+    "DynamicPartition",
+    "DynamicStitch",
     "Einsum",
     "Elu",
     "EluGrad",
@@ -344,6 +364,7 @@ __all__ = [
     "Identity",
     "IdentityN",
     "If",
+    "Imag",
     "InitializeTableV2",
     "IsFinite",
     "IsInf",
@@ -388,11 +409,16 @@ __all__ = [
     "NotEqual",
     "OneHot",
     "OnesLike",
+    "OptionalFromValue",
+    "OptionalGetValue",
+    "OptionalHasValue",
+    "OptionalNone",
     "Pack",
     "Pad",
     "PadV2",
     "PaddingFIFOQueue",
     "PaddingFIFOQueueV2",
+    "ParallelDynamicStitch",
     "PartitionedCall",
     "Placeholder",
     "PlaceholderWithDefault",
@@ -416,6 +442,8 @@ __all__ = [
     "QueueIsClosedV2",
     "QueueSize",
     "QueueSizeV2",
+    "RaggedBincount",
+    "RaggedTensorToTensor",
     "RandomShuffle",
     "RandomShuffleQueue",
     "RandomShuffleQueueV2",
@@ -424,6 +452,7 @@ __all__ = [
     "RandomUniformInt",
     "Range",
     "Rank",
+    "Real",
     "RealDiv",
     "Reciprocal",
     "ReciprocalGrad",
@@ -473,9 +502,12 @@ __all__ = [
     "StatelessCase",
     "StatelessIf",
     "StatelessWhile",
+    "StaticRegexReplace",
     "StopGradient",
     "StridedSlice",
     "StridedSliceGrad",
+    "StringLower",
+    "StringSplitV2",
     "Sub",
     "Sum",
     "Switch",

@@ -217,7 +217,32 @@ def reverse_sequence(d):
     }
 
 
+def partition(d):
+    shape = d.shape()
+    ids = d.rng.integers(0, d.attrs["num_partitions"], shape[: d.int(0, len(shape))])
+    return {"data": shape, "partitions": ids}
+
+
+def stitch(d):
+    """Each row gets one slice, since TensorFlow leaves any other to chance."""
+    row, shapes = d.shape(0, 2), [d.shape(0, 2) for _ in range(d.attrs["N"])]
+    ends = np.cumsum([math.prod(shape) for shape in shapes])
+    parts = np.split(d.rng.permutation(ends[-1]), ends[:-1])
+    return {
+        "indices": [*map(np.reshape, parts, shapes)],
+        "data": [(*shape, *row) for shape in shapes],
+    }
+
+
+def broadcast_args(d):
+    shape = d.shape()
+    return {"s0": list(d.broadcastable(shape)), "s1": list(d.broadcastable(shape))}
+
+
 FAMILIES = {
+    "DynamicPartition": partition,
+    "(Parallel)?DynamicStitch": stitch,
+    "BroadcastArgs": broadcast_args,
     "MatrixBandPart": band_part,
     "ReverseSequence": reverse_sequence,
     "Reshape": reshape,

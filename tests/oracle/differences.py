@@ -16,6 +16,12 @@ NOT_COMPARED = {
     "Placeholder": "it can only be fed",
     "Switch": "its dead output has no value outside a graph",
     "Merge": "TensorFlow may pass on any live input",
+    "Enter|Exit|NextIteration|(Stateless)?(If|Case|While)|.*PartitionedCall": (
+        "it needs a graph, so saved_models.py compares it"
+    ),
+    ".*TensorList.*|TensorArray.*|.*Table.*|Optional.*": (
+        "its handles can't leave a process, so saved_models.py compares it"
+    ),
 }
 
 
@@ -40,7 +46,7 @@ def unspecified_outputs(call):
     return () if call.attrs["is_training"] and call.inputs["x"].size else (3, 4)
 
 
-def _they_say(pattern):
+def they_say(pattern):
     return lambda case: re.search(
         pattern, f"{case.theirs.error}: {case.theirs.message}"
     )
@@ -50,7 +56,7 @@ def _only_we_say(pattern):
     return lambda case: not case.theirs.error and re.search(pattern, case.ours.message)
 
 
-def _is_dilated(case):
+def is_dilated(case):
     return max(case.call.attrs["dilations"]) > 1
 
 
@@ -58,14 +64,23 @@ def _has_empty_input(case):
     return any(array.size == 0 for array in case.call.arrays())
 
 
-def _floats(case):
+def floats(case):
     images = ("input", "filter", "out_backprop", "orig_output", "x")
     return [array for name, array in case.call.inputs.items() if name in images]
 
 
-def _has_odd_indices(case):
+def has_odd_indices(case):
     indices = case.call.inputs["indices"]
     return indices.ndim == 1 or indices.shape[-1:] == (0,)
+
+
+def _needs_negative_padding(case):
+    inputs, attrs = case.call.inputs, case.call.attrs
+    shape = inputs["input"].shape if "input" in inputs else inputs["input_sizes"]
+    window = inputs["filter"].shape[:3] if "filter" in inputs else attrs["ksize"][1:4]
+    axes = zip(shape[1:4], window, attrs["strides"][1:4], strict=True)
+    unread = [(size - 1) % stride + 1 - extent for size, extent, stride in axes]
+    return attrs["padding"] == "SAME" and max(unread) > 1
 
 
 def _not_finite(case):
@@ -148,14 +163,14 @@ ERRORS = [
     Difference(
         ".*",
         "TensorFlow has no CPU kernel for the dtypes or attrs",
-        _they_say(
+        they_say(
             "^NotFoundError|^UnimplementedError: (TileOp|No WhereOp|Cast .* not supported)"
         ),
     ),
     Difference(
         "Conv2D.*|Depthwise.*",
         "TensorFlow's CPU kernel lacks groups, dilations or unequal strides",
-        _they_say(
+        they_say(
             "for grouped conv|dilations, received|dilation rates larger|equal length"
             "|filter_size does not have enough"
         ),
@@ -186,6 +201,23 @@ ERRORS = [
         lambda case: "input must have shape" in case.ours.message,
     ),
     Difference(
+        "Assert",
+        "TensorFlow's Python can't decode a message that isn't UTF-8",
+        they_say("UnicodeDecodeError"),
+    ),
+    Difference(
+        "LoopCond|Ragged.*",
+        "TensorFlow checks less of the shapes, splits and row ids",
+        _only_we_say(
+            "must have shape|the splits|the row ids|number of rows|weights must"
+        ),
+    ),
+    Difference(
+        "Conv3D.*|...Pool3D",
+        "TensorFlow's CPU kernel lacks dilations, and has its own errors for the batch",
+        they_say("dilated rates|dilation rates|not yet support"),
+    ),
+    Difference(
         "Unpack",
         "TensorFlow checks nothing in a direct call without outputs",
         lambda case: case.call.attrs["num"] == 0 and not case.theirs.error,
@@ -193,12 +225,12 @@ ERRORS = [
     Difference(
         "MaxPool.*",
         "TensorFlow has no gradient for a window over channels",
-        _they_say("Grad is not yet supported on the depth"),
+        they_say("Grad is not yet supported on the depth"),
     ),
     Difference(
         "DepthwiseConv2dNativeBackprop.*",
         "TensorFlow ignores the dilations",
-        _is_dilated,
+        is_dilated,
     ),
     Difference(
         "AvgPoolGrad",
@@ -225,7 +257,7 @@ ERRORS = [
     Difference(
         "ScatterNd",
         "TensorFlow has no rule for a vector of indices, or for no coordinates",
-        _has_odd_indices,
+        has_odd_indices,
     ),
 ]
 
@@ -245,9 +277,14 @@ RESULTS = [
     Difference(
         "DepthwiseConv2dNativeBackprop.*",
         "TensorFlow ignores the dilations",
-        _is_dilated,
+        is_dilated,
     ),
-    Difference("TopKV2", "TensorFlow has no order for NaN", _has_nan),
+    Difference(
+        "Conv3D.*|...Pool3D",
+        "SAME windows start at the edge even where they leave some of the volume out",
+        _needs_negative_padding,
+    ),
+    Difference("TopKV2|MaxPool3D", "TensorFlow has no order for NaN", _has_nan),
     Difference(
         "FusedBatchNormGrad.*",
         "the gradient of an empty x of rank 5 keeps that rank",
@@ -277,7 +314,7 @@ ELEMENTS = [
         lambda case: (case.call.inputs["dy"] == 0) & _nan_on_either_side(case),
     ),
     Difference(
-        "Conv2DBackpropFilter|Depthwise.*Backprop.*|LRNGrad|ResizeBilinearGrad",
+        "Conv2DBackpropFilter|Conv3D.*|Depthwise.*Backprop.*|LRNGrad|ResizeBilinearGrad",
         "of the values that aren't finite, each side multiplies others by 0",
         lambda case: _not_finite(case) & _nan_on_either_side(case),
     ),
@@ -305,61 +342,3 @@ ELEMENTS = [
     ),
     Difference("FloorDiv", "subnormals are not flushed to zero", _subnormal_quotient),
 ]
-
-GRADIENTS_NOT_COMPARED = dict.fromkeys(
-    ("OneHot", "SoftsignGrad", "ResizeBilinearGrad", "ResizeNearestNeighborGrad"),
-    "TensorFlow has no formula",
-)
-INPUTS_NOT_COMPARED = {"PadV2": ["constant_values"]}  # likewise
-
-# Where the gradients of a valid call differ, or one side has none.
-GRADIENTS = [
-    Difference(
-        "Conv2D.*|Depthwise.*|MaxPool.*|FusedBatchNorm.*",
-        "for an empty tensor, TensorFlow's backward op leaves its result undefined",
-        lambda case: any(a.size == 0 for a in (*case.call.grads, *_floats(case))),
-    ),
-    Difference("Depthwise.*", "TensorFlow ignores the dilations", _is_dilated),
-    Difference(
-        "FusedBatchNorm.*",
-        "TensorFlow's inference gradient needs the rank that the format names",
-        _they_say("transpose expects a vector"),
-    ),
-    Difference(
-        "GatherNd",
-        "TensorFlow's ScatterNd has no rule for these indices",
-        lambda case: case.theirs.error and _has_odd_indices(case),
-    ),
-    Difference(
-        ".*",
-        "TensorFlow's formula fails for this valid call",
-        _they_say(
-            "'out_type' of int16|Total paddings must be less|Requires delta != 0"
-            "|Op:InvertPermutation|is not in .0, 0.|does not index into param"
-            "|cannot compute AddV2|^AssertionError"
-        ),
-    ),
-    Difference(
-        "Fill",
-        "the gradient of a value of shape [1] has that shape",
-        lambda case: case.call.inputs["value"].ndim == 1,
-    ),
-    Difference(
-        "Sign|SquaredDifference",
-        "TensorFlow's formula is that for real numbers",
-        lambda case: np.iscomplexobj(case.call.inputs["x"]),
-    ),
-    Difference(
-        "MaxPool|MaxPoolGrad",
-        "the backward op has no NCHW_VECT_C, and its own has no EXPLICIT padding",
-        lambda case: re.search("got '(NCHW_VECT_C|EXPLICIT)'", case.ours.message),
-    ),
-]
-
-
-def excuse_for_gradient(case):
-    """The reason for a difference in gradients, if it is deliberate."""
-    for difference in (*(ERRORS if case.theirs.error else ()), *GRADIENTS):
-        if re.fullmatch(difference.ops, case.call.op) and difference.applies(case):
-            return difference.reason
-    return None

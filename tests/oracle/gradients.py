@@ -13,7 +13,7 @@ import numpy as np
 import opwright_tf
 from opwright_runtime import errors, vjp
 from opwright_runtime.gradients import gradient_of
-from tests.oracle import differences, ops
+from tests.oracle import gradient_differences, ops
 from tests.oracle.calls import Outcome, flatten
 from tests.oracle.differences import Case
 from tests.oracle.judging import DIFFERENT, SKIPPED, VALID, Verdict, op_named
@@ -61,7 +61,7 @@ def _verdict(call, grads, peer):
     except errors.OpError as error:
         found, ours = {}, Outcome(None, type(error).__name__, str(error))
     else:
-        for name in differences.INPUTS_NOT_COMPARED.get(call.op, ()):
+        for name in gradient_differences.INPUTS_NOT_COMPARED.get(call.op, ()):
             del found[name]
         # In the layout of the call that TensorFlow gets.
         restated = restate(call._replace(inputs={**call.inputs, **found}))[0].inputs
@@ -78,7 +78,7 @@ def _verdict(call, grads, peer):
     elif not (fault := _mismatch(ours.arrays, theirs.arrays, call)):
         return Verdict(VALID)
     case = Case(taped._replace(op=call.op, attrs=call.attrs), ours, theirs)
-    if reason := differences.excuse_for_gradient(case):
+    if reason := gradient_differences.excuse_for_gradient(case):
         return Verdict(SKIPPED, reason)
     sides = f"opwright:   {ours}\nTensorFlow: {theirs}"
     return Verdict(DIFFERENT, fault, f"{call}\n{sides}")
@@ -129,7 +129,7 @@ def main():
     with closing(Peer()) as peer:
         ops.print_head(peer)
         for opcode in chosen:
-            if reason := differences.GRADIENTS_NOT_COMPARED.get(opcode):
+            if reason := gradient_differences.GRADIENTS_NOT_COMPARED.get(opcode):
                 print(f"{opcode:<{ops.WIDTH}}not compared: {reason}")
             elif gradient_of(op_named(opcode)).outputs:
                 ops.compare(

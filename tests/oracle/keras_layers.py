@@ -197,3 +197,8 @@ def _preprocessing(layers):
     yield "IntegerLookup", layers.IntegerLookup(vocabulary=[4, 1, 7]), _tokens()
     words = [np.array([[b"to", b"be"], [b"or", b"not"], [b"", b"to"]], object)]
     yield "StringLookup", layers.StringLookup(vocabulary=["be", "to"]), words
+    texts = [np.array([[b"To be, or NOT to be?"], [b""], [b" (be)\tquick"]], object)]
+    for mode in ("int", "multi_hot", "count"):
+        vectors = layers.TextVectorization(output_mode=mode, vocabulary=["be", "to"])
+        yield f"TextVectorization {mode}", vectors, texts
+    yield _one(layers.MelSpectrogram(64, 32, num_mel_bins=8), (256,))

@@ -14,9 +14,12 @@ import opwright_tf
 MULTILINEAR = (
     "Sum|Mean|Cumsum|AddN|.*MatMul.*|Einsum|Conv2D.*|Depthwise.*|AvgPool|ResizeBilinear"
     "|BiasAddGrad|AvgPoolGrad|MirrorPadGrad|ScatterNd|UnsortedSegmentSum|Resize.*Grad"
+    "|Conv3D.*|AvgPool3D"
 )
 # Nothing cancels in these.
 RELATIVE = "Prod|Cumprod|Softmax|LRN"
+# Each element is a sum over much of the first input, with weights of at most about 1.
+MIXING = "RFFT|CropAndResize|ResizeBicubic|ScaleAndTranslate"
 _INDEX_INPUTS = (
     "axis",
     "input_sizes",
@@ -33,7 +36,7 @@ _INDEX_INPUTS = (
 
 def adds_many_terms(opcode):
     others = "FusedBatchNorm.*|LogSoftmax|Range|MaxPoolGrad|LRNGrad|Fake.*Gradient"
-    return bool(re.fullmatch(f"{MULTILINEAR}|{RELATIVE}|{others}", opcode))
+    return bool(re.fullmatch(f"{MULTILINEAR}|{RELATIVE}|{MIXING}|{others}", opcode))
 
 
 def term_magnitudes(call, index, result):
@@ -45,6 +48,9 @@ def term_magnitudes(call, index, result):
             for name, value in call.inputs.items()
         }
         return opwright_tf.dialect.function(call.op)(**inputs, **call.attrs)
+    if re.fullmatch(MIXING, call.op):
+        largest = _magnitude(call.arrays()[0]).max(initial=0)
+        return np.maximum(np.abs(result), largest)
     if call.op == "MaxPoolGrad":  # which is linear in its last input
         inputs = {name: value.astype(float) for name, value in call.inputs.items()}
         inputs["grad"] = _magnitude(inputs["grad"]).astype(float)

@@ -204,7 +204,37 @@ def placeholder_with_default(d):
     return {"input": shape, "shape": d.pick(shape, None, (None,) * len(shape))}
 
 
+def complex_part(d):
+    return {"Tout": "float32" if d.attrs["T"] == "complex64" else "float64"}
+
+
+def rfft(d):
+    shape = (*d.shape(0, 2), d.int(1, 20))
+    return {
+        "input": d.rng.normal(size=shape),
+        "fft_length": [d.int(1, shape[-1])],
+        "Tcomplex": "complex64" if d.attrs["Treal"] == "float32" else "complex128",
+    }
+
+
+def bucketize(d):
+    return {"boundaries": sorted(d.attrs["boundaries"])}
+
+
+def bincount(d):
+    shape = d.shape(1, 2)
+    return {
+        "input": d.rng.integers(0, 6, shape),
+        "size": d.int(0, 5),
+        "weights": d.pick([], d.rng.integers(-3, 4, shape)),
+    }
+
+
 FAMILIES = {
+    "Bucketize": bucketize,
+    "DenseBincount": bincount,
+    "Real|Imag": complex_part,
+    "RFFT": rfft,
     "Sum|Mean|Prod|Max|Min|All|Any": reduction,
     "ArgMax|ArgMin": arg_extreme,
     "Cumsum": cumsum,

@@ -16,7 +16,13 @@ import hypothesis
 from hypothesis import strategies as st
 
 import opwright_tf
-from tests.oracle import array_families, backward_families, numeric_families
+from tests.oracle import (
+    array_families,
+    backward_families,
+    image_families,
+    numeric_families,
+    text_families,
+)
 from tests.oracle.differences import NOT_COMPARED
 from tests.oracle.drawing import Draws, draw_call
 from tests.oracle.judging import DIFFERENT, REFUSED, SKIPPED, VALID, judge, op_named
@@ -27,7 +33,9 @@ from tests.oracle.queue_scripts import draw_script
 FAMILIES = {
     **backward_families.FAMILIES,
     **array_families.FAMILIES,
+    **image_families.FAMILIES,
     **numeric_families.FAMILIES,
+    **text_families.FAMILIES,
 }
 KINDS = (VALID, REFUSED, SKIPPED, DIFFERENT)
 # Hypothesis varies its earlier draws, so one long run would dwell on a few dtypes.
@@ -63,13 +71,16 @@ def _row(label, cells):
     return f"{label:<{WIDTH}}" + "".join(f"{cell:>12}" for cell in cells)
 
 
+def _entry_for(opcode, by_pattern):
+    return next((x for ops, x in by_pattern.items() if re.fullmatch(ops, opcode)), None)
+
+
 @st.composite
 def scripts(draw, opcode, salt):
     draws = Draws(draw, salt, extremes=not adds_many_terms(opcode))
     if "Queue" in opcode:
         return draw_script(draws, opcode)
-    family = next((f for ops, f in FAMILIES.items() if re.fullmatch(ops, opcode)), None)
-    op = op_named(opcode)
+    op, family = op_named(opcode), _entry_for(opcode, FAMILIES)
     # A second call shows where the first left a random stream.
     return [draw_call(draws, op, family)] * (2 if op.stateful else 1)
 
@@ -143,8 +154,8 @@ def main():
     with closing(Peer()) as peer:
         print_head(peer)
         for opcode in drawn:
-            if opcode in NOT_COMPARED:
-                print(f"{opcode:<{WIDTH}}not compared: {NOT_COMPARED[opcode]}")
+            if reason := _entry_for(opcode, NOT_COMPARED):
+                print(f"{opcode:<{WIDTH}}not compared: {reason}")
                 continue
             compare(opcode, lambda script: judge(script, peer), tallies, options)
     for opcode in sorted({*users, *tallies} - set(drawn)):

@@ -190,6 +190,26 @@ def idle_updates(x, n):
         return [tf.cond(training, train, lambda: x - mean) * scale]
 
 
+@tensorflow_1
+def embedding_in_parts(x, n):
+    rows = _weights("rows", 20, 4, partitioner=v1.fixed_size_partitioner(3))
+    return [v1.nn.embedding_lookup(rows, tf.cast(tf.abs(x) * 3, "int32") + n)]
+
+
+@tensorflow_2
+def branches_with_optionals(module):
+    """A gradient makes each branch hand on what it computed along the way."""
+    module.w = tf.Variable(_random(4, 4))
+
+    def serve(x, n):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = tf.cond(n > 2, lambda: tf.tanh(tf.tanh(x @ module.w)), lambda: -x)
+        return [y, tape.gradient(y, x)]
+
+    return serve
+
+
 @tensorflow_2
 def nested_functions(module):
     module.w, module.b = tf.Variable(_random(4, 4)), tf.Variable(_random(4))

@@ -18,6 +18,7 @@ from ._batch_mat_mul_v2 import BatchMatMulV2, batch_mat_mul_v2
 from ._batch_to_space_nd import BatchToSpaceND, batch_to_space_nd
 from ._bias_add import BiasAdd, bias_add
 from ._bias_add_grad import BiasAddGrad, bias_add_grad
+from ._broadcast_args import BroadcastArgs, broadcast_args
 from ._broadcast_to import BroadcastTo, broadcast_to
 from ._bucketize import Bucketize, bucketize
 from ._cast import Cast, cast
@@ -45,6 +46,8 @@ from ._depthwise_conv2d_native_backprop_input import (
     depthwise_conv2d_native_backprop_input,
 )
 from ._div_no_nan import DivNoNan, div_no_nan
+from ._dynamic_partition import DynamicPartition, dynamic_partition
+from ._dynamic_stitch import DynamicStitch, dynamic_stitch
 from ._einsum import Einsum, einsum
 from ._elu import Elu, elu
 from ._elu_grad import EluGrad, elu_grad
@@ -80,6 +83,7 @@ from ._greater import Greater, greater
 from ._greater_equal import GreaterEqual, greater_equal
 from ._identity import Identity, identity
 from ._identity_n import IdentityN, identity_n
+from ._imag import Imag, imag
 from ._is_finite import IsFinite, is_finite
 from ._is_inf import IsInf, is_inf
 from ._is_nan import IsNan, is_nan
@@ -122,14 +126,18 @@ from ._ones_like import OnesLike, ones_like
 from ._pack import Pack, pack
 from ._pad import Pad, pad
 from ._pad_v2 import PadV2, pad_v2
+from ._parallel_dynamic_stitch import ParallelDynamicStitch, parallel_dynamic_stitch
 from ._pow import Pow, pow
 from ._prod import Prod, prod
+from ._ragged_bincount import RaggedBincount, ragged_bincount
+from ._ragged_tensor_to_tensor import RaggedTensorToTensor, ragged_tensor_to_tensor
 from ._random_shuffle import RandomShuffle, random_shuffle
 from ._random_standard_normal import RandomStandardNormal, random_standard_normal
 from ._random_uniform import RandomUniform, random_uniform
 from ._random_uniform_int import RandomUniformInt, random_uniform_int
 from ._range import Range, range
 from ._rank import Rank, rank
+from ._real import Real, real
 from ._real_div import RealDiv, real_div
 from ._reciprocal import Reciprocal, reciprocal
 from ._reciprocal_grad import ReciprocalGrad, reciprocal_grad
@@ -148,6 +156,7 @@ from ._resize_nearest_neighbor_grad import (
 )
 from ._reverse_sequence import ReverseSequence, reverse_sequence
 from ._reverse_v2 import ReverseV2, reverse_v2
+from ._rfft import RFFT, rfft
 from ._round import Round, round
 from ._rsqrt import Rsqrt, rsqrt
 from ._rsqrt_grad import RsqrtGrad, rsqrt_grad
@@ -197,6 +206,7 @@ from ._zeros_like import ZerosLike, zeros_like
 
 __all__ = [
     "LRN",
+    "RFFT",
     "Abs",
     "Add",
     "AddN",
@@ -214,6 +224,7 @@ __all__ = [
     "BatchToSpaceND",
     "BiasAdd",
     "BiasAddGrad",
+    "BroadcastArgs",
     "BroadcastTo",
     "Bucketize",
     "Cast",
@@ -235,6 +246,8 @@ __all__ = [
     "DepthwiseConv2dNativeBackpropFilter",
     "DepthwiseConv2dNativeBackpropInput",
     "DivNoNan",
+    "DynamicPartition",
+    "DynamicStitch",
     "Einsum",
     "Elu",
     "EluGrad",
@@ -264,6 +277,7 @@ __all__ = [
     "GreaterEqual",
     "Identity",
     "IdentityN",
+    "Imag",
     "IsFinite",
     "IsInf",
     "IsNan",
@@ -305,14 +319,18 @@ __all__ = [
     "Pack",
     "Pad",
     "PadV2",
+    "ParallelDynamicStitch",
     "Pow",
     "Prod",
+    "RaggedBincount",
+    "RaggedTensorToTensor",
     "RandomShuffle",
     "RandomStandardNormal",
     "RandomUniform",
     "RandomUniformInt",
     "Range",
     "Rank",
+    "Real",
     "RealDiv",
     "Reciprocal",
     "ReciprocalGrad",
@@ -391,6 +409,7 @@ __all__ = [
     "batch_to_space_nd",
     "bias_add",
     "bias_add_grad",
+    "broadcast_args",
     "broadcast_to",
     "bucketize",
     "cast",
@@ -412,6 +431,8 @@ __all__ = [
     "depthwise_conv2d_native_backprop_filter",
     "depthwise_conv2d_native_backprop_input",
     "div_no_nan",
+    "dynamic_partition",
+    "dynamic_stitch",
     "einsum",
     "elu",
     "elu_grad",
@@ -441,6 +462,7 @@ __all__ = [
     "greater_equal",
     "identity",
     "identity_n",
+    "imag",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -483,14 +505,18 @@ __all__ = [
     "pack",
     "pad",
     "pad_v2",
+    "parallel_dynamic_stitch",
     "pow",
     "prod",
+    "ragged_bincount",
+    "ragged_tensor_to_tensor",
     "random_shuffle",
     "random_standard_normal",
     "random_uniform",
     "random_uniform_int",
     "range",
     "rank",
+    "real",
     "real_div",
     "reciprocal",
     "reciprocal_grad",
@@ -506,6 +532,7 @@ __all__ = [
     "resize_nearest_neighbor_grad",
     "reverse_sequence",
     "reverse_v2",
+    "rfft",
     "round",
     "rsqrt",
     "rsqrt_grad",

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from opwright_runtime.dtypes import Array
+from opwright_runtime.errors import InvalidArgumentError
 
 
 def zeros(shape: Sequence[int], dtype: np.dtype[Any]) -> Array:
@@ -49,3 +50,13 @@ def one_hot(
     lanes = result.reshape(grid.shape[0], size, grid.shape[1])
     lanes[rows, grid[rows, columns], columns] = on_value
     return result
+
+
+def broadcast_args(s0: Array, s1: Array) -> Array:
+    rank = max(len(s0), len(s1))
+    a, b = (np.pad(s, (rank - len(s), 0), constant_values=1) for s in (s0, s1))
+    if ((a != b) & (a != 1) & (b != 1)).any():
+        raise InvalidArgumentError(
+            f"the shapes {s0.tolist()} and {s1.tolist()} don't broadcast"
+        )
+    return np.where(a == 1, b, a)

@@ -16,13 +16,20 @@ def bucketize(input: Array, *, boundaries: Sequence[float]) -> Array:
 def dense_bincount(
     input: Array, size: Array, weights: Array, *, binary_output: bool
 ) -> Array:
-    rows = np.atleast_2d(input)
-    counts = np.zeros((len(rows), int(size)), weights.dtype)
-    is_counted = rows < size
-    places = is_counted.nonzero()[0], rows[is_counted]
-    if binary_output:
+    count, length = np.atleast_2d(input).shape
+    rows, shape = np.repeat(np.arange(count), length), (count, int(size))
+    counts = count_in_bins(shape, rows, input.ravel(), weights, binary_output)
+    return counts.reshape(*input.shape[:-1], int(size))
+
+
+def count_in_bins(
+    shape: tuple[int, int], rows: Array, bins: Array, weights: Array, is_binary: bool
+) -> Array:
+    counts = np.zeros(shape, weights.dtype)
+    is_counted = bins < shape[1]
+    places = rows[is_counted], bins[is_counted]
+    if is_binary:
         counts[places] = 1
     else:
-        added = weights.reshape(rows.shape)[is_counted] if weights.size else 1
-        np.add.at(counts, places, added)
-    return counts.reshape(*input.shape[:-1], int(size))
+        np.add.at(counts, places, weights.ravel()[is_counted] if weights.size else 1)
+    return counts

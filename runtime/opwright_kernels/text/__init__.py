@@ -1,0 +1,1 @@
+"""Texts, and the rows of different lengths that splitting them gives."""

@@ -1,0 +1,3 @@
+name: ParallelDynamicStitch
+extends: DynamicStitch
+summary: Is `DynamicStitch`, except that TensorFlow may keep any of the slices with one index.

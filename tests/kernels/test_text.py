@@ -1,0 +1,58 @@
+"""The expected values are worked out by hand."""
+
+import numpy as np
+import pytest
+
+import opwright_tf as ops
+from opwright_runtime import errors
+
+
+@pytest.mark.parametrize(
+    "pattern, text, result",
+    [
+        (r"[\[\]\-^]", b"[a-b^]", b"_a_b__"),
+        ("[a-c&&]+", b"ab&d", b"_d"),
+        (r"\s", b"a\tb\vc", b"a_b\vc"),
+        (r"\w", "aé".encode(), "_é".encode()),
+        ("<br />", b"a<br />b", b"a_b"),
+        (".", "é\n".encode() + b"\xff", b"_\n\xff"),
+        ("[^a]", b"ab\xff", b"a_\xff"),
+    ],
+)
+def test_a_pattern_matches_as_in_re2(pattern, text, result):
+    texts = np.array([text], object)
+    got = ops.static_regex_replace(texts, pattern=pattern, rewrite="_")
+    assert got.tolist() == [result]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["", "a*", "a+b", "(a)", "a|b", "^a", "a$", "a{2}", r"\pL", "[[:punct:]]"],
+)
+def test_other_patterns_are_refused(pattern):
+    with pytest.raises(errors.UnimplementedError, match="pattern must be"):
+        ops.static_regex_replace(["a"], pattern=pattern, rewrite="")
+
+
+@pytest.mark.parametrize("pattern, rewrite", [("[z-a]", ""), ("a", r"\1")])
+def test_a_wrong_range_or_rewrite_is_an_error(pattern, rewrite):
+    with pytest.raises(errors.InvalidArgumentError):
+        ops.static_regex_replace(["a"], pattern=pattern, rewrite=rewrite)
+
+
+@pytest.mark.parametrize(
+    "maxsplit, words",
+    [(-1, [b"a", b"b"]), (0, [b" a b "]), (1, [b"a", b"b "]), (2, [b"a", b"b", b""])],
+)
+def test_the_rest_after_the_last_split_is_a_word(maxsplit, words):
+    _, values, _ = ops.string_split_v2([" a b "], "", maxsplit=maxsplit)
+    assert values.tolist() == words
+
+
+def test_two_ragged_levels():
+    kinds = ["ROW_SPLITS", "VALUE_ROWIDS"]
+    levels = [[0, 2, 3], [0, 0, 2]]
+    got = ops.ragged_tensor_to_tensor(
+        -1, [1, 2, 3], 0, levels, row_partition_types=kinds
+    )
+    assert got.tolist() == [[[1, 2], [0, 0]], [[3, 0], [0, 0]]]

@@ -1,0 +1,72 @@
+"""The deliberate differences from TensorFlow's gradients, with reasons."""
+
+import re
+
+import numpy as np
+
+from tests.oracle.differences import (
+    ERRORS,
+    Difference,
+    floats,
+    has_odd_indices,
+    is_dilated,
+    they_say,
+)
+
+GRADIENTS_NOT_COMPARED = dict.fromkeys(
+    ("OneHot", "SoftsignGrad", "ResizeBilinearGrad", "ResizeNearestNeighborGrad"),
+    "TensorFlow has no formula",
+)
+INPUTS_NOT_COMPARED = {"PadV2": ["constant_values"]}  # likewise
+
+# Where the gradients of a valid call differ, or one side has none.
+GRADIENTS = [
+    Difference(
+        "Conv2D.*|Depthwise.*|MaxPool.*|FusedBatchNorm.*",
+        "for an empty tensor, TensorFlow's backward op leaves its result undefined",
+        lambda case: any(a.size == 0 for a in (*case.call.grads, *floats(case))),
+    ),
+    Difference("Depthwise.*", "TensorFlow ignores the dilations", is_dilated),
+    Difference(
+        "FusedBatchNorm.*",
+        "TensorFlow's inference gradient needs the rank that the format names",
+        they_say("transpose expects a vector"),
+    ),
+    Difference(
+        "GatherNd",
+        "TensorFlow's ScatterNd has no rule for these indices",
+        lambda case: case.theirs.error and has_odd_indices(case),
+    ),
+    Difference(
+        ".*",
+        "TensorFlow's formula fails for this valid call",
+        they_say(
+            "'out_type' of int16|Total paddings must be less|Requires delta != 0"
+            "|Op:InvertPermutation|is not in .0, 0.|does not index into param"
+            "|cannot compute AddV2|^AssertionError"
+        ),
+    ),
+    Difference(
+        "Fill",
+        "the gradient of a value of shape [1] has that shape",
+        lambda case: case.call.inputs["value"].ndim == 1,
+    ),
+    Difference(
+        "Sign|SquaredDifference",
+        "TensorFlow's formula is that for real numbers",
+        lambda case: np.iscomplexobj(case.call.inputs["x"]),
+    ),
+    Difference(
+        "MaxPool|MaxPoolGrad",
+        "the backward op has no NCHW_VECT_C, and its own has no EXPLICIT padding",
+        lambda case: re.search("got '(NCHW_VECT_C|EXPLICIT)'", case.ours.message),
+    ),
+]
+
+
+def excuse_for_gradient(case):
+    """The reason for a difference in gradients, if it is deliberate."""
+    for difference in (*(ERRORS if case.theirs.error else ()), *GRADIENTS):
+        if re.fullmatch(difference.ops, case.call.op) and difference.applies(case):
+            return difference.reason
+    return None

@@ -1,0 +1,82 @@
+"""Valid arguments for the ops on texts and on ragged rows."""
+
+import numpy as np
+
+PIECES = [*"aaBÉΣİ7_  \t\v\n,,.-]^\\<>", "ab", "<br />"]
+ATOMS = [*"a. ,É]-", r"\s", r"\d", r"\w", r"\.", r"\\", "<br />", "[a-c,]", "[^a ]"]
+ATOMS += [
+    r"[\s\-\]]",
+    r"[,-.^]",
+    "[a-]",
+    r"""[!"#$%&()\*\+,-\./:;<=>?@\[\\\]^_`{|}~\']""",
+]
+
+
+def _texts(d, shape):
+    texts = np.empty(shape, object)
+    for at in np.ndindex(shape):
+        texts[at] = "".join(d.rng.choice(PIECES, d.rng.integers(8))).encode()
+    return texts
+
+
+def lower(d):
+    return {"input": _texts(d, d.shape(0, 2)), "encoding": d.pick("", "utf-8")}
+
+
+def regex_replace(d):
+    atoms = [d.pick(*ATOMS) for _ in range(d.pick(1, 1, 2))]
+    return {
+        "input": _texts(d, d.shape(0, 2)) if d.int(0, 5) else d.shape(),
+        "pattern": "".join(atoms) + d.pick("", "+"),
+        "rewrite": d.pick("", " ", r"<\0>", r"\\0é"),
+    }
+
+
+def split(d):
+    sep = np.array(d.pick(b"", b" ", b",", b"ab"), object)
+    return {"input": _texts(d, d.shape(1, 1)), "sep": sep}
+
+
+def _splits(d, rows):
+    return np.cumsum([0, *d.ints(rows, 0, 3)])
+
+
+def to_tensor(d):
+    rows, item = d.int(0, 3), d.shape(0, 1)
+    kinds, tensors, depth = [], [], d.int(1, 2)
+    for level in range(depth):
+        splits = _splits(d, rows)
+        kind = d.pick("ROW_SPLITS", "VALUE_ROWIDS")
+        if kind == "VALUE_ROWIDS" and not level:
+            kinds, tensors = ["FIRST_DIM_SIZE"], [rows]
+        ids = np.repeat(np.arange(rows), np.diff(splits))
+        kinds.append(kind)
+        tensors.append(splits if kind == "ROW_SPLITS" else ids)
+        rows = int(splits[-1])
+    return {
+        "shape": d.pick(-1, [*d.ints(depth + 1, -1, 3), *item]),
+        "values": (rows, *item),
+        "default_value": d.pick((), item),
+        "row_partition_tensors": tensors,
+        "row_partition_types": kinds,
+    }
+
+
+def bincount(d):
+    splits = _splits(d, d.int(1, 4))
+    count = int(splits[-1])
+    return {
+        "splits": splits,
+        "values": d.ints(count, 0, 5),
+        "size": d.int(0, 5),
+        "weights": d.pick([], d.ints(count, -3, 3)),
+    }
+
+
+FAMILIES = {
+    "StringLower": lower,
+    "StaticRegexReplace": regex_replace,
+    "StringSplitV2": split,
+    "RaggedTensorToTensor": to_tensor,
+    "RaggedBincount": bincount,
+}
