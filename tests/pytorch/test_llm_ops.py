@@ -61,6 +61,29 @@ CALLS = {
         lambda ops, x: ops.swiglu(x),
         lambda n: [torch.randn(n, 8).bfloat16()],
     ),
+    "attention_grad": (
+        lambda ops, q, k, v, dy: ops.attention_grad(q, k, v, None, dy),
+        lambda n: [
+            torch.randn(n, *s) for s in [(4, 6, 8), (2, 7, 8), (2, 7, 9), (4, 6, 9)]
+        ],
+    ),
+    "rms_norm_grad": (
+        lambda ops, *tensors: ops.rms_norm_grad(*tensors),
+        lambda n: [torch.randn(n, 8), torch.randn(n, 8), torch.randn(8)],
+    ),
+    "roi_align_grad": (
+        lambda ops, *tensors: ops.roi_align_grad(*tensors, (2, 4), layout="NHWC"),
+        lambda n: [
+            torch.randn(9, 2, 4, 8),
+            torch.randn(n, 6, 7, 8),
+            boxes(9),
+            torch.arange(9) % 2,
+        ],
+    ),
+    "swiglu_grad": (
+        lambda ops, *tensors: ops.swiglu_grad(*tensors),
+        lambda n: [torch.randn(n, 4), torch.randn(n, 8)],
+    ),
 }
 
 
@@ -76,8 +99,7 @@ def assert_same(first, second, tensors):
 
 def test_these_calls_cover_every_op(llm_ops):
     functions = {name for name in llm_ops.__all__ if name.islower()}
-    forward = {name for name in functions if not name.endswith("_grad")}
-    assert forward == {name.split()[0] for name in CALLS}
+    assert functions == {name.split()[0] for name in CALLS}
 
 
 @pytest.mark.parametrize("name", CALLS)
