@@ -447,6 +447,11 @@ dialect = _rt.Dialect(
         ),
         "StringLower": ("_string_lower", "StringLower", "string_lower"),
         "StringSplitV2": ("_string_split_v2", "StringSplitV2", "string_split_v2"),
+        "StringToHashBucketFast": (
+            "_string_to_hash_bucket_fast",
+            "StringToHashBucketFast",
+            "string_to_hash_bucket_fast",
+        ),
         "Sub": ("_sub", "Sub", "sub"),
         "Sum": ("_sum", "Sum", "sum"),
         "Switch": ("_switch", "Switch", "switch"),

@@ -245,6 +245,10 @@ from ._strided_slice import StridedSlice, strided_slice
 from ._strided_slice_grad import StridedSliceGrad, strided_slice_grad
 from ._string_lower import StringLower, string_lower
 from ._string_split_v2 import StringSplitV2, string_split_v2
+from ._string_to_hash_bucket_fast import (
+    StringToHashBucketFast,
+    string_to_hash_bucket_fast,
+)
 from ._sub import Sub, sub
 from ._sum import Sum, sum
 from ._switch import Switch, switch
@@ -522,6 +526,7 @@ __all__ = [
     "StridedSliceGrad",
     "StringLower",
     "StringSplitV2",
+    "StringToHashBucketFast",
     "Sub",
     "Sum",
     "Switch",
@@ -789,6 +794,7 @@ __all__ = [
     "strided_slice_grad",
     "string_lower",
     "string_split_v2",
+    "string_to_hash_bucket_fast",
     "sub",
     "sum",
     "switch",

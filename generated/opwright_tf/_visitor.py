@@ -701,6 +701,11 @@ class Visitor(rt.Visitor[_R]):
     def visit_string_split_v2(self, node: "ops.StringSplitV2") -> _R:
         return self.fallback(node)
 
+    def visit_string_to_hash_bucket_fast(
+        self, node: "ops.StringToHashBucketFast"
+    ) -> _R:
+        return self.fallback(node)
+
     def visit_sub(self, node: "ops.Sub") -> _R:
         return self.fallback(node)
 

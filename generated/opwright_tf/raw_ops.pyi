@@ -238,6 +238,9 @@ from ._strided_slice import strided_slice as StridedSlice
 from ._strided_slice_grad import strided_slice_grad as StridedSliceGrad
 from ._string_lower import string_lower as StringLower
 from ._string_split_v2 import string_split_v2 as StringSplitV2
+from ._string_to_hash_bucket_fast import (
+    string_to_hash_bucket_fast as StringToHashBucketFast,
+)
 from ._sub import sub as Sub
 from ._sum import sum as Sum
 from ._switch import switch as Switch
@@ -508,6 +511,7 @@ __all__ = [
     "StridedSliceGrad",
     "StringLower",
     "StringSplitV2",
+    "StringToHashBucketFast",
     "Sub",
     "Sum",
     "Switch",

@@ -1,4 +1,4 @@
-"""The expected values are worked out by hand."""
+"""The expected values are worked out by hand, or recorded from TensorFlow."""
 
 import numpy as np
 import pytest
@@ -56,3 +56,20 @@ def test_two_ragged_levels():
         -1, [1, 2, 3], 0, levels, row_partition_types=kinds
     )
     assert got.tolist() == [[[1, 2], [0, 0]], [[3, 0], [0, 0]]]
+
+
+def test_a_hash_of_each_range_of_lengths_is_tensorflows():
+    recorded = {
+        0: 1936946117179621456,
+        3: 8928699195665429815,
+        7: 3998395875128452615,
+        16: 2423306760750154634,
+        32: 7033290611304043070,
+        64: 1394453050290676562,
+        65: 6295475929665873113,
+        128: 1418817844208837954,
+        200: 202520530910294351,
+    }
+    texts = [bytes((7 * at + 200) % 256 for at in range(n)) for n in recorded]
+    got = ops.string_to_hash_bucket_fast(np.array(texts, object), num_buckets=2**63 - 1)
+    assert got.tolist() == [*recorded.values()]

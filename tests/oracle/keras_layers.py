@@ -197,6 +197,7 @@ def _preprocessing(layers):
     yield "IntegerLookup", layers.IntegerLookup(vocabulary=[4, 1, 7]), _tokens()
     words = [np.array([[b"to", b"be"], [b"or", b"not"], [b"", b"to"]], object)]
     yield "StringLookup", layers.StringLookup(vocabulary=["be", "to"]), words
+    yield "Hashing", layers.Hashing(1000), words
     texts = [np.array([[b"To be, or NOT to be?"], [b""], [b" (be)\tquick"]], object)]
     for mode in ("int", "multi_hot", "count"):
         vectors = layers.TextVectorization(output_mode=mode, vocabulary=["be", "to"])

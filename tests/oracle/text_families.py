@@ -37,6 +37,11 @@ def split(d):
     return {"input": _texts(d, d.shape(1, 1)), "sep": sep}
 
 
+def hash_bucket(d):
+    texts = [d.rng.bytes(d.rng.integers(top)) for top in (4, 17, 70, 300)]
+    return {"input": np.array(texts, object), "num_buckets": d.pick(2**63 - 1, 10, 1)}
+
+
 def _splits(d, rows):
     return np.cumsum([0, *d.ints(rows, 0, 3)])
 
@@ -76,6 +81,7 @@ def bincount(d):
 FAMILIES = {
     "StringLower": lower,
     "StaticRegexReplace": regex_replace,
+    "StringToHashBucketFast": hash_bucket,
     "StringSplitV2": split,
     "RaggedTensorToTensor": to_tensor,
     "RaggedBincount": bincount,
