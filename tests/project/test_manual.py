@@ -38,7 +38,8 @@ def name_of(path):
     [
         page
         for page in PAGES
-        if blocks(page, "python") and page.stem not in ("tutorial", "pytorch")
+        if blocks(page, "python")
+        and page.stem not in ("tutorial", "importing", "pytorch")
     ],
     ids=name_of,
 )

@@ -1,12 +1,15 @@
 """`import onnx --every-opset`, and `--kernels`."""
 
+import shlex
+
 import numpy as np
 import pytest
 
 from opwright.spec.loader import load_specs
 from opwright_runtime import Graph, Session, dtypes, errors
 from opwright_runtime.graph import passes
-from tests.workspace import Workspace
+from tests.project.test_manual import blocks
+from tests.workspace import REPOSITORY, Workspace
 
 
 def run_import(workspace, names, *options):
@@ -66,6 +69,16 @@ def test_each_opset_runs_with_its_own_signature(ops):
     assert ops.v13.reduce_sum(x, np.int64([1]), keepdims=0).tolist() == [3, 7]
     assert ops.v6.clip(x, max=2).tolist() == [[1, 2], [2, 2]]
     assert ops.v13.clip(x, None, np.float32(3)).tolist() == [[1, 2], [3, 3]]
+
+
+def test_the_manuals_example(workspace):
+    page = REPOSITORY / "docs/importing.md"
+    (commands,), (program,) = blocks(page, "sh"), blocks(page, "python")
+    for line in commands.splitlines():
+        assert workspace.run(*shlex.split(line)[1:]).status == 0, line
+    workspace.write("generated/program.py", program)
+    run = workspace.spawn("program", cwd=workspace.root / "generated")
+    assert run.status == 0, run.output
 
 
 def test_lists(ops):
