@@ -8,6 +8,7 @@ from opwright_runtime.dtypes import Array
 
 from ..cpu.jit import COMPILES, inline, jit, readable
 from ..cpu.memory import allocate_aligned
+from ..cpu.spinning import shared
 from ..cpu.threads import run_spans
 from ..cpu.vectors import LANES, add, load, multiply_add, spread
 from .epilogue import Finish, finish_block, finish_vector
@@ -63,6 +64,7 @@ def _pixel(image: Array, y: int, x: int, padding: Array) -> Array:
 def _convolve(
     first_row: int,
     last_row: int,
+    board: int,
     images: Array,
     weights: Array,
     padding: Array,
@@ -74,6 +76,8 @@ def _convolve(
     low: float,
     high: float,
 ) -> None:
+    if shared(board, last_row):
+        return
     depth = sums.shape[1]
     for row in range(first_row, last_row):
         image = images[row // down.number]
@@ -99,6 +103,7 @@ def _convolve(
 def _convolve_3x3(
     first_row: int,
     last_row: int,
+    board: int,
     images: Array,
     weights: Array,
     padding: Array,
@@ -111,6 +116,8 @@ def _convolve_3x3(
     high: float,
 ) -> None:
     """As `_convolve`, with all nine taps in one loop so the sum stays in registers."""
+    if shared(board, last_row):
+        return
     depth = sums.shape[1]
     zero, lowest, highest = spread(0), spread(low), spread(high)
     for row in range(first_row, last_row):

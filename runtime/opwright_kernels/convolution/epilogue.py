@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from opwright_runtime.dtypes import Array
 
 from ..cpu.jit import inline, jit, unsigned
-from ..cpu.vectors import add, clamp, load, store
+from ..cpu.vectors import add, clamp, load_like, store
 
 
 class Epilogue(NamedTuple):
@@ -58,5 +58,5 @@ def finish_vector(total: Any, sums: Array, at: int, residual: Array, ends: Any) 
     bias, low, high = ends
     total = add(total, bias)
     if residual.size:
-        total = add(total, load(residual, at))
+        total = add(total, load_like(residual, at, total))
     store(sums, at, clamp(total, low, high))

@@ -10,6 +10,7 @@ from opwright_runtime.dtypes import Array
 from ..cpu.jit import jit, readable
 from ..cpu.layouts import from_channels_last, to_channels_last, working_dtype
 from ..cpu.memory import allocate
+from ..cpu.spinning import shared
 from ..cpu.threads import run_spans
 from .pooling_shapes import Pooling, read_pooling
 from .windows import Windows
@@ -62,6 +63,7 @@ def _pool(images: Array, pooling: Pooling, initial: Any, *, average: bool) -> Ar
 def _pool_rows(
     first_row: int,
     last_row: int,
+    board: int,
     images: Array,
     down: Windows,
     across: Windows,
@@ -69,6 +71,8 @@ def _pool_rows(
     average: bool,
     result: Array,
 ) -> None:
+    if shared(board, last_row):
+        return
     _, height, width, depth = images.shape
     for index in range(first_row, last_row):
         image, row = divmod(index, down.number)

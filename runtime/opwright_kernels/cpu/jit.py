@@ -30,7 +30,11 @@ COMPILES = not getattr(numba.config, "DISABLE_JIT", False)
 # other files' kernels, so their checksum goes into every cache entry's name.
 _SHARED_SOURCES = (
     "cpu/jit.py",
+    "cpu/board.py",
     "cpu/halves.py",
+    "cpu/intrinsics.py",
+    "cpu/spinning.py",
+    "cpu/tasks.py",
     "cpu/vectors.py",
     "convolution/epilogue.py",
     "convolution/windows.py",

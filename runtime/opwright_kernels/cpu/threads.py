@@ -17,12 +17,12 @@ from typing import Any
 
 import numpy as np
 
+from .board import AWAKE, OFFERS, RESTS, Board
 from .locks import call_locked
 
 # Work is counted in values streamed through a simple loop. Waking a worker takes about
 # as long as this many.
 MIN_SHARED_WORK = 100_000
-_SPANS_PER_THREAD = 4
 
 
 class _Job:
@@ -52,33 +52,42 @@ class _Pool:
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
         self._workers = 0
         self._starting = threading.RLock()
-        self._counters = np.zeros(2, np.int64)
-        self._counts = self._counters.data
+        self._board = Board(self.size)
         self._spinning: ModuleType | None = None
 
-    def stay_awake(self) -> None:
-        """From now on, spin briefly before sleeping. That needs numba, so it is optional."""
-        if self._spinning is None and os.name == "posix":
+    def open_board(self) -> int:
+        """Its address, with the workers on their way to it; 0 if there can be none."""
+        if self._spinning is None:
+            from .jit import COMPILES  # only now is numba needed
+
+            if not COMPILES:
+                return 0
             from . import spinning
 
             # Compiled here, since a worker may be stopped halfway when Python exits.
-            spinning.rest(np.zeros_like(self._counters), 1)
+            spinning.rest((unused := Board(1)).address, unused[OFFERS] + 1)
             self._spinning = spinning
+        asleep = self.size - 1 - self._board[AWAKE] - self._jobs.qsize()
+        if asleep > 0:
+            self._wake(_Job(abs, 0), asleep, self.size - 1)
+        return self._board.address
 
     def offer(self, job: _Job, helpers: int) -> None:
-        if self._workers < helpers:
-            call_locked(self._starting, self._start_workers, helpers)
-        for _ in range(min(helpers, self._workers)):
-            self._jobs.put(job)
-        if self._spinning is not None:
-            self._counts[self._spinning.OFFERS] += 1
+        self._wake(job, helpers, helpers)
+        self._board[OFFERS] += 1
 
     def wait_for(self, job: _Job) -> None:
-        spinning = self._spinning
+        spinning, board = self._spinning, self._board
         while spinning is not None and job.running.locked():
-            if not spinning.await_rest(self._counters, self._counts[spinning.RESTS]):
+            if not spinning.await_rest(board.address, board[RESTS]):
                 break
         job.running.acquire()
+
+    def _wake(self, job: _Job, count: int, workers: int) -> None:
+        if self._workers < workers:
+            call_locked(self._starting, self._start_workers, workers)
+        for _ in range(min(count, self._workers)):
+            self._jobs.put(job)
 
     def _start_workers(self, wanted: int) -> None:
         # No thread starts during shutdown or past a limit. The caller then works alone.
@@ -93,7 +102,7 @@ class _Pool:
         while True:
             self._jobs.get().work()
             if self._spinning is not None and self._jobs.empty():
-                self._spinning.rest(self._counters, self._counts[self._spinning.OFFERS])
+                self._spinning.rest(self._board.address, self._board[OFFERS])
 
 
 def run_pieces(task: Callable[[int], object], count: int) -> None:
@@ -115,23 +124,13 @@ def run_pieces(task: Callable[[int], object], count: int) -> None:
 
 
 def run_spans(kernel: Callable[..., object], count: int, work: int, *args: Any) -> None:
-    """Call `kernel(start, stop, *args)` on spans that together cover `range(count)`.
+    """Call a compiled `kernel(first, last, board, *args)` on spans that cover `range(count)`.
 
-    The spans depend on the thread count, so an item's result must not depend on them.
+    The kernel starts by asking `spinning.shared`. The spans depend on the thread count,
+    so an item's result must not depend on them.
     """
-    threads = _pool.size
-    if work < MIN_SHARED_WORK or threads == 1:
-        kernel(0, count, *args)
-        return
-    # More spans even out the load, but each one costs a turn at the GIL.
-    rounds = min(1 + work // (4 * MIN_SHARED_WORK * threads), _SPANS_PER_THREAD)
-    spans = min(count, threads * rounds, 2 * work // MIN_SHARED_WORK)
-
-    def run_span(span: int) -> None:
-        kernel(count * span // spans, count * (span + 1) // spans, *args)
-
-    _pool.stay_awake()
-    run_pieces(run_span, spans)
+    is_shared = work >= MIN_SHARED_WORK and count > 1 and _pool.size > 1
+    kernel(0, count, _pool.open_board() if is_shared else 0, *args)
 
 
 def _usable_cores() -> int:

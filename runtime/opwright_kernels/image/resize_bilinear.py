@@ -8,6 +8,7 @@ from opwright_runtime.dtypes import Array
 
 from ..cpu.jit import jit, readable
 from ..cpu.memory import allocate
+from ..cpu.spinning import shared
 from ..cpu.threads import run_spans
 from .resize_nearest import sample_positions
 
@@ -52,11 +53,14 @@ def resize_bilinear(
 def _interpolate(
     first_row: int,
     last_row: int,
+    board: int,
     images: Array,
     rows: _Neighbours,
     columns: _Neighbours,
     result: Array,
 ) -> None:
+    if shared(board, last_row):
+        return
     _, height, width, depth = result.shape
     for index in range(first_row, last_row):
         image, row = divmod(index, height)

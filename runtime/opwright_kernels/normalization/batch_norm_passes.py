@@ -17,6 +17,7 @@ from opwright_runtime.dtypes import Array
 from ..cpu.halves import as_bits, load, store
 from ..cpu.jit import jit, jit_sums, readable, unsigned
 from ..cpu.memory import allocate_aligned
+from ..cpu.spinning import shared
 from ..cpu.threads import run_spans
 from .batch_norm_streaming import MIN_BYTES, can_stream, stream_rows
 
@@ -95,6 +96,7 @@ def map_channels(
 def _sum_rows(
     first: int,
     last: int,
+    board: int,
     chunk: int,
     plane: int,
     x: Array,
@@ -102,6 +104,8 @@ def _sum_rows(
     centres: Array,
     partial: Array,
 ) -> None:
+    if shared(board, last):
+        return
     lanes = centres.size
     for index in range(first, last):
         totals, products = partial[index, 0], partial[index, 1]
@@ -132,6 +136,7 @@ def _sum_rows(
 def _sum_planes(
     first: int,
     last: int,
+    board: int,
     chunk: int,
     plane: int,
     x: Array,
@@ -139,6 +144,8 @@ def _sum_planes(
     centres: Array,
     partial: Array,
 ) -> None:
+    if shared(board, last):
+        return
     for index in range(first, last):
         start, stop = index * chunk, min((index + 1) * chunk, x.size)
         lane = start // plane % centres.size
@@ -171,6 +178,7 @@ def _add_partial_sums(partial: Array, sums: Array) -> None:
 def _map_rows(
     first: int,
     last: int,
+    board: int,
     chunk: int,
     plane: int,
     x: Array,
@@ -178,6 +186,8 @@ def _map_rows(
     table: Array,
     result: Array,
 ) -> None:
+    if shared(board, last):
+        return
     lanes = table.shape[1]
     a, b, c, d = table[0], table[1], table[2], table[-1]
     stop = min(last * chunk, x.size)
@@ -194,6 +204,7 @@ def _map_rows(
 def _map_planes(
     first: int,
     last: int,
+    board: int,
     chunk: int,
     plane: int,
     x: Array,
@@ -201,6 +212,8 @@ def _map_planes(
     table: Array,
     result: Array,
 ) -> None:
+    if shared(board, last):
+        return
     lanes = table.shape[1]
     for index in range(first, last):
         start, stop = index * chunk, min((index + 1) * chunk, x.size)

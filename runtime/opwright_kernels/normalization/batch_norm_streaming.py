@@ -9,6 +9,7 @@ import numpy as np
 from opwright_runtime.dtypes import Array
 
 from ..cpu.jit import COMPILES, jit
+from ..cpu.spinning import shared
 from ..cpu.vectors import (
     LANES,
     add,
@@ -37,6 +38,7 @@ def can_stream(result: Array, lanes: int) -> bool:
 def stream_rows(
     first: int,
     last: int,
+    board: int,
     chunk: int,
     plane: int,
     x: Array,
@@ -45,6 +47,8 @@ def stream_rows(
     result: Array,
 ) -> None:
     """As `batch_norm_passes._map_rows`, for a result that `can_stream`."""
+    if shared(board, last):
+        return
     lanes = table.shape[1]
     a, b, c, d = table[0], table[1], table[2], table[-1]
     stop = min(last * chunk, x.size)
