@@ -44,6 +44,7 @@ class Convolution:
         shape = to_nhwc(input_shape, data_format)
         self._data_format = data_format
         self._dtype, self._working = filter.dtype, working_dtype(filter.dtype)
+        self._needs_converting = data_format != "NHWC" or self._working != self._dtype
         self._sums_shape = (shape[0], down.number, across.number, filter.shape[3])
         self.input_shape = input_shape
         self.output_shape = from_nhwc(self._sums_shape, data_format)
@@ -79,10 +80,14 @@ class Convolution:
             else:
                 sums.fill(0)
                 finish_block(sums, 0, len(sums), 0, sums.shape[1], *finish)
-        return from_channels_last(result, self._data_format, self._dtype)
+        if self._needs_converting:
+            return from_channels_last(result, self._data_format, self._dtype)
+        return result
 
     def _readable(self, images: Array) -> Array:
-        return readable(to_channels_last(images, self._data_format, self._working))
+        if self._needs_converting:
+            images = to_channels_last(images, self._data_format, self._working)
+        return readable(images)
 
     def _prepare_finish(self, epilogue: Epilogue) -> Finish:
         bias = np.empty(self._sums_shape[3], self._working)

@@ -86,7 +86,8 @@ class PackedSums:
     def __call__(self, images: Array, sums: Array, finish: Finish) -> None:
         if images.shape != self._padded_shape:
             padded = allocate_aligned(self._padded_shape, images.dtype)
-            _pad(images, *self._corner, padded)
+            rows = padded.shape[0] * padded.shape[1]
+            run_spans(_pad, rows, 4 * padded.size, images, *self._corner, padded)
             images = readable(padded)
         panels = self._panels.array
         run_spans(
@@ -148,11 +149,15 @@ def _copy_panels(
 
 
 @jit
-def _pad(images: Array, top: int, left: int, padded: Array) -> None:
-    batch, height, width, channels = images.shape
+def _pad(
+    first: int, last: int, board: int, images: Array, top: int, left: int, padded: Array
+) -> None:
+    if shared(board, last):
+        return
+    _, height, width, channels = images.shape
     line, padded_line = width * channels, padded.shape[2] * channels
     source, target = images.flat, padded.flat
-    for row in range(batch * padded.shape[1]):
+    for row in range(first, last):
         image, y = row // padded.shape[1], row % padded.shape[1] - top
         start, stop = (
             (left * channels, left * channels + line) if 0 <= y < height else (0, 0)

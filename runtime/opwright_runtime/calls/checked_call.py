@@ -117,12 +117,6 @@ class CheckedCall:
         except Exception as error:
             refuse_foreign_error(error)
             raise
-        if (
-            type(result) is np.ndarray
-            and result.dtype is self._only_dtype
-            and (result.shape == self._only_shape or self._only_shape is None)
-        ):
-            return [result]
         return (outputs_of or self.outputs_of)(result)
 
     def run_and_infer(
@@ -149,6 +143,12 @@ class CheckedCall:
 
     def outputs_of(self, result: object) -> list[Any]:
         """The arrays in a kernel's result, which must have the inferred types."""
+        if (
+            type(result) is np.ndarray
+            and result.dtype is self._only_dtype
+            and (result.shape == self._only_shape or self._only_shape is None)
+        ):
+            return [result]
         return results.flatten_result(self.op.signature, self.types, result)
 
     def _keywords_for(self, kernel: Kernel) -> dict[str, Any]:

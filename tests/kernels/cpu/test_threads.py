@@ -5,6 +5,7 @@ import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -12,6 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import opwright_tf as ops
 from opwright_kernels.cpu import threads
 from opwright_kernels.cpu.blas import with_one_blas_thread
+from opwright_kernels.cpu.spinning import shared
 from tests.kernels.scripts import run_python
 
 PATIENCE = 60
@@ -41,6 +43,16 @@ def digest_of_threaded_kernels():
         results += ops.fused_batch_norm(x, *[vector] * 4, data_format=layout)
         results += ops.fused_batch_norm_grad(x, x, *[vector] * 3, data_format=layout)
     return hashlib.sha256(b"".join(item.tobytes() for item in results)).hexdigest()
+
+
+@numba.njit(nogil=True, _nrt=False)
+def count_visits(first, last, board, seen, failing):
+    if shared(board, last):
+        return
+    for at in range(first, last):
+        if at == failing:
+            raise IndexError
+        seen[at] += 1
 
 
 def blas_threads():
@@ -105,9 +117,32 @@ def test_a_child_forked_amid_other_threads_calls_has_its_own_workers(use_threads
 @pytest.mark.parametrize("count", [0, 1, 2, 5, 1000])
 def test_spans_cover_each_item_once(use_threads, count):
     use_threads(3)
-    seen = []
-    threads.run_spans(lambda start, stop: seen.extend(range(start, stop)), count, 10**9)
-    assert sorted(seen) == list(range(count))
+    seen = np.zeros(count, int)
+    for _ in range(200):
+        threads.run_spans(count_visits, count, 10**9, seen, -1)
+    assert (seen == 200).all()
+
+
+@pytest.mark.parametrize("failing", [0, 999])
+def test_a_span_that_raises_fails_the_call_and_the_pool_lives(use_threads, failing):
+    use_threads(2)
+    seen = np.zeros(1000, int)
+    with pytest.raises(IndexError):
+        threads.run_spans(count_visits, 1000, 10**9, seen.copy(), failing)
+    threads.run_spans(count_visits, 1000, 10**9, seen, -1)
+    assert (seen == 1).all()
+
+
+def test_more_callers_than_the_board_has_slots(use_threads):
+    use_threads(2)
+    rows = np.zeros((20, 2_000_000), np.int8)
+
+    def visit(row):
+        threads.run_spans(count_visits, row.size, 10**9, row, -1)
+
+    with ThreadPoolExecutor(len(rows)) as callers:
+        list(callers.map(visit, rows))
+    assert (rows == 1).all()
 
 
 def test_a_caller_works_alone_while_the_workers_are_busy(use_threads):
