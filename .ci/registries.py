@@ -5,8 +5,10 @@ python .ci/registries.py OP_LIST [--every-opset] [--only PART]
 
 import argparse
 import difflib
+import filecmp
 import importlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -98,9 +100,25 @@ def check_tensorflow(scratch: Path, file: Path, op_defs: Mapping[str, Any]) -> N
     if missing := op_defs.keys() - {spec.op.name for spec in specs}:
         sys.exit(f"no spec for {', '.join(sorted(missing))}")
     compare("every field of every OpDef", specs, op_defs, rebuilding.everything)
+    check_formatting(folder)
     run_tests(folder)
     check_types(folder)
     check_site(folder)
+
+
+def check_formatting(folder: Path) -> None:
+    """black is shown only some lines, and must make the same of the whole files."""
+    command = ("-m", "opwright", "generate", "specs", "--package", PACKAGE)
+    run("generate with black", folder, *command, "--out", "formatted")
+    shutil.copytree(folder / "generated", folder / "whole")
+    run("black", folder, "-m", "black", "--fast", "--config", os.devnull, "whole")
+    files = [
+        path.relative_to(folder / "whole") for path in folder.glob("whole/*/*.py*")
+    ]
+    for file in files:
+        if not filecmp.cmp(folder / "whole" / file, folder / "formatted" / file, False):
+            sys.exit(f"black writes {file} otherwise")
+    print(f"  formatting: {len(files):,} files agree", flush=True)
 
 
 def check_site(folder: Path) -> None:

@@ -1,12 +1,13 @@
 """Times the generator on TensorFlow's whole registry, beside PyTorch's torchgen."""
 
 import re
+import shutil
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
 from .report import duration, markdown_table
-from .timing import Usage, run_python
+from .timing import Usage, run_python, time_response
 
 _EXPORT_OP_LIST = """
 import sys
@@ -16,56 +17,100 @@ found = op_def_pb2.OpList.FromString(api.TF_GetBuffer(api.TF_GetAllOpList()))
 public = op_def_pb2.OpList(op=[op for op in found.op if not op.name.startswith("_")])
 open(sys.argv[1], "wb").write(public.SerializeToString())
 """
+_COUNT_FORMATTED = """
+import pathlib, sys
+from opwright import building, cli
+def counting(files, formatter, format_files=building.format_files):
+    pathlib.Path(sys.argv[1]).write_text(str(len(files)))
+    return format_files(files, formatter)
+building.format_files = counting
+cli.main(sys.argv[2:])
+"""
 
 
 def time_generator() -> str:
     with tempfile.TemporaryDirectory() as scratch:
-        return _measure(Path(scratch))
+        folder = Path(scratch)
+        run_python(["-c", _EXPORT_OP_LIST, folder / "ops.pb"])
+        source = ("tf", folder / "ops.pb", "--out", folder / "specs")
+        run_python(["-m", "opwright", "import", *source])
+        return _measure(folder)
 
 
 def _measure(scratch: Path) -> str:
-    specs, many = scratch / "specs", scratch / "many"
-    run_python(["-c", _EXPORT_OP_LIST, scratch / "ops.pb"])
-    run_python(["-m", "opwright", "import", "tf", scratch / "ops.pb", "--out", specs])
+    specs, black, clone = scratch / "specs", scratch / "black", scratch / "clone"
     files = sorted(specs.rglob("*.yaml"))
-    many.mkdir()
+    count, original = len(files), files[0].read_text()
+    cache = str(scratch / "cache")
+
+    def command(source: Path, out: Path, formatter: str, *more: str) -> list[object]:
+        options = ["--out", out, "--package", "ops", "--formatter", formatter, *more]
+        return ["generate", source, *options]
+
+    def generate(source: Path, out: Path, formatter: str) -> Usage:
+        arguments = ["-m", "opwright", *command(source, out, formatter)]
+        return run_python(arguments, OPWRIGHT_CACHE_DIR=cache)
+
+    def change(number: int) -> None:
+        files[0].write_text(f"{original}summary: Change {number}.\n")
+
+    plain = generate(specs, scratch / "plain", "none")
+    tenfold = generate(_ten_times(files, scratch / "many"), scratch / "ten", "none")
+    formatted, unchanged = (generate(specs, black, "black") for _ in range(2))
+    change(-1)
+    changed = generate(specs, black, "black")
+    watching = ["-m", "opwright", *command(specs, black, "black", "--watch")]
+    watched = time_response(watching, change, OPWRIGHT_CACHE_DIR=cache)
+    shutil.copytree(black, clone, copy_function=shutil.copyfile)
+    checking = command(specs, clone, "black", "--check")
+    checked = run_python(
+        ["-c", _COUNT_FORMATTED, scratch / "count", *checking],
+        OPWRIGHT_CACHE_DIR=str(scratch / "no cache"),
+    )
+    peer_ops, peer = _torchgen(scratch)
+    bases = {
+        "the first row": plain.seconds / count,
+        "torchgen": peer.seconds / peer_ops,
+    }
+
+    def row(
+        label: str, usage: Usage, ops: int = count, base: str = "the first row"
+    ) -> list[str]:
+        return [
+            label,
+            f"{ops:,}",
+            duration(usage.seconds),
+            duration(usage.seconds / ops),
+            f"{usage.seconds / ops / bases[base]:.2f} of {base}",
+            duration(usage.cpu_seconds / ops) if usage.cpu_seconds else "",
+            f"{usage.peak_bytes / 1e6:.0f} MB" if usage.peak_bytes else "",
+        ]
+
+    reformatted = (scratch / "count").read_text()
+    rows = [
+        row("opwright, `--formatter none`", plain),
+        row("The same, on ten times the ops", tenfold, 10 * count),
+        row("opwright with black, first run", formatted, base="torchgen"),
+        row("Again, nothing changed", unchanged),
+        row("Again, one spec changed", changed),
+        row("The same under `--watch`, from the save", Usage(watched, 0, 0)),
+        row(f"`--check` in a fresh clone: {reformatted} files formatted", checked),
+        row("torchgen", peer, peer_ops, "torchgen"),
+        row("torchgen again", _torchgen(scratch)[1], peer_ops, "torchgen"),
+    ]
+    header = ["Run", "Ops", "Time", "Time an op", "Ratio", "CPU an op", "Peak memory"]
+    return f"{markdown_table(header, rows)}\n\n{_import_cost(black)}"
+
+
+def _ten_times(files: list[Path], folder: Path) -> Path:
+    folder.mkdir()
     for file in files:
         for copy in range(10):
             text = re.sub(
                 r"^name: (\S+)", rf"name: \1C{copy}", file.read_text(), flags=re.M
             )
-            (many / f"{file.stem}C{copy}.yaml").write_text(text)
-
-    def generate(source: Path, out: str, formatter: str) -> Usage:
-        options = ["--out", scratch / out, "--package", "ops", "--formatter", formatter]
-        cache = str(scratch / "cache")
-        return run_python(
-            ["-m", "opwright", "generate", source, *options], OPWRIGHT_CACHE_DIR=cache
-        )
-
-    count = len(files)
-    runs = [
-        ("opwright, `--formatter none`", count, generate(specs, "plain", "none")),
-        ("The same, on ten times the ops", 10 * count, generate(many, "ten", "none")),
-        ("opwright with black, first run", count, generate(specs, "black", "black")),
-        ("Again, nothing changed", count, generate(specs, "black", "black")),
-    ]
-    files[0].write_text(files[0].read_text() + "summary: Changed.\n")
-    runs.append(("Again, one spec changed", count, generate(specs, "black", "black")))
-    runs += [(label, *_torchgen(scratch)) for label in ("torchgen", "torchgen again")]
-    rows = [
-        [
-            label,
-            f"{ops:,}",
-            duration(usage.seconds),
-            duration(usage.seconds / ops),
-            duration(usage.cpu_seconds / ops),
-            f"{usage.peak_bytes / 1e6:.0f} MB",
-        ]
-        for label, ops, usage in runs
-    ]
-    header = ["Run", "Ops", "Time", "Time an op", "CPU an op", "Peak memory"]
-    return f"{markdown_table(header, rows)}\n\n{_import_cost(scratch / 'black')}"
+            (folder / f"{file.stem}C{copy}.yaml").write_text(text)
+    return folder
 
 
 def _torchgen(scratch: Path) -> tuple[int, Usage]:

@@ -56,6 +56,24 @@ def run_python(arguments: Sequence[object], **variables: str) -> Usage:
     return Usage(time.perf_counter() - start, cpu_seconds, usage.ru_maxrss * 1024)
 
 
+def time_response(
+    arguments: Sequence[object], prompt: Callable[[int], object], **variables: str
+) -> float:
+    """How long a warm process takes to answer a prompt with a line of output."""
+    with _start(arguments, variables, subprocess.PIPE) as process:
+        assert process.stdout is not None
+        try:
+            process.stdout.readline()  # by which it says that it is ready
+            for attempt in range(2):
+                start = time.perf_counter()
+                prompt(attempt)
+                if not process.stdout.readline():
+                    raise RuntimeError(f"{arguments} ended early")
+            return time.perf_counter() - start
+        finally:
+            process.terminate()
+
+
 def ask_python(arguments: Sequence[object], **variables: str) -> Any:
     """The JSON on the last line that a new Python process prints."""
     process = _start(arguments, variables, subprocess.PIPE)

@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_format_cache(tmp_path_factory):
+def private_cache(tmp_path_factory):
     os.environ["OPWRIGHT_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
 
 

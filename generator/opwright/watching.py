@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .config import Config
 from .diagnostics import UserError
-from .spec.loader import SUFFIXES
+from .spec.files import SUFFIXES
 
 _POLL_MILLISECONDS = 500
 

@@ -4,6 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 from opwright.render import formatters
+from opwright.render.engine import Rendered
 
 
 def test_no_file_is_named_as_a_windows_device(workspace):
@@ -44,16 +45,18 @@ def test_only_names_that_are_too_long_are_shortened(workspace):
     assert all(f"docs/{link}" in files for link in links)
 
 
-def test_formatting_starts_no_more_workers_than_windows_allows(monkeypatch, tmp_path):
+def test_formatting_starts_no_more_workers_than_windows_allows(monkeypatch):
     asked = []
 
     def pool(workers, initializer):
         asked.append(workers)
         return ThreadPoolExecutor(1)
 
-    monkeypatch.setenv("OPWRIGHT_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(formatters, "ProcessPoolExecutor", pool)
     monkeypatch.setattr(formatters.os, "cpu_count", lambda: 128)
-    files = {f"{index}.py": "x=1" for index in range(600)}
-    assert set(formatters.format_files(files, "black").values()) == {"x = 1\n"}
+    comments = {f"{index}.py": f"# {index} {'-' * 10_000}\n" for index in range(100)}
+    files = {path: Rendered(f"{text}x=1") for path, text in comments.items()}
+    assert dict(formatters.format_files(files, "black")) == {
+        path: f"{text}x = 1\n" for path, text in comments.items()
+    }
     assert asked == [61]

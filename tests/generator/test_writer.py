@@ -183,13 +183,6 @@ def test_ruff_can_format_instead(workspace):
     assert workspace.spawn("ruff", "format", "--check", "generated/ops").status == 0
 
 
-def test_a_damaged_cache_only_costs_time(workspace, monkeypatch):
-    workspace.write("specs/a.yaml", "name: A")
-    workspace.write("cache/formatted.db", "not a database" * 100)
-    monkeypatch.setenv("OPWRIGHT_CACHE_DIR", "cache")
-    assert workspace.run("generate").status == 0
-
-
 def test_a_site_with_subfolders_on_other_file_systems(workspace, mounts):
     for side, name in (("old", "a/1.html"), ("new", "b/2.html")):
         workspace.write(f"{side}/{name}", side)

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ..diagnostics import UserError
-from ..spec.loader import SUFFIXES
+from ..spec.files import SUFFIXES
 from ..spec.yaml_reader import MAX_BYTES
 
 _OBJECT = re.compile(rb"([0-9a-f]+) (\w+) (\d+)\n")

@@ -11,7 +11,7 @@ from ..progress import track
 from ..resolve.file_names import DEVICES
 from ..resolve.identifiers import identifier
 from ..spec.checking import check_spec
-from ..spec.loader import find_files
+from ..spec.files import find_files
 from ..spec.parsing import parse
 from ..spec.source import Spec
 from ..spec.yaml_reader import MAX_BYTES, parse_document, read_document

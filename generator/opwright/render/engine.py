@@ -7,49 +7,102 @@ itself, and any other template once.
 
 import re
 import traceback
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import jinja2
 
 from ..diagnostics import Position, UserError
 from ..progress import track
-from ..resolve.view import OpView
-from .target import CopiesFiles, Filters, Target
+from ..resolve.lazy import forget, lazy
+from ..resolve.view import LibraryView, OpView
+from .target import Filters, Target
 from .templates import SUFFIX, Templates
 
 _VERSION = re.compile(r"(?<![^/])vN(?![^/.])")
 
 
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    text: str
+    is_built_in: bool = False
+    """Whether no template of the user's took part."""
+    op: str = ""
+    """Stands for its op, if the template read of no other."""
+
+
+class _Job(NamedTuple):
+    environment: jinja2.Environment
+    template: str
+    is_built_in: bool
+    path: str
+    variables: dict[str, Any]
+
+
 def render_targets(
+    targets: Sequence[Target],
+    templates: Templates,
+    filters: Filters,
+    done: Container[str],
+) -> tuple[dict[str, Rendered], list[str]]:
+    """Each file by its path below the output folder, and apart those that are `done`."""
+    by_op: dict[str, list[_Job]] = defaultdict(list)
+    skipped = []
+    for job in _jobs(targets, templates, filters):
+        op = job.variables.get("op")
+        if job.path in done:
+            skipped.append(job.path)
+        else:
+            by_op[op.file_stem if op else ""].append(job)
+    files: dict[str, Rendered] = {}
+    # Op by op, so that only one's views are in memory at a time.
+    for stem, jobs in track(by_op.items(), "Rendering"):
+        files |= {job.path: _render(job, templates) for job in jobs}
+        for job in jobs if stem else ():
+            forget(job.variables["op"])
+    return files, skipped
+
+
+def _jobs(
     targets: Sequence[Target], templates: Templates, filters: Filters
-) -> dict[str, str]:
-    """The text of each file, by its path below the output folder."""
-    jobs = []
+) -> Iterator[_Job]:
+    sources: dict[str, str] = {}
     for target in targets:
         environment = templates.environment({**filters, **target.filters})
         for template in templates.names(target):
-            jobs += [(environment, str(template), *f) for f in _files(target, template)]
-    files: dict[str, str] = {}
-    sources: dict[str, str] = {}
-    for environment, name, path, variables in track(jobs, "Rendering"):
-        other = sources.setdefault(path.casefold(), name)
-        if other != name:
-            message = f"this template and {other} would both write {path}"
-            raise UserError.at(templates.file(name), "template", message)
-        try:
-            files[path] = environment.get_template(name).render(variables)
-        except Exception as error:
-            if templates.custom is None:
-                raise
-            raise _template_error(error, templates.file(name), variables) from None
-    return files
+            name = str(template)
+            is_built_in = templates.is_built_in(name)
+            for path, variables in _files(target, template):
+                other = sources.setdefault(path.casefold(), name)
+                if other != name:
+                    message = f"this template and {other} would both write {path}"
+                    raise UserError.at(templates.file(name), "template", message)
+                yield _Job(environment, name, is_built_in, path, variables)
 
 
-def copied_files(targets: Sequence[Target]) -> dict[str, bytes]:
-    tables = (target.copies for target in targets if isinstance(target, CopiesFiles))
-    return {path: content for table in tables for path, content in table.items()}
+def _render(job: _Job, templates: Templates) -> Rendered:
+    variables, library = job.variables, job.variables["library"]
+    is_own = "op" in variables and "version" not in variables
+
+    def with_other_ops() -> LibraryView:
+        nonlocal is_own
+        is_own = False
+        return cast(LibraryView, library)
+
+    if is_own:
+        settings = {k: v for k, v in vars(library).items() if isinstance(v, str | bool)}
+        watched = lazy(type(library), with_other_ops, **settings)
+        variables = {**variables, "library": watched}
+    try:
+        text = job.environment.get_template(job.template).render(variables)
+    except Exception as error:
+        if templates.custom is None:
+            raise
+        raise _template_error(error, templates.file(job.template), variables) from None
+    return Rendered(text, job.is_built_in, variables["op"].file_stem if is_own else "")
 
 
 def _files(

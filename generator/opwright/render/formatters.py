@@ -1,59 +1,81 @@
-"""Formats the rendered Python files. That is most of a run's cost, so it is cached."""
+"""Formats the rendered Python files."""
 
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from importlib import metadata
 from pathlib import Path
 
 from ..diagnostics import UserError
 from ..progress import track
-from .cache import FormatCache
+from . import excerpts
+from .engine import Rendered
 
-_FILES_WORTH_A_PROCESS = 8
+_CHARACTERS_WORTH_A_PROCESS = 10_000
+_BATCHES_FOR_A_PROCESS = 64
 _MAX_WORKERS = 61  # ProcessPoolExecutor refuses more on Windows
 
 
-def format_files(files: Mapping[str, str], formatter: str) -> dict[str, str]:
-    """`files`, with each Python file formatted by black or ruff, or by none."""
-    if formatter == "none":
-        return dict(files)
+_Job = tuple[str, bool]
+"""A source, and whether it is a stub."""
+
+
+def is_python(path: str) -> bool:
+    return path.endswith((".py", ".pyi"))
+
+
+def formatter_version(formatter: str) -> str:
+    """This decides what it makes of a source, as it reads no configuration."""
     try:
-        version = metadata.version(formatter)
+        return f"{formatter} {metadata.version(formatter)}"
     except metadata.PackageNotFoundError:
         message = f"{formatter} is not installed; run `pip install {formatter}`"
         raise UserError.at("--formatter", "missing-extra", message) from None
-    sources = {
-        path: text for path, text in files.items() if path.endswith((".py", ".pyi"))
+
+
+def format_files(
+    files: Mapping[str, Rendered], formatter: str
+) -> Iterable[tuple[str, str]]:
+    """Each Python file's path, and its text as black or ruff formats it."""
+    if not files:
+        return ()
+    if formatter == "black":
+        return _with_black(files)
+    return _with_ruff({path: file.text for path, file in files.items()})
+
+
+def _with_black(files: Mapping[str, Rendered]) -> Iterator[tuple[str, str]]:
+    parts = {
+        path: (excerpts.doubtful if file.is_built_in else excerpts.whole)(file.text)
+        for path, file in files.items()
     }
-    with FormatCache(f"{formatter} {version}") as cache:
-        formatted = cache.find(sources)
-        missing = {
-            path: text for path, text in sources.items() if path not in formatted
-        }
-        if missing:
-            run = _with_black if formatter == "black" else _with_ruff
-            fresh = dict(track(run(missing), "Formatting", len(missing)))
-            cache.store(missing, fresh)
-            formatted.update(fresh)
-    return {**files, **formatted}
-
-
-def _with_black(sources: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    jobs = {(e.source, path.endswith("i")) for path in parts for e in parts[path]}
     # The longest go first, so that no core is left with one of them at the end.
-    jobs = sorted(sources.items(), key=lambda job: -len(job[1]))
-    workers = min(
-        os.cpu_count() or 1, len(jobs) // _FILES_WORTH_A_PROCESS, _MAX_WORKERS
-    )
+    ordered = sorted(jobs, key=lambda job: -len(job[0]))
+    results = dict(track(_run_black(ordered), "Formatting", len(jobs)))
+    for path, file in files.items():
+        formatted = []
+        for excerpt in parts[path]:
+            result = results[excerpt.source, path.endswith("i")]
+            if isinstance(result, ValueError):
+                raise _invalid_python(path, str(result))
+            formatted.append(excerpt._replace(source=result))
+        yield path, excerpts.splice(file.text, formatted)
+
+
+def _run_black(jobs: Sequence[_Job]) -> Iterator[tuple[_Job, str | ValueError]]:
+    worth = sum(len(source) for source, _ in jobs) // _CHARACTERS_WORTH_A_PROCESS
+    workers = min(os.cpu_count() or 1, len(jobs), worth, _MAX_WORKERS)
     if workers < 2:
-        yield from _raise_failures(map(_black, jobs))
+        yield from zip(jobs, map(_black, jobs), strict=True)
         return
+    batch = 1 + len(jobs) // (workers * _BATCHES_FOR_A_PROCESS)
     pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     try:
-        yield from _raise_failures(pool.map(_black, jobs))
+        yield from zip(jobs, pool.map(_black, jobs, chunksize=batch), strict=True)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -77,25 +99,14 @@ def _start_worker() -> None:
     gc.enable()
 
 
-def _black(job: tuple[str, str]) -> tuple[str, str | ValueError]:
+def _black(job: _Job) -> str | ValueError:
     import black
 
-    path, source = job
+    source, is_stub = job
     try:
-        return path, black.format_str(
-            source, mode=black.Mode(is_pyi=path.endswith("i"))
-        )
+        return black.format_str(source, mode=black.Mode(is_pyi=is_stub))
     except ValueError as error:
-        return path, ValueError(str(error))
-
-
-def _raise_failures(
-    results: Iterable[tuple[str, str | ValueError]],
-) -> Iterator[tuple[str, str]]:
-    for path, result in results:
-        if isinstance(result, ValueError):
-            raise _invalid_python(path, str(result))
-        yield path, result
+        return ValueError(str(error))
 
 
 def _with_ruff(sources: Mapping[str, str]) -> Iterator[tuple[str, str]]:

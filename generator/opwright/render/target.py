@@ -1,6 +1,7 @@
 """What rendering asks of a target."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from ..diagnostics import Diagnostic
@@ -48,10 +49,19 @@ class Warns(Protocol):
     def warnings(self) -> Sequence[Diagnostic]: ...
 
 
+@dataclass
+class Copies:
+    files: dict[str, bytes] = field(default_factory=dict)
+    """The content of each, by its path below the output folder."""
+    consulted: dict[str, str] = field(default_factory=dict)
+    """The state of each file that was looked for, by its path."""
+    ops: set[str] = field(default_factory=set)
+    """The file stems of the ops for which any was looked for."""
+
+
 @runtime_checkable
 class CopiesFiles(Protocol):
     """A target that also writes files which no template makes."""
 
-    @property
-    def copies(self) -> Mapping[str, bytes]:
-        """The content of each, by its path below the output folder."""
+    def copies(self, stems: Set[str]) -> Copies:
+        """Those for the ops with these file stems, and for any that were rendered."""

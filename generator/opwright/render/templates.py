@@ -1,18 +1,41 @@
 """Finds and loads templates: a user's own, laid over the built-in ones."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
+from types import CodeType
 
 import jinja2
+from jinja2.bccache import Bucket
+from jinja2.loaders import split_template_path
 
 import opwright_templates
 
 from ..diagnostics import Diagnostic, Position, UserError
+from ..digests import state_of
 from .target import Filters, Target
 
 BUILT_IN = Path(opwright_templates.__file__).parent
 SUFFIX = ".jinja"
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Spares a later run in this process compiling the built-in templates again."""
+
+    def __init__(self) -> None:
+        self._by_source: dict[tuple[str, str], CodeType] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._by_source.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        # Whether a user's template compiles depends on the target that includes it.
+        if bucket.code and Path(bucket.code.co_filename).is_relative_to(BUILT_IN):
+            self._by_source[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
 
 
 class Templates:
@@ -24,6 +47,8 @@ class Templates:
         self._built_in = _names_by_target(BUILT_IN)
         self._own = {} if custom is None else _names_by_target(custom)
         self._read: set[Path] = set()
+        self.consulted: dict[str, str] = {}
+        """The state of each file in which a template was looked for, by its path."""
 
     @property
     def custom_folders(self) -> list[str]:
@@ -38,9 +63,14 @@ class Templates:
     def file(self, name: str) -> Path:
         return next(top / name for top in self._folders if (top / name).exists())
 
+    def is_built_in(self, name: str) -> bool:
+        """A built-in template names the others that it uses under opwright/."""
+        return self.file(name) == BUILT_IN / name
+
     def environment(self, filters: Filters) -> jinja2.Environment:
-        built_in = jinja2.PrefixLoader({"opwright": jinja2.FileSystemLoader(BUILT_IN)})
-        files = _Loader(self._folders, self._read)
+        own = _Loader([BUILT_IN], self._read, self.consulted)
+        built_in = jinja2.PrefixLoader({"opwright": own})
+        files = _Loader(self._folders, self._read, self.consulted)
         environment = jinja2.Environment(
             loader=jinja2.ChoiceLoader([built_in, files]),
             undefined=jinja2.StrictUndefined,
@@ -48,6 +78,7 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            bytecode_cache=_COMPILED,
         )
         environment.filters.update(filters)
         return environment
@@ -60,21 +91,35 @@ class Templates:
         )
         return [
             Diagnostic(Position(str(path)), "ignored-file", message, "warning")
-            for name, path in (_files(self.custom) if self.custom else ())
-            if name.suffix.lower() != SUFFIX and path.resolve() not in self._read
+            for path in self._other_files()
+            if path.resolve() not in self._read
         ]
+
+    def read_other_files(self) -> bool:
+        """After rendering: whether a file is only not ignored because it was read."""
+        return any(path.resolve() in self._read for path in self._other_files())
+
+    def _other_files(self) -> list[Path]:
+        files = _files(self.custom) if self.custom else ()
+        return [path for name, path in files if name.suffix.lower() != SUFFIX]
 
 
 class _Loader(jinja2.FileSystemLoader):
-    """Notes the files that it reads."""
+    """Notes the files that it reads, and those that it looks for."""
 
-    def __init__(self, folders: list[Path], read: set[Path]) -> None:
+    def __init__(
+        self, folders: list[Path], read: set[Path], consulted: dict[str, str]
+    ) -> None:
         super().__init__(folders, encoding="utf-8-sig")
         self._read = read
+        self._consulted = consulted
 
     def get_source(
         self, environment: jinja2.Environment, template: str
     ) -> tuple[str, str, Callable[[], bool]]:
+        for folder in self.searchpath:
+            file = os.path.join(folder, *split_template_path(template))
+            self._consulted.setdefault(file, state_of(file))
         source = super().get_source(environment, template)
         self._read.add(Path(source[1]).resolve())
         return source

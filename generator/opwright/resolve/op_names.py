@@ -1,7 +1,8 @@
 """Assigns the names by which users know each op and its arguments, scope by scope."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import partial
 
 from ..spec.call_names import claim, name_parameters, wanted_names
 from ..spec.exports import name_exports
@@ -10,6 +11,7 @@ from ..spec.model import OpSpec
 from ..spec.source import Spec
 from ..spec.versions import histories
 from .file_names import RESERVED_STEMS, fit_stem
+from .lazy import MayBeLazy, lazy
 
 NODE_MEMBERS = (
     *("graph", "name", "attrs", "outputs", "opcode", "opnum", "dialect"),
@@ -18,7 +20,7 @@ NODE_MEMBERS = (
 
 
 @dataclass(frozen=True)
-class OpNames:
+class OpNames(MayBeLazy):
     """One op's names. Each mapping is keyed by spec name."""
 
     node_class: str
@@ -37,8 +39,9 @@ class OpNames:
 
     def all(self) -> set[str]:
         """Every name that the op's module binds on the spec's behalf."""
-        mappings = (value for value in vars(self).values() if isinstance(value, dict))
-        return {self.node_class, self.function}.union(*(m.values() for m in mappings))
+        values = [getattr(self, each.name) for each in fields(self)]
+        tables = (value.values() for value in values if isinstance(value, dict))
+        return {self.node_class, self.function}.union(*tables)
 
 
 def name_ops(specs: Sequence[Spec], taken: Sequence[str] = ()) -> list[OpNames]:
@@ -53,7 +56,12 @@ def name_ops(specs: Sequence[Spec], taken: Sequence[str] = ()) -> list[OpNames]:
     # Some file systems ignore case.
     stems = map(fit_stem, Scope(RESERVED_STEMS, fold_case=True).claim_all(wanted))
     return [
-        _name_op(spec.op, *names, stem)
+        lazy(
+            OpNames,
+            partial(_name_op, spec.op, *names, stem),
+            **names._asdict(),
+            file_stem=stem,
+        )
         for spec, names, stem in zip(specs, exports, stems, strict=True)
     ]
 
@@ -64,9 +72,9 @@ def _name_op(op: OpSpec, node_class: str, function: str, stem: str) -> OpNames:
     attrs = {k: name for k, name in all_attrs.items() if k not in inferred}
     optional = {k: name for k, name in attrs.items() if not op.attrs[k].is_required}
     params = name_parameters(op)
-    fields = Scope(["self", "Attrs", "Outputs", *NODE_MEMBERS])
+    node = Scope(["self", "Attrs", "Outputs", *NODE_MEMBERS])
     keywords, members = Scope(["self"]), Scope()
-    input_fields, attr_fields = claim(fields, inputs), claim(fields, attrs)
+    input_fields, attr_fields = claim(node, inputs), claim(node, attrs)
     setters: dict[str, str] = {}
     attrs_keywords: dict[str, str] = {}
     attrs_fields: dict[str, str] = {}
@@ -76,7 +84,7 @@ def _name_op(op: OpSpec, node_class: str, function: str, stem: str) -> OpNames:
         setters |= claim(members, {k: camel_case(name) for k, name in group.items()})
         attrs_keywords |= claim(keywords, group)
         attrs_fields |= claim(members, group)
-    attr_fields |= claim(fields, dtypes)
+    attr_fields |= claim(node, dtypes)
     return OpNames(
         node_class=node_class,
         function=function,

@@ -14,6 +14,7 @@ from opwright_runtime.rules.declarations import Require, ShapeRule
 
 from ..spec.exports import versioned
 from ..spec.source import Spec
+from .lazy import MayBeLazy
 from .op_names import OpNames
 
 _View = TypeVar("_View")
@@ -71,7 +72,7 @@ class AttrView:
 
 
 @dataclass(frozen=True)
-class OpView:
+class OpView(MayBeLazy):
     name: str
     class_name: str
     function_name: str
@@ -143,7 +144,7 @@ class VersionView:
 
 
 @dataclass(frozen=True)
-class LibraryView:
+class LibraryView(MayBeLazy):
     package: str
     runtime: str
     """The import name of the runtime, which is inside the package if `standalone`."""
@@ -161,7 +162,9 @@ class LibraryView:
 
 def extend(view: object, subclass: type[_View], /, **fields: object) -> _View:
     """`view` as an instance of `subclass`, with `fields` added or replaced."""
-    return subclass(**{**vars(view), **fields})
+    extended = object.__new__(subclass)  # as a lazy view lacks some fields
+    vars(extended).update(vars(view), **fields)
+    return extended
 
 
 def extend_library(

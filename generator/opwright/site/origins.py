@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from .. import pipeline
 from ..config import Config
 from ..diagnostics import Diagnostic, Position, UserError
-from ..resolve.library import MARKER
-from ..spec.loader import SUFFIXES, find_files
+from ..resolve.marker import MARKER
+from ..spec.files import SUFFIXES, find_files
 from .sources import HOME, pages_in
 
 _HEADER = re.compile(rf"<!-- {MARKER} from (?:the specs of (\w+)|(.*))\. Do not edit")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
 from ..diagnostics import UserError
-from ..resolve.library import MARKER
+from ..resolve.marker import MARKER
 from ..write.transaction import Transaction, remove_if_empty, remove_leftovers
 
 LIST = ".opwright-site"

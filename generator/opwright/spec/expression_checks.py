@@ -48,6 +48,8 @@ class Expressions:
                 self._lets[name] = parse_expression(text)
         self._drop_endless_lets()
         self._renew()
+        if not texts:
+            return
         anywhere = Context(frozenset(self.meanings), allows_dynamic=True)
         for name, node in list(self._lets.items()):
             try:

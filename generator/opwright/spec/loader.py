@@ -12,6 +12,7 @@ from .checking import check_spec
 from .document import Map, locate
 from .examples import FAILING_EXAMPLE, check_examples
 from .families import Families, own_part
+from .files import find_files
 from .gradient_checks import check_gradient, functions_of
 from .heirs import Findings
 from .parents import Parents
@@ -19,8 +20,6 @@ from .parsing import parse
 from .source import Spec
 from .versions import assign_versions, in_order, ops_at
 from .yaml_reader import read_document
-
-SUFFIXES = (".yaml", ".yml")
 
 # After any other mistake an op's dtypes or rules mean nothing, so its examples can't be
 # typed.
@@ -99,27 +98,6 @@ def _check_base(file: _File, document: Map) -> Iterator[Diagnostic]:
         message = f"{key} is not inherited, so it belongs in each op's own spec"
         position = locate(document, file.name, [key], True)
         yield Diagnostic(position, "misplaced-key", message)
-
-
-def find_files(root: Path) -> list[Path]:
-    if root.is_file():
-        return [root]
-    if not root.is_dir():
-        raise UserError.at(root, "no-specs", "there is no such folder")
-    return sorted(_walk(root, frozenset()), key=lambda path: path.as_posix())
-
-
-def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
-    real = folder.resolve()
-    if real in above:
-        return  # a link back up
-    for entry in os.scandir(folder):
-        if entry.name.startswith("."):
-            continue
-        if entry.is_dir():
-            yield from _walk(folder / entry.name, above | {real})
-        elif entry.name.lower().endswith(SUFFIXES):
-            yield folder / entry.name
 
 
 def _read(root: Path, path: Path, problems: list[Diagnostic]) -> _File:

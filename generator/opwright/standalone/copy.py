@@ -11,7 +11,7 @@ import opwright_runtime
 
 from ..config import Config
 from ..diagnostics import UserError
-from ..resolve.library import MARKER
+from ..resolve.marker import MARKER
 
 SOURCE = Path(opwright_runtime.__file__).parent
 HEADER = f"# {MARKER}: a copy of its runtime, under Apache-2.0. Do not edit.\n"

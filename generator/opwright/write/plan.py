@@ -1,7 +1,8 @@
 """Compares what an output folder holds with what it should hold."""
 
 import os
-from collections.abc import Mapping
+import stat
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,8 @@ class Plan:
     """The manifest as it is."""
     wanted: dict[str, str]
     """The manifest as it should be."""
+    seals: dict[str, str]
+    """Those that it should have. They only save time, so `is_empty` ignores them."""
     create: dict[str, bytes] = field(default_factory=dict)
     update: dict[str, bytes] = field(default_factory=dict)
     remove: list[str] = field(default_factory=list)
@@ -47,19 +50,15 @@ class Plan:
         ]
 
 
-def make_plan(out: Path, files: Mapping[str, str | bytes]) -> Plan:
+def make_plan(out: Path, files: Mapping[str, bytes], seals: Mapping[str, str]) -> Plan:
     """Raises UserError if a file that opwright didn't write is in the way."""
-    # Names are UTF-8 on disk too, whatever the locale.
-    contents = {
-        os.fsdecode(path.encode()): (
-            text if isinstance(text, bytes) else text.encode(errors="backslashreplace")
-        )
-        for path, text in files.items()
-    }
+    contents = {_on_disk(path): content for path, content in files.items()}
     in_the_way = _files_where_folders_go(out, contents)
     if not in_the_way:
         wanted = {path: manifest.fingerprint(data) for path, data in contents.items()}
-        plan = Plan(out, manifest.read(out), wanted)
+        plan = Plan(
+            out, manifest.read(out), wanted, {_on_disk(p): s for p, s in seals.items()}
+        )
         in_the_way = [
             path for path, data in contents.items() if not _add(plan, path, data)
         ]
@@ -74,6 +73,18 @@ def make_plan(out: Path, files: Mapping[str, str | bytes]) -> Plan:
         if present is not None and manifest.fingerprint(present) == plan.listed[path]:
             plan.remove.append(path)
     return plan
+
+
+def read_output(out: Path, path: str) -> Iterator[bytes]:
+    """What opwright may have written there, as git may have changed the line endings."""
+    if (present := _read(out, _on_disk(path))) is not None:
+        yield present
+        yield present.replace(b"\r\n", b"\n")
+
+
+def _on_disk(path: str) -> str:
+    # Names are UTF-8 on disk too, whatever the locale.
+    return os.fsdecode(path.encode())
 
 
 def _add(plan: Plan, path: str, content: bytes) -> bool:
@@ -91,8 +102,11 @@ def _add(plan: Plan, path: str, content: bytes) -> bool:
 
 def _read(out: Path, path: str) -> bytes | None:
     """A plain file's content; None for anything else."""
-    file = os.path.join(out, path)
-    if os.path.islink(file) or not os.path.isfile(file):
+    file = f"{out}/{path}"
+    try:
+        if not stat.S_ISREG(os.lstat(file).st_mode):
+            return None
+    except (OSError, ValueError):
         return None
     with open(file, "rb", buffering=0) as stream:
         return stream.readall()

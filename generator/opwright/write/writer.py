@@ -16,20 +16,21 @@ from .plan import Plan, make_plan
 from .transaction import Transaction, make_folder, remove_if_empty, remove_leftovers
 
 
-def write_files(out: Path, files: Mapping[str, str | bytes]) -> Plan:
+def write_files(
+    out: Path, files: Mapping[str, bytes], seals: Mapping[str, str]
+) -> Plan:
     """Returns the plan that was carried out."""
     if os.path.lexists(out) and not out.is_dir():
-        return make_plan(out, files)  # which refuses
+        return make_plan(out, files, seals)  # which refuses
     with ExitStack() as undo:
         make_folder(out, undo)
         with _locked(out):
-            plan = make_plan(out, files)
+            plan = make_plan(out, files, seals)
             paths = (manifest.NAME, *plan.listed, *plan.wanted)
             for folder in {path.rpartition("/")[0] for path in paths}:
                 remove_leftovers(out / folder)
-            if not plan.is_empty:
-                _apply(plan)
-                _tidy(plan)
+            _apply(plan)
+            _tidy(plan)
         undo.pop_all()
     return plan
 
@@ -56,11 +57,13 @@ def _apply(plan: Plan) -> None:
         *plan.update.items(),
         *plan.create.items(),
     ]
+    wanted = manifest.dump(plan.wanted, plan.seals)
     with Transaction() as transaction:
         if plan.listed != plan.wanted:
-            both = manifest.dump({**plan.wanted, **plan.listed})
+            both = manifest.dump({**plan.wanted, **plan.listed}, plan.seals)
             transaction.change([(plan.out / manifest.NAME, both)])
-            steps.append((manifest.NAME, manifest.dump(plan.wanted)))
+        if manifest.content(plan.out) != wanted:
+            steps.append((manifest.NAME, wanted))
         transaction.change([(plan.out / path, content) for path, content in steps])
 
 

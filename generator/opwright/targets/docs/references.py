@@ -9,6 +9,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from ...config import PICTURE_SUFFIXES
+from ...digests import state_of
+from ...render.target import Copies
 from ...resolve.view import ArgView, AttrView, LibraryView, OpView
 
 WORD = re.compile(r"(?<![\w./\\])[^\W\d]\w*(?![\w(\[/]|\.\w)")
@@ -32,8 +34,7 @@ class Index:
         self.by_file = {
             os.path.abspath(op.spec.file): op.file_stem for op in library.all_ops
         }
-        self.pictures: dict[str, bytes] = {}
-        """By path below the pages' folder."""
+        self.copies = Copies()
 
     def references(self, op: OpView) -> "References":
         entries: list[ArgView | AttrView] = [*op.inputs, *op.outputs, *op.all_attrs]
@@ -43,18 +44,20 @@ class Index:
     def picture(self, file: str, top: Path) -> str | None:
         """The place of a picture's copy. A spec's text can publish no other file."""
         path = Path(file)
-        if not (path.suffix.lower() in PICTURE_SUFFIXES and os.path.isfile(file)):
+        if not (path.suffix.lower() in PICTURE_SUFFIXES and path.is_relative_to(top)):
             return None
-        is_inside = path.is_relative_to(top) and path.resolve().is_relative_to(
-            top.resolve()
-        )
+        if file not in self.copies.consulted:
+            self.copies.consulted[file] = state_of(file)
+        if not os.path.isfile(file):
+            return None
+        is_inside = path.resolve().is_relative_to(top.resolve())
         if not is_inside or path.stat().st_size > _MAX_PICTURE_BYTES:
             return None
         content = path.read_bytes()
         if path.suffix.lower() == ".svg" and _SCRIPT_IN_SVG.search(content):
             return None
         place = f"{PICTURES}/{path.relative_to(top).as_posix()}"
-        self.pictures[place] = content
+        self.copies.files[f"docs/{place}"] = content
         return place
 
 
@@ -101,6 +104,7 @@ class References:
     def _beside_spec(self, path: str) -> str | None:
         assert self.index is not None and self.op is not None
         spec = self.op.spec
+        self.index.copies.ops.add(self.op.file_stem)
         top = Path(os.path.abspath(spec.file)).parents[spec.path.count("/")]
         # Inherited text was written beside a base.
         for source in spec.files_mentioning(posixpath.basename(path)):

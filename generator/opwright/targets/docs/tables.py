@@ -52,26 +52,6 @@ class Tables:
     def names(self) -> list[tuple[str, str]]:
         return list(self._wording.names())
 
-    def backends(self) -> list[tuple[str, str, str]]:
-        rows = []
-        for backend in self._op.backends:
-            calls = "calls" if backend.takes_numpy else "PyTorch calls"
-            where = f" on {code(backend.device)}" if backend.device else ""
-            when = f" with {code(backend.when, True)}" if backend.when else ""
-            runs = code(backend.kernel or backend.torch_op or "")
-            rows.append((code(backend.name), runs, f"all {calls}{where}{when}"))
-        return rows
-
-    def gradients(self) -> list[tuple[str, str]]:
-        params = self._op.names.input_params
-        return [
-            (
-                ", ".join(code(params[name], True) for name in inputs_in(key)),
-                code(" ".join(formula.split()), True),
-            )
-            for key, formula in self._op.spec.formulas.items()
-        ]
-
     def differentiable(self) -> list[str]:
         named = self._op.spec.differentiable
         return [code(arg.python_name) for arg in self._op.outputs if arg.name in named]
@@ -127,6 +107,29 @@ def _choices(attr: AttrView) -> str:
 
 def _dtypes(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`" for name in names) or "none"
+
+
+def backends(op: OpView) -> list[tuple[str, str, str]]:
+    rows = []
+    for backend in op.backends:
+        calls = "calls" if backend.takes_numpy else "PyTorch calls"
+        where = f" on {code(backend.device)}" if backend.device else ""
+        when = f" with {code(backend.when, True)}" if backend.when else ""
+        runs = code(backend.kernel or backend.torch_op or "")
+        rows.append((code(backend.name), runs, f"all {calls}{where}{when}"))
+    return rows
+
+
+def gradients(op: OpView) -> list[tuple[str, str]]:
+    return [
+        (
+            ", ".join(
+                code(op.names.input_params[name], True) for name in inputs_in(key)
+            ),
+            code(" ".join(formula.split()), True),
+        )
+        for key, formula in op.spec.formulas.items()
+    ]
 
 
 def kernel_dtypes(op: OpView) -> str:

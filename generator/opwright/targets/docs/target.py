@@ -1,19 +1,21 @@
 """The `docs` target."""
 
+from collections.abc import Callable, Set
 from dataclasses import replace
 
-from ...progress import track
-from ...render.target import Filters
+from ...render.target import Copies, Filters
+from ...resolve.lazy import lazy
 from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
+from ..python.view import PythonOp
 from ..torch.target import TorchTarget
 from .links import category_links, version_links
 from .markdown_text import code
-from .pages import resolve_page
+from .pages import listed_fields, resolve_page
 from .pytorch import torch_section
 from .references import Index
 from .versions import histories
-from .view import DocsCategory, DocsLibrary, DocsOp
+from .view import DocsCategory, DocsLibrary, DocsOp, PageView
 
 
 class DocsTarget:
@@ -24,19 +26,31 @@ class DocsTarget:
     def __init__(self, python: PythonTarget, torch: TorchTarget | None = None) -> None:
         library = python.library
         links, versions = category_links(library), version_links(library)
-        ops, index, history = [], Index(library), histories(library)
-        for op in track(library.all_ops, "Resolving pages"):
-            page = resolve_page(
-                op,
-                links[op.category],
-                versions.get(op.file_stem, []),
-                history.get(op.file_stem),
-                index.references(op),
-            )
-            if torch is not None:
-                page = replace(page, torch=torch_section(op, torch))
-            ops.append(extend(op, DocsOp, page=page))
-        self.copies = {f"docs/{p}": data for p, data in index.pictures.items()}
+        index, history = Index(library), histories(python.shared)
+        self._copies = index.copies
+        unread: dict[str, Callable[[], PageView]] = {}
+        self._unread = unread
+
+        def with_page(op: PythonOp, shared: OpView) -> DocsOp:
+            stem = op.file_stem
+            listed = listed_fields(shared, history.get(stem), index)
+
+            def page() -> PageView:
+                unread.pop(stem, None)
+                return resolve_page(
+                    op,
+                    listed,
+                    links[op.category],
+                    versions.get(stem, []),
+                    history.get(stem),
+                    index.references(op),
+                    None if torch is None else torch_section(op, torch),
+                )
+
+            unread[stem] = page
+            return extend(op, DocsOp, page=lazy(PageView, page, **listed))
+
+        ops = [*map(with_page, library.all_ops, python.shared.all_ops)]
         titled = [
             extend(category, DocsCategory, title=links[category.name].title)
             for category in library.categories
@@ -44,6 +58,14 @@ class DocsTarget:
         self.library = extend_library(
             replace(library, categories=titled), DocsLibrary, ops
         )
+
+    def copies(self, stems: Set[str]) -> Copies:
+        # Resolving a page finds its pictures, and a user's template may read no page.
+        while self._unread:
+            stem, page = self._unread.popitem()
+            if stem in stems:
+                page()
+        return self._copies
 
     def file_stem(self, op: OpView) -> str:
         return op.file_stem

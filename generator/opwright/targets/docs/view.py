@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...resolve.lazy import MayBeLazy
 from ...resolve.view import CategoryView
 from ..python.view import PythonLibrary, PythonOp
 
@@ -75,7 +76,7 @@ class TorchSection:
 
 
 @dataclass(frozen=True)
-class PageView:
+class PageView(MayBeLazy):
     name: str
     title: str
     """The name, and for an op's earlier spec its versions."""
@@ -109,7 +110,7 @@ class PageView:
     opcode: str
     opnum: int
     examples: Sequence[ExampleEntry]
-    torch: TorchSection | None = None
+    torch: TorchSection | None
 
 
 @dataclass(frozen=True)

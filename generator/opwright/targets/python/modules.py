@@ -1,9 +1,11 @@
 """Resolves an op's Python module."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from opwright_runtime.old_names import has_old_names
 
+from ...resolve.lazy import known, lazy
 from ...resolve.view import OpView, extend
 from . import docstrings
 from .arguments import Arguments
@@ -20,6 +22,16 @@ def resolve_op(
     op: OpView, module: str, callees: Mapping[str, OpView], package: str
 ) -> PythonOp:
     """`callees` are the ops that its examples may call, by name."""
+    view = lazy(PythonOp, partial(_whole_op, op, module, callees, package), **known(op))
+    outline = lazy(
+        ModuleView, lambda: view.module, name=module, opcode=literal(op.name, "")
+    )
+    return extend(view, PythonOp, module=outline)
+
+
+def _whole_op(
+    op: OpView, module: str, callees: Mapping[str, OpView], package: str
+) -> PythonOp:
     imports = Imports(op.names.all())
     arguments = Arguments(op, imports)
     attrs = arguments.attrs

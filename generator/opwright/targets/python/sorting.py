@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-_Key = list[tuple[str, int, str]]
+_DIGITS = re.compile(r"[0-9]+")
 
 
-def module_key(name: str) -> tuple[_Key, _Key]:
+def module_key(name: str) -> tuple[str, str]:
     return _natural(name.lower()), _natural(name)
 
 
@@ -26,9 +26,10 @@ def _kind(name: str) -> int:
     return 1 if name[0].isupper() else 2
 
 
-def _natural(name: str) -> _Key:
+def _natural(name: str) -> str:
     """Numbers compare by value, but digit by digit if they start with a zero."""
-    return [
-        ("0", 0 if digits[0] == "0" else len(digits), digits) if digits else (c, 0, "")
-        for digits, c in re.findall(r"([0-9]+)|(.)", name)
-    ]
+    return _DIGITS.sub(lambda found: _number(found[0]), name)
+
+
+def _number(digits: str) -> str:
+    return f"0{chr(0 if digits[0] == '0' else len(digits))}{digits}\0"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from ...progress import track
 from ...render.target import Filters
 from ...resolve.file_names import fit_stem
 from ...resolve.identifiers import Scope
@@ -30,6 +29,8 @@ class PythonTarget:
 
     def __init__(self, library: LibraryView) -> None:
         self.folder = library.package
+        self.shared = library
+        """The view that it extends, whose arguments cost less to read."""
         # Some file systems ignore case.
         modules = Scope(_PACKAGE_MODULES, fold_case=True).claim_all(
             map(_module_name, library.all_ops)
@@ -42,7 +43,7 @@ class PythonTarget:
         callees = {number: {op.name: op for op in ops} for number, ops in at.items()}
         ops = [
             resolve_op(op, self.file_stem(op), callees[op.since], library.package)
-            for op in track(library.all_ops, "Resolving")
+            for op in library.all_ops
         ]
         newest = [op for op in ops if op.is_newest]
         self.library = extend_library(

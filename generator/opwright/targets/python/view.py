@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...resolve.lazy import MayBeLazy
 from ...resolve.view import ArgView, AttrView, LibraryView, OpView
 
 
@@ -73,7 +74,7 @@ class ExampleView:
 
 
 @dataclass(frozen=True)
-class ModuleView:
+class ModuleView(MayBeLazy):
     """The parts of an op's Python module that belong to no one argument."""
 
     name: str

@@ -1,13 +1,14 @@
 """The `tests` target."""
 
-from dataclasses import replace
+from functools import partial
 
 from ...render.target import Filters
+from ...resolve.lazy import lazy
 from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
 from ..torch.target import TorchTarget
 from .cases import resolve_tests
-from .view import TestsLibrary, TestsOp
+from .view import TestsLibrary, TestsOp, TestsView
 
 
 class TestsTarget:
@@ -20,7 +21,7 @@ class TestsTarget:
         ops = []
         for op in python.library.all_ops:
             in_torch = torch is not None and op.file_stem in torch.ops
-            tests = replace(resolve_tests(op), checks_torch=in_torch)
+            tests = lazy(TestsView, partial(resolve_tests, op, in_torch))
             ops.append(extend(op, TestsOp, tests=tests))
         self.library = extend_library(python.library, TestsLibrary, ops)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...resolve.lazy import MayBeLazy
 from ..python.view import PythonAttr, PythonLibrary, PythonOp
 
 
@@ -36,14 +37,14 @@ class DrawnView:
 
 
 @dataclass(frozen=True)
-class TestsView:
+class TestsView(MayBeLazy):
     attrs: Sequence[AttrTestView]
     node_arguments: Sequence[str]
     drawn: DrawnView | None
     """None for an op that no call is drawn for."""
     imports: Sequence[str]
     """The import statements for `np` and `ml_dtypes`, where those are used."""
-    checks_torch: bool = False
+    checks_torch: bool
 
 
 @dataclass(frozen=True)

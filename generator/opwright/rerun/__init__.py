@@ -1,0 +1,1 @@
+"""What lets a run skip the work that the last one did."""

@@ -1,0 +1,46 @@
+"""A key for each op, which differs once the op's own files may."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from opwright_runtime.gradients.formulas import functions_in
+
+from ..digests import digest
+from ..resolve.view import LibraryView, OpView
+from ..spec.examples import calls_of
+
+
+def op_keys(library: LibraryView) -> dict[str, str]:
+    """By file stem.
+
+    Any page may link to any op, so each key covers the names and versions of all. It
+    also covers the op's spec, with all that it inherits, and those of its relatives.
+    """
+    ops = library.all_ops
+    outline = digest(*map(_outline, ops), repr([v.number for v in library.versions]))
+    documents = defaultdict(list)
+    for op in ops:
+        document = digest(repr(op.spec.document))
+        documents[op.name].append(document)
+        documents[op.function_name].append(document)
+    by_name = {name: digest(*found) for name, found in documents.items()}
+    return {
+        op.file_stem: digest(
+            outline, op.file_stem, *(by_name[name] for name in sorted({*_related(op)}))
+        )
+        for op in ops
+    }
+
+
+def _outline(op: OpView) -> str:
+    names = (op.name, op.class_name, op.function_name, op.file_stem, op.spec_path)
+    return repr((names, op.spec.op.since, op.spec.versions))
+
+
+def _related(op: OpView) -> Iterator[str]:
+    """Its own name, for its other versions, and those of the ops that it calls."""
+    yield op.name
+    for example in op.spec.op.examples:
+        yield from (call.op for call in calls_of(example) if call.op is not None)
+    for tree in op.spec.formula_trees.values():
+        yield from functions_in(tree)
