@@ -16,6 +16,7 @@ from .rerun.op_keys import op_keys
 from .rerun.record import Entry, Record
 from .resolve.library import resolve_library
 from .spec.loader import load_specs
+from .spec.memory import Memory
 from .standalone import dependencies
 from .standalone.copy import with_runtime
 from .targets.filters import FILTERS
@@ -25,31 +26,34 @@ from .write.plan import read_output
 
 
 def build(
-    config: Config, last: Record, intact: Mapping[str, bytes]
+    config: Config, last: Record, intact: Mapping[str, bytes], memory: Memory | None
 ) -> tuple[dict[str, bytes], Record]:
     """Each file's content, and this run's record. `intact` is what is left of `last`."""
     run = Record(last.setup)
     with _without_cycle_collection():
-        rendered, files = _render(config, last, intact, run)
-        texts, seals = _format(rendered, config.formatter, config.out)
+        rendered, others = _render(config, last, intact, memory, run)
+        files, seals = _format(rendered, config.formatter, config.out)
     if config.standalone:
-        dependencies.refuse_imports(texts, config)
-        texts = with_runtime(texts, config)
-    for path in [*texts]:
-        files[path] = _encoded(texts.pop(path))
-        op = rendered.pop(path).op if path in rendered else ""
-        run.files[path] = Entry(digest(files[path]), seals.get(path, ""), op)
-    return files, run
+        dependencies.refuse_imports(files, config)
+        files = with_runtime(files, config)
+    for path, content in files.items():
+        op = rendered[path].op if path in rendered else ""
+        run.files[path] = Entry(digest(content), seals.get(path, ""), op)
+    return others | files, run
 
 
 def _render(
-    config: Config, last: Record, intact: Mapping[str, bytes], run: Record
+    config: Config,
+    last: Record,
+    intact: Mapping[str, bytes],
+    memory: Memory | None,
+    run: Record,
 ) -> tuple[dict[str, Rendered], dict[str, bytes]]:
     """The files that were rendered, each with its op's key, and those that need not be.
 
     It enters the latter in `run`, with the warnings and what was consulted.
     """
-    specs = load_specs(config.specs)
+    specs = load_specs(config.specs, memory)
     if config.standalone:
         dependencies.refuse_links(specs, config)
     library = resolve_library(specs, config)
@@ -81,28 +85,24 @@ def _render(
 
 def _format(
     rendered: Mapping[str, Rendered], formatter: str, out: Path
-) -> tuple[dict[str, str], dict[str, str]]:
-    """Each file's final text, and the manifest's seal for each that is formatted."""
-    texts = {path: file.text for path, file in rendered.items()}
+) -> tuple[dict[str, bytes], dict[str, str]]:
+    """Each file's final content, and the manifest's seal for each that is formatted."""
+    files = {path: file.content for path, file in rendered.items()}
     if formatter == "none":
-        return texts, {}
+        return files, {}
     version, listed = formatter_version(formatter), manifest.read_seals(out)
-    sources = {path: text for path, text in texts.items() if is_python(path)}
+    sources = {path: source for path, source in files.items() if is_python(path)}
     seals = {}
     for path, source in sources.items():
         for present in read_output(out, path) if path in listed else ():
             if manifest.seal(version, source, present) == listed[path]:
-                texts[path], seals[path] = present.decode(), listed[path]
+                files[path], seals[path] = present, listed[path]
                 break
     missing = {path: rendered[path] for path in sources if path not in seals}
-    for path, text in format_files(missing, formatter):
-        texts[path] = text
-        seals[path] = manifest.seal(version, sources[path], _encoded(text))
-    return texts, seals
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")
+    for path, content in format_files(missing, formatter):
+        files[path] = content
+        seals[path] = manifest.seal(version, sources[path], content)
+    return files, seals
 
 
 @contextmanager

@@ -5,11 +5,14 @@ import sys
 from .config import Config
 from .rerun import record
 from .rerun.inputs import setup_digest, specs_digest
+from .spec.memory import Memory
 from .write.plan import Plan, make_plan
 from .write.writer import write_files
 
 
-def generate(config: Config, *, write: bool = True) -> Plan:
+def generate(
+    config: Config, *, write: bool = True, memory: Memory | None = None
+) -> Plan:
     """Bring the output folder up to date, or only say what that would take."""
     specs = specs_digest(config.specs)
     run = record.load(config, setup_digest(config))
@@ -18,7 +21,7 @@ def generate(config: Config, *, write: bool = True) -> Plan:
         # Importing the stages takes longer than all the rest of a run without them.
         from .building import build
 
-        files, run = build(config, run, files)
+        files, run = build(config, run, files, memory)
         # A spec may have been saved meanwhile.
         if specs_digest(config.specs) == specs:
             run.specs = specs

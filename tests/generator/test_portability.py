@@ -55,8 +55,8 @@ def test_formatting_starts_no_more_workers_than_windows_allows(monkeypatch):
     monkeypatch.setattr(formatters, "ProcessPoolExecutor", pool)
     monkeypatch.setattr(formatters.os, "cpu_count", lambda: 128)
     comments = {f"{index}.py": f"# {index} {'-' * 10_000}\n" for index in range(100)}
-    files = {path: Rendered(f"{text}x=1") for path, text in comments.items()}
+    files = {path: Rendered(f"{text}x=1".encode()) for path, text in comments.items()}
     assert dict(formatters.format_files(files, "black")) == {
-        path: f"{text}x = 1\n" for path, text in comments.items()
+        path: f"{text}x = 1\n".encode() for path, text in comments.items()
     }
     assert asked == [61]

@@ -3,13 +3,16 @@
 import random
 import re
 import shutil
+from functools import partial
 from importlib import metadata
 
 import pytest
 
 from opwright import building
+from opwright.commands import generate
 from opwright.render import engine, formatters, templates
 from opwright.rerun import inputs
+from opwright.spec.memory import Memory
 
 UNARY = """\
 inputs: {x: {dtype: T, doc: %s}}
@@ -90,11 +93,15 @@ def project(workspace, monkeypatch):
     monkeypatch.setenv("OPWRIGHT_CACHE_DIR", "cache")
     for path, states in STATES.items():
         put(workspace, path, states[0])
+    workspace.memory = Memory()
     return workspace
 
 
 def assert_as_first_run(project, label):
-    rerun = project.run("generate")
+    with pytest.MonkeyPatch.context() as patch:
+        # As under --watch.
+        patch.setattr(generate, "_run", partial(generate._run, memory=project.memory))
+        rerun = project.run("generate")
     shutil.rmtree(project.root / "first", ignore_errors=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OPWRIGHT_CACHE_DIR", "first/.cache")
@@ -137,12 +144,14 @@ def test_random_edits_give_what_a_first_run_gives(project):
         ("specs/Twice.yaml", "name: Twice\n"),
         ("specs/Grow.yaml", "name: Grow\n"),
         ("specs/_unary.yaml", None),
+        ("specs/Shown.yaml", SHOWN + "name: Shown\n"),
+        ("specs/Shown.yaml", SHOWN + "unknown: 1\n"),
         ("specs/Extra.yaml", "name: Twice\n"),
         ("mine/x/partials/note", "{{ nothing }}"),
     ],
 )
 def test_a_mistake_is_reported_on_each_run(project, path, content):
-    project.run("generate")
+    assert_as_first_run(project, "at first")
     put(project, path, content)
     assert [assert_as_first_run(project, run) for run in "12"] == [1, 1]
 

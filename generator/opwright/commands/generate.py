@@ -11,6 +11,7 @@ import typer
 from ..config import Config, load_config
 from ..diagnostics import UserError
 from ..reporting import counted
+from ..spec.memory import Memory
 from .options import SpecsArgument, valid_package
 
 
@@ -86,13 +87,13 @@ def generate(
     from .. import watching
 
     with suppress(KeyboardInterrupt):
-        watching.watch(load, partial(_run, check=check))
+        watching.watch(load, partial(_run, check=check, memory=Memory()))
 
 
-def _run(config: Config, check: bool) -> None:
+def _run(config: Config, check: bool, memory: Memory | None = None) -> None:
     from .. import pipeline
 
-    plan = pipeline.generate(config, write=not check)
+    plan = pipeline.generate(config, write=not check, memory=memory)
     if check and not plan.is_empty:
         raise UserError(plan.differences())
     written = len(plan.create) + len(plan.update)

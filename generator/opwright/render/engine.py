@@ -23,11 +23,14 @@ from .target import Filters, Target
 from .templates import SUFFIX, Templates
 
 _VERSION = re.compile(r"(?<![^/])vN(?![^/.])")
+# Few enough that their views take little memory. Op by op is slower, as it keeps
+# switching between templates.
+_OPS_AT_A_TIME = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Rendered:
-    text: str
+    content: bytes
     is_built_in: bool = False
     """Whether no template of the user's took part."""
     op: str = ""
@@ -49,20 +52,19 @@ def render_targets(
     done: Container[str],
 ) -> tuple[dict[str, Rendered], list[str]]:
     """Each file by its path below the output folder, and apart those that are `done`."""
-    by_op: dict[str, list[_Job]] = defaultdict(list)
-    skipped = []
+    skipped, places, batches = [], dict[str, int](), defaultdict(list)
     for job in _jobs(targets, templates, filters):
-        op = job.variables.get("op")
         if job.path in done:
             skipped.append(job.path)
-        else:
-            by_op[op.file_stem if op else ""].append(job)
+            continue
+        stem = job.variables["op"].file_stem if "op" in job.variables else ""
+        batches[places.setdefault(stem, len(places)) // _OPS_AT_A_TIME].append(job)
     files: dict[str, Rendered] = {}
-    # Op by op, so that only one's views are in memory at a time.
-    for stem, jobs in track(by_op.items(), "Rendering"):
-        files |= {job.path: _render(job, templates) for job in jobs}
-        for job in jobs if stem else ():
-            forget(job.variables["op"])
+    for batch in track(batches.values(), "Rendering"):
+        files |= {job.path: _render(job, templates) for job in batch}
+        for job in batch:
+            if "op" in job.variables:
+                forget(job.variables["op"])
     return files, skipped
 
 
@@ -102,7 +104,10 @@ def _render(job: _Job, templates: Templates) -> Rendered:
         if templates.custom is None:
             raise
         raise _template_error(error, templates.file(job.template), variables) from None
-    return Rendered(text, job.is_built_in, variables["op"].file_stem if is_own else "")
+    content = text.encode(errors="backslashreplace")
+    return Rendered(
+        content, job.is_built_in, variables["op"].file_stem if is_own else ""
+    )
 
 
 def _files(

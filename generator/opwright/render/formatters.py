@@ -38,18 +38,20 @@ def formatter_version(formatter: str) -> str:
 
 def format_files(
     files: Mapping[str, Rendered], formatter: str
-) -> Iterable[tuple[str, str]]:
-    """Each Python file's path, and its text as black or ruff formats it."""
+) -> Iterable[tuple[str, bytes]]:
+    """Each Python file's path, and its content as black or ruff formats it."""
     if not files:
         return ()
     if formatter == "black":
         return _with_black(files)
-    return _with_ruff({path: file.text for path, file in files.items()})
+    return _with_ruff({path: file.content for path, file in files.items()})
 
 
-def _with_black(files: Mapping[str, Rendered]) -> Iterator[tuple[str, str]]:
+def _with_black(files: Mapping[str, Rendered]) -> Iterator[tuple[str, bytes]]:
     parts = {
-        path: (excerpts.doubtful if file.is_built_in else excerpts.whole)(file.text)
+        path: (excerpts.doubtful if file.is_built_in else excerpts.whole)(
+            file.content.decode()
+        )
         for path, file in files.items()
     }
     jobs = {(e.source, path.endswith("i")) for path in parts for e in parts[path]}
@@ -63,7 +65,7 @@ def _with_black(files: Mapping[str, Rendered]) -> Iterator[tuple[str, str]]:
             if isinstance(result, ValueError):
                 raise _invalid_python(path, str(result))
             formatted.append(excerpt._replace(source=result))
-        yield path, excerpts.splice(file.text, formatted)
+        yield path, excerpts.splice(file.content.decode(), formatted).encode()
 
 
 def _run_black(jobs: Sequence[_Job]) -> Iterator[tuple[_Job, str | ValueError]]:
@@ -109,19 +111,19 @@ def _black(job: _Job) -> str | ValueError:
         return ValueError(str(error))
 
 
-def _with_ruff(sources: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def _with_ruff(sources: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
     with tempfile.TemporaryDirectory() as scratch:
         for path, source in sources.items():
             file = Path(scratch, path)
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(source.encode())
+            file.write_bytes(source)
         options = ["--isolated", "--no-cache", "--no-respect-gitignore", "--exclude="]
         command = [sys.executable, "-P", "-m", "ruff", "format", *options, "."]
         run = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
         if run.returncode:
             raise _invalid_python("--formatter", run.stderr)
         for path in sources:
-            yield path, Path(scratch, path).read_bytes().decode()
+            yield path, Path(scratch, path).read_bytes()
 
 
 def _invalid_python(where: str, cause: str) -> UserError:

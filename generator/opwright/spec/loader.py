@@ -15,11 +15,12 @@ from .families import Families, own_part
 from .files import find_files
 from .gradient_checks import check_gradient, functions_of
 from .heirs import Findings
+from .memory import Memory
 from .parents import Parents
 from .parsing import parse
 from .source import Spec
 from .versions import assign_versions, in_order, ops_at
-from .yaml_reader import read_document
+from .yaml_reader import parse_document, read_source
 
 # After any other mistake an op's dtypes or rules mean nothing, so its examples can't be
 # typed.
@@ -35,19 +36,24 @@ class _File(NamedTuple):
     document: Map | None
 
 
-def load_specs(root: Path) -> list[Spec]:
+def load_specs(root: Path, memory: Memory | None = None) -> list[Spec]:
     """The specs below `root`, by name and age. Raises UserError with every mistake."""
-    specs, problems = read_specs(root)
+    specs, problems = read_specs(root, memory)
     # Specs that version 0.1 generated from must still generate, so that is for `check`.
     if any(problem.rule != FAILING_EXAMPLE for problem in problems):
         raise UserError(problems)
     return specs
 
 
-def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
+def read_specs(
+    root: Path, memory: Memory | None = None
+) -> tuple[list[Spec], list[Diagnostic]]:
     """The specs below `root` as far as they can be read, and their mistakes."""
     problems: list[Diagnostic] = []
-    files = [_read(root, path, problems) for path in track(find_files(root), "Reading")]
+    files = [
+        _read(root, path, problems, memory)
+        for path in track(find_files(root), "Reading")
+    ]
     families = Families(_parents(files, problems))
     specs, unsound, findings = [], set(), Findings()
     for file in track(files, "Checking"):
@@ -64,8 +70,7 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
             problems += _check_part(file, file.document)
             continue
         own: list[Diagnostic] = []
-        spec = parse(document, file.name, file.path, own)
-        own += check_spec(spec)
+        spec = _checked(file, document, own, memory)
         findings.add(own, _name(file), file.name)
         if spec.lost_names or any(p.rule not in _HARMLESS_RULES for p in own):
             unsound.add(spec.op.name)
@@ -86,6 +91,23 @@ def read_specs(root: Path) -> tuple[list[Spec], list[Diagnostic]]:
     return specs, problems
 
 
+def _checked(
+    file: _File, document: Map, problems: list[Diagnostic], memory: Memory | None
+) -> Spec:
+    def check() -> Spec:
+        spec = parse(document, file.name, file.path, problems)
+        problems.extend(check_spec(spec))
+        return spec
+
+    if memory is None:
+        return check()
+    known = memory.recall(("check", file.name), repr(document), check, problems)
+    # The checks that involve other specs set the rest, and positions may have moved.
+    spec = Spec(known.op, file.name, file.path, document, known.dropped)
+    spec.signature, spec.meanings = known.signature, known.meanings
+    return spec
+
+
 def _check_part(file: _File, document: Map) -> list[Diagnostic]:
     """The mistakes that show in a part of a spec, whatever the rest may add."""
     problems: list[Diagnostic] = []
@@ -100,12 +122,17 @@ def _check_base(file: _File, document: Map) -> Iterator[Diagnostic]:
         yield Diagnostic(position, "misplaced-key", message)
 
 
-def _read(root: Path, path: Path, problems: list[Diagnostic]) -> _File:
+def _read(
+    root: Path, path: Path, problems: list[Diagnostic], memory: Memory | None
+) -> _File:
     relative = "/".join(path.parts[len(root.parts) :]) or path.name
     # The same text under any locale.
     relative = os.fsencode(relative).decode(errors="replace")
     try:
-        return _File(str(path), relative, read_document(path, problems))
+        source = read_source(path)
+        read = partial(parse_document, source, path, problems)
+        document = memory.recall(path, source, read, problems) if memory else read()
+        return _File(str(path), relative, document)
     except UserError as error:
         problems += error.diagnostics
         return _File(str(path), relative, None)

@@ -31,12 +31,16 @@ _TAGGED_TYPES: dict[str, list[type]] = {
 
 def read_document(path: Path, problems: list[Diagnostic]) -> Map:
     """The file's mapping. Raises UserError if unreadable; adds lesser problems."""
+    return parse_document(read_source(path), path, problems)
+
+
+def read_source(path: Path) -> bytes:
+    """Enough of the file to tell whether it is too long."""
     try:
         with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
+            return stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise UserError.at(path, "unreadable", str(error.strerror)) from None
-    return parse_document(data, path, problems)
 
 
 def parse_document(data: bytes, path: Path, problems: list[Diagnostic]) -> Map:

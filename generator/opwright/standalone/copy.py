@@ -17,7 +17,7 @@ SOURCE = Path(opwright_runtime.__file__).parent
 HEADER = f"# {MARKER}: a copy of its runtime, under Apache-2.0. Do not edit.\n"
 
 
-def with_runtime(rendered: Mapping[str, str], config: Config) -> dict[str, str]:
+def with_runtime(rendered: Mapping[str, bytes], config: Config) -> dict[str, bytes]:
     """The rendered files and those of the copy, by path below the output folder."""
     folder = config.runtime.replace(".", "/")
     for taken in rendered:
@@ -31,7 +31,8 @@ def with_runtime(rendered: Mapping[str, str], config: Config) -> dict[str, str]:
             continue
         if path.is_file() and not any(map(_is_local, name.parts)):
             header = HEADER if path.suffix in (".py", ".pyi") else ""
-            files[f"{folder}/{name.as_posix()}"] = header + path.read_text("utf-8")
+            text = header + path.read_text("utf-8")
+            files[f"{folder}/{name.as_posix()}"] = text.encode()
     return files
 
 

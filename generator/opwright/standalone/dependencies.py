@@ -56,13 +56,13 @@ def refuse_links(specs: Iterable[Spec], config: Config) -> None:
         raise UserError(problems)
 
 
-def refuse_imports(files: Mapping[str, str], config: Config) -> None:
+def refuse_imports(files: Mapping[str, bytes], config: Config) -> None:
     """Raise if a custom template made the package import opwright."""
     if config.templates is None:
         return
-    for path, text in files.items():
+    for path, source in files.items():
         is_module = path.startswith(f"{config.package}/") and path.endswith(".py")
-        for node, imported in _imports(text) if is_module else ():
+        for node, imported in _imports(source) if is_module else ():
             advice = _advice(imported, "{{ library.runtime }}")
             message = f"line {node.lineno} of {path}: {advice}"
             raise UserError.at(config.templates, RULE, message)
@@ -72,7 +72,7 @@ def _top(name: str) -> str:
     return name.partition(":")[0].partition(".")[0]
 
 
-def _imports(source: str | bytes) -> Iterator[tuple[ast.stmt, str]]:
+def _imports(source: bytes) -> Iterator[tuple[ast.stmt, str]]:
     """Each import of one of opwright's packages, also inside a function."""
     try:
         tree = ast.parse(source)

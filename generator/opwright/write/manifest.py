@@ -33,7 +33,7 @@ def fingerprint(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
-def seal(formatter: str, source: str, content: bytes) -> str:
+def seal(formatter: str, source: bytes, content: bytes) -> str:
     """Stands for: this version of a formatter makes `content` of `source`."""
     return digest(formatter, source, content)
 

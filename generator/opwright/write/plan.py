@@ -92,7 +92,7 @@ def _add(plan: Plan, path: str, content: bytes) -> bool:
     present = _read(plan.out, path)
     if present is None:
         plan.create[path] = content
-        return not os.path.lexists(plan.out / path)
+        return not os.path.lexists(f"{plan.out}/{path}")
     # git may have changed the line endings.
     if present == content or present.replace(b"\r\n", b"\n") == content:
         return True

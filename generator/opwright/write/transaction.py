@@ -21,7 +21,7 @@ class Transaction:
     def __init__(self) -> None:
         self._new_folders = ExitStack()
         self._undo = ExitStack()
-        self._staging: dict[Path, Path] = {}
+        self._staging: dict[str, str] = {}
         self._staged = 0
 
     def __enter__(self) -> Self:
@@ -41,10 +41,12 @@ class Transaction:
         """Give each file its content, in order. None removes it."""
         drafts = [None if data is None else self._draft(f, data) for f, data in files]
         for (target, _), draft in zip(files, drafts, strict=True):
-            if target.exists():
+            if os.path.exists(target):
                 old = self._beside(target)
                 shutil.copy2(target, old)
                 self._undo.callback(os.replace, old, target)
+                if draft is not None:
+                    shutil.copymode(target, draft)
             else:
                 self._undo.callback(target.unlink, missing_ok=True)
             if draft is None:
@@ -52,21 +54,22 @@ class Transaction:
             else:
                 os.replace(draft, target)
 
-    def _draft(self, target: Path, content: bytes) -> Path:
+    def _draft(self, target: Path, content: bytes) -> str:
         draft = self._beside(target)
-        draft.write_bytes(content)
-        with suppress(FileNotFoundError):
-            shutil.copymode(target, draft)
+        with open(draft, "wb") as stream:
+            stream.write(content)
         return draft
 
-    def _beside(self, target: Path) -> Path:
-        folder = target.parent
+    def _beside(self, target: Path) -> str:
+        # As text, since pathlib would take longer than the system does.
+        folder = os.path.dirname(target)
         if folder not in self._staging:
-            make_folder(folder, self._new_folders)
-            self._staging[folder] = folder / f"{_STAGING}-{secrets.token_hex(4)}"
-            self._staging[folder].mkdir()
+            make_folder(target.parent, self._new_folders)
+            name = f"{_STAGING}-{secrets.token_hex(4)}"
+            self._staging[folder] = os.path.join(folder, name)
+            os.mkdir(self._staging[folder])
         self._staged += 1
-        return self._staging[folder] / str(self._staged)
+        return f"{self._staging[folder]}/{self._staged}"
 
 
 def remove_leftovers(folder: Path) -> None:

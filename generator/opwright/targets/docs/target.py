@@ -26,14 +26,14 @@ class DocsTarget:
     def __init__(self, python: PythonTarget, torch: TorchTarget | None = None) -> None:
         library = python.library
         links, versions = category_links(library), version_links(library)
-        index, history = Index(library), histories(python.shared)
+        index, history = Index(library), histories(library)
         self._copies = index.copies
         unread: dict[str, Callable[[], PageView]] = {}
         self._unread = unread
 
-        def with_page(op: PythonOp, shared: OpView) -> DocsOp:
+        def with_page(op: PythonOp) -> DocsOp:
             stem = op.file_stem
-            listed = listed_fields(shared, history.get(stem), index)
+            listed = listed_fields(op.shared, history.get(stem), index)
 
             def page() -> PageView:
                 unread.pop(stem, None)
@@ -50,7 +50,7 @@ class DocsTarget:
             unread[stem] = page
             return extend(op, DocsOp, page=lazy(PageView, page, **listed))
 
-        ops = [*map(with_page, library.all_ops, python.shared.all_ops)]
+        ops = [*map(with_page, library.all_ops)]
         titled = [
             extend(category, DocsCategory, title=links[category.name].title)
             for category in library.categories

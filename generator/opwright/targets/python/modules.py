@@ -5,7 +5,7 @@ from functools import partial
 
 from opwright_runtime.old_names import has_old_names
 
-from ...resolve.lazy import known, lazy
+from ...resolve.lazy import known, lazy, reader
 from ...resolve.view import OpView, extend
 from . import docstrings
 from .arguments import Arguments
@@ -24,9 +24,9 @@ def resolve_op(
     """`callees` are the ops that its examples may call, by name."""
     view = lazy(PythonOp, partial(_whole_op, op, module, callees, package), **known(op))
     outline = lazy(
-        ModuleView, lambda: view.module, name=module, opcode=literal(op.name, "")
+        ModuleView, reader(view, "module"), name=module, opcode=literal(op.name, "")
     )
-    return extend(view, PythonOp, module=outline)
+    return extend(view, PythonOp, module=outline, shared=op)
 
 
 def _whole_op(

@@ -15,16 +15,15 @@ class Parameter(NamedTuple):
 def parameters_of(op: OpView) -> list[Parameter]:
     """The inputs and attrs. None has a default before a required positional one."""
     entries: list[ArgView | AttrView] = [*op.inputs, *op.attrs]
-    leading = [next(e for e in entries if e.name == name) for name in op.positional]
+    first = {entry.name: entry for entry in reversed(entries)}
+    leading = [first[name] for name in op.positional]
+    placed = {*map(id, leading)}
     required = [at for at, entry in enumerate(leading) if not _is_optional(entry)]
     last = max(required, default=-1)
-    return [
-        *(Parameter(entry, True, at > last) for at, entry in enumerate(leading)),
-        *(
-            Parameter(entry, False, _is_optional(entry))
-            for entry in entries
-            if not any(entry is other for other in leading)
-        ),
+    return [Parameter(entry, True, at > last) for at, entry in enumerate(leading)] + [
+        Parameter(entry, False, _is_optional(entry))
+        for entry in entries
+        if id(entry) not in placed
     ]
 
 

@@ -29,8 +29,6 @@ class PythonTarget:
 
     def __init__(self, library: LibraryView) -> None:
         self.folder = library.package
-        self.shared = library
-        """The view that it extends, whose arguments cost less to read."""
         # Some file systems ignore case.
         modules = Scope(_PACKAGE_MODULES, fold_case=True).claim_all(
             map(_module_name, library.all_ops)

@@ -112,6 +112,8 @@ class PythonOp(OpView):
     inferred_attrs: Sequence[PythonAttr]
     all_attrs: Sequence[PythonAttr]
 
+    shared: OpView
+    """The view that it extends, whose arguments cost less to read."""
     package: str
     """What its examples import as `ops`: the package, or one of its versions."""
     module: ModuleView

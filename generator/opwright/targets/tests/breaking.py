@@ -36,6 +36,8 @@ class Breaker:
     def __init__(self, op: OpView) -> None:
         self._signature = signature = op.spec.signature
         self._params = {**op.names.attr_params, **op.names.input_params}
+        self._found: dict[str, Breach] = {}
+        self._conditions = {that for that, *_ in signature.rules.requires}
         rules = signature.rules._replace(requires=(), dynamic={})
         self._inputs_only = Signature(
             signature.inputs, (), [*signature.attrs.values()], rules
@@ -43,7 +45,7 @@ class Breaker:
 
     def breaches(self, valid: Sequence[DrawnCall], drawer: Drawer) -> list[Breach]:
         """A rule that no call near the `valid` ones breaks is left out."""
-        found: dict[str, Breach] = {}
+        found, wanted = self._found, self._conditions
         changed: set[Arg] = set()
         for call in valid:
             for arg, entry in zip(self._signature.inputs, call.inputs, strict=True):
@@ -54,7 +56,6 @@ class Breaker:
                             found.setdefault(breach.rule, breach)
         for breach in self._of_attrs(valid[0]):
             found.setdefault(breach.rule, breach)
-        wanted = {that for that, *_ in self._signature.rules.requires}
         for call in drawer.near_misses(_TRIES):
             if wanted <= found.keys():
                 break
@@ -77,6 +78,8 @@ class Breaker:
         if is_list and not entry:
             return
         for kind, array in self._changes(call, arg, entry[-1] if is_list else entry):
+            if {self._rule(kind, arg.name), *self._conditions} <= self._found.keys():
+                continue  # it could show nothing new
             other = given([*entry[:-1], array] if is_list else array)
             if breach := self._first_breach(other, kind):
                 yield breach
@@ -122,19 +125,22 @@ class Breaker:
 
     @np.errstate(all="ignore")
     def _first_breach(self, call: DrawnCall, kind: str) -> Breach | None:
-        """`kind` is what was changed in a valid call."""
+        """`kind` is what was changed in a valid call. Without one, only conditions count."""
         signature, infos = self._signature, describe(call.inputs)
         try:
             rules = inference.infer(self._inputs_only, infos, call.attrs).rules
             for that, _, error in signature.rules.requires:
                 if rules.admits(that) is False:
                     return Breach(that, call, error)
+            if not kind:
+                return None
             rules = inference.infer(signature, infos, call.attrs).rules
             if kind.endswith(("minimum", "maximum")):
                 check_values(signature, rules.value_bounds(), call.inputs)
         except OpError as error:
             if argument := getattr(error, "argument", None):
-                return Breach(
-                    f"the {kind} of {self._params[argument]}", call, blames=argument
-                )
+                return Breach(self._rule(kind, argument), call, blames=argument)
         return None
+
+    def _rule(self, kind: str, argument: str) -> str:
+        return f"the {kind} of {self._params[argument]}"

@@ -1,16 +1,18 @@
 """The `torch` target."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from opwright_runtime.gradients.formulas import functions_in
 
 from ...render.target import Filters
+from ...resolve.lazy import lazy
 from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
 from ..python.view import PythonLibrary, PythonOp
 from .modules import resolve_operator
 from .obstacles import find_obstacle, refuse_taken_names, warnings_of
-from .view import TorchLibrary, TorchOp
+from .view import OperatorView, TorchLibrary, TorchOp
 
 
 class TorchTarget:
@@ -25,8 +27,8 @@ class TorchTarget:
         """Why PyTorch can't express an op, by its file stem."""
         ops, obstacles = [], []
         for op in python.library.ops:
-            if (obstacle := find_obstacle(op)) is None:
-                ops.append(extend(op, TorchOp, operator=resolve_operator(op)))
+            if (obstacle := find_obstacle(op.shared)) is None:
+                ops.append(_with_operator(op))
             else:
                 self.left_out[op.file_stem] = obstacle.reason
                 obstacles.append((op, obstacle))
@@ -35,9 +37,9 @@ class TorchTarget:
         self.ops = {op.file_stem: op for op in ops}
         by_module = python.library.ops_by_module
         earlier = [
-            extend(op, TorchOp, operator=resolve_operator(op))
+            _with_operator(op)
             for op in _earlier_callees(ops, python.library)
-            if find_obstacle(op) is None
+            if find_obstacle(op.shared) is None
         ]
         self.library = extend_library(
             python.library,
@@ -49,6 +51,11 @@ class TorchTarget:
 
     def file_stem(self, op: OpView) -> str:
         return self._python.file_stem(op)
+
+
+def _with_operator(op: PythonOp) -> TorchOp:
+    operator = lazy(OperatorView, partial(resolve_operator, op))
+    return extend(op, TorchOp, operator=operator)
 
 
 def _earlier_callees(ops: Iterable[PythonOp], library: PythonLibrary) -> list[PythonOp]:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...resolve.lazy import MayBeLazy
 from ..python.view import PythonLibrary, PythonOp
 
 
 @dataclass(frozen=True)
-class OperatorView:
+class OperatorView(MayBeLazy):
     imports: Sequence[str]
     rt: str
     named_tuple: str
