@@ -138,6 +138,15 @@ def test_random_edits_give_what_a_first_run_gives(project):
             assert_as_first_run(project, f"{path} as it was")
 
 
+@pytest.mark.parametrize("template", STATES["mine/x/op.txt.jinja"][1:])
+def test_a_template_that_reads_beyond_its_op(project, template):
+    put(project, "mine/x/op.txt.jinja", template)
+    put(project, "specs/Caller.yaml", CALLER + "summary: Calls.\n")
+    for summary in ("One.", "Two."):
+        put(project, "specs/Extra.yaml", f"name: Extra\nsummary: {summary}")
+        assert assert_as_first_run(project, summary) == 0
+
+
 @pytest.mark.parametrize(
     ("path", "content"),
     [
