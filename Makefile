@@ -10,7 +10,9 @@ demo: generate
 generate: .venv/installed
 	$(BIN)/opwright generate
 
+# Many tests start a Python, which may be told to write no bytecode of its own.
 test: .venv/installed
+	$(BIN)/python -m compileall -q -j 0 generator runtime generated/opwright_tf
 	$(BIN)/pytest -q -n auto -m "not browser and not wheel"
 
 lint: .venv/installed

@@ -24,6 +24,13 @@ def private_cache(tmp_path_factory):
     os.environ["OPWRIGHT_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def quick_subprocesses(tmp_path_factory):
+    """Else each pytest would load every plugin, and each mypy would check numpy again."""
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    os.environ["MYPY_CACHE_DIR"] = str(tmp_path_factory.mktemp("mypy"))
+
+
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

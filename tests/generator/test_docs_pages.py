@@ -1,10 +1,11 @@
 import json
 import re
 import warnings
+from contextlib import nullcontext
 
 import pytest
 
-from opwright_runtime import fresh_state
+from opwright_runtime import errors, fresh_state
 from tests.generator.pages import HOSTILE, on_github
 from tests.workspace import REPOSITORY
 
@@ -165,7 +166,9 @@ def test_the_bundled_examples_run(op, capsys):
     examples = re.findall(r"```python\n(.*?)```", EXAMPLES[op], re.DOTALL)
     assert examples
     for example in examples:
-        with fresh_state(), warnings.catch_warnings():
+        shown = re.search(r"^# raises (\w+)", example, re.MULTILINE)
+        outcome = pytest.raises(getattr(errors, shown[1])) if shown else nullcontext()
+        with fresh_state(), warnings.catch_warnings(), outcome:
             warnings.simplefilter("ignore", DeprecationWarning)
             exec(example, {})
         assert capsys.readouterr().out.count("\n") >= example.count("\nprint(")

@@ -12,7 +12,7 @@ from tests.workspace import Workspace
 
 SPECS = {
     "Quantize": """
-        inputs: {x: {dtype: float32}, zero: {dtype: out, optional: true}}
+        inputs: {x: {dtype: float32}, zero: {dtype: out, optional: true, shape: []}}
         outputs: {y: {dtype: out}}
         attrs:
           out: {type: dtype, choices: [uint8, int8], default: uint8}
@@ -45,6 +45,7 @@ SPECS = {
           parts: {dtype: float32, count: n, shape: [1]}
           size: {dtype: int64}
         attrs: {n: {type: int, optional: true, minimum: 2}}
+        tests: {requires: ["x.shape[0] > 1 if n is None else x.shape[0] == n"]}
         kernel: open_kernels:cut
         examples:
           - {inputs: {x: [1, 2, 3]}, outputs: {parts: [[1], [2], [3]], size: 3}}
@@ -66,7 +67,7 @@ KERNELS = """
         return x.astype(attrs["T"]), x.astype("int32")
     def total(xs, T, n_items): return sum(xs, np.zeros((), T)), np.int64(n_items)
     def cut(x, *, n): return np.split(x, n or len(x)), np.int64(len(x))
-    def fields(*, Ts): return [np.ones((), dtype) for dtype in Ts or ["bool", "int32"]]
+    def fields(*, Ts): return [np.ones((), dtype) for dtype in (["bool", "int32"] if Ts is None else Ts)]
 """
 
 
@@ -199,5 +200,6 @@ def test_the_docs_say_what_leaving_out_means(ops, workspace):
 def test_the_links_and_the_generated_tests_pass(ops, workspace):
     check = workspace.run("check")
     assert check.status == 0, check.output
-    tests = workspace.spawn("pytest", "-q", "generated/tests")
+    right = "not unaware or example"  # its kernel is wrong for int64, on purpose
+    tests = workspace.spawn("pytest", "-q", "generated/tests", "-k", right)
     assert tests.status == 0, tests.output

@@ -294,6 +294,15 @@ class Matcher:
     ) -> InvalidArgumentError:
         if explained := self._evaluator.explain(*texts):
             where = f" with {explained}"
+        if (
+            isinstance(rule, str)
+            and explained.startswith(f"{rule} = ")
+            and rule.isidentifier()
+        ):
+            rule, where = (
+                format_shape(self.shape_of(rule)),
+                "",
+            )  # "shape shape" says little
         return InvalidArgumentError(
             f"{subject.label} must have shape {format_rule(rule)}{where}, "
             f"got {format_shape(subject.shape)}",

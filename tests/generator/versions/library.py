@@ -62,7 +62,7 @@ def write_library_with_gradients(workspace):
         name: Double
         since: 1
         extends: Scale
-        gradient: {x: lib.scale(grad(y))}
+        gradient: {x: lib.scale(grad(y)) * factor / 2}
         """,
     )
     return workspace

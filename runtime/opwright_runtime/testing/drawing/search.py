@@ -166,7 +166,8 @@ class Drawer:
             alone = {key: "hundreds", **others, **half}
             return [alone, {key: "positive"}, {key: "negative"}]
         if kind == "size":
-            return [{key: size} for size in _EDGES] + [{key: 16, **hundreds, **half}]
+            large = [{key: size, **hundreds, **half} for size in (16, _EDGES[-1])]
+            return [{key: size} for size in _EDGES] + large
         if kind == "broadcast":
             return [{key: way, ("rank", "..."): 3} for way in BROADCASTS]
         return [{key: True}, {key: False}] if kind == "present" else []
