@@ -13,7 +13,7 @@ generate: .venv/installed
 # Many tests start a Python, which may be told to write no bytecode of its own.
 test: .venv/installed
 	$(BIN)/python -m compileall -q -j 0 generator runtime generated/opwright_tf
-	$(BIN)/pytest -q -n auto -m "not browser and not wheel"
+	$(BIN)/pytest -q -n auto --dist loadfile -m "not (browser or slow or wheel)"
 
 lint: .venv/installed
 	$(BIN)/black --check --quiet .

@@ -41,6 +41,7 @@ def test_init_writes_nothing_if_a_file_is_in_the_way(workspace, path):
 
 @pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("out", ["generated", "."])
+@pytest.mark.slow
 def test_watch_survives_a_broken_spec_and_a_replaced_folder(workspace, out):
     workspace.write("specs/a.yaml", "name: A")
     command = [

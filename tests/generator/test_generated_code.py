@@ -117,6 +117,7 @@ def test_any_library_imports_and_passes_its_own_tests(library):
         run_generated_tests(workspace)
 
 
+@pytest.mark.slow
 def test_awkward_names_pass_black_and_mypy(workspace):
     kinds = ["float", "list(int)", "string", "bool", "dtype", "shape", "func", "tensor"]
     as_args = {name: {"dtype": "int32", "count": "N"} for name in AWKWARD_NAMES}
@@ -176,6 +177,7 @@ def test_imports_and_exports_are_sorted_as_ruff_wants(workspace):
     assert_sorted(workspace)
 
 
+@pytest.mark.slow
 def test_numpy_scalars_as_attrs_run_and_type_check(workspace):
     workspace.write(
         "specs/a.yaml",

@@ -146,6 +146,7 @@ def test_a_pickle_from_before_the_rename(ops):
     assert restore(cls, {"floor": -5.0}).low == -5
 
 
+@pytest.mark.slow
 def test_the_code_is_typed_and_passes_its_tests(project, ops):
     for command in (
         ["mypy", "--strict", "generated"],

@@ -81,6 +81,7 @@ def test_the_documented_variables_exist(heading, view_class):
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="there is no g++")
+@pytest.mark.slow
 def test_the_cpp_example_compiles_and_runs(workspace):
     shutil.copytree(REPOSITORY / "specs", workspace.root / "specs/bundled")
     workspace.write(

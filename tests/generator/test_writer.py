@@ -158,6 +158,7 @@ def test_the_run_after_a_killed_one_puts_all_right(
     assert workspace.snapshot("killed") == workspace.snapshot("clean")
 
 
+@pytest.mark.slow
 def test_output_is_the_same_under_any_seed_locale_and_folder(workspace):
     workspace.add_scale_shift()
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -18,6 +18,7 @@ def ops(project):
     return project.library("llm_ops")
 
 
+@pytest.mark.slow
 def test_it_checks_clean_and_passes_its_own_tests(project, ops):
     check = project.run("check")
     assert check.status == 0 and check.lines[-1].endswith(

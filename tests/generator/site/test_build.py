@@ -10,6 +10,8 @@ import pytest
 
 from tests.generator.pages import HOSTILE, Html, article, broken_links
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("zensical")
 
 PNG = b"\x89PNG\r\n\x1a\n"

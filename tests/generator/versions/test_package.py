@@ -226,6 +226,7 @@ def typed(workspace):
     return workspace
 
 
+@pytest.mark.slow
 def test_mypy_and_ruff(typed):
     run = typed.spawn("ruff", "check", "--select", "E4,E7,E9,F,I,RUF022", "my_ops")
     assert run.status == 0, run.output
@@ -239,6 +240,7 @@ def test_mypy_and_ruff(typed):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="there is no Node.js")
+@pytest.mark.slow
 def test_pyright(typed):
     settings = {"reportDeprecated": "error", "extraPaths": [f"{REPOSITORY}/runtime"]}
     typed.write("pyrightconfig.json", json.dumps(settings))

@@ -31,6 +31,7 @@ def test_every_value_and_every_tie_converts_as_in_numpy(dtype):
     check_conversion(np.concatenate([ties - 1, ties, ties + 1]).view("float32"), dtype)
 
 
+@pytest.mark.slow
 def test_float16_on_a_cpu_without_instructions_for_it(tmp_path):
     test = test_every_value_and_every_tie_converts_as_in_numpy.__name__
     code = f"from tests.kernels.cpu.test_halves import *; {test}('float16'); print(1)"

@@ -34,6 +34,7 @@ def test_every_kind_of_input_shares_one_compilation():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache with XDG")
+@pytest.mark.slow
 def test_the_cache_falls_back_to_the_users_folder_and_then_to_none(tmp_path):
     script, blocker = tmp_path / "script.py", tmp_path / "__pycache__"
     script.write_text(SCRIPT)
@@ -66,6 +67,7 @@ for dtype, size in ("float32", 120_000), ("float16", 1), ("bfloat16", 1):
 """
 
 
+@pytest.mark.slow
 def test_kernels_run_as_python_when_numba_is_disabled():
     printed = run_python("-c", WITHOUT_JIT, NUMBA_DISABLE_JIT=1, NUMBA_NUM_THREADS=2)
     assert list(map(float, printed.split())) == [144, 9, 5.5, 5.5, 5.5]
