@@ -16,8 +16,12 @@ SLIDE = {"strides": [1, 2, 1, 1], "padding": "VALID"}
 CALLS = {
     "conv2d": lambda x, w: ops.conv2d(x, w, **SLIDE),
     "depthwise": lambda x, w: ops.depthwise_conv2d_native(x, w, **SLIDE),
-    "pools": lambda x, w: ops.add_v2(ops.max_pool(x, **WINDOW), ops.avg_pool(x, **WINDOW)),
-    "batch norm": lambda x, w: ops.fused_batch_norm_v2(x, w[0, 0, 0], w[1, 1, 1], [], []).y,
+    "pools": lambda x, w: ops.add_v2(
+        ops.max_pool(x, **WINDOW), ops.avg_pool(x, **WINDOW)
+    ),
+    "batch norm": lambda x, w: ops.fused_batch_norm_v2(
+        x, w[0, 0, 0], w[1, 1, 1], [], []
+    ).y,
     "reshape": lambda x, w: ops.mat_mul(ops.reshape(x, [-1, 4]), w[0, 0]),
     "concat": lambda x, w: ops.concat_v2([x, ops.bias_add(x, w[0, 0, 0])], 0),
     "split": lambda x, w: ops.split_v(x, [1, -1], 3, num_split=2)[1],

@@ -31,6 +31,7 @@ def settings(stage: Stage, site: Site) -> dict[str, Any]:
         # Each page is staged as a folder's index. So it has a short address on a server,
         # while links name the file, as a browser needs when it reads from disk.
         "use_directory_urls": False,
+        "exclude_docs": "!/templates/",  # by default, that folder is left out
         "extra_css": ["assets/opwright.css"],
         "plugins": [{"search": {"enabled": False}}],
         "markdown_extensions": ["attr_list", "toc"],

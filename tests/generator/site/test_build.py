@@ -115,6 +115,14 @@ def test_a_manual_joins_the_reference(with_manual):
     assert (site / "files/my docs/f.png").read_bytes() == PNG
 
 
+def test_a_page_may_be_called_templates(with_manual):
+    with_manual.write("my docs/templates.md", "# Moulds")
+    build(with_manual)
+    site = with_manual.root / "site"
+    assert "Moulds" in article(site / "templates/index.html").text
+    assert broken_links(site) == []
+
+
 def test_another_source_leaves_the_manual_out(with_manual):
     with_manual.generate("--out", "other")
     build(with_manual, "--source", "other", "--site", "deep/er")
