@@ -22,7 +22,7 @@ EACH_SCOPE = pytest.mark.parametrize("scope", [contextlib.nullcontext, fresh_sta
 
 def count_alive(kind):
     gc.collect()
-    return sum(isinstance(item, kind) for item in gc.get_objects())
+    return sum(issubclass(type(item), kind) for item in gc.get_objects())
 
 
 @EACH_SCOPE
