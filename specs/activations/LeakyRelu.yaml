@@ -1,4 +1,5 @@
 name: LeakyRelu
+extends: _leak
 summary: Scales down the negative elements.
 description: "`activations` is `features` where that is positive, and else `alpha * features`."
 inputs:
@@ -12,10 +13,6 @@ outputs:
     shape: [...]
     doc: The result for each element of `features`.
 attrs:
-  alpha:
-    type: float
-    default: 0.2
-    doc: The slope below 0. It has the precision of float32 at most.
   T:
     type: dtype
     choices: [floats]

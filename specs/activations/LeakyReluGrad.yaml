@@ -1,12 +1,10 @@
 name: LeakyReluGrad
-extends: _activation_gradient
+extends: [_leak, _activation_gradient]
 summary: Computes the gradient of `LeakyRelu`.
 description: |
   `backprops` is `gradients` where `features` is positive, and else `alpha * gradients`.
 attrs:
   alpha:
-    type: float
-    default: 0.2
     doc: The slope at 0 and below. It has the precision of float32 at most.
   T:
     default: float32

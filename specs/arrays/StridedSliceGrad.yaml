@@ -1,10 +1,11 @@
 name: StridedSliceGrad
-extends: _array_slice_masks
+extends: [_array_op, _array_slice_masks]
 summary: Computes the gradient of `StridedSlice`.
 description: |
   The result is zeros, but for the values that the slice selects, which are `dy`. `begin`,
   `end`, `strides` and the masks are those of the forward op.
 inputs:
+  input: null
   shape:
     dtype: Index
     shape: [_]

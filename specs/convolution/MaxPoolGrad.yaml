@@ -1,11 +1,10 @@
 name: MaxPoolGrad
-extends: MaxPool
+extends: _max_pool_windows
 summary: Computes the gradient of `MaxPool`.
 description: |
   Each value of `grad` is added to the place of its window's maximum. Of equal maxima, the
   first in row-major order takes it. The attrs are those of the forward op.
 inputs:
-  input: null
   orig_input:
     dtype: T
     shape: [_, _, _, _]
@@ -20,19 +19,20 @@ inputs:
     doc: The gradient with respect to the maxima.
 outputs:
   output:
+    dtype: T
     shape: orig_input.shape
     doc: The gradient with respect to the images.
 attrs:
   T:
+    type: dtype
     choices: [floats, ints, uints]
-    kernel_dtypes: null
+    default: float32
   data_format:
     choices: [NHWC, NCHW]
     doc: The order of the axes, which are batch, height, width and channels.
 kernel: opwright_kernels.convolution.pooling_gradients:max_pool_grad
 shape_function: opwright_kernels.convolution.pooling_shapes:max_pool_grad
 gradient:
-  input: null
   orig_input: 0
   orig_output: 0
   grad: >-
