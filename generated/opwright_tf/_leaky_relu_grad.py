@@ -19,13 +19,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("backprops", "T", shape=["S..."]),
     ],
     attrs=[
+        rt.Attr("alpha", "float", default=0.2),
         rt.Attr(
             "T",
             "dtype",
             default="float32",
             choices=["float16", "bfloat16", "float32", "float64"],
         ),
-        rt.Attr("alpha", "float", default=0.2),
     ],
     rules=rt.Rules(
         gradient={

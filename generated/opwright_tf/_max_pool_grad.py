@@ -21,6 +21,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("output", "T", shape="orig_input.shape"),
     ],
     attrs=[
+        rt.Attr("ksize", "list(int)", minimum=4),
+        rt.Attr("strides", "list(int)", minimum=4),
+        rt.Attr("padding", "string", choices=["SAME", "VALID", "EXPLICIT"]),
+        rt.Attr("explicit_paddings", "list(int)", default=()),
+        rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr(
             "T",
             "dtype",
@@ -40,11 +45,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "uint64",
             ],
         ),
-        rt.Attr("ksize", "list(int)", minimum=4),
-        rt.Attr("strides", "list(int)", minimum=4),
-        rt.Attr("padding", "string", choices=["SAME", "VALID", "EXPLICIT"]),
-        rt.Attr("explicit_paddings", "list(int)", default=()),
-        rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
     ],
     rules=rt.Rules(
         requires=[

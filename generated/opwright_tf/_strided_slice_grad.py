@@ -22,12 +22,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg("output", "T", shape="shape.value"),
     ],
     attrs=[
-        rt.Attr("Index", "dtype", choices=["int32", "int64"]),
-        rt.Attr("begin_mask", "int", default=0),
-        rt.Attr("end_mask", "int", default=0),
-        rt.Attr("ellipsis_mask", "int", default=0),
-        rt.Attr("new_axis_mask", "int", default=0),
-        rt.Attr("shrink_axis_mask", "int", default=0),
         rt.Attr(
             "T",
             "dtype",
@@ -50,6 +44,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "string",
             ],
         ),
+        rt.Attr("Index", "dtype", choices=["int32", "int64"]),
+        rt.Attr("begin_mask", "int", default=0),
+        rt.Attr("end_mask", "int", default=0),
+        rt.Attr("ellipsis_mask", "int", default=0),
+        rt.Attr("new_axis_mask", "int", default=0),
+        rt.Attr("shrink_axis_mask", "int", default=0),
     ],
     rules=rt.Rules(
         gradient={
