@@ -33,7 +33,9 @@ outputs:
 attrs:
   T:
     type: dtype
-    kernel_dtypes: [floats, ints, uints, complexes, bool, string]
+    kernel_dtypes:
+      [floats, ints, uints, complexes, bool, string, float8_e4m3fn, float8_e4m3fnuz,
+       float8_e4m3b11fnuz, float8_e5m2, float8_e5m2fnuz, int2, int4, uint2, uint4]
   Index:
     choices: [int32, int64]
 kernel: opwright_kernels.arrays.slicing:strided_slice_grad

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import ml_dtypes
 import numpy as np
 
+import opwright_tf
 from tests.oracle.calls import Call, Outcome
 
 NOT_COMPARED = {
@@ -158,6 +159,12 @@ def _subnormal_quotient(case):
     )
 
 
+def _has_other_maxima(case):
+    image, given = (case.call.inputs[name] for name in ("orig_input", "orig_output"))
+    maxima = opwright_tf.max_pool(image.astype(float), **case.call.attrs)
+    return not np.array_equal(maxima, given.astype(float))
+
+
 # Where one side or both refuse the call.
 ERRORS = [
     Difference(
@@ -263,6 +270,11 @@ ERRORS = [
 
 # Where both give results, and none of them can be compared.
 RESULTS = [
+    Difference(
+        "MaxPoolGradGrad",
+        "TensorFlow looks for the values of orig_output, which here aren't the maxima",
+        _has_other_maxima,
+    ),
     Difference("MaxPool", "a window over channels skips NaN too", _nan_across_channels),
     Difference(
         "Conv2D|DepthwiseConv2dNative",

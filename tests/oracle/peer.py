@@ -100,6 +100,6 @@ def _serve(pipe):
 def _as_op_error(outcome):
     """TensorFlow's Python layer refuses some arguments before its kernel can."""
     message = " ".join(re.sub(r"\{\{.*?\}\}", "", outcome.message).split())
-    if outcome.error in ("ValueError", "TypeError"):
+    if outcome.error in ("ValueError", "TypeError", "OverflowError"):
         outcome = outcome._replace(error="InvalidArgumentError")
     return outcome._replace(message=message)
