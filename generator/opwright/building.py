@@ -1,8 +1,6 @@
 """Makes the content of a library's files, but for those that the last run has made."""
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,9 +28,8 @@ def build(
 ) -> tuple[dict[str, bytes], Record]:
     """Each file's content, and this run's record. `intact` is what is left of `last`."""
     run = Record(last.setup)
-    with _without_cycle_collection():
-        rendered, others = _render(config, last, intact, memory, run)
-        files, seals = _format(rendered, config.formatter, config.out)
+    rendered, others = _render(config, last, intact, memory, run)
+    files, seals = _format(rendered, config.formatter, config.out)
     if config.standalone:
         dependencies.refuse_imports(files, config)
         files = with_runtime(files, config)
@@ -103,15 +100,3 @@ def _format(
         files[path] = content
         seals[path] = manifest.seal(version, sources[path], content)
     return files, seals
-
-
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    # A run makes hardly any cycles, so collecting only costs time.
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -1,6 +1,9 @@
 """The generator: load, resolve, render, write, as far as the last run leaves any to do."""
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from .config import Config
 from .rerun import record
@@ -10,6 +13,19 @@ from .write.plan import Plan, make_plan
 from .write.writer import write_files
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    # A run makes hardly any cycles, so collecting only costs time.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def generate(
     config: Config, *, write: bool = True, memory: Memory | None = None
 ) -> Plan:

@@ -1,7 +1,7 @@
 """Resolves a whole library: each op's view, and what they share."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -46,8 +46,13 @@ def _header(source: str) -> str:
 
 
 def _resolve_op(spec: Spec, names: OpNames, versions: range) -> OpView:
+    whole = partial(_with_arguments, spec, names, versions)
+    return lazy(OpView, whole, **_plain_fields(spec, names, versions))
+
+
+def _plain_fields(spec: Spec, names: OpNames, versions: range) -> dict[str, Any]:
     op, is_newest = spec.op, spec.versions.stop == versions.stop
-    fields = {
+    return {
         "name": op.name,
         "class_name": names.node_class,
         "function_name": names.function,
@@ -73,16 +78,15 @@ def _resolve_op(spec: Spec, names: OpNames, versions: range) -> OpView:
         "spec": spec,
         "names": names,
     }
-    return lazy(OpView, partial(_with_arguments, spec, names, fields), **fields)
 
 
-def _with_arguments(spec: Spec, names: OpNames, fields: Mapping[str, Any]) -> OpView:
+def _with_arguments(spec: Spec, names: OpNames, versions: range) -> OpView:
     op = spec.op
     as_passed = {**spec.signature.attrs, **spec.signature.passed_by_name}
     attrs = [_attr(spec, attr, names) for attr in as_passed.values()]
     passed = [attr for attr in attrs if attr.name in names.attr_params]
     return OpView(
-        **fields,
+        **_plain_fields(spec, names, versions),
         inputs=[
             _arg(op, op.inputs[a.name], a, names.input_params[a.name])
             for a in spec.signature.inputs

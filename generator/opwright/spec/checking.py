@@ -42,7 +42,7 @@ def check_spec(spec: Spec) -> list[Diagnostic]:
     for attr in attrs:
         attr.passable = attr.name in passable
     rules = RuleCheck(spec, problems)
-    spec.meanings = rules.meanings
+    spec.lets = rules.lets
     spec.signature = Signature(rules.inputs, rules.outputs, attrs, rules.rules)
     return problems
 

@@ -26,7 +26,7 @@ class Expressions:
         """Each sound expression by its text, but for those that are just a name."""
         self._spec = spec
         self._problems = problems
-        self._lets: dict[str, Node | None] = dict.fromkeys(spec.op.let)
+        self.lets: dict[str, Node | None] = dict.fromkeys(spec.op.let)
         self._check_lets()
 
     def check(
@@ -45,29 +45,29 @@ class Expressions:
         texts = op.let_texts
         for name, text in texts.items():
             with self._reporting(("let", name)):
-                self._lets[name] = parse_expression(text)
+                self.lets[name] = parse_expression(text)
         self._drop_endless_lets()
         self._renew()
         if not texts:
             return
         anywhere = Context(frozenset(self.meanings), allows_dynamic=True)
-        for name, node in list(self._lets.items()):
+        for name, node in list(self.lets.items()):
             try:
                 if node is not None:
                     self._checker.expect(node, anywhere, ANY)
             except ExpressionError as error:
-                self._lets[name] = None
+                self.lets[name] = None
                 if not error.is_in_let:
                     self._report(("let", name), error)
         self._renew()
-        for name, node in list(self._lets.items()):
+        for name, node in list(self.lets.items()):
             with self._reporting(("let", name)):
                 if node is not None:
                     self._keep(texts[name], node)
 
     def _drop_endless_lets(self) -> None:
         """Reports cycles, and chains so long that nothing else could walk them."""
-        lets = self._lets
+        lets = self.lets
         needs = {
             name: [used for used in names_in(node.tree, {}) if used in lets]
             for name, node in lets.items()
@@ -91,8 +91,8 @@ class Expressions:
             self._drop_endless_lets()
 
     def _renew(self) -> None:
-        self.meanings = meanings_of(self._spec.op, self._lets)
-        self._let_trees = {n: node.tree for n, node in self._lets.items() if node}
+        self.meanings = meanings_of(self._spec.op, self.lets)
+        self._let_trees = {n: node.tree for n, node in self.lets.items() if node}
         self._checker = Checker(self.meanings)
 
     def _keep(self, text: str, node: Node) -> None:

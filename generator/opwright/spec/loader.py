@@ -104,7 +104,7 @@ def _checked(
     known = memory.recall(("check", file.name), repr(document), check, problems)
     # The checks that involve other specs set the rest, and positions may have moved.
     spec = Spec(known.op, file.name, file.path, document, known.dropped)
-    spec.signature, spec.meanings = known.signature, known.meanings
+    spec.signature, spec.lets = known.signature, known.lets
     return spec
 
 

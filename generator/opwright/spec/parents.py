@@ -22,9 +22,11 @@ class Parent(NamedTuple):
 
 class Parents:
     def __init__(self) -> None:
-        self._by_name: dict[str, dict[int, Parent]] = {}
+        by_name: dict[str, dict[int, Parent]] = {}
+        self._by_name = by_name
         # A renamed base is missed by its whole family, and each search reads all names.
-        self._suggest = cache(lambda name: suggest(name, self._by_name))
+        # It doesn't hold `self`, as that cycle would keep every document in memory.
+        self._suggest = cache(lambda name: suggest(name, by_name))
 
     def add(self, name: str, file: str, document: Map | None) -> None:
         since = _since(document)

@@ -32,7 +32,7 @@ class RuleCheck:
         self._expressions = expressions = Expressions(spec, problems)
         self._binding = ShapeCheck(spec, expressions, problems, binds=True)
         self._derived = ShapeCheck(spec, expressions, problems)
-        self.meanings = expressions.meanings
+        self.lets = expressions.lets
         op = spec.op
         self.inputs = [self._input(*entry) for entry in op.inputs.items()]
         self.outputs = [self._output(*entry) for entry in op.outputs.items()]

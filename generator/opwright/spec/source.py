@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -13,6 +14,8 @@ from opwright_runtime.signature import Signature
 from ..diagnostics import Diagnostic, Position
 from .document import Location, Map, locate, texts_in
 from .expressions.checker import Meaning
+from .expressions.parser import Node
+from .meanings import meanings_of
 from .model import OpSpec
 
 
@@ -38,8 +41,8 @@ class Spec:
     """The locations of faulty parts, which the model leaves out."""
     signature: Signature = field(init=False)
     """The runtime's form, with defaults as stored. Checking the spec sets it."""
-    meanings: Mapping[str, list[Meaning]] = field(init=False)
-    """What each name in its rules stands for. Checking the spec sets it."""
+    lets: Mapping[str, Node | None] = field(init=False)
+    """Each let, parsed, or None if it is faulty. Checking the spec sets them."""
     versions: range = range(0)
     """The library's versions for which it holds, if there are any. Loading sets it."""
 
@@ -48,6 +51,11 @@ class Spec:
     formulas: dict[str, str] = field(default_factory=dict)
     """The sound entries of `gradient`. Checking that sets them, and their trees."""
     formula_trees: dict[str, Tree] = field(default_factory=dict)
+
+    @cached_property
+    def meanings(self) -> Mapping[str, list[Meaning]]:
+        """What each name in its rules stands for."""
+        return meanings_of(self.op, self.lets)
 
     @property
     def declared_rules(self) -> Rules:

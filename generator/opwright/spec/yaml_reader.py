@@ -4,6 +4,7 @@ It builds from the parser's events, so it can refuse at the first one past a lim
 """
 
 import base64
+import sys
 from pathlib import Path
 from types import NoneType
 from typing import Any, NamedTuple
@@ -209,7 +210,7 @@ class _Builder:
         merged: set[str] = set()
         while type(key_event := self._next()) is not yaml.MappingEndEvent:
             scalar = self._key(key_event, depth)
-            key = scalar.value
+            key = sys.intern(scalar.value)  # every spec has the same few
             event = self._next()
             value = self._value(event, depth)
             if key == "<<" and not scalar.style:

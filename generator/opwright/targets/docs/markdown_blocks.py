@@ -56,6 +56,8 @@ class _Writer:
             token.meta = {**token.meta, "inline": token.children}
             token.children = None
         self.root = SyntaxTreeNode(tokens)
+        for node in self.root.walk():
+            node.parent = None  # a run collects no cycles, so these would pile up
 
     def blocks(self, parent: SyntaxTreeNode, gap: str = "\n\n") -> str:
         return gap.join(filter(None, map(self._block, parent.children)))
