@@ -52,5 +52,5 @@ bench: .venv-peers/bench
 	touch $@
 
 .venv-peers/bench: .venv-peers/oracle
-	$(PEERS)/pip install --quiet torch==2.13.0 onnxruntime tf2onnx matplotlib
+	$(PEERS)/pip install --quiet torch==2.13.0 onnxruntime tf2onnx matplotlib watchfiles
 	touch $@

@@ -68,7 +68,8 @@ def time_response(
                 start = time.perf_counter()
                 prompt(attempt)
                 if not process.stdout.readline():
-                    raise RuntimeError(f"{arguments} ended early")
+                    errors = process.communicate()[1].decode()
+                    raise RuntimeError(f"{arguments} failed:\n{errors[-2000:]}")
             return time.perf_counter() - start
         finally:
             process.terminate()
