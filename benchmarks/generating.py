@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+from contextlib import chdir
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -29,7 +30,8 @@ cli.main(sys.argv[2:])
 
 
 def time_generator() -> str:
-    with tempfile.TemporaryDirectory() as scratch:
+    # Away from this project's settings, which add the PyTorch target.
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         folder = Path(scratch)
         run_python(["-c", _EXPORT_OP_LIST, folder / "ops.pb"])
         source = ("tf", folder / "ops.pb", "--out", folder / "specs")
