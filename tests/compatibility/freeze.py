@@ -1,4 +1,4 @@
-"""Writes a release's fixture. Run it with a Python that has that release installed:
+"""Writes a release's fixture. Run it with a Python that has that release and PyTorch:
 
 python tests/compatibility/freeze.py CHECKOUT_OF_THE_RELEASE VERSION
 """
@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import torch
 
 import opwright_models as models
 import opwright_tf as tf
@@ -22,7 +23,10 @@ from opwright_runtime.graph import Constant, OpaqueNode
 
 HERE = Path(__file__).parent
 BUNDLED_SPECS = """
-    _activation Relu _convolution_2d Conv2D Const Merge Placeholder Switch
+    _activation Relu _activation_gradient ReluGrad Const Merge Placeholder Switch
+    _convolution_2d Conv2D Conv2DBackpropFilter Conv2DBackpropInput
+    _float_operands _max_pool_windows MaxPool MaxPoolGrad MaxPoolGradGrad AvgPool AvgPoolGrad
+    _random_seeds _random_floats RandomUniform
     _queue_creation _queue_sharing _queue_operation _queue_enqueue _queue_dequeue
     FIFOQueueV2 QueueEnqueueV2 QueueEnqueueManyV2 QueueDequeueV2 QueueSizeV2
 """.split()  # noqa: SIM905
@@ -34,6 +38,7 @@ PUBLIC_MODULES = [
     "opwright_runtime.graph.passes",
     "opwright_runtime.library",
     "opwright_runtime.testing",
+    "opwright_runtime.torch",
 ]
 PUBLIC_NAMES = {
     "opwright_runtime.dtypes": ["handle_value", "make_handle", "name_of", "to_numpy"],
@@ -50,20 +55,32 @@ def opwright(*arguments, cwd=None):
     )
 
 
+def add_settings(project, lines):
+    settings, table = project / "pyproject.toml", "[tool.opwright]\n"
+    settings.write_text(settings.read_text().replace(table, table + lines))
+
+
 def write_project(project, checkout):
     opwright("init", project, "--package", "frozen_ops")
     for folder in ("specs", "templates"):
         shutil.copytree(HERE / "seed" / folder, project / folder, dirs_exist_ok=True)
-    shutil.copy(HERE / "seed/custom.py", project / "frozen_ops_kernels")
+    for module in ("custom.py", "rules.py"):
+        shutil.copy(HERE / "seed" / module, project / "frozen_ops_kernels")
     (project / "specs/bundled").mkdir()
     for name in BUNDLED_SPECS:
         (spec,) = checkout.glob(f"specs/*/{name}.yaml")
         shutil.copy(spec, project / "specs/bundled")
-    settings = project / "pyproject.toml"
-    table = "[tool.opwright]\n"
-    settings.write_text(
-        settings.read_text().replace(table, f'{table}templates = "templates"\n')
-    )
+    add_settings(project, 'templates = "templates"\ntargets = ["torch"]\n')
+    opwright("generate", cwd=project)
+
+
+def write_standalone(project):
+    opwright("init", project, "--package", "lone_ops", "--standalone")
+    shutil.copy(HERE / "seed/rules.py", project / "lone_ops_kernels")
+    for spec in (HERE / "seed/specs/rules").iterdir():
+        text = spec.read_text().replace("frozen_ops", "lone_ops")
+        (project / "specs/basic" / spec.name).write_text(text)
+    add_settings(project, 'targets = ["torch"]\n')
     opwright("generate", cwd=project)
 
 
@@ -134,9 +151,51 @@ def write_stored(folder, ops):
         "loaded_graph": models.load(folder / "graph.pbtxt", dialects=[ops]),
         "nodes": [graph.node("y"), graph.output("every:1"), graph],
         "results": ops.every_attr([[[1, 2]]], times=1),
+        "versions": [build_versions(ops), ops.v1.dialect],
     }
+    write_pickles(folder, objects)
+
+
+def build_versions(ops):
+    graph = Graph()
+    ops.Grow(graph, ops.v1.Grow(graph, [0.0], name="old"), name="new")
+    return graph
+
+
+def write_stored_standalone(folder, ops):
+    graph = ops.runtime.Graph()
+    ops.Weigh(graph, [1.0, 2.0], 3, name="weighed")
+    write_pickles(folder, {"standalone": [graph, ops.EveryRule.Attrs(scale=2)]})
+
+
+def write_pickles(folder, objects):
     for name, value in objects.items():
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(value))
+
+
+def write_programs(folder):
+    ops = importlib.import_module("frozen_ops.torch")
+    bundled = importlib.import_module("opwright_tf.torch")
+
+    class Own(torch.nn.Module):
+        def forward(self, x, rows):
+            weighed = ops.weigh(ops.weigh(x, x), 2.0)
+            return ops.every_rule(weighed, rows, with_total=True)
+
+    class Bundled(torch.nn.Module):
+        def forward(self, x):
+            total = bundled.sum(bundled.mul(bundled.relu(x), 3), [1])
+            noise = bundled.random_uniform([2], dtype="float32")
+            seeded = bundled.random_uniform([2], dtype="float32", seed=1, seed2=2)
+            return total, bundled.top_kv2(x, 1), noise, seeded
+
+    x = torch.tensor([[1.0, 2], [3, 4]])
+    programs = {"own": (Own(), (x, torch.tensor([1]))), "bundled": (Bundled(), (x,))}
+    for name, (module, inputs) in programs.items():
+        program = torch.export.export(module, inputs)
+        for node in program.graph.nodes:  # a trace names files of this machine
+            node.meta.pop("stack_trace", None)
+        torch.export.save(program, folder / f"{name}.pt2")
 
 
 def write_table(path, table):
@@ -149,12 +208,18 @@ def main(checkout, version):
     fixture.mkdir(parents=True)  # a release's fixture is written once
     project = fixture / "project"
     write_project(project, Path(checkout))
+    write_standalone(fixture / "standalone")
     write_table(fixture / "links.json", links(Path(checkout)))
     write_table(fixture / "names.json", public_names())
     sys.dont_write_bytecode = True
-    sys.path[:0] = [str(project), str(project / "generated")]
-    (fixture / "stored").mkdir()
-    write_stored(fixture / "stored", importlib.import_module("frozen_ops"))
+    for root in (project, fixture / "standalone"):
+        sys.path[:0] = [str(root), str(root / "generated")]
+    stored = fixture / "stored"
+    stored.mkdir()
+    write_stored(stored, importlib.import_module("frozen_ops"))
+    importlib.import_module("lone_ops.runtime")
+    write_stored_standalone(stored, importlib.import_module("lone_ops"))
+    write_programs(stored)
 
 
 if __name__ == "__main__":

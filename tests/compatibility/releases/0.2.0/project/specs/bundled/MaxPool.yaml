@@ -1,0 +1,43 @@
+name: MaxPool
+extends: [_float_operands, _max_pool_windows]
+summary: Takes the largest value in each window of a batch of images.
+description: |
+  Padding and NaN are skipped, and a window of pixels never gives less than the dtype's
+  lowest finite value.
+
+  A window covers either pixels of one channel, or channels of one pixel. In the second
+  case its depth must equal its stride and divide the channels, and every pixel is kept.
+  The strides of the axes that the other case pools have no effect.
+inputs:
+  input:
+    dtype: T
+    doc: The images, laid out as `data_format` says.
+outputs:
+  output:
+    dtype: T
+    doc: Each window's maximum, in the layout of `input`.
+attrs:
+  T:
+    type: dtype
+    choices: [floats, ints, uint8, uint16, qint8]
+    kernel_dtypes: [floats, ints, uint8, uint16]
+    default: float32
+kernel: opwright_kernels.convolution.pooling:max_pool
+shape_function: opwright_kernels.convolution.pooling_shapes:max_pool
+gradient:
+  input: >-
+    lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides,
+    padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)
+examples:
+  - doc: The second window overhangs the right edge.
+    inputs:
+      input: [[[[1], [5], [2]], [[4], [3], [0]]]]
+    attrs: {ksize: [1, 2, 2, 1], strides: [1, 2, 2, 1], padding: SAME}
+    outputs:
+      output: [[[[5], [2]]]]
+  - doc: Pairs of channels are pooled.
+    inputs:
+      input: [[[[1, 7, 4, 2]]]]
+    attrs: {ksize: [1, 1, 1, 2], strides: [1, 1, 1, 2], padding: VALID}
+    outputs:
+      output: [[[[7, 4]]]]

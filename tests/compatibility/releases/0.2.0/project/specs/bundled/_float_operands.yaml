@@ -1,0 +1,4 @@
+attrs:
+  T:
+    type: dtype
+    choices: [floats]

@@ -1,0 +1,31 @@
+attrs:
+  ksize:
+    type: list(int)
+    minimum: 4
+    doc: The window's size along each axis, in the order of `data_format`, 1 for the batch.
+  strides:
+    type: list(int)
+    minimum: 4
+    doc: How far the window moves along each axis, in the same order, 1 for the batch.
+  padding:
+    type: string
+    choices: [SAME, VALID, EXPLICIT]
+    doc: >-
+      `VALID` keeps windows inside the image. `SAME` lets them overhang enough for
+      `ceil(size / stride)` of them along each axis, and `EXPLICIT` by `explicit_paddings`.
+  explicit_paddings:
+    type: list(int)
+    default: []
+    doc: >-
+      For `EXPLICIT` padding only, the overhang before and after each axis: eight numbers
+      in the order of `data_format`, each smaller than the window.
+  data_format:
+    type: string
+    choices: [NHWC, NCHW, NCHW_VECT_C]
+    default: NHWC
+    doc: >-
+      The order of the axes, which are batch, height, width and channels. `NCHW_VECT_C` is
+      `NCHW` with runs of 4 or 32 channels moved to a fifth axis.
+requires:
+  - len(ksize) == 4 and min(ksize) >= 1
+  - len(strides) == 4 and min(strides) >= 1
