@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
 from opwright_runtime.attr_types import Func
 from opwright_runtime.errors import InvalidArgumentError
 

@@ -13,10 +13,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.arrays.immutable import seal
 from opwright_runtime.errors import InvalidArgumentError, ResourceExhaustedError
-from opwright_runtime.immutable import seal
 
 from .checksums import masked_crc32c
 from .files import MalformedFileError, read_bytes, reading

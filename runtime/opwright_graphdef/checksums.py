@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 _POLYNOMIAL = 0x82F63B78
 _ONES = 0xFFFFFFFF

@@ -5,14 +5,14 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.arrays.immutable import seal
 from opwright_runtime.errors import (
     InvalidArgumentError,
     ResourceExhaustedError,
     UnimplementedError,
 )
-from opwright_runtime.immutable import seal
 from opwright_runtime.shapes import Shape, format_shape
 
 from .enums import DATA_TYPES, ENUMS

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from opwright_runtime import shapes  # `Shape` here names the op
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.calls.op import Op
 from opwright_runtime.calls.overrides import op_of
-from opwright_runtime.dtypes import Array
-from opwright_runtime.linking import Kernel
+from opwright_runtime.model.linking import Kernel
 from opwright_runtime.shapes import TensorInfo
 
 from .moved import REPLACED

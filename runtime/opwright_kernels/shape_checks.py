@@ -5,9 +5,9 @@
 
 from collections.abc import Iterable
 
+from opwright_runtime.arrays.sizes import MAX_RANK
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import (
-    MAX_RANK,
     Dims,
     Shape,
     TensorInfo,

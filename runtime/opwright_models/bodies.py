@@ -5,7 +5,7 @@ from typing import Any
 
 import opwright_tf as ops
 from opwright_runtime import Func, Graph, Node, Output
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.graph import Constant, Function, OpaqueNode
 from opwright_runtime.graph.functions import Library, funcs_of
 

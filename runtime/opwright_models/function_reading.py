@@ -10,7 +10,7 @@ from opwright_graphdef import Message, NodeDef
 from opwright_runtime import Dialect, Graph
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
 from opwright_runtime.graph import Function, OpaqueNode
-from opwright_runtime.inference import MAX_OUTPUTS
+from opwright_runtime.model.inference import MAX_OUTPUTS
 
 from .graph_reading import GraphReader
 from .stored import StoredPorts, forget_hints

@@ -14,7 +14,7 @@ from opwright_runtime.errors import (
     UnimplementedError,
 )
 from opwright_runtime.graph.static_types import empty_slots
-from opwright_runtime.inference import MAX_OUTPUTS
+from opwright_runtime.model.inference import MAX_OUTPUTS
 
 from .node_reading import ReadNode, read_known, read_opaque
 

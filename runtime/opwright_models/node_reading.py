@@ -7,7 +7,7 @@ from opwright_graphdef import Message, NodeDef, read_attr
 from opwright_runtime import Graph, Node
 from opwright_runtime.errors import InvalidArgumentError, OpError
 from opwright_runtime.graph import OpaqueNode
-from opwright_runtime.signature import Arg, Signature
+from opwright_runtime.model.signature import Arg, Signature
 
 from .stored import SCALAR_PLACEHOLDERS_SINCE, StoredNode
 

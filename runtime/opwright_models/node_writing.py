@@ -4,11 +4,13 @@ from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 from opwright_graphdef import Message, read_shape, write_attr
-from opwright_runtime import Node, Output, dtypes
-from opwright_runtime.attr_types import Attr, value_key
+from opwright_runtime import Node, Output
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.attr_types import value_key
 from opwright_runtime.errors import InvalidArgumentError, OpError
 from opwright_runtime.graph import Constant, OpaqueNode
 from opwright_runtime.graph.static_types import empty_slots, types_of
+from opwright_runtime.model.attr import Attr
 from opwright_runtime.shapes import compatible
 
 from .stored import StoredNode

@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 import opwright_tf as ops
-from opwright_runtime import Graph, dtypes
+from opwright_runtime import Graph
+from opwright_runtime.arrays import dtypes
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
 from opwright_runtime.graph import Constant
 from opwright_runtime.graph.builtin import Refusal

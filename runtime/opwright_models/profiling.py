@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opwright_runtime import Graph, Node, Output, Session, fresh_state
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 
 class OpTime(NamedTuple):

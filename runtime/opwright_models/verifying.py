@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opwright_runtime import Graph, Output, Session, dtypes, fresh_state
-from opwright_runtime.dtypes import Array
+from opwright_runtime import Graph, Output, Session, fresh_state
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 
 from .boundary import placeholders

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from opwright_runtime import Node, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import Node
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.graph.static_types import constant_value
 
 

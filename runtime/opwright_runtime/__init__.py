@@ -3,17 +3,17 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from . import errors
+from . import dtypes, errors, shapes
 from .attr_types import Func
 from .attrs import Attrs
 from .calls.backends import use_backend
 from .calls.functions import call_function
+from .calls.inspection import infer, signature_of
 from .calls.overrides import override_kernels
+from .calls.state import KernelContext, fresh_state
 from .dialect import Dialect
 from .graph import Graph, Node, Output
-from .inspection import infer, signature_of
 from .shapes import TensorInfo
-from .state import KernelContext, fresh_state
 
 if TYPE_CHECKING:
     from .execution import Session
@@ -41,10 +41,12 @@ __all__ = [
     "Session",
     "TensorInfo",
     "call_function",
+    "dtypes",
     "errors",
     "fresh_state",
     "infer",
     "override_kernels",
+    "shapes",
     "signature_of",
     "use_backend",
     "vjp",

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, cast, overload
 
 from .attr_types import value_key
-from .calls.op import Op
-from .errors import InvalidArgumentError, OpError
-from .mixing import refuse_foreign
-from .old_names import (
+from .calls.old_names import (
     add_old_members,
     has_old_names,
     renamed,
     stored_value,
     warn_if_deprecated,
 )
+from .calls.op import Op
+from .errors import InvalidArgumentError, OpError
+from .mixing import refuse_foreign
 
 _T = TypeVar("_T")
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -1,12 +1,14 @@
 """A generated library as a whole: its ops by name, each loaded when first used."""
 
 import importlib
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 from .errors import NotFoundError
+from .mixing import RUNTIME
 
 
 class OpNames(NamedTuple):
@@ -132,3 +134,18 @@ def _export(
     namespace["__all__"] = public
     namespace["__getattr__"] = load
     namespace["__dir__"] = lambda: sorted({*namespace, *exports})
+
+
+def require_version(needed: str, package: str) -> None:
+    """Refuses a package that opwright `needed` generated, if this runtime is older."""
+    installed = sys.modules[RUNTIME].__version__
+    if _release(installed) < _release(needed):
+        raise ImportError(
+            f"{package} needs opwright {needed} or later, but {installed} is "
+            "installed; upgrade opwright",
+            name=package,
+        )
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]

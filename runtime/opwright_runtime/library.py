@@ -6,14 +6,7 @@ changes in a way that such a package would notice.
 
 from math import inf, nan
 
-from .attr_types import REQUIRED, Attr, Func
-from .attrs import Attrs, Field, merges_attrs
-from .bounds import Bounds
-from .calls.backends import Backend
-from .calls.op import Op
-from .deprecation import deprecated
-from .dialect import Dialect, export_ops, export_raw_ops
-from .dtypes import (
+from .arrays.dtypes import (
     Array,
     BoolLike,
     DType,
@@ -25,15 +18,22 @@ from .dtypes import (
     NumpyDType,
     NumpyInt,
 )
+from .arrays.tensors import TensorLike, constant
+from .attr_types import Func
+from .attrs import Attrs, Field, merges_attrs
+from .calls.backends import Backend
+from .calls.deprecation import deprecated
+from .calls.op import Op
+from .dialect import Dialect, export_ops, export_raw_ops, require_version
 from .graph.fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs, Slot
 from .graph.graph import Graph
 from .graph.node import Node, Output, Source
 from .graph.visitor import Visitor
-from .rules.declarations import Cases, Require, Rules
+from .model.attr import REQUIRED, Attr
+from .model.bounds import Bounds
+from .model.declarations import Cases, Require, Rules
+from .model.signature import Arg
 from .shapes import Shape, ShapeLike
-from .signature import Arg
-from .tensors import TensorLike, constant
-from .versions import require_version
 
 __all__ = [
     "REQUIRED",

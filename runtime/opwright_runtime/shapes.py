@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from . import dtypes
-from .dtypes import Array, IntLike
+from .arrays import dtypes
+from .arrays.dtypes import Array, IntLike
+from .arrays.sizes import PLAIN_SIZES
 from .errors import InvalidArgumentError
-from .sizes import PLAIN_SIZES
 
 __all__ = ["Shape", "TensorInfo", "broadcast", "compatible", "format_shape", "merge"]
 
-MAX_RANK = 64  # numpy's limit
 
 Dims: TypeAlias = tuple[int | None, ...]
 Shape: TypeAlias = Dims | None

@@ -15,7 +15,7 @@ import opwright_models as models
 import opwright_tf as tf
 from opwright_runtime import Func, Session, errors
 from opwright_runtime.graph import Constant, OpaqueNode
-from opwright_runtime.linking import load_function
+from opwright_runtime.model.linking import load_function
 from tests.workspace import Workspace
 
 RELEASES = sorted((Path(__file__).parent / "releases").iterdir())

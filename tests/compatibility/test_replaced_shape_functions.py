@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from opwright_runtime import TensorInfo, errors, infer
-from opwright_runtime.linking import load_function
+from opwright_runtime.model.linking import load_function
 
 SPEC = """
 name: Repeat

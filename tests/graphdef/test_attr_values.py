@@ -3,7 +3,8 @@ import pytest
 from google.protobuf import text_format
 
 from opwright_graphdef import AttrValue, read_attr, write_attr
-from opwright_runtime import Func, dtypes, errors
+from opwright_runtime import Func, errors
+from opwright_runtime.arrays import dtypes
 from opwright_runtime.attr_types import value_key
 
 

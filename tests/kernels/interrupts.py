@@ -6,7 +6,8 @@ import threading
 from pathlib import Path
 
 import opwright_kernels
-from opwright_runtime import errors, state
+from opwright_runtime import errors
+from opwright_runtime.calls import state
 
 OUR_CODE = (str(Path(opwright_kernels.__file__).parent), state.__file__)
 

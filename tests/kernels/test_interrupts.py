@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 import opwright_tf as ops
 from opwright_kernels.cpu import threads
-from opwright_runtime.state import Cancellation
+from opwright_runtime.calls.state import Cancellation
 from tests.kernels.interrupts import in_another_thread, is_interrupted
 from tests.kernels.scripts import run_python
 

@@ -4,7 +4,7 @@ import ml_dtypes
 import numpy as np
 from hypothesis import strategies as st
 
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
 from tests.oracle.calls import Call
 
 NUMBERS = [

@@ -9,7 +9,7 @@ import re
 import ml_dtypes
 import numpy as np
 
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
 from tests.oracle.magnitudes import adds_many_terms, polynomial_terms, term_magnitudes
 
 # Both sides approximate the function to a few units in the last place.

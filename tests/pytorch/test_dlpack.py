@@ -3,7 +3,8 @@
 import pytest
 
 import opwright_tf as ops
-from opwright_runtime import dtypes, errors, tensors
+from opwright_runtime import errors
+from opwright_runtime.arrays import dtypes, tensors
 
 torch = pytest.importorskip("torch")
 

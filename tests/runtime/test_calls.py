@@ -11,7 +11,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from opwright_runtime import dtypes, errors, fresh_state, override_kernels
+from opwright_runtime import errors, fresh_state, override_kernels
+from opwright_runtime.arrays import dtypes
 from tests.workspace import Workspace
 
 SPECS = {

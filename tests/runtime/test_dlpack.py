@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import opwright_tf as ops
-from opwright_runtime import errors, tensors
+from opwright_runtime import errors
+from opwright_runtime.arrays import tensors
 
 
 class Foreign:

@@ -15,7 +15,7 @@ from opwright_runtime import (
     override_kernels,
 )
 from opwright_runtime.calls.cache import MAX_ENTRIES
-from opwright_runtime.state import Store
+from opwright_runtime.calls.state import Store
 
 EACH_SCOPE = pytest.mark.parametrize("scope", [contextlib.nullcontext, fresh_state])
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from opwright_models.boundary import placeholders
 from opwright_models.replacing import replacing
-from opwright_runtime import Graph, Output, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import Graph, Output
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 
 from ..diagnostics import UserError
 from .graph_files import find_tensor, refuse_overwrite, signature_of

@@ -7,7 +7,7 @@ from itertools import product
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from opwright_runtime.rules.operations import MAX_INT, ORDERINGS
+from opwright_runtime.model.operations import MAX_INT, ORDERINGS
 
 # What a term is known to be. A tuple's kind is its items' after TUPLE_OF.
 SIZE, INT, FLOAT, BOOL, OTHER, TUPLE_OF = "size", "int", "float", "bool", "", "*"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from opwright_runtime.rules.declarations import (
+from opwright_runtime.model.declarations import (
     Cases,
     Pattern,
     ShapeRule,

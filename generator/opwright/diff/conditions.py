@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from opwright_runtime import dtypes
-from opwright_runtime.bounds import Bounds
-from opwright_runtime.rules.declarations import Require
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.declarations import Require
 
 from ..diagnostics import Diagnostic
 from .algebra import FLOAT, INT, members

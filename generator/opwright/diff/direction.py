@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from opwright_runtime import TensorInfo
 from opwright_runtime.errors import OpError
-from opwright_runtime.rules.declarations import Require
+from opwright_runtime.model.declarations import Require
+from opwright_runtime.model.signature import Arg, Signature
 from opwright_runtime.shapes import Shape
-from opwright_runtime.signature import Arg, Signature
 
 from .algebra import Term
 from .pairing import Pair

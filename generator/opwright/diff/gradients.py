@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from opwright_runtime.gradients.formulas import inputs_in
-from opwright_runtime.rules.trees import Tree
+from opwright_runtime.model.trees import Tree
 
 from ..diagnostics import Diagnostic
 from ..spec.source import Spec

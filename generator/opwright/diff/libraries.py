@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from opwright_runtime.linking import current_reference
+from opwright_runtime.model.linking import current_reference
 
 from ..diagnostics import Diagnostic
 from ..spec.source import Spec

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import zip_longest
 
-from opwright_runtime import dtypes, tensors
-from opwright_runtime.attr_types import Attr
+from opwright_runtime.arrays import dtypes, tensors
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.model.attr import Attr
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location

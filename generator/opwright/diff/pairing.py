@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from opwright_runtime.attr_types import Attr, value_key
-from opwright_runtime.signature import Arg
+from opwright_runtime.attr_types import value_key
+from opwright_runtime.model.attr import Attr
+from opwright_runtime.model.signature import Arg
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location

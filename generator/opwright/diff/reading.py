@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from opwright_runtime.attr_types import Attr
-from opwright_runtime.bounds import Bounds
-from opwright_runtime.rules.declarations import (
+from opwright_runtime.model.attr import Attr
+from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.declarations import (
     ANY_SIZE,
     LEADING_AXES,
     Cases,
@@ -18,7 +18,7 @@ from opwright_runtime.rules.declarations import (
     patterns_in,
     run_name,
 )
-from opwright_runtime.rules.trees import Tree, names_in
+from opwright_runtime.model.trees import Tree, names_in
 
 from .algebra import (
     BOOL,

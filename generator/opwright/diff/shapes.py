@@ -6,18 +6,18 @@ alike; any other rule has to be the same on both sides, or is left undecided.
 
 from collections.abc import Iterator
 
+from opwright_runtime.arrays.sizes import PLAIN_SIZES
 from opwright_runtime.errors import OpError
-from opwright_runtime.rules.declarations import (
+from opwright_runtime.model.declarations import (
     LEADING_AXES,
     Cases,
     ShapeRule,
     format_rule,
     run_name,
 )
-from opwright_runtime.rules.operations import Operations
-from opwright_runtime.rules.trees import Tree, names_in, operands
-from opwright_runtime.signature import Arg
-from opwright_runtime.sizes import PLAIN_SIZES
+from opwright_runtime.model.operations import Operations
+from opwright_runtime.model.signature import Arg
+from opwright_runtime.model.trees import Tree, names_in, operands
 
 from ..diagnostics import Diagnostic
 from .alignment import Item, align

@@ -6,7 +6,7 @@ Callers never see an inferred attr, so what counts is what it does to the argume
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from opwright_runtime.attr_types import Attr
+from opwright_runtime.model.attr import Attr
 
 from ..diagnostics import Diagnostic
 from ..spec.model import ArgSpec

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
-from opwright_runtime.rules.operations import ORDERINGS
-from opwright_runtime.rules.trees import Tree
+from opwright_runtime.model.operations import ORDERINGS
+from opwright_runtime.model.trees import Tree
 
 from .algebra import (
     BOOL,

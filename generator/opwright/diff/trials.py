@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opwright_runtime import TensorInfo
-from opwright_runtime.applied_rules import AppliedRules
-from opwright_runtime.attr_types import Attr
+from opwright_runtime.arrays.sizes import PLAIN_SIZES
 from opwright_runtime.errors import OpError
-from opwright_runtime.rules.declarations import ANY_SIZE, Cases, ShapeRule, run_name
-from opwright_runtime.rules.evaluation import Evaluator
-from opwright_runtime.rules.matching import Matcher
-from opwright_runtime.rules.trees import Tree, mentions, operands
+from opwright_runtime.model.applied_rules import AppliedRules
+from opwright_runtime.model.attr import Attr
+from opwright_runtime.model.declarations import ANY_SIZE, Cases, ShapeRule, run_name
+from opwright_runtime.model.evaluation import Evaluator
+from opwright_runtime.model.matching import Matcher
+from opwright_runtime.model.signature import Arg, Signature
+from opwright_runtime.model.trees import Tree, mentions, operands
 from opwright_runtime.shapes import Shape
-from opwright_runtime.signature import Arg, Signature
-from opwright_runtime.sizes import PLAIN_SIZES
 
 from .version import Version
 

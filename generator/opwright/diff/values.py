@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.attr_types import Attr, Func, value_key
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.attr_types import Func, value_key
+from opwright_runtime.model.attr import Attr
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from opwright_runtime.attr_types import Attr
-from opwright_runtime.rules.declarations import LEADING_AXES, Cases, run_name
-from opwright_runtime.rules.trees import Tree, names_in
-from opwright_runtime.signature import Arg
+from opwright_runtime.model.attr import Attr
+from opwright_runtime.model.declarations import LEADING_AXES, Cases, run_name
+from opwright_runtime.model.signature import Arg
+from opwright_runtime.model.trees import Tree, names_in
 
 from ..resolve.op_names import OpNames
 from ..spec.expressions.checker import RUN, SIZE

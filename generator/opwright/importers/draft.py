@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opwright_runtime.bounds import Bounds
+from opwright_runtime.model.bounds import Bounds
 
 from ..diagnostics import Diagnostic, Position, UserError, suggest
 from ..spec.document import Location

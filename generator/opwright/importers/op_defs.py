@@ -8,9 +8,10 @@ from google.protobuf import text_format
 
 import opwright_graphdef as graphdef
 from opwright_graphdef import Message
-from opwright_runtime import dtypes
-from opwright_runtime.attr_types import Attr, Func
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.attr_types import Func
 from opwright_runtime.errors import InvalidArgumentError, OpError
+from opwright_runtime.model.attr import Attr
 
 from ..spec.model import ATTR_TYPES
 from ..spec.values import attr_value

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
 
 from ..spec.identifiers import Scope
 from .draft import Draft, said

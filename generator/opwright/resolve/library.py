@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from opwright_runtime import __version__
-from opwright_runtime.attr_types import Attr
-from opwright_runtime.signature import Arg
+from opwright_runtime.model.attr import Attr
+from opwright_runtime.model.signature import Arg
 
 from ..config import Config
 from ..spec.model import ArgSpec, OpSpec

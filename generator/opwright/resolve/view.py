@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from opwright_runtime.bounds import Bounds
 from opwright_runtime.calls.backends import Backend
-from opwright_runtime.rules.declarations import Require, ShapeRule
+from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.declarations import Require, ShapeRule
 
 from ..spec.exports import versioned
 from ..spec.source import Spec

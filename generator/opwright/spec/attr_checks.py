@@ -4,10 +4,10 @@ import math
 from keyword import iskeyword
 from typing import Any
 
-from opwright_runtime import dtypes
-from opwright_runtime.attr_types import REQUIRED, Attr
-from opwright_runtime.bounds import Bounds
+from opwright_runtime.arrays import dtypes
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.model.attr import REQUIRED, Attr
+from opwright_runtime.model.bounds import Bounds
 
 from ..diagnostics import Diagnostic, suggest
 from .model import expand_groups

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from opwright_runtime import dtypes
-from opwright_runtime.signature import Signature
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.model.signature import Signature
 
 from ..diagnostics import Diagnostic, suggest
 from .attr_checks import AttrBuilder

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from opwright_runtime.bounds import Bounds
 from opwright_runtime.errors import OpError
-from opwright_runtime.linking import Kernel, load_function
-from opwright_runtime.signature import flatten
-from opwright_runtime.testing.drawing.calls import DrawnCall, Narrowing
-from opwright_runtime.testing.drawing.search import Drawer, can_draw
+from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.linking import Kernel, load_function
+from opwright_runtime.model.signature import flatten
+from opwright_runtime.sampling.calls import DrawnCall, Narrowing
+from opwright_runtime.sampling.search import Drawer, can_draw
 
 from ..diagnostics import Diagnostic
 from .source import Spec

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from opwright_runtime import TensorInfo, inference, shapes, tensors
+from opwright_runtime import TensorInfo, shapes
+from opwright_runtime.arrays import tensors
 from opwright_runtime.calls.input_checks import check_values
 from opwright_runtime.errors import InvalidArgumentError, OpError
-from opwright_runtime.signature import OPEN, Arg, group
+from opwright_runtime.model import inference
+from opwright_runtime.model.signature import OPEN, Arg, group
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location

@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from graphlib import CycleError, TopologicalSorter
 
 from opwright_runtime import TensorInfo
-from opwright_runtime.rules.evaluation import Evaluator
-from opwright_runtime.rules.operations import LimitError, RuleError
-from opwright_runtime.rules.trees import Tree, mentions, names_in, operands
+from opwright_runtime.model.evaluation import Evaluator
+from opwright_runtime.model.operations import LimitError, RuleError
+from opwright_runtime.model.trees import Tree, mentions, names_in, operands
 
 from ..diagnostics import Diagnostic
 from .document import Location

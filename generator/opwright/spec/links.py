@@ -5,7 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from opwright_runtime.errors import UnimplementedError
-from opwright_runtime.linking import lacks_dependency, load_function, named_keywords
+from opwright_runtime.model.linking import (
+    lacks_dependency,
+    load_function,
+    named_keywords,
+)
 
 from ..diagnostics import Diagnostic, suggest
 from .source import Spec

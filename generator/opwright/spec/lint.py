@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from opwright_runtime.inference import MAX_OUTPUTS
-from opwright_runtime.rules.declarations import ANY_SIZE
+from opwright_runtime.model.declarations import ANY_SIZE
+from opwright_runtime.model.inference import MAX_OUTPUTS
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location

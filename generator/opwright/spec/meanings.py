@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from opwright_runtime.rules.declarations import ANY_SIZE, TUPLE_ATTR_TYPES, run_name
-from opwright_runtime.rules.trees import is_linear, names_in
+from opwright_runtime.model.declarations import ANY_SIZE, TUPLE_ATTR_TYPES, run_name
+from opwright_runtime.model.trees import is_linear, names_in
 
 from .expressions.checker import RUN, SIZE, Meaning
 from .expressions.parser import ExpressionError, Node, parse_expression

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 from pydantic import Field, StringConstraints
 
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
 from opwright_runtime.calls.backends import Backend
 
 from .base_model import Model

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from opwright_runtime import dtypes
-from opwright_runtime.bounds import Bounds
-from opwright_runtime.rules.declarations import Require, Rules
-from opwright_runtime.signature import Arg
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.declarations import Require, Rules
+from opwright_runtime.model.signature import Arg
 
 from ..diagnostics import Diagnostic
 from .document import Location

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
 
 from .model import OpSpec
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from opwright_runtime import dtypes
-from opwright_runtime.rules import declarations
-from opwright_runtime.rules.declarations import (
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.model import declarations
+from opwright_runtime.model.declarations import (
     ANY_SIZE,
     LEADING_AXES,
     Pattern,

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
 from opwright_runtime.gradients.formulas import grads_in
-from opwright_runtime.rules.declarations import Rules
-from opwright_runtime.rules.trees import Tree
-from opwright_runtime.signature import Signature
+from opwright_runtime.model.declarations import Rules
+from opwright_runtime.model.signature import Signature
+from opwright_runtime.model.trees import Tree
 
 from ..diagnostics import Diagnostic, Position
 from .document import Location, Map, locate, texts_in

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from opwright_runtime import dtypes, tensors
-from opwright_runtime.attr_types import Attr
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes, tensors
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.model.attr import Attr
 
 from ..diagnostics import suggest
 

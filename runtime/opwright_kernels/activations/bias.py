@@ -1,6 +1,6 @@
 """Adds a bias to each channel, and finds its gradient."""
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.summation import wide_sum
 from ..cpu.widening import in_float32

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.widening import in_float32, widen
 

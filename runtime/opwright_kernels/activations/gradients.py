@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.widening import both_in_float32
 from .elementwise import SELU_ALPHA, SELU_SCALE

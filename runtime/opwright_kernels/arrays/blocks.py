@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.shapes import Shape, TensorInfo
 
 from . import blocks_shapes as block_shapes

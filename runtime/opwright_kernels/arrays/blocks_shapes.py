@@ -1,8 +1,9 @@
 """Shapes of the ops that move blocks of pixels into the batch, and back."""
 
+from opwright_runtime.arrays.sizes import MAX_RANK
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.linking import traceable
-from opwright_runtime.shapes import MAX_RANK, Shape, TensorInfo
+from opwright_runtime.model.linking import traceable
+from opwright_runtime.shapes import Shape, TensorInfo
 
 from ..shape_checks import constant_ints, element_count, require_rank
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 
 from .filling import zeros

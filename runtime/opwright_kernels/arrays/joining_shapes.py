@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from opwright_runtime.arrays.sizes import MAX_RANK
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.linking import traceable
+from opwright_runtime.model.linking import traceable
 from opwright_runtime.shapes import (
-    MAX_RANK,
     Dims,
     Shape,
     TensorInfo,

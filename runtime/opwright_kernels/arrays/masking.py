@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 
 def matrix_band_part(input: Array, num_lower: Array, num_upper: Array) -> Array:

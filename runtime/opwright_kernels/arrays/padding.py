@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.widening import in_float32
 from .filling import zeros

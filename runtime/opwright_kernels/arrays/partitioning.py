@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import Shape, TensorInfo, compatible, format_shape, merge
 

@@ -4,7 +4,7 @@ from typing import cast
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from .reshaping_shapes import reshaped
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.linking import traceable
+from opwright_runtime.model.linking import traceable
 from opwright_runtime.shapes import Dims, Shape, TensorInfo, format_shape
 
 from ..shape_checks import (

@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.linking import traceable
+from opwright_runtime.model.linking import traceable
 from opwright_runtime.shapes import Shape, TensorInfo, format_shape
 
 from ..shape_checks import constant_ints, require_shape, shaped_by, unknown_dims

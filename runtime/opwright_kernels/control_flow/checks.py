@@ -3,7 +3,7 @@
 import numpy as np
 
 from opwright_runtime import KernelContext
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 
 

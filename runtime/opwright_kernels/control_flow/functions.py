@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from opwright_runtime import Func, KernelContext, call_function, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import Func, KernelContext, call_function
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opwright_runtime import TensorInfo, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import TensorInfo
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import Shape, compatible
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.blas import with_one_blas_thread
 from ..cpu.jit import inline, jit, unsigned

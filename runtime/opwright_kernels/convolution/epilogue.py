@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.jit import inline, jit, unsigned
 from ..cpu.vectors import add, clamp, load_like, store

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.layouts import to_channels_last, working_dtype
 from ..cpu.memory import allocate

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from weakref import WeakValueDictionary
 
-from opwright_runtime.dtypes import Array
-from opwright_runtime.immutable import is_frozen, seal
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.arrays.immutable import is_frozen, seal
 
 
 class LaidOut:

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from opwright_runtime.arrays.dtypes import Array, name_of
 from opwright_runtime.attr_types import value_key
 from opwright_runtime.calls.checked_call import CheckedCall
-from opwright_runtime.dtypes import Array, name_of
 from opwright_runtime.execution.fusing import Fusion, Wiring
 from opwright_runtime.execution.steps import Step
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.jit import COMPILES, inline, jit, readable, unsigned
 from ..cpu.memory import allocate_aligned

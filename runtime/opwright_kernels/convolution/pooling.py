@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.jit import jit, readable
 from ..cpu.layouts import from_channels_last, to_channels_last, working_dtype

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
-from opwright_runtime.linking import traceable
+from opwright_runtime.model.linking import traceable
 from opwright_runtime.shapes import Dims, TensorInfo, format_shape
 
 from ..shape_checks import dims_of, require_shape, shaped_by

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import types
 
-from opwright_runtime.dtypes import Array, name_of, to_numpy
+from opwright_runtime.arrays.dtypes import Array, name_of, to_numpy
 
 from .jit import inline
 

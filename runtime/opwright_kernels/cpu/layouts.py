@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array, NumpyDType
+from opwright_runtime.arrays.dtypes import Array, NumpyDType
 
 
 def working_dtype(dtype: np.dtype[np.generic]) -> np.dtype[np.generic]:

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array, NumpyDType
+from opwright_runtime.arrays.dtypes import Array, NumpyDType
 from opwright_runtime.errors import ResourceExhaustedError
 from opwright_runtime.shapes import format_shape
 

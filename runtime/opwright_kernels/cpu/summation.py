@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from .blas import with_one_blas_thread
 from .widening import widen

@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array, name_of
+from opwright_runtime.arrays.dtypes import Array, name_of
 
 _Rest = ParamSpec("_Rest")
 

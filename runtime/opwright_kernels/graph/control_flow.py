@@ -4,7 +4,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import Shape
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError, OutOfRangeError
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from .resize_nearest import sample_positions
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.jit import jit, readable
 from ..cpu.memory import allocate

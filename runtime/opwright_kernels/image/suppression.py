@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 
 class _Boxes:

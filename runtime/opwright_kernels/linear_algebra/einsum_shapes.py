@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.linking import traceable
+from opwright_runtime.model.linking import traceable
 from opwright_runtime.shapes import Dims, Shape, TensorInfo, broadcast, format_shape
 
 from ..shape_checks import unknown_dims

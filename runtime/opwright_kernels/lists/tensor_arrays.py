@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from opwright_runtime import KernelContext, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import KernelContext
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import Shape
 

@@ -1,6 +1,6 @@
 """Shapes of the tests for equality."""
 
-from opwright_runtime.linking import traceable
+from opwright_runtime.model.linking import traceable
 from opwright_runtime.shapes import (
     Shape,
     TensorInfo,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 
 def bucketize(input: Array, *, boundaries: Sequence[float]) -> Array:

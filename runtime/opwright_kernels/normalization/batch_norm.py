@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.halves import load
 from ..cpu.jit import inline, jit, readable

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.halves import as_bits, load, store
 from ..cpu.jit import jit, jit_sums, readable, unsigned

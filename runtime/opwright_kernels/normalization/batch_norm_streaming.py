@@ -6,7 +6,7 @@ the cache. For a result that wouldn't stay in the cache anyway, these stores do 
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.jit import COMPILES, jit
 from ..cpu.spinning import shared

@@ -12,13 +12,13 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 from weakref import WeakSet
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.calls.state import KernelContext
 from opwright_runtime.errors import (
     CancelledError,
     OutOfRangeError,
     ResourceExhaustedError,
 )
-from opwright_runtime.state import KernelContext
 
 from ..cpu.locks import call_locked, release_if_held
 from .buffers import Buffer

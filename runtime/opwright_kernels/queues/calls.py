@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
+from opwright_runtime.calls.state import KernelContext
 from opwright_runtime.errors import CancelledError, DeadlineExceededError, OpError
-from opwright_runtime.state import KernelContext
 
 from .layout import Columns
 

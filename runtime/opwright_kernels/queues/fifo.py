@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.calls.state import KernelContext
 from opwright_runtime.shapes import Shape
-from opwright_runtime.state import KernelContext
 
 from .buffers import Buffer, Rows
 from .handles import open_queue, with_string_handle

@@ -8,10 +8,10 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.calls.state import KernelContext
 from opwright_runtime.errors import InvalidArgumentError, NotFoundError
-from opwright_runtime.state import KernelContext
 
 from .blocking import Queue
 from .buffers import Buffer

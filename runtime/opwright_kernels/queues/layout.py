@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import Dims, Shape, compatible, format_shape
 

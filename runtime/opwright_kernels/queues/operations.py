@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.calls.state import KernelContext
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.linking import never_warns
-from opwright_runtime.state import KernelContext
+from opwright_runtime.model.linking import never_warns
 
 from .handles import find_queue
 

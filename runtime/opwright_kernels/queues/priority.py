@@ -4,9 +4,9 @@ The order among equal priorities follows from the exact steps of the binary heap
 these are the steps that TensorFlow's takes.
 """
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.calls.state import KernelContext
 from opwright_runtime.shapes import Shape
-from opwright_runtime.state import KernelContext
 
 from ..cpu.jit import jit_now
 from .buffers import ReorderingBuffer

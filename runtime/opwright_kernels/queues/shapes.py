@@ -7,8 +7,9 @@ import math
 import re
 from collections.abc import Sequence
 
+from opwright_runtime.arrays.sizes import MAX_RANK
 from opwright_runtime.errors import InvalidArgumentError
-from opwright_runtime.shapes import MAX_RANK, Shape, format_shape
+from opwright_runtime.shapes import Shape, format_shape
 
 _CONTAINER = re.compile(r"([A-Za-z0-9.][A-Za-z0-9./-]*)?")
 _MAX_ELEMENT_VALUES = 2**48

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.calls.state import KernelContext
 from opwright_runtime.shapes import Shape
-from opwright_runtime.state import KernelContext
 
 from ..cpu.jit import jit_now
 from ..random.philox import Seeds, WordStream

@@ -6,9 +6,9 @@ import threading
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
-from opwright_runtime.state import KernelContext
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.calls.state import KernelContext
 
 from ..cpu.jit import jit
 from ..cpu.locks import call_locked

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.jit import jit_now
 

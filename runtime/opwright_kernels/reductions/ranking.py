@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array, to_numpy
+from opwright_runtime.arrays.dtypes import Array, to_numpy
 
 from ..cpu.widening import widen
 

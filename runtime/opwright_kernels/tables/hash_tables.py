@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from opwright_runtime import KernelContext, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import KernelContext
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.arrays.immutable import is_frozen
 from opwright_runtime.errors import FailedPreconditionError, InvalidArgumentError
-from opwright_runtime.immutable import is_frozen
 
 from ..lists.items import held_by
 

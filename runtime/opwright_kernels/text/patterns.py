@@ -6,7 +6,7 @@ Python's `re` runs them. With groups or more repeats it could take exponential t
 import re
 from functools import lru_cache
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
 
 from .strings import each

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import compatible, format_shape
 

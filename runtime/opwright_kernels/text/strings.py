@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 
 def each(change: Callable[[bytes], bytes], texts: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 import opwright_tf as ops
 from opwright_runtime import Node
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 
 from .edits import constant_of
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 import opwright_tf as ops
-from opwright_runtime import Graph, Node, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import Graph, Node
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.graph import Constant, Use
 
 from ..stored import copy_device

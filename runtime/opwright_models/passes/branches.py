@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from opwright_runtime import Graph, Node, Output, tensors
+from opwright_runtime import Graph, Node, Output
+from opwright_runtime.arrays import tensors
 from opwright_runtime.graph import Constant
 from opwright_runtime.graph.loops import is_back_edge
 from opwright_runtime.graph.static_types import empty_slots

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import opwright_tf as ops
 from opwright_runtime import Func, Graph, Node, Output
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.graph.static_types import constant_value, types_of
 from opwright_runtime.graph.traversal import postorder
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from opwright_runtime import Graph, Node
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import OpError
 from opwright_runtime.graph import Constant
 from opwright_runtime.graph.static_types import empty_slots, evaluate

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import opwright_tf as ops
 from opwright_runtime import Graph, Node
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.graph.functions import funcs_of
 from opwright_runtime.graph.traversal import postorder
 

@@ -11,8 +11,9 @@ import numpy as np
 
 import opwright_tf as ops
 from opwright_graphdef import NodeDef, read_attr
-from opwright_runtime import Func, Graph, Node, Output, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import Func, Graph, Node, Output
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError, ResourceExhaustedError
 from opwright_runtime.graph import Function, OpaqueNode
 from opwright_runtime.graph.builtin import Refusal

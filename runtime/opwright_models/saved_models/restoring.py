@@ -8,8 +8,9 @@ from pathlib import Path
 
 from opwright_graphdef import MalformedFileError, NodeDef, read_attr
 from opwright_graphdef.checkpoints import StoredTensor, index_of, read_checkpoint
-from opwright_runtime import Graph, Node, Output, Session, TensorInfo, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import Graph, Node, Output, Session, TensorInfo
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
 from opwright_runtime.shapes import compatible
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
+from ..arrays import dtypes
 
 EXACT_TYPES = frozenset({bool, int, str, type(None)})
 """Types whose equal values are interchangeable, as 0.0 and -0.0 are not."""

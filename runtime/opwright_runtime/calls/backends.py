@@ -6,7 +6,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from ..errors import UnimplementedError
-from ..linking import Kernel, load_function
+from ..model.linking import Kernel, load_function
 
 REFERENCE = "reference"
 """The name that `use_backend` knows a spec's `kernel` by."""

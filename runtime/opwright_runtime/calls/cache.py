@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..attr_types import value_key
-from ..signature import flatten
+from ..model.signature import flatten
 from .checked_call import CheckedCall
 from .tracing import MAX_VALUE_ELEMENTS
 

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import dtypes
+from ..arrays import dtypes
+from ..arrays.sizes import PLAIN_SIZES, Sizes
 from ..attr_types import value_key
-from ..bounds import Bounds
 from ..errors import UnimplementedError
-from ..inference import Inference
-from ..linking import Kernel, named_keywords, quiet
 from ..mixing import refuse_foreign_error
+from ..model.bounds import Bounds
+from ..model.inference import Inference
+from ..model.linking import Kernel, named_keywords, quiet
+from ..model.signature import OPEN, flatten
 from ..shapes import describe
-from ..signature import OPEN, flatten
-from ..sizes import PLAIN_SIZES, Sizes
-from ..state import ContextFinder, KernelContext
 from . import results
 from .backends import Dispatcher
 from .input_checks import check_values, check_writable
 from .overrides import without_override
+from .state import ContextFinder, KernelContext
 
 if TYPE_CHECKING:
     from .op import Op

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from ..dtypes import Array
+from ..arrays.dtypes import Array
+from ..arrays.immutable import frozen
 from ..errors import OpError, ResourceExhaustedError
-from ..immutable import frozen
-from ..inference import Inference
+from ..model.inference import Inference
+from ..model.signature import flatten, group
 from ..shapes import Shape, TensorInfo
-from ..signature import flatten, group
 from . import results
 from .argument_keys import family_key, holds_long_text, raw_key
 from .cache import MAX_ENTRIES

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import TypeAlias
 
+from ..arrays.dtypes import Array
+from ..arrays.tensors import TensorLike
 from ..attr_types import Func
-from ..dtypes import Array
 from ..errors import FailedPreconditionError
-from ..tensors import TensorLike
 
 FunctionCaller: TypeAlias = Callable[[Func, Sequence[TensorLike]], list[Array]]
 

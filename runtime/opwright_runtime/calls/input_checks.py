@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
-from ..bounds import Bounds
+from ..arrays import dtypes
 from ..errors import InvalidArgumentError
-from ..signature import InputItem, Signature
+from ..model.bounds import Bounds
+from ..model.signature import InputItem, Signature
 
 
 def check_values(

@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from .. import inference
-from ..attr_types import Attr
+from ..arrays.sizes import PLAIN_SIZES, Sizes
 from ..dialect import Dialect
 from ..errors import UnimplementedError
-from ..inference import Inference
-from ..linking import Kernel, load_function
-from ..rules.declarations import NO_RULES, Rules
-from ..signature import Arg, Signature
-from ..sizes import PLAIN_SIZES, Sizes
+from ..model import inference
+from ..model.attr import Attr
+from ..model.declarations import NO_RULES, Rules
+from ..model.inference import Inference
+from ..model.linking import Kernel, load_function
+from ..model.signature import Arg, Signature
 from .backends import Backend
 from .cache import CallCache
 from .checked_call import CheckedCall

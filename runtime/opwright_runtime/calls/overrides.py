@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
-from ..linking import Kernel
 from ..mixing import refuse_foreign
+from ..model.linking import Kernel
 
 Overrides: TypeAlias = Mapping[Any, Kernel]
 """Kernels by the `Op` whose own they replace."""

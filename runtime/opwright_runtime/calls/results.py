@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
-from ..attr_types import Attr
-from ..dtypes import Array
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
+from ..arrays.sizes import MAX_RANK
 from ..errors import InternalError, InvalidArgumentError
-from ..inference import Inference
-from ..shapes import MAX_RANK, TensorInfo, compatible, format_shape
-from ..signature import OPEN, Signature, group
+from ..model.attr import Attr
+from ..model.inference import Inference
+from ..model.signature import OPEN, Signature, group
+from ..shapes import TensorInfo, compatible, format_shape
 
 
 def require_possible(outputs: Sequence[TensorInfo]) -> None:

@@ -24,14 +24,14 @@ from typing import Any
 
 import numpy as np
 
-from ..bounds import Bounds
-from ..dtypes import Array, to_numpy
+from ..arrays.dtypes import Array, to_numpy
 from ..errors import OpError
-from ..inference import Inference
-from ..linking import quiet
 from ..mixing import refuse_foreign_error
+from ..model.bounds import Bounds
+from ..model.inference import Inference
+from ..model.linking import quiet
+from ..model.signature import Arg
 from ..shapes import compatible
-from ..signature import Arg
 from .argument_keys import EXACT_TYPES, holds_only_ints, literal_key
 from .checked_call import CheckedCall
 from .overrides import current_overrides

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import Array
-from ..rules.operations import ARITHMETIC, MAX_INT, ORDERINGS
+from ..arrays.dtypes import Array
+from ..arrays.sizes import Sizes
+from ..model.operations import ARITHMETIC, MAX_INT, ORDERINGS
 from ..shapes import TensorInfo
-from ..sizes import Sizes
 
 MAX_VALUE_ELEMENTS = 64
 _MAX_LINES = 2000

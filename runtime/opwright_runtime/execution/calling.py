@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import dtypes
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
+from ..arrays.tensors import TensorLike
 from ..attr_types import Func
 from ..calls.functions import function_caller
-from ..dtypes import Array
 from ..errors import InvalidArgumentError, NotFoundError, OpError
 from ..graph.functions import Function
 from ..graph.graph import Graph
-from ..tensors import TensorLike
 from .running import Plan, refuse_dead, to_feed
 from .stepping import give_up_if_due, run_steps
 from .steps import MutatingStep, Run

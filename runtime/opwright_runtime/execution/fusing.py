@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .. import dtypes
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
 from ..calls.cache import types_of
 from ..calls.checked_call import CheckedCall
-from ..dtypes import Array
 from ..errors import OpError
 from ..graph.node import Node
-from ..linking import Kernel
+from ..model.linking import Kernel
 from .steps import Conditional, Run, Step, raise_at
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..attr_types import value_key
 from ..calls.op import Op
+from ..calls.state import LazyStore, Store
 from ..errors import InvalidArgumentError, OpError, ResourceExhaustedError
 from ..graph.functions import Function, funcs_of
 from ..graph.graph import Graph
@@ -12,7 +13,6 @@ from ..graph.loops import MAX_NESTING, Loop, is_back_edge, is_invariant
 from ..graph.mutation import around_changes, is_changed
 from ..graph.node import Node, Output
 from ..graph.static_types import constant_value, types_of
-from ..state import LazyStore, Store
 from .calling import CallingStep
 from .fusing import fuse_steps
 from .running import Plan, Port

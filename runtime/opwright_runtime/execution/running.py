@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import tensors
+from ..arrays import tensors
+from ..arrays.dtypes import Array
 from ..calls import results
-from ..dtypes import Array
 from ..errors import InvalidArgumentError, OpError
 from ..graph.node import Output
 from ..shapes import TensorInfo, compatible, format_shape

@@ -6,13 +6,13 @@ import time
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self
 
+from ..arrays.tensors import TensorLike
 from ..calls.overrides import current_overrides
+from ..calls.state import Cancellation, Store, current_scope
 from ..errors import CancelledError, InvalidArgumentError
 from ..graph.graph import Graph
 from ..graph.node import Node, Output
 from ..mixing import refuse_foreign
-from ..state import Cancellation, Store, current_scope
-from ..tensors import TensorLike
 from .planning import Site, Tensor, make_plan
 from .running import Plan, execute
 from .steps import Run, StepHook

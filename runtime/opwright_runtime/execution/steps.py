@@ -5,10 +5,11 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from .. import dtypes
+from ..arrays import dtypes
 from ..calls.cache import Guard
 from ..calls.checked_call import CheckedCall
 from ..calls.overrides import Overrides
+from ..calls.state import Cancellation, KernelContext, Store
 from ..errors import (
     InternalError,
     InvalidArgumentError,
@@ -19,8 +20,7 @@ from ..errors import (
 from ..graph.builtin import OpaqueNode, Refusal
 from ..graph.node import Node
 from ..graph.static_types import constant_value, input_entries
-from ..signature import flatten
-from ..state import Cancellation, KernelContext, Store
+from ..model.signature import flatten
 
 DEAD: Any = object()
 """The value of a switch's output that was not chosen, and of all that needs it."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from ..arrays.sizes import Sizes
 from ..shapes import TensorInfo
-from ..sizes import Sizes
 
 
 class Arrays(Protocol):

@@ -5,15 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from .. import dtypes, inference
-from ..applied_rules import AppliedRules
-from ..dtypes import Array
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
 from ..errors import UnimplementedError
-from ..rules.evaluation import Evaluator
-from ..rules.operations import ARITHMETIC
-from ..rules.trees import Tree
+from ..model import inference
+from ..model.applied_rules import AppliedRules
+from ..model.evaluation import Evaluator
+from ..model.operations import ARITHMETIC
+from ..model.signature import Signature
+from ..model.trees import Tree
 from ..shapes import TensorInfo
-from ..signature import Signature
 from .arrays import Arrays
 from .formulas import has_gradients
 

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from .. import dtypes
+from ..arrays import dtypes
 from ..errors import UnimplementedError
-from ..rules.trees import Tree, mentions, names_in, operands
-from ..signature import Signature
+from ..model.signature import Signature
+from ..model.trees import Tree, mentions, names_in, operands
 
 _LEAVE_ELEMENTS_ALONE = ("shape", "rank", "dtype", "len", "absent", "grad")
 

@@ -5,16 +5,16 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .. import dtypes, tensors
+from ..arrays import dtypes, tensors
+from ..arrays.dtypes import Array
+from ..arrays.sizes import PLAIN_SIZES
 from ..calls.op import Op
 from ..calls.overrides import op_of
 from ..calls.results import detach
 from ..dialect import Dialect
-from ..dtypes import Array
 from ..errors import InvalidArgumentError, OpError, UnimplementedError
+from ..model.signature import OPEN, Arg, by_spec_name, flatten, group
 from ..shapes import TensorInfo, compatible, format_shape
-from ..signature import OPEN, Arg, by_spec_name, flatten, group
-from ..sizes import PLAIN_SIZES
 from .backward import backward
 from .formulas import gradient_of, has_gradients
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..attr_types import Attr
+from ..arrays.dtypes import Array
+from ..arrays.tensors import TensorLike
 from ..attrs import Attrs as AttrsBase
 from ..calls.op import Op
 from ..dialect import Dialect
-from ..dtypes import Array
 from ..errors import InvalidArgumentError
-from ..signature import Arg
-from ..tensors import TensorLike
+from ..model.attr import Attr
+from ..model.signature import Arg
 from .fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs
 from .node import Node, Output, Source, opnum_of
 

@@ -6,8 +6,8 @@ Nodes refer to each other by number, so neither depth nor cycles matter.
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..calls.old_names import stored_value
 from ..mixing import refuse_foreign
-from ..old_names import stored_value
 from .editing import Counts, resize_outputs
 from .node import Node
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .. import tensors
+from ..arrays import tensors
 from ..errors import InvalidArgumentError
-from ..inference import MAX_OUTPUTS
+from ..model.inference import MAX_OUTPUTS
+from ..model.signature import OPEN, Signature, group
 from ..shapes import TensorInfo
-from ..signature import OPEN, Signature, group
 from .builtin import Constant, OpaqueNode
 from .node import Node, Output
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
 from ..attrs import Attrs
+from ..calls.old_names import warn_if_deprecated
 from ..errors import InvalidArgumentError
 from ..mixing import refuse_foreign
-from ..old_names import warn_if_deprecated
-from ..signature import group
+from ..model.signature import group
 
 if TYPE_CHECKING:
     from .node import Node, Output, Source

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import Any, Self, TypeVar
 
-from ..attr_types import Attr
-from ..dtypes import DTypeLike
+from ..arrays.dtypes import DTypeLike
+from ..calls.old_names import renamed
 from ..errors import InvalidArgumentError, NotFoundError, OpError
 from ..mixing import refuse_foreign
-from ..old_names import renamed
+from ..model.attr import Attr
+from ..model.signature import Signature
 from ..shapes import TensorInfo
-from ..signature import Signature
 from . import copying, editing, rewiring, traversal
 from .functions import Function, Library
 from .node import GraphBase, Node, Output, Source, Use

@@ -6,7 +6,7 @@ no node that makes, reads or changes it is folded, merged, fused or reordered.
 
 from collections.abc import Iterable
 
-from ..signature import flatten
+from ..model.signature import flatten
 from .node import Node, Output
 
 

@@ -12,14 +12,14 @@ from typing import (
     TypeVar,
 )
 
+from ..arrays.tensors import TensorLike
+from ..calls.old_names import add_old_members, has_old_names
 from ..calls.op import Op
 from ..dialect import Dialect
 from ..errors import OpError
 from ..mixing import refuse_foreign
-from ..old_names import add_old_members, has_old_names
+from ..model.signature import group
 from ..shapes import Shape
-from ..signature import group
-from ..tensors import TensorLike
 from .annotations import Annotated
 from .fields import NodeAttrs, NodeOutputs
 from .visitor import Visitor

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .. import tensors
+from ..arrays import tensors
 from ..errors import InvalidArgumentError
 from .builtin import Constant
 from .node import Node, Output, Source

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from contextvars import Context
 from typing import Any, NamedTuple
 
-from .. import inference
+from ..arrays.dtypes import Array
+from ..arrays.immutable import frozen
 from ..calls.overrides import current_overrides
-from ..dtypes import Array
 from ..errors import OpError
-from ..immutable import frozen
+from ..model import inference
+from ..model.signature import group
 from ..shapes import TensorInfo
-from ..signature import group
 from .builtin import Constant, OpaqueNode
 from .mutation import is_changed
 from .node import Node, Output

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import Array
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
 from ..shapes import format_shape
 
 Results: TypeAlias = Mapping[str, Array | None]

@@ -5,18 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import dtypes, shapes
+from .. import shapes
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
 from ..attr_types import value_key
 from ..calls import results
 from ..calls.op import Op
-from ..dtypes import Array
+from ..calls.state import KernelContext
 from ..errors import InvalidArgumentError, UnimplementedError
-from ..inference import Inference
-from ..linking import Kernel
+from ..model.inference import Inference
+from ..model.linking import Kernel
+from ..model.signature import flatten, group
+from ..sampling.calls import each_array
 from ..shapes import TensorInfo
-from ..signature import flatten, group
-from ..state import KernelContext
-from .drawing.calls import each_array
 
 
 class InputChanged(AssertionError):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes, tensors
+from ..arrays import dtypes, tensors
 
 _TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float64": 1e-7, "complex128": 1e-7}
 _USUAL_TOLERANCE = 1e-5

@@ -7,10 +7,10 @@ from types import MappingProxyType
 from typing import Any
 from unittest import SkipTest
 
-from ..bounds import Bounds
 from ..calls.overrides import op_of
-from .drawing.calls import DrawnCall, Narrowing
-from .drawing.search import Drawer
+from ..model.bounds import Bounds
+from ..sampling.calls import DrawnCall, Narrowing
+from ..sampling.search import Drawer
 from .examples import call_in
 from .gradients import Differentiator, check_formulas
 from .subjects import subjects_of

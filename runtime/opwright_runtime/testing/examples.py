@@ -10,17 +10,18 @@ from unittest import SkipTest
 
 import numpy as np
 
-from .. import dtypes, errors
+from .. import errors
+from ..arrays import dtypes
 from ..calls.backends import REFERENCE, use_backend
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, override_kernels
+from ..calls.state import fresh_state
 from ..errors import InvalidArgumentError
-from ..linking import Kernel
-from ..rules.declarations import LEADING_AXES
-from ..signature import Arg
-from ..state import fresh_state
+from ..model.declarations import LEADING_AXES
+from ..model.linking import Kernel
+from ..model.signature import Arg
+from ..sampling.calls import DrawnCall
 from .calls import Call, check_call, run_checked
-from .drawing.calls import DrawnCall
 from .scope import without_deprecations
 from .subjects import kernels_under_test, usable_backends
 

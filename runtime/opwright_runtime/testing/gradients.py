@@ -9,16 +9,16 @@ from unittest import SkipTest
 
 import numpy as np
 
+from ..arrays.dtypes import Array
 from ..attr_types import value_key
 from ..calls.op import Op
-from ..dtypes import Array
+from ..calls.state import fresh_state
 from ..errors import UnimplementedError
 from ..gradients import backward, gradient_of
 from ..gradients.on_numpy import NumpyArrays
-from ..signature import Arg, InputItem, flatten
-from ..state import fresh_state
+from ..model.signature import Arg, InputItem, flatten
+from ..sampling.calls import DrawnCall, each_array
 from .agreement import is_inexact
-from .drawing.calls import DrawnCall, each_array
 from .pasting import program
 from .scope import without_deprecations
 from .slopes import judge

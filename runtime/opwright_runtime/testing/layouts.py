@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..dtypes import Array
+from ..arrays.dtypes import Array
 
 
 class Layout(NamedTuple):

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .. import dtypes
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
 from ..attr_types import Func
 from ..calls.op import Op
-from ..dtypes import Array
 from ..mixing import RUNTIME
-from .drawing.calls import DrawnCall
+from ..sampling.calls import DrawnCall
 from .layouts import Layout
 
 

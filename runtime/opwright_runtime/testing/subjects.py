@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from ..calls.backends import REFERENCE, Backend
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, op_of
+from ..calls.state import fresh_state
 from ..errors import InternalError, OpError, UnimplementedError
-from ..linking import Kernel, lacks_dependency
-from ..signature import group
-from ..state import fresh_state
+from ..model.linking import Kernel, lacks_dependency
+from ..model.signature import group
+from ..sampling.calls import DrawnCall
 from .agreement import Results
 from .calls import InputChanged, run_checked
-from .drawing.calls import DrawnCall
 from .scope import without_deprecations
 
 KERNELS_VARIABLE = "OPWRIGHT_TEST_KERNELS"

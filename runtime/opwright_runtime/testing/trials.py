@@ -8,9 +8,9 @@ from types import MappingProxyType
 
 import numpy as np
 
+from ..sampling.calls import DrawnCall
 from . import variants
 from .agreement import Results, disagreement, epsilon_of, is_inexact, usual_tolerance
-from .drawing.calls import DrawnCall
 from .layouts import Layout
 from .pasting import program
 from .subjects import Refused, Subject

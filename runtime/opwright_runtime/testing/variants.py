@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
-from ..dtypes import Array
-from ..signature import Arg
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
+from ..model.signature import Arg
+from ..sampling.calls import DrawnCall
 from .agreement import is_inexact
-from .drawing.calls import DrawnCall
 from .layouts import LAYOUTS, READ_ONLY, Layout
 
 _RANDOM_NEIGHBOURS = 16

@@ -7,9 +7,9 @@ from math import inf, nan
 
 from torch import Tensor
 
+from ..arrays.dtypes import DType, DTypeLike, Number, NumberLike
 from ..attrs import merges_attrs
-from ..deprecation import deprecated
-from ..dtypes import DType, DTypeLike, Number, NumberLike
+from ..calls.deprecation import deprecated
 from ..shapes import Shape, ShapeLike
 from .arguments import TensorLike
 from .operators import Operator

@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-from ..attr_types import Attr
 from ..errors import InvalidArgumentError
-from ..signature import Signature
+from ..model.attr import Attr
+from ..model.signature import Signature
 from . import literals
 from .arrays import TORCH_DTYPES, dtype_name
 

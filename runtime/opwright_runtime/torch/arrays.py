@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .. import dtypes
-from ..dtypes import Array
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
 
 TORCH_DTYPES: dict[str, torch.dtype] = {
     name: getattr(torch, name) for name in dtypes.IN_TORCH

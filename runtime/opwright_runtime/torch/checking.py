@@ -10,15 +10,15 @@ from torch import Tensor
 from torch._subclasses.fake_tensor import is_fake
 from torch.utils._pytree import tree_any, tree_map, tree_map_only
 
-from .. import inference
-from ..attr_types import Attr
+from ..arrays.dtypes import Array
 from ..calls.op import Op
-from ..dtypes import Array
 from ..errors import InvalidArgumentError, OpError
-from ..inference import Inference
-from ..linking import Kernel, load_function
+from ..model import inference
+from ..model.attr import Attr
+from ..model.inference import Inference
+from ..model.linking import Kernel, load_function
+from ..model.signature import Signature, flatten
 from ..shapes import TensorInfo
-from ..signature import Signature, flatten
 from .arrays import TORCH_DTYPES, dtype_name, to_array
 from .symbols import SYMBOLIC_SIZES, example_of
 

@@ -7,9 +7,9 @@ import torch
 from torch._library import custom_ops, utils
 from torch.utils._pytree import tree_map_only
 
-from ..attr_types import Attr
 from ..errors import UnimplementedError
-from ..signature import Arg, Signature
+from ..model.attr import Attr
+from ..model.signature import Arg, Signature
 from .arrays import dtype_name
 
 _Fake = Callable[[list[Any], list[Any]], Any]

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from ..errors import UnimplementedError
-from ..inference import Inference
+from ..model.inference import Inference
+from ..model.signature import OPEN, Arg, Signature, group
 from ..shapes import TensorInfo
-from ..signature import OPEN, Arg, Signature, group
 from .arrays import TORCH_DTYPES
 
 

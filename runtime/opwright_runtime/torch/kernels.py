@@ -13,9 +13,9 @@ from ..calls.direct import Caller
 from ..calls.op import Op
 from ..calls.overrides import current_overrides
 from ..errors import InvalidArgumentError, UnimplementedError
-from ..linking import Kernel, named_keywords
 from ..mixing import refuse_foreign_error
-from ..signature import InputItem, flatten
+from ..model.linking import Kernel, named_keywords
+from ..model.signature import InputItem, flatten
 from . import arrays
 from .checking import CPU, check, device_of, has_data
 from .existing import ExistingOperator

@@ -16,9 +16,9 @@ import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
+from ..arrays.sizes import MAX_RANK
 from ..errors import InvalidArgumentError
-from ..shapes import MAX_RANK
-from ..signature import Arg
+from ..model.signature import Arg
 
 _LEADING = "str _layout, SymInt[] _ints, float[] _floats"
 _REQUIRED_TENSOR = re.compile(r"\bTensor (?=\w+[,)])")

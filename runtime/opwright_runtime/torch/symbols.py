@@ -8,7 +8,7 @@ from torch.fx.experimental.symbolic_shapes import (
     has_free_unbacked_symbols,
 )
 
-from ..sizes import Sizes
+from ..arrays.sizes import Sizes
 
 
 class SymbolicSizes(Sizes):

@@ -8,17 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .. import dtypes
-from ..attr_types import Attr, value_key
+from ..arrays import dtypes
+from ..attr_types import value_key
 from ..calls import results
 from ..calls.backends import REFERENCE, Backend, in_order, preferred_backend
 from ..calls.cache import MAX_ENTRIES
 from ..calls.input_checks import check_bounds
 from ..calls.op import Op
+from ..calls.state import ContextFinder
 from ..errors import InternalError
+from ..model.attr import Attr
+from ..model.signature import OPEN, flatten
 from ..shapes import TensorInfo
-from ..signature import OPEN, flatten
-from ..state import ContextFinder
 from .arrays import TORCH_DTYPES, dtype_name, to_array
 from .checking import check, device_of, has_data, to_literal_tensor
 

@@ -15,17 +15,17 @@ from torch._subclasses import FakeTensorMode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from .. import dtypes
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
 from ..calls.backends import Backend, use_backend
 from ..calls.op import Op
 from ..calls.overrides import op_of, override_kernels
-from ..dtypes import Array
+from ..calls.state import fresh_state
 from ..errors import UnimplementedError
 from ..gradients import gradient_of
 from ..gradients.formulas import has_gradients
-from ..linking import lacks_dependency
-from ..state import fresh_state
-from ..testing.drawing.calls import DrawnCall, each_array
+from ..model.linking import lacks_dependency
+from ..sampling.calls import DrawnCall, each_array
 from ..testing.drawn import Draws
 from ..testing.examples import intercepting, kernel_from
 from ..testing.gradients import Differentiator, check_formulas

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from opwright.spec.loader import load_specs
-from opwright_runtime import Graph, Session, dtypes, errors
+from opwright_runtime import Graph, Session, errors
+from opwright_runtime.arrays import dtypes
 from opwright_runtime.graph import passes
 from tests.project.test_manual import blocks
 from tests.workspace import REPOSITORY, Workspace

@@ -3,7 +3,7 @@ import pytest
 
 from opwright_kernels.cpu.halves import as_bits, load, store
 from opwright_kernels.cpu.jit import jit
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
 from tests.kernels.scripts import run_python
 
 

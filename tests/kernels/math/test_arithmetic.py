@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import opwright_tf as ops
-from opwright_runtime.dtypes import GROUPS
+from opwright_runtime.arrays.dtypes import GROUPS
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
 
 INF, NAN = np.inf, np.nan

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import opwright_tf as ops
-from opwright_runtime.dtypes import GROUPS
+from opwright_runtime.arrays.dtypes import GROUPS
 from opwright_runtime.errors import UnimplementedError
 
 CASTABLE = [

@@ -3,7 +3,7 @@
 import threading
 from concurrent.futures import Future
 
-from opwright_runtime.state import Cancellation, KernelContext, Store
+from opwright_runtime.calls.state import Cancellation, KernelContext, Store
 
 PATIENCE = 30  # seconds; only a failing test waits this long
 

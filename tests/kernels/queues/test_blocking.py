@@ -12,7 +12,8 @@ import pytest
 
 import opwright_tf as ops
 from opwright_kernels.queues import operations
-from opwright_runtime import Graph, Session, dtypes, errors
+from opwright_runtime import Graph, Session, errors
+from opwright_runtime.arrays import dtypes
 from tests.kernels.queues.background import (
     PATIENCE,
     Background,

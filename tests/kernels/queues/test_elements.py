@@ -8,7 +8,8 @@ import pytest
 
 import opwright_tf as ops
 from opwright_kernels.random import philox
-from opwright_runtime import dtypes, errors
+from opwright_runtime import errors
+from opwright_runtime.arrays import dtypes
 from tests.kernels.queues.model import ShuffleList
 
 INTS = {"component_types": ["int32"]}

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import opwright_tf as ops
-from opwright_runtime import Graph, Session, dtypes, errors, fresh_state
+from opwright_runtime import Graph, Session, errors, fresh_state
+from opwright_runtime.arrays import dtypes
 
 INTS = {"component_types": ["int32"]}
 

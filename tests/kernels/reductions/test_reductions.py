@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import opwright_tf as ops
 from opwright_runtime import infer
-from opwright_runtime.dtypes import GROUPS
+from opwright_runtime.arrays.dtypes import GROUPS
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import TensorInfo
 

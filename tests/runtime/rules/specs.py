@@ -7,8 +7,9 @@ from opwright.spec.checking import check_spec
 from opwright.spec.families import own_part
 from opwright.spec.parsing import parse
 from opwright.spec.yaml_reader import parse_document
-from opwright_runtime import TensorInfo, inference
-from opwright_runtime.sizes import PLAIN_SIZES
+from opwright_runtime import TensorInfo
+from opwright_runtime.arrays.sizes import PLAIN_SIZES
+from opwright_runtime.model import inference
 
 
 def signature(text):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from opwright_runtime import TensorInfo, errors
-from opwright_runtime.sizes import Sizes
+from opwright_runtime.arrays.sizes import Sizes
 from tests.runtime.rules.specs import infer, signature
 
 SPEC = """

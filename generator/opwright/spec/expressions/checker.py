@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from opwright_runtime import dtypes
-from opwright_runtime.rules.operations import ARITHMETIC, ORDERINGS
-from opwright_runtime.rules.trees import ACCESSORS
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.model.operations import ARITHMETIC, ORDERINGS
+from opwright_runtime.model.trees import ACCESSORS
 
 from ...diagnostics import suggest
 from .functions import FUNCTIONS

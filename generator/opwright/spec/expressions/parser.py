@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from opwright_runtime.rules.operations import MAX_INT
-from opwright_runtime.rules.trees import ACCESSORS, Tree
+from opwright_runtime.model.operations import MAX_INT
+from opwright_runtime.model.trees import ACCESSORS, Tree
 
 from ...diagnostics import suggest
 from .functions import FUNCTIONS

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from opwright_runtime import dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 
 from ...spec.source import CheckedExample
 from ..python.literals import literal, plain_values

@@ -1,6 +1,6 @@
 """The Python source for an op's inputs, outputs and attrs."""
 
-from opwright_runtime.signature import Arg
+from opwright_runtime.model.signature import Arg
 
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView, extend

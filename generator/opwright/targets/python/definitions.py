@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from opwright_runtime.attr_types import Attr
-from opwright_runtime.bounds import Bounds
 from opwright_runtime.calls.backends import Backend
-from opwright_runtime.rules.declarations import Cases, Require, Rules
-from opwright_runtime.signature import Arg
+from opwright_runtime.model.attr import Attr
+from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.declarations import Cases, Require, Rules
+from opwright_runtime.model.signature import Arg
 
 from ...resolve.view import ArgView
 from .literals import call_of, literal

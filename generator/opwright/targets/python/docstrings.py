@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from opwright_runtime.rules.declarations import format_rule
+from opwright_runtime.model.declarations import format_rule
 
 from ...resolve.view import ArgView, AttrView, OpView
 from .literals import LINE_LENGTH, docstring, literal, wrap

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from opwright_runtime import Func, dtypes
-from opwright_runtime.dtypes import Array
+from opwright_runtime import Func
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 
 from ...prose.formulas import MATHS, stands_alone
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from opwright_runtime.old_names import has_old_names
+from opwright_runtime.calls.old_names import has_old_names
 
 from ...resolve.lazy import known, lazy, reader
 from ...resolve.view import OpView, extend

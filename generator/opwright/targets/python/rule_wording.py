@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from opwright_runtime.bounds import Bounds
-from opwright_runtime.rules.declarations import Cases, ShapeRule, format_rule
-from opwright_runtime.rules.trees import names_in
+from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.declarations import Cases, ShapeRule, format_rule
+from opwright_runtime.model.trees import names_in
 
 from ...resolve.view import ArgView, AttrView, OpView
 from .literals import literal

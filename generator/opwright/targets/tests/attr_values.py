@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from opwright_runtime.attr_types import Attr, value_key
+from opwright_runtime.attr_types import value_key
+from opwright_runtime.model.attr import Attr
 
 # The empty tensor fits whichever dtype another attr asks for.
 _SAMPLES: dict[str, Sequence[Any]] = {

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opwright_runtime import dtypes, inference
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.calls.input_checks import check_values
-from opwright_runtime.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError, OpError
+from opwright_runtime.model import inference
+from opwright_runtime.model.signature import Arg, Signature
+from opwright_runtime.sampling.calls import DrawnCall
+from opwright_runtime.sampling.search import Drawer
 from opwright_runtime.shapes import describe
-from opwright_runtime.signature import Arg, Signature
-from opwright_runtime.testing.drawing.calls import DrawnCall
-from opwright_runtime.testing.drawing.search import Drawer
 
 from ...resolve.view import OpView
 

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
+from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.attr_types import value_key
-from opwright_runtime.dtypes import Array
 from opwright_runtime.gradients.formulas import grads_in
-from opwright_runtime.testing.drawing.calls import DrawnCall
-from opwright_runtime.testing.drawing.survey import Survey
+from opwright_runtime.sampling.calls import DrawnCall
+from opwright_runtime.sampling.survey import Survey
 
 from ...spec.draws import drawer_for, is_drawn
 from ...spec.source import Spec

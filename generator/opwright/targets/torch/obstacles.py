@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from opwright_runtime import dtypes
+from opwright_runtime.arrays import dtypes
 
 from ...diagnostics import Diagnostic, UserError
 from ...resolve.view import ArgView, OpView

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from ... import dtypes
-from ...dtypes import Array
+from ...arrays import dtypes
+from ...arrays.dtypes import Array
 from ...errors import OpError
 from ..builtin import Constant
 from ..graph import Graph

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .attr_types import Attr
-from .bounds import Bounds
-from .calls.input_checks import check_values
-from .calls.overrides import op_of
-from .errors import OpError
-from .rules.declarations import Cases, Require, ShapeRule
-from .shapes import TensorInfo, describe
-from .signature import Arg, Signature, by_spec_name, group
+from ..errors import OpError
+from ..model.attr import Attr
+from ..model.bounds import Bounds
+from ..model.declarations import Cases, Require, ShapeRule
+from ..model.signature import Arg, Signature, by_spec_name, group
+from ..shapes import TensorInfo, describe
+from .input_checks import check_values
+from .overrides import op_of
 
 
 class ArgSignature(NamedTuple):

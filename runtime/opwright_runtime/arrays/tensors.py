@@ -7,13 +7,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..errors import InvalidArgumentError
+from ..mixing import refuse_foreign
 from . import dtypes
 from .dlpack import SupportsDLPack, from_dlpack
 from .dtypes import Array
-from .errors import InvalidArgumentError
 from .immutable import frozen
-from .mixing import refuse_foreign
-from .shapes import MAX_RANK
+from .sizes import MAX_RANK
 
 TensorLike: TypeAlias = ArrayLike | SupportsDLPack | Sequence[Any]
 

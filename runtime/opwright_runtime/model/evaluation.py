@@ -5,9 +5,9 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any
 
+from ..arrays.sizes import PLAIN_SIZES, Sizes
 from ..errors import InvalidArgumentError
 from ..shapes import TensorInfo
-from ..sizes import PLAIN_SIZES, Sizes
 from .operations import (
     ARITHMETIC,
     ORDERINGS,

@@ -6,9 +6,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ..errors import InvalidArgumentError
 from . import dtypes
 from .dtypes import Array
-from .errors import InvalidArgumentError
 
 # These numbers and layouts are those of dlpack.h.
 _UINT = 1

@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .errors import UnimplementedError
-from .mixing import RUNTIME
+from ..errors import UnimplementedError
+from ..mixing import RUNTIME
 
 Kernel: TypeAlias = Callable[..., Any]
 _Kernel = TypeVar("_Kernel", bound=Kernel)

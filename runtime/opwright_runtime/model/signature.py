@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import dtypes, tensors
-from .attr_types import Attr
+from ..arrays import dtypes, tensors
+from ..errors import InvalidArgumentError
+from .attr import Attr
 from .bounds import Bounds
-from .errors import InvalidArgumentError
-from .rules.declarations import NO_RULES, TUPLE_ATTR_TYPES, Rules, ShapeRule
+from .declarations import NO_RULES, TUPLE_ATTR_TYPES, Rules, ShapeRule
 
 OPEN = -1
 """The length of a list output that the caller has left to the kernel."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
-from ..sizes import Sizes
+from ..arrays.sizes import Sizes
 
 MAX_STEPS = 1_000_000
 MAX_INT = 2**63 - 1

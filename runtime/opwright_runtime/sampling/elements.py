@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.random import RandomState  # its numbers never change with numpy's version
 
-from ... import dtypes
-from ...bounds import Bounds
-from ...dtypes import Array
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
+from ..model.bounds import Bounds
 
 SPREADS = {
     "small": ((-3, -0.125), (0.125, 3)),

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ... import dtypes
-from ...attr_types import Attr
-from ...rules.declarations import LEADING_AXES, Cases, ShapeRule
-from ...rules.trees import Tree, mentions, names_in, operands
-from ...signature import Arg, Signature
+from ..arrays import dtypes
+from ..model.attr import Attr
+from ..model.declarations import LEADING_AXES, Cases, ShapeRule
+from ..model.signature import Arg, Signature
+from ..model.trees import Tree, mentions, names_in, operands
 
 _ANY_DTYPE = ("float32", "float64", "float16", "int32")
 

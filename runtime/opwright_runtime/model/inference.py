@@ -6,15 +6,15 @@ The same rule checks a direct call, where all is known, and a graph, where littl
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from . import dtypes
+from ..arrays import dtypes
+from ..arrays.sizes import PLAIN_SIZES, Sizes
+from ..errors import InternalError, InvalidArgumentError
+from ..mixing import refuse_foreign_error
+from ..shapes import Shape, TensorInfo
 from .applied_rules import AppliedRules
-from .attr_types import Attr
-from .errors import InternalError, InvalidArgumentError
+from .attr import Attr
 from .linking import named_keywords
-from .mixing import refuse_foreign_error
-from .shapes import Shape, TensorInfo
 from .signature import OPEN, Arg, InputItem, Signature
-from .sizes import PLAIN_SIZES, Sizes
 
 MAX_OUTPUTS = 1_000_000
 

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ... import dtypes
-from ...bounds import Bounds
-from ...dtypes import Array
-from ...errors import InvalidArgumentError
-from ...rules.declarations import ANY_SIZE, LEADING_AXES, Cases, ShapeRule, run_name
-from ...rules.evaluation import Evaluator
-from ...rules.matching import Matcher
-from ...shapes import TensorInfo
-from ...signature import Arg
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
+from ..errors import InvalidArgumentError
+from ..model.bounds import Bounds
+from ..model.declarations import ANY_SIZE, LEADING_AXES, Cases, ShapeRule, run_name
+from ..model.evaluation import Evaluator
+from ..model.matching import Matcher
+from ..model.signature import Arg
+from ..shapes import TensorInfo
 from .attr_values import Options
 from .calls import DrawnCall, Narrowing
 from .elements import SPREADS, fill

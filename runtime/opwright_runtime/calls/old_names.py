@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
-from .attr_types import Attr
-from .errors import InvalidArgumentError
+from ..errors import InvalidArgumentError
+from ..model.attr import Attr
 
 
 def has_old_names(attrs: Sequence[Attr]) -> bool:

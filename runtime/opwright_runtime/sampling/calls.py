@@ -5,9 +5,9 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ...bounds import Bounds
-from ...dtypes import Array
-from ...signature import Arg, Signature, flatten
+from ..arrays.dtypes import Array
+from ..model.bounds import Bounds
+from ..model.signature import Arg, Signature, flatten
 
 
 class Narrowing(NamedTuple):

@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from . import errors
-from .attr_types import Attr
+from .. import errors
+from ..arrays.sizes import Sizes
+from ..errors import InternalError, InvalidArgumentError
+from ..shapes import Shape, TensorInfo, format_shape
+from .attr import Attr
 from .bounds import Bounds
-from .errors import InternalError, InvalidArgumentError
-from .rules.evaluation import Evaluator
-from .rules.matching import Matcher, Subject
-from .rules.operations import RuleError, format_value
-from .shapes import Shape, TensorInfo, format_shape
+from .evaluation import Evaluator
+from .matching import Matcher, Subject
+from .operations import RuleError, format_value
 from .signature import Arg, InputItem, Signature
-from .sizes import Sizes
 
 
 class AppliedRules:

@@ -3,6 +3,8 @@
 from itertools import zip_longest
 from typing import Any
 
+MAX_RANK = 64  # numpy's limit
+
 
 class Sizes:
     """Serves ints and unknowns. A framework with symbolic sizes overrides the first six.

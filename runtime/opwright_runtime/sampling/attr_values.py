@@ -6,8 +6,9 @@ from contextlib import suppress
 from random import Random
 from typing import Any, NamedTuple
 
-from ...attr_types import Attr, value_key
-from ...errors import InvalidArgumentError
+from ..attr_types import value_key
+from ..errors import InvalidArgumentError
+from ..model.attr import Attr
 from .survey import Survey
 
 _LARGEST = 10_000

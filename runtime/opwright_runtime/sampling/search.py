@@ -7,17 +7,18 @@ from random import Random
 
 import numpy as np
 
-from ... import dtypes, inference
-from ...attr_types import value_key
-from ...bounds import Bounds
-from ...calls.backends import Backend
-from ...calls.input_checks import check_values
-from ...errors import OpError
-from ...inference import Inference
-from ...linking import Kernel
-from ...rules.operations import RuleError
-from ...shapes import describe
-from ...signature import Signature
+from ..arrays import dtypes
+from ..attr_types import value_key
+from ..calls.backends import Backend
+from ..calls.input_checks import check_values
+from ..errors import OpError
+from ..model import inference
+from ..model.bounds import Bounds
+from ..model.inference import Inference
+from ..model.linking import Kernel
+from ..model.operations import RuleError
+from ..model.signature import Signature
+from ..shapes import describe
 from .attr_values import options_of
 from .calls import DrawnCall, Narrowing
 from .sketch import BROADCASTS, MAX_ELEMENTS, Choices, Key, Sketch, Source

@@ -1,0 +1,1 @@
+"""Arrays as ops see them: dtypes, sizes, literals, DLPack, and immutable memory."""

@@ -1,1 +1,0 @@
-"""Runs what a spec states of shapes and values: patterns, expressions and conditions."""
