@@ -6,11 +6,14 @@ and a footer that locates it. Each function raises ValueError with the damage it
 
 from collections.abc import Iterator
 
+import cramjam
+
 from .checksums import masked_crc32c
 
 _FOOTER_BYTES = 48
 _MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
 _SNAPPY = 1
+_MAX_SNAPPY_RATIO = 22  # at best, a copy of 64 bytes is coded in 3
 _MAX_KEY_BYTES = 4096
 
 
@@ -66,7 +69,7 @@ def _block(data: bytes, offset: int, size: int) -> bytes:
         raise ValueError("a block's checksum doesn't match")
     if stored[-1] > _SNAPPY:
         raise ValueError("a block is compressed in an unknown way")
-    return _unsnap(stored[:-1]) if stored[-1] else stored[:-1]
+    return _decompress(stored[:-1]) if stored[-1] else stored[:-1]
 
 
 def _entries(block: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -81,25 +84,12 @@ def _entries(block: bytes) -> Iterator[tuple[bytes, bytes]]:
         yield key, cursor.take(size)
 
 
-def _unsnap(data: bytes) -> bytes:
-    """Undoes Snappy, with which early versions of TensorFlow compressed blocks."""
-    cursor, result = Cursor(data), bytearray()
-    size = cursor.varint()
-    while cursor:
-        count, kind = divmod(cursor.fixed(1), 4)
-        if kind == 0:
-            result += cursor.take(
-                1 + (cursor.fixed(count - 59) if count > 59 else count)
-            )
-            continue
-        if kind == 1:
-            back, count = count >> 3 << 8 | cursor.fixed(1), count % 8 + 4
-        else:
-            back, count = cursor.fixed(2 if kind == 2 else 4), count + 1
-        if not 0 < back <= len(result):
-            raise ValueError("a compressed block repeats what it doesn't hold")
-        for _ in range(count):
-            result.append(result[-back])
-    if len(result) != size:
-        raise ValueError("a compressed block has the wrong size")
-    return bytes(result)
+def _decompress(data: bytes) -> bytes:
+    """Early versions of TensorFlow compressed blocks with Snappy."""
+    try:
+        # The declared size is allocated before anything is checked against it.
+        if cramjam.snappy.decompress_raw_len(data) > _MAX_SNAPPY_RATIO * len(data):
+            raise ValueError("a compressed block declares more than it can hold")
+        return bytes(cramjam.snappy.decompress_raw(data))
+    except cramjam.DecompressionError as error:
+        raise ValueError(f"a block can't be decompressed: {error}") from None

@@ -13,6 +13,7 @@ from opwright_runtime.graph import Function, OpaqueNode
 from opwright_runtime.model.inference import MAX_OUTPUTS
 
 from .graph_reading import GraphReader
+from .node_reading import rename_aliased_attrs
 from .stored import StoredPorts, forget_hints
 
 _Layout: TypeAlias = dict[str, int]
@@ -92,6 +93,7 @@ def _layout(
     library = next((each for each in libraries if node.op in each), None)
     if library is not None:
         signature = Graph.signature_of(library.node_class(node.op))
+        rename_aliased_attrs(node, signature)
         lengths = {
             arg.name: (arg.count or arg.dtype) if signature.is_list(arg) else ""
             for arg in signature.outputs

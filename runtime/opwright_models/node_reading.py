@@ -40,6 +40,7 @@ def read_known(
     producer: int,
 ) -> ReadNode:
     signature = graph.signature_of(node_class)
+    rename_aliased_attrs(message, signature)
     values = _read_attrs(message, signature)
     if (
         message.op == "Placeholder"
@@ -76,6 +77,20 @@ def read_known(
         _dtypes(signature, signature.inputs, counts, stated),
         _dtypes(signature, signature.outputs, output_counts, stated),
     )
+
+
+def rename_aliased_attrs(message: Message, signature: Signature) -> None:
+    """Give today's name to each attr that was saved before the spec renamed it."""
+    for name, attr in signature.attrs.items():
+        for alias in attr.aliases:
+            if alias not in message.attr or alias in signature.attrs:
+                continue
+            if name in message.attr:
+                raise InvalidArgumentError(
+                    f"attr {alias!r} is an old name of {name!r}, and the node has both"
+                )
+            message.attr[name].CopyFrom(message.attr[alias])
+            del message.attr[alias]
 
 
 def _read_attrs(message: Message, signature: Signature) -> dict[str, Any]:

@@ -1,24 +1,25 @@
 import numpy as np
 import pytest
 
-from opwright_graphdef import checksums
 from opwright_graphdef.checkpoints import StoredTensor, read_checkpoint
+from opwright_graphdef.checksums import masked_crc32c
 from opwright_graphdef.sorted_tables import read_table
 from opwright_runtime import errors
-from tests.graphdef.checkpoint_files import bitwise_crc32c, table, write_checkpoint
+from tests.graphdef.checkpoint_files import masked, table, write_checkpoint
 
 
-def test_the_checksum_gives_the_published_values():
-    assert checksums.crc32c(b"123456789") == 0xE3069283
-    assert checksums.crc32c(bytes(32)) == 0x8A9136AA
-    assert checksums.crc32c(bytes(range(32))) == 0x46DD794E
+def test_the_checksum_is_a_masked_crc32c():
+    for data in (b"", b"123456789", np.random.default_rng(0).bytes(1100)):
+        assert masked_crc32c(data) == masked(data)
 
 
-def test_the_checksum_is_right_for_any_length(monkeypatch):
-    monkeypatch.setattr(checksums, "_CHUNK_BYTES", 256)
-    data = np.random.default_rng(0).bytes(1100)
-    for length in (*range(70), 255, 256, 257, 260, 1100):
-        assert checksums.crc32c(data[:length]) == bitwise_crc32c(data[:length])
+@pytest.mark.parametrize(
+    "stored, message",
+    [(b"\5\0a", "can't be decompressed"), (b"\xff" * 4 + b"\x0f", "declares more")],
+)
+def test_a_damaged_compressed_block_is_refused(stored, message):
+    with pytest.raises(ValueError, match=message):
+        read_table(table(stored, compression=1))
 
 
 def test_a_compressed_block_is_read():

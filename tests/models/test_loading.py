@@ -153,3 +153,23 @@ def test_a_folder_must_be_a_saved_model(tmp_path):
 def test_dialects_must_be_generated_packages(tmp_path):
     with pytest.raises(errors.InvalidArgumentError, match="generated packages.*'mine'"):
         load_text(tmp_path, X, dialects=["mine"])
+
+
+def test_an_attr_loads_under_an_alias_and_is_saved_under_its_name(workspace, tmp_path):
+    workspace.write(
+        "specs/Scale.yaml",
+        """\
+        name: Scale
+        outputs: {y: {dtype: float32}}
+        attrs: {factor: {type: int, default: 2, aliases: [scale]}}
+        """,
+    )
+    dialects = [workspace.library()]
+    graph = load_text(tmp_path, node("y", "Scale", scale="i: 5"), dialects=dialects)
+    assert graph.node("y").factor == 5
+    models.save(graph, tmp_path / "again.pbtxt")
+    text = (tmp_path / "again.pbtxt").read_text()
+    assert 'key: "factor"' in text and 'key: "scale"' not in text
+    both = node("y", "Scale", scale="i: 5", factor="i: 6")
+    with pytest.raises(errors.InvalidArgumentError, match="old name of 'factor'"):
+        load_text(tmp_path, both, dialects=dialects)
