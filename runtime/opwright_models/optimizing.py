@@ -11,7 +11,7 @@ from opwright_runtime.graph import Constant
 from opwright_runtime.graph.builtin import Refusal
 from opwright_runtime.graph.passes import PassReport, run_passes
 from opwright_runtime.graph.passes.manager import kept_nodes
-from opwright_runtime.mixing import refuse_foreign
+from opwright_runtime.graph.type_checks import require_type
 
 from .bodies import simplify_bodies
 from .boundary import Boundary, Tensor, find_targets, likely_outputs
@@ -41,9 +41,7 @@ def optimize_with_reports(
     outputs: Iterable[Tensor] | Tensor | None,
 ) -> tuple[Graph, list[PassReport]]:
     """The new graph, and each step that led to it."""
-    if not isinstance(graph, Graph):
-        refuse_foreign(graph)
-        raise TypeError(f"optimize needs a Graph, got {type(graph).__name__}")
+    require_type(graph, Graph, "optimize needs a Graph")
     fed = [graph.output(tensor).name for tensor in _listed(inputs)]
     wanted = likely_outputs(graph) if outputs is None else _listed(outputs)
     signatures = graph.annot(Signatures)

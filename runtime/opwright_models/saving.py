@@ -16,7 +16,7 @@ from opwright_runtime.errors import (
     ResourceExhaustedError,
 )
 from opwright_runtime.graph.builtin import Refusal
-from opwright_runtime.mixing import refuse_foreign
+from opwright_runtime.graph.type_checks import require_type
 
 from .function_writing import write_functions
 from .node_writing import write_node
@@ -30,9 +30,7 @@ _TOO_LARGE = "the graph is too large for a file, whose limit is 2 GiB"
 
 def save(graph: Graph, path: str | os.PathLike[str]) -> None:
     """Write a GraphDef, as text for `.pbtxt`. An old file is replaced whole."""
-    if not isinstance(graph, Graph):
-        refuse_foreign(graph)
-        raise TypeError(f"save needs a Graph, got {type(graph).__name__}")
+    require_type(graph, Graph, "save needs a Graph")
     target = Path(path)
     message = _to_message(graph)
     try:

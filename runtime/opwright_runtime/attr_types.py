@@ -11,7 +11,6 @@ from .arrays import dtypes, tensors
 from .arrays.dtypes import Array
 from .arrays.immutable import frozen
 from .errors import InvalidArgumentError
-from .mixing import refuse_foreign
 from .shapes import Shape
 
 
@@ -173,7 +172,6 @@ def _to_func(value: object, label: str) -> Func:
     if isinstance(value, str):
         return Func(value)
     if not isinstance(value, Func):
-        refuse_foreign(value)
         raise refusal(label, "a function's name or a Func", value)
     return value
 

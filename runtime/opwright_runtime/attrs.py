@@ -133,8 +133,7 @@ def merges_attrs(
                 kwargs = renamed(op.name, named, kwargs, positional[: len(args)])
             if kwargs and (attrs := kwargs.get("attrs")) is not None:
                 if not isinstance(attrs, Attrs) or attrs._op is not op:
-                    refuse_foreign(attrs)
-                    raise InvalidArgumentError(_wrong_type(op, attrs), op=op.name)
+                    raise wrong_attrs(op, attrs)
                 values = dict(zip(optional, attrs._values.values(), strict=True))
                 for keyword in positional[: len(args)]:
                     values.pop(keyword, None)
@@ -147,12 +146,15 @@ def merges_attrs(
     return decorate
 
 
-def _wrong_type(op: Op[Any], attrs: object) -> str:
+def wrong_attrs(op: Op[Any], attrs: object, node: str | None = None) -> OpError:
+    """The error for a value that is not an instance of the op's `Attrs`."""
+    refuse_foreign(attrs)
     wanted, got = op.node_class.Attrs.__qualname__, type(attrs).__qualname__
     if isinstance(attrs, Attrs) and wanted == got:  # of another version, or library
         wanted += f" of {op.dialect._module}"
         got = f"that of {attrs._op.dialect._module}"
-    return f"attrs must be of type {wanted}, got {got}"
+    message = f"attrs must be of type {wanted}, got {got}"
+    return InvalidArgumentError(message, op=op.name, node=node)
 
 
 def _take_old_keywords(cls: Any, op: Op[Any]) -> None:

@@ -1,7 +1,7 @@
-"""Tells the objects of another copy of the runtime from plain mistakes.
+"""Explains the errors that come of mixing two copies of the runtime.
 
-A standalone library has its own copy, whose classes only look like these. A call or
-a run comes here only after a check has failed, so a good one pays nothing.
+A standalone library has its own copy, whose classes have the same names as these but
+are other classes. Callers ask only once a type check has failed.
 """
 
 import sys
@@ -17,15 +17,14 @@ class MixedRuntimesError(InvalidArgumentError, TypeError):
     """An object of one runtime was given to another."""
 
 
-def refuse_foreign(*values: object) -> None:
-    """Raise if one is another runtime's graph, node, Attrs, op or the like."""
-    for value in values:
-        if other := _other_runtime(value):
-            name = getattr(value, "__qualname__", f"this {type(value).__qualname__}")
-            raise MixedRuntimesError(
-                f"{name} belongs to {other}, and can't be used with {RUNTIME}: a "
-                "standalone library has its own runtime, and two runtimes don't mix"
-            )
+def refuse_foreign(value: object) -> None:
+    """Raise if it is another runtime's graph, node, Attrs, op or the like."""
+    if other := _other_runtime(value):
+        name = getattr(value, "__qualname__", f"this {type(value).__qualname__}")
+        raise MixedRuntimesError(
+            f"{name} belongs to {other}, and can't be used with {RUNTIME}: a "
+            "standalone library has its own runtime, and two runtimes don't mix"
+        )
 
 
 def refuse_foreign_error(error: BaseException, op: str | None = None) -> None:
@@ -49,7 +48,7 @@ def _other_runtime(value: object) -> str | None:
 
 
 def _is_runtime(package: str) -> bool:
-    # By what every release has had, since the other copy may be of any.
+    # The other copy may be of any release, so look for names that all of them have.
     names = getattr(sys.modules.get(package), "__dict__", {})
     errors = sys.modules.get(f"{package}.errors")
     base = getattr(errors, "OpError", None)

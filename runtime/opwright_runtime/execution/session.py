@@ -4,7 +4,7 @@ import numbers
 import threading
 import time
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from ..arrays.tensors import TensorLike
 from ..calls.overrides import current_overrides
@@ -12,7 +12,7 @@ from ..calls.state import Cancellation, Store, current_scope
 from ..errors import CancelledError, InvalidArgumentError
 from ..graph.graph import Graph
 from ..graph.node import Node, Output
-from ..mixing import refuse_foreign
+from ..graph.type_checks import require_type
 from .planning import Site, Tensor, make_plan
 from .running import Plan, execute
 from .steps import Run, StepHook
@@ -24,9 +24,7 @@ class Session:
     """Runs a graph. Several threads may call `run` at once."""
 
     def __init__(self, graph: Graph) -> None:
-        if not isinstance(graph, Graph):
-            refuse_foreign(graph)
-            raise TypeError(f"a session needs a Graph, got {type(graph).__name__}")
+        require_type(graph, Graph, "a session needs a Graph")
         self._graph = graph
         self._plans: tuple[int, dict[Hashable, Plan]] = (graph._version, {})
         self._states = Store()
@@ -99,19 +97,12 @@ class Session:
 
 
 def _as_tuple(fetches: Iterable[Tensor] | Output | Node) -> tuple[Tensor, ...]:
-    try:
-        items = (fetches,) if isinstance(fetches, Tensor) else tuple(fetches)
-    except TypeError:
-        refuse_foreign(fetches)
-        raise
     if type(fetches) is dict:  # its keys would be taken for names
         raise TypeError("fetches must be a list, got dict")
+    is_one = isinstance(fetches, Tensor) or not hasattr(fetches, "__iter__")
+    items: tuple[Any, ...] = (fetches,) if is_one else tuple(cast(Any, fetches))
     for item in items:
-        if not isinstance(item, Tensor):
-            refuse_foreign(item)
-            raise TypeError(
-                f"a fetch must be an output, a node or a name, got {type(item).__name__}"
-            )
+        require_type(item, Tensor, "a fetch must be an output, a node or a name")
     return items
 
 

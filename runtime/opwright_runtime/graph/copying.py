@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..calls.old_names import stored_value
-from ..mixing import refuse_foreign
 from .editing import Counts, resize_outputs
 from .node import Node
+from .type_checks import require_class
 
 if TYPE_CHECKING:
     from .graph import Graph
@@ -80,7 +80,8 @@ def graft(graph: "Graph", source: "Graph", prefix: str) -> dict[Node, Node]:
 
 
 def unpickle(graph_class: "type[Graph]", rows: Sequence[tuple[Any, ...]]) -> "Graph":
-    refuse_foreign(*{row[0] for row in rows})
+    for node_class in {row[0] for row in rows}:
+        require_class(node_class, Node, "a pickled node must be of an op's class")
     graph = graph_class()
     rebuild(graph, [_revalidated(Record(*row)) for row in rows])
     return graph

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
-from ..attrs import Attrs
+from ..attrs import Attrs, wrong_attrs
 from ..calls.old_names import warn_if_deprecated
-from ..errors import InvalidArgumentError
-from ..mixing import refuse_foreign
 from ..model.signature import group
 
 if TYPE_CHECKING:
@@ -89,13 +87,7 @@ class NodeAttrs(Generic[_Attrs]):
 
     def __set__(self, node: "Node", attrs: _Attrs) -> None:
         if not isinstance(attrs, self._class):
-            refuse_foreign(attrs)
-            raise InvalidArgumentError(
-                f"attrs must be of type {self._class.__qualname__}, "
-                f"got {type(attrs).__qualname__}",
-                op=node.opcode,
-                node=node.name,
-            )
+            raise wrong_attrs(node._op, attrs, node.name)
         node._edit(attrs=attrs._values)
 
 

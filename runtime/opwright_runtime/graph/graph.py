@@ -8,7 +8,6 @@ from typing import Any, Self, TypeVar
 from ..arrays.dtypes import DTypeLike
 from ..calls.old_names import renamed
 from ..errors import InvalidArgumentError, NotFoundError, OpError
-from ..mixing import refuse_foreign
 from ..model.attr import Attr
 from ..model.signature import Signature
 from ..shapes import TensorInfo
@@ -17,6 +16,7 @@ from .functions import Function, Library
 from .node import GraphBase, Node, Output, Source, Use
 from .printing import to_text
 from .static_types import types_of
+from .type_checks import require_class, require_type
 
 _Node = TypeVar("_Node", bound=Node)
 
@@ -72,9 +72,7 @@ class Graph(GraphBase):
             if node not in self._by_name:
                 raise NotFoundError(f"the graph has no node {node!r}")
             return self._by_name[node]
-        if not isinstance(node, Node):
-            refuse_foreign(node)
-            raise TypeError(f"expected a node or its name, got {type(node).__name__}")
+        require_type(node, Node, "expected a node or its name")
         if node not in self._nodes:
             where = "was removed" if node._graph is self else "is in another graph"
             raise InvalidArgumentError(f"node {node._name!r} {where}")
@@ -115,9 +113,7 @@ class Graph(GraphBase):
         name: str | None = None,
     ) -> _Node:
         """Create a node of any class, from inputs and attrs by their spec names."""
-        if not (isinstance(node_class, type) and issubclass(node_class, Node)):
-            refuse_foreign(node_class)
-            raise TypeError(f"add takes an op's class, got {node_class!r}")
+        require_class(node_class, Node, "add takes an op's class")
         node = object.__new__(node_class)
         try:
             signature = node._op.signature

@@ -17,11 +17,11 @@ from ..calls.old_names import add_old_members, has_old_names
 from ..calls.op import Op
 from ..dialect import Dialect
 from ..errors import OpError
-from ..mixing import refuse_foreign
 from ..model.signature import group
 from ..shapes import Shape
 from .annotations import Annotated
 from .fields import NodeAttrs, NodeOutputs
+from .type_checks import require_type
 from .visitor import Visitor
 
 if TYPE_CHECKING:
@@ -153,9 +153,7 @@ class Node(Annotated):
 
     def accept(self, visitor: Visitor[_Result]) -> _Result:
         """Call the visitor's method for this op, and return what it returns."""
-        if not isinstance(visitor, Visitor):
-            refuse_foreign(visitor)
-            raise TypeError(f"accept takes an instance of a Visitor, got {visitor!r}")
+        require_type(visitor, Visitor, "accept takes an instance of a Visitor")
         return visitor._dispatch(self)
 
     def __repr__(self) -> str:
@@ -193,12 +191,8 @@ class Node(Annotated):
         """What a generated constructor does, with its arguments in spec order."""
         self._op.warn_if_deprecated(stacklevel=4)
         try:
-            if not isinstance(graph, GraphBase):
-                refuse_foreign(graph)
-                raise TypeError(
-                    f"the first argument of {self.opcode} must be a Graph, "
-                    f"got {type(graph).__name__}"
-                )
+            wanted = f"the first argument of {self.opcode} must be a Graph"
+            require_type(graph, GraphBase, wanted)
             graph._create(self, name, inputs, attr_values)
         except OpError as error:
             error.op = error.op or self.opcode

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..attr_types import value_key
-from ..mixing import refuse_foreign
 from ..shapes import TensorInfo
 from .builtin import OpaqueNode
-from .node import Node, Output
+from .node import GraphBase, Node, Output
 from .static_types import types_of
+from .type_checks import require_type
 
 if TYPE_CHECKING:
     from .graph import Graph
@@ -28,7 +28,7 @@ def to_text(graph: "Graph") -> str:
 
 def to_dot(graph: "Graph") -> str:
     """The graph in Graphviz's DOT language, with control edges dashed."""
-    refuse_foreign(graph)
+    require_type(graph, GraphBase, "to_dot needs a Graph")
     numbers = {node: number for number, node in enumerate(graph)}
     lines = ["digraph {", '  node [shape=box, style=rounded, fontname="Helvetica"]']
     lines.append('  edge [fontname="Helvetica", fontsize=10]')

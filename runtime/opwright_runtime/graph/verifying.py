@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..mixing import refuse_foreign
 from .graph import Graph
 from .loops import without_back_edges
 from .node import Node
 from .static_types import empty_slots, types_of
 from .traversal import find_cycles, postorder
+from .type_checks import require_type
 
 
 class Problem(NamedTuple):
@@ -24,7 +24,7 @@ def verify(graph: Graph) -> list[Problem]:
 
     A conflict is reported where it arises, and not again downstream.
     """
-    refuse_foreign(graph)
+    require_type(graph, Graph, "verify needs a Graph")
     earlier = without_back_edges()
     found = find_cycles(postorder(graph, earlier), earlier)
     cycles = {_oldest_first(cycle)[0]: cycle for cycle in found}

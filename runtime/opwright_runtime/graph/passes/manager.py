@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ...errors import FailedPreconditionError, InvalidArgumentError
-from ...mixing import refuse_foreign
 from ..graph import Graph
 from ..node import Node, Output
+from ..type_checks import require_type
 
 Keep = Iterable[Node | Output | str] | Node | Output
 """What will be fed or fetched, as a session takes it."""
@@ -54,7 +54,8 @@ def run_passes(
 
 def kept_nodes(graph: Graph, keep: Keep) -> Collection[Node]:
     """The nodes that `keep` refers to, in its order."""
-    refuse_foreign(graph, keep)
+    require_type(graph, Graph, "a pass needs a Graph")
+    require_type(keep, Node | Output | Iterable, "keep must hold nodes or outputs")
     nodes = (
         (
             graph.node(item)
