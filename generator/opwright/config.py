@@ -13,7 +13,9 @@ from typing import Any
 from .diagnostics import Diagnostic, Position, UserError, suggest
 
 FORMATTERS = ("black", "ruff", "none")
-TARGETS = ("torch",)
+FRAMEWORKS = {"torch": "PyTorch"}
+"""Their titles, by the name that is their target's, their module's and their package's."""
+TARGETS = (*FRAMEWORKS,)
 """Those that are written only on request."""
 RUNTIME = "opwright_runtime"
 INSTALLED_PACKAGES = (
@@ -155,12 +157,13 @@ def _site_problem(table: object) -> str | None:
     return None
 
 
-def _targets_problem(names: object) -> str | None:
+def targets_problem(names: object) -> str | None:
     if not isinstance(names, list):
-        return f'targets must be a list, such as ["torch"], got {names!r}'
+        return f'targets must be a list, such as ["{TARGETS[0]}"], got {names!r}'
     for name in names:
         if name not in TARGETS:
-            hint = suggest(name, TARGETS) or "; only torch has to be asked for"
+            optional = f"; the optional ones are: {', '.join(TARGETS)}"
+            hint = suggest(name, TARGETS) or optional
             return f"there is no target {name!r} to add{hint}"
     return None
 
@@ -172,7 +175,7 @@ def _setting_problem(key: str, value: object) -> str | None:
     if key == "site":
         return _site_problem(value)
     if key == "targets":
-        return _targets_problem(value)
+        return targets_problem(value)
     if key == "allow":
         is_list = isinstance(value, list) and all(isinstance(v, str) for v in value)
         problem = f'allow must be a list, such as ["op-removed:Foo"], got {value!r}'

@@ -105,3 +105,18 @@ def test_without_pytorch_the_library_works_and_its_test_is_skipped(workspace):
     run = workspace.spawn("pytest", "-q", "-rs", "--import-mode=importlib")
     assert run.status == 0 and "1 skipped" in run.lines[-1], run.output
     assert "PyTorch is not installed" in run.output
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_users_template_overrides_the_pytorch_section(workspace, is_on):
+    workspace.add_scale_shift()
+    workspace.write(
+        "templates/docs/op.md.jinja",
+        '{% extends "opwright/docs/op.md.jinja" %}\n'
+        "{% block torch %}\n{{ super() }}\nMore on {{ op.name }}.\n{% endblock %}\n",
+    )
+    options = ["--target", "torch"] if is_on else []
+    workspace.generate("--templates", "templates", *options)
+    page = workspace.snapshot()["docs/ScaleShift.md"].decode()
+    before, _ = page.split("More on ScaleShift.\n\n## Attrs")
+    assert ("## PyTorch" in before) == is_on

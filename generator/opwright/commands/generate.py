@@ -12,17 +12,13 @@ from ..config import Config, load_config
 from ..diagnostics import UserError
 from ..reporting import counted
 from ..spec.memory import Memory
-from .options import SpecsArgument, valid_package
+from .options import SpecsArgument, TargetsOption, valid_package
 
 
 class Formatter(StrEnum):
     BLACK = "black"
     RUFF = "ruff"
     NONE = "none"
-
-
-class Target(StrEnum):
-    TORCH = "torch"
 
 
 def generate(
@@ -55,10 +51,7 @@ def generate(
             show_default=False,
         ),
     ] = None,
-    target: Annotated[
-        list[Target] | None,
-        typer.Option(help="Add NAME.torch, the ops for PyTorch.", show_default=False),
-    ] = None,
+    target: TargetsOption = None,
     check: Annotated[
         bool,
         typer.Option(

@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 
 import typer
 
-from ..config import package_problem
+from ..config import TARGETS, package_problem, targets_problem
 from ..reporting import Format
 
 SpecsArgument: TypeAlias = Annotated[
@@ -23,3 +23,21 @@ def valid_package(name: str | None) -> str | None:
     if name is not None and (problem := package_problem(name)):
         raise typer.BadParameter(problem)
     return name
+
+
+def _valid_targets(names: list[str] | None) -> list[str] | None:
+    if names and (problem := targets_problem(names)):
+        raise typer.BadParameter(problem)
+    return names
+
+
+TargetsOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--target",
+        help="Add NAME.TARGET, the ops for that framework.",
+        metavar=f"[{'|'.join(TARGETS)}]",
+        show_default=False,
+        callback=_valid_targets,
+    ),
+]

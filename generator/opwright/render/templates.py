@@ -3,12 +3,14 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path, PurePosixPath
 from types import CodeType
 
 import jinja2
 from jinja2.bccache import Bucket
 from jinja2.loaders import split_template_path
+from jinja2.runtime import Context
 
 import opwright_templates
 
@@ -81,6 +83,7 @@ class Templates:
             bytecode_cache=_COMPILED,
         )
         environment.filters.update(filters)
+        environment.globals["target_blocks"] = _target_blocks
         return environment
 
     def ignored_files(self) -> list[Diagnostic]:
@@ -102,6 +105,27 @@ class Templates:
     def _other_files(self) -> list[Path]:
         files = _files(self.custom) if self.custom else ()
         return [path for name, path in files if name.suffix.lower() != SUFFIX]
+
+
+@jinja2.pass_context
+def _target_blocks(context: Context, partial: str) -> str:
+    """Render the blocks of each built-in target's `partials/<partial>`.
+
+    They join the calling template's blocks, so one that extends it may override them.
+    """
+    parts: list[str] = []
+    for name in _built_in_partials(partial):
+        for block, render in context.environment.get_template(name).blocks.items():
+            overrides = context.blocks.setdefault(block, [])
+            overrides.append(render)
+            parts += overrides[0](context)
+    return "".join(parts)
+
+
+@cache
+def _built_in_partials(name: str) -> list[str]:
+    files = sorted(BUILT_IN.glob(f"*/partials/{name}"))
+    return [f"opwright/{file.relative_to(BUILT_IN).as_posix()}" for file in files]
 
 
 class _Loader(jinja2.FileSystemLoader):

@@ -1,14 +1,17 @@
 """Makes the targets of a run, each from those that it builds on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..render.target import Target
 from ..resolve.view import LibraryView
 from .custom import CustomTarget
 from .docs.target import DocsTarget
 from .python.target import PythonTarget
+from .sections import OptionalTarget
 from .tests.target import TestsTarget
 from .torch.target import TorchTarget
+
+_OPTIONAL: dict[str, Callable[[PythonTarget], OptionalTarget]] = {"torch": TorchTarget}
 
 
 def select_targets(
@@ -16,9 +19,12 @@ def select_targets(
 ) -> list[Target]:
     """The built-in targets, then one for each other folder of a user's templates."""
     python = PythonTarget(library)
-    torch = TorchTarget(python) if "torch" in requested else None
-    docs, tests = DocsTarget(python, torch), TestsTarget(python, torch)
-    built_in: list[Target] = [python, docs, tests, *filter(None, [torch])]
+    optional = {
+        name: make(python) if name in requested else None
+        for name, make in _OPTIONAL.items()
+    }
+    docs, tests = DocsTarget(python, optional), TestsTarget(python, optional)
+    built_in: list[Target] = [python, docs, tests, *filter(None, optional.values())]
     taken = {target.name for target in built_in}
     others = (name for name in custom_folders if name not in taken)
     return [*built_in, *(CustomTarget(name, python, docs, tests) for name in others)]

@@ -12,7 +12,7 @@ from . import code_blocks, markdown
 from .markdown_text import code, text
 from .references import Index, References
 from .tables import Tables, backends, gradients, kernel_dtypes
-from .view import History, Link, PageView, TorchSection
+from .view import History, Link, PageView
 
 
 def listed_fields(op: OpView, history: History | None, index: Index) -> dict[str, Any]:
@@ -38,13 +38,11 @@ def resolve_page(
     versions: Sequence[Link],
     history: History | None,
     references: References,
-    torch: TorchSection | None,
 ) -> PageView:
     tables = Tables(op, references)
     entries = tables.attrs
     return PageView(
         **listed,
-        torch=torch,
         category=category,
         versions=versions,
         history=history,

@@ -8,11 +8,10 @@ from ...resolve.lazy import lazy
 from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
 from ..python.view import PythonOp
-from ..torch.target import TorchTarget
+from ..sections import OptionalTargets
 from .links import category_links, version_links
 from .markdown_text import code
 from .pages import listed_fields, resolve_page
-from .pytorch import torch_section
 from .references import Index
 from .versions import histories
 from .view import DocsCategory, DocsLibrary, DocsOp, PageView
@@ -23,7 +22,7 @@ class DocsTarget:
     is_built_in = True
     filters: Filters = {"code": code}
 
-    def __init__(self, python: PythonTarget, torch: TorchTarget | None = None) -> None:
+    def __init__(self, python: PythonTarget, optional: OptionalTargets) -> None:
         library = python.library
         links, versions = category_links(library), version_links(library)
         index, history = Index(library), histories(library)
@@ -37,15 +36,16 @@ class DocsTarget:
 
             def page() -> PageView:
                 unread.pop(stem, None)
-                return resolve_page(
+                view = resolve_page(
                     op,
                     listed,
                     links[op.category],
                     versions.get(stem, []),
                     history.get(stem),
                     index.references(op),
-                    None if torch is None else torch_section(op, torch),
                 )
+                sections = {k: t and t.page_section(op) for k, t in optional.items()}
+                return extend(view, PageView, **sections)
 
             unread[stem] = page
             return extend(op, DocsOp, page=lazy(PageView, page, **listed))

@@ -67,16 +67,9 @@ class History:
 
 
 @dataclass(frozen=True)
-class TorchSection:
-    schema: str = ""
-    example: str = ""
-    uses_numpy: bool = False
-    left_out: str = ""
-    """Why PyTorch can't express the op."""
-
-
-@dataclass(frozen=True)
 class PageView(MayBeLazy):
+    """It also has a field for each optional target: see `targets/sections.py`."""
+
     name: str
     title: str
     """The name, and for an op's earlier spec its versions."""
@@ -110,7 +103,6 @@ class PageView(MayBeLazy):
     opcode: str
     opnum: int
     examples: Sequence[ExampleEntry]
-    torch: TorchSection | None
 
 
 @dataclass(frozen=True)

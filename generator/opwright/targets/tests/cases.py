@@ -9,7 +9,7 @@ from .drawn import resolve_drawn
 from .view import AttrTestView, TestsView
 
 
-def resolve_tests(op: PythonOp, checks_torch: bool) -> TestsView:
+def resolve_tests(op: PythonOp) -> TestsView:
     definitions = op.spec.signature.passed_by_name
     optional = [(a, definitions[a.name]) for a in op.attrs if not a.required]
     required = [(a, valid_value(definitions[a.name])) for a in op.attrs if a.required]
@@ -36,7 +36,6 @@ def resolve_tests(op: PythonOp, checks_torch: bool) -> TestsView:
         node_arguments=node_arguments,
         drawn=drawn,
         imports=sorted(imports),
-        checks_torch=checks_torch,
     )
 
 

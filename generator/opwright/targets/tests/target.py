@@ -6,7 +6,8 @@ from ...render.target import Filters
 from ...resolve.lazy import lazy
 from ...resolve.view import OpView, extend, extend_library
 from ..python.target import PythonTarget
-from ..torch.target import TorchTarget
+from ..python.view import PythonOp
+from ..sections import OptionalTargets
 from .cases import resolve_tests
 from .view import TestsLibrary, TestsOp, TestsView
 
@@ -16,14 +17,18 @@ class TestsTarget:
     is_built_in = True
     filters: Filters = {}
 
-    def __init__(self, python: PythonTarget, torch: TorchTarget | None = None) -> None:
+    def __init__(self, python: PythonTarget, optional: OptionalTargets) -> None:
         self._python = python
-        ops = []
-        for op in python.library.all_ops:
-            in_torch = torch is not None and op.file_stem in torch.ops
-            tests = lazy(TestsView, partial(resolve_tests, op, in_torch))
-            ops.append(extend(op, TestsOp, tests=tests))
+        ops = [
+            extend(op, TestsOp, tests=lazy(TestsView, partial(_tests, op, optional)))
+            for op in python.library.all_ops
+        ]
         self.library = extend_library(python.library, TestsLibrary, ops)
 
     def file_stem(self, op: OpView) -> str:
         return f"test{self._python.file_stem(op)}"
+
+
+def _tests(op: PythonOp, optional: OptionalTargets) -> TestsView:
+    checks = {f"checks_{k}": bool(t and t.has_test(op)) for k, t in optional.items()}
+    return extend(resolve_tests(op), TestsView, **checks)

@@ -38,13 +38,14 @@ class DrawnView:
 
 @dataclass(frozen=True)
 class TestsView(MayBeLazy):
+    """It also has a field for each optional target: see `targets/sections.py`."""
+
     attrs: Sequence[AttrTestView]
     node_arguments: Sequence[str]
     drawn: DrawnView | None
     """None for an op that no call is drawn for."""
     imports: Sequence[str]
     """The import statements for `np` and `ml_dtypes`, where those are used."""
-    checks_torch: bool
 
 
 @dataclass(frozen=True)

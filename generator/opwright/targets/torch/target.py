@@ -8,10 +8,12 @@ from opwright_runtime.gradients.formulas import functions_in
 from ...render.target import Filters
 from ...resolve.lazy import lazy
 from ...resolve.view import OpView, extend, extend_library
+from ..docs.markdown_text import text
 from ..python.target import PythonTarget
 from ..python.view import PythonLibrary, PythonOp
 from .modules import resolve_operator
 from .obstacles import find_obstacle, refuse_taken_names, warnings_of
+from .page import TorchSection, torch_section
 from .view import OperatorView, TorchLibrary, TorchOp
 
 
@@ -51,6 +53,14 @@ class TorchTarget:
 
     def file_stem(self, op: OpView) -> str:
         return self._python.file_stem(op)
+
+    def page_section(self, op: PythonOp) -> TorchSection | None:
+        if op.file_stem in self.left_out:
+            return TorchSection(left_out=text(self.left_out[op.file_stem]))
+        return torch_section(op) if op.file_stem in self.ops else None
+
+    def has_test(self, op: PythonOp) -> bool:
+        return op.file_stem in self.ops
 
 
 def _with_operator(op: PythonOp) -> TorchOp:

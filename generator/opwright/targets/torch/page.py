@@ -1,7 +1,7 @@
 """What an op's page says of its function in `NAME.torch`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,25 +10,27 @@ from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
 
 from ...spec.source import CheckedExample
+from ..docs.code_blocks import WIDTH, call_lines
+from ..docs.printed import printed
 from ..python.literals import literal, plain_values
 from ..python.view import CheckView, ExampleView, PythonOp
-from ..torch.schemas import schema_of
-from ..torch.target import TorchTarget
-from .code_blocks import WIDTH, call_lines
-from .markdown_text import text
-from .printed import printed
-from .view import TorchSection
+from .schemas import schema_of
 
 # `Tensor.numpy`, by which an example prints, refuses the narrow ones.
 _SHOWN_DTYPES = set(dtypes.IN_TORCH).difference(dtypes.NARROW)
 _USUAL_DTYPES = ("bool", "int64", "float32")
 
 
-def torch_section(op: PythonOp, torch: TorchTarget) -> TorchSection | None:
-    if op.file_stem in torch.left_out:
-        return TorchSection(left_out=text(torch.left_out[op.file_stem]))
-    if op.file_stem not in torch.ops:
-        return None
+@dataclass(frozen=True)
+class TorchSection:
+    schema: str = ""
+    example: str = ""
+    uses_numpy: bool = False
+    left_out: str = ""
+    """Why PyTorch can't express the op."""
+
+
+def torch_section(op: PythonOp) -> TorchSection:
     examples = (
         _code(op, example, op.spec.example_calls["examples", index])
         for index, example in enumerate(op.examples)
