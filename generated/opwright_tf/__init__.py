@@ -3,12 +3,7 @@
 
 from opwright_runtime import library as _rt
 
-if not hasattr(_rt, "require_version"):  # the first release had no such check
-    raise ImportError(
-        f"{__name__} needs opwright 0.2.0 or later, "
-        "but 0.1.0 is installed; upgrade opwright"
-    )
-_rt.require_version("0.2.0", __name__)
+_rt.require_version("0.3.0", __name__)
 
 # Each op's module, class and function.
 dialect = _rt.Dialect(

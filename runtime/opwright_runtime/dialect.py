@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from .errors import NotFoundError
 from .mixing import RUNTIME
 
+_versioned_packages: set[str] = set()
+
 
 class OpNames(NamedTuple):
     module: str
@@ -104,6 +106,8 @@ def _find(package: str) -> Any:
 
 def export_ops(dialect: Dialect, versions: Iterable[int] = ()) -> None:
     """Make the package load each class, function and version when it is first touched."""
+    if dialect.name not in _versioned_packages and RUNTIME.isidentifier():
+        _refuse_links_of_first_release(dialect.name)
     exports: dict[str, Callable[[], Any]] = {"Visitor": dialect._visitor}
     for module, node_class, function in dialect._ops.values():
         exports[node_class] = partial(dialect._load, module, node_class)
@@ -143,6 +147,21 @@ def require_version(needed: str, package: str) -> None:
         raise ImportError(
             f"{package} needs opwright {needed} or later, but {installed} is "
             "installed; upgrade opwright",
+            name=package,
+        )
+    _versioned_packages.add(package)
+
+
+def _refuse_links_of_first_release(package: str) -> None:
+    """A package of 0.1, which states no version, can't run if it links to our kernels."""
+    from importlib.resources import files
+
+    link = f"{RUNTIME}.kernels.".encode()
+    modules = (file for file in files(package).iterdir() if file.name.endswith(".py"))
+    if any(link in module.read_bytes() for module in modules):
+        raise ImportError(
+            f"{package} links to kernels of opwright 0.1, which have moved; run "
+            "`opwright upgrade` and then `opwright generate` in its project",
             name=package,
         )
 

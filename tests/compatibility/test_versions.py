@@ -21,13 +21,6 @@ def test_an_older_runtime_is_refused(project, monkeypatch):
         __import__("my_ops")
 
 
-def test_a_runtime_from_before_versions_is_refused(project):
-    project.write("generated/opwright_runtime/__init__.py", "")
-    project.write("generated/opwright_runtime/library.py", "")
-    run = project.spawn("my_ops", cwd=project.root / "generated")
-    assert f"my_ops needs opwright {__version__} or later, but 0.1.0" in run.output
-
-
 @pytest.mark.parametrize("installed", ["0.9.0", "0.9.1", "0.10.0", "1.0.0rc1"])
 def test_the_same_or_a_later_runtime_is_accepted(monkeypatch, installed):
     monkeypatch.setattr(opwright_runtime, "__version__", installed)

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from opwright_runtime import (
     override_kernels,
 )
 from opwright_runtime.calls.cache import MAX_ENTRIES
-from opwright_runtime.calls.state import Store
+from opwright_runtime.calls.state import LazyStore, Store
 
 EACH_SCOPE = pytest.mark.parametrize("scope", [contextlib.nullcontext, fresh_state])
 
@@ -63,3 +64,32 @@ def test_stored_state_outlives_the_remembered_calls(scope):
         assert (call(-12345), call(-12345, [1])) == (0, 2)
         assert not any(call(-seed) for seed in range(1, 2 * MAX_ENTRIES))
         assert call(-12345) == 3
+
+
+def test_a_counter_takes_few_bytes_and_keeps_its_count():
+    owner, seeds = Store(), range(1, 3001)
+    LazyStore(owner, ("op", (0,))).advance(1)
+    tracemalloc.start()
+    try:
+        assert not any(LazyStore(owner, ("op", (n,))).advance(n) for n in seeds)
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < 50 * len(seeds)
+    assert [LazyStore(owner, ("op", (n,))).advance(0) for n in seeds] == [*seeds]
+    assert LazyStore(owner, ("other op", (1,))).advance(0) == 0
+
+
+def test_a_seeded_stream_goes_on_after_many_other_seeds():
+    def draw(seed):
+        return ops.random_uniform([2], dtype="float32", seed=seed).tolist()
+
+    with fresh_state():
+        uninterrupted = [draw(1), draw(1)]
+    before = count_alive(Store)
+    with fresh_state():
+        first = draw(1)
+        for seed in range(2, 6 * MAX_ENTRIES):
+            draw(seed)
+        assert count_alive(Store) - before < 3 * MAX_ENTRIES
+        assert [first, draw(1)] == uninterrupted

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from opwright_runtime.model.linking import current_reference
-
 from ..diagnostics import Diagnostic
 from ..spec.source import Spec
+from ..upgrade.moved import current_reference
 from .backends import compare_backends
 from .entries import compare_entries
 from .examples import compare_examples

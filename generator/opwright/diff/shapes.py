@@ -77,8 +77,7 @@ def compare_output_shapes(pair: Pair, forward: Direction) -> Iterator[Diagnostic
             _key(new),
         ), f"the shape of output {new.name}"
         message = f"{subject} {_change(pair, old, new)}"
-        axes = _axes_compared(forward, old, new)
-        conflicts = [t for t in forward.trials if _conflict(t, old, new, axes)]
+        conflicts = [t for t in forward.trials if _conflict(t, old, new)]
         if any(t.is_valid for t in conflicts) or _contradicts(forward, old, new):
             if _show(old) == _show(new) and not pair.changed_lets(new):
                 message = f"{subject}, {_show(new)}, has another source"
@@ -109,34 +108,14 @@ def _unsettled_inputs(direction: Direction) -> list[str]:
     ]
 
 
-def _axes_compared(direction: Direction, old: Arg, new: Arg) -> int | None:
-    """How many of the last axes count, if not all.
-
-    Among plain patterns, an output's `...` contradicts no sizes, as in version 0.1.
-    """
-    patterns = [arg.shape or () for arg in (old, new)]
-    if not _is_plain(direction) or not any(LEADING_AXES in p for p in patterns):
-        return None
-    return min(len(p) - (LEADING_AXES in p) for p in patterns)
-
-
-def _added_axes(version: Version, output: Arg) -> int | None:
-    """The rank of an output with a plain `...`, less that of the inputs with one."""
-    patterns = [arg.shape or () for arg in (output, *version.spec.signature.inputs)]
-    if LEADING_AXES not in patterns[0]:
-        return None
-    lengths = [len(p) for p in patterns[1:] if LEADING_AXES in p]
-    return len(patterns[0]) - min(lengths, default=1)
-
-
-def _conflict(trial: Trial, old: Arg, new: Arg, axes: int | None) -> bool:
+def _conflict(trial: Trial, old: Arg, new: Arg) -> bool:
     if isinstance(trial.after, OpError):
         return False
     pairs = zip(
         trial.before.get(old.name, ()), trial.after.get(new.name, ()), strict=False
     )
     may_equal = Operations(PLAIN_SIZES).may_equal
-    return not all(may_equal(*(s and s[::-1][:axes] for s in each)) for each in pairs)
+    return not all(may_equal(*each) for each in pairs)
 
 
 def _contradicts(direction: Direction, old: Arg, new: Arg) -> bool:
@@ -144,20 +123,12 @@ def _contradicts(direction: Direction, old: Arg, new: Arg) -> bool:
     source, target = direction.source, direction.target
     if isinstance(old.shape, Cases) or isinstance(new.shape, Cases):
         return False
-    if _is_plain(direction):
-        added = {_added_axes(source.version, old), _added_axes(target.version, new)}
-        if len(added - {None}) > 1:
-            return True
     for item, there in align(new.shape, old.shape):
         if there is None or _is_blank(there) or _is_blank(item):
             continue
         if target.version.is_dynamic(item) and source.version.is_given(there):
             return True
-        is_comparable = type(item) is type(there) is int or (
-            _is_plain(direction)
-            and source.version.is_given(there)
-            and target.version.is_given(item)
-        )
+        is_comparable = type(item) is type(there) is int
         if is_comparable and source.item(there) is not target.item(item):
             return True
     return False
@@ -175,7 +146,9 @@ def _is_settled(
             continue
         if not is_input and old.shape is None and old.shapes is None:
             continue  # an output that only says more
-        if len(direction.trials) < _ENOUGH_TRIALS and not _is_plain(direction):
+        if not is_input and _has_unknown_rank(source.version, old):
+            return False  # a trial gives it no shape to compare
+        if len(direction.trials) < _ENOUGH_TRIALS:
             return False
         if uniform and _is_uniform(target.version, after):
             continue
@@ -184,8 +157,11 @@ def _is_settled(
     return True
 
 
-def _is_plain(direction: Direction) -> bool:
-    return direction.source.version.is_plain and direction.target.version.is_plain
+def _has_unknown_rank(version: Version, output: Arg) -> bool:
+    inputs = version.spec.signature.inputs
+    return LEADING_AXES in version.texts(output) and not any(
+        LEADING_AXES in version.texts(arg) for arg in inputs
+    )
 
 
 def _items_are_settled(

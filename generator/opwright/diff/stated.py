@@ -30,10 +30,8 @@ def compare_stated_rules(pair: Pair) -> Iterator[Diagnostic]:
     if not old.shape_function or new.shape_function:
         yield from found
         return
-    unknown = [c for c in found if c.rule in _SHAPE_FUNCTION_MAY_HAVE_CHECKED]
-    # Version 0.1 gave its verdicts on plain patterns, and they stand.
-    yield from (c for c in found if pair.new.is_plain or c not in unknown)
-    if unknown or (found and not pair.new.is_plain):
+    yield from (c for c in found if c.rule not in _SHAPE_FUNCTION_MAY_HAVE_CHECKED)
+    if found:
         message = (
             f"rules replace the shape function {old.shape_function}, which diff can't "
             "see into, so it can't decide whether they take the same calls and give "

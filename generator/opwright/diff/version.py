@@ -1,11 +1,10 @@
 """One side of a comparison: an op, and what its names stand for."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 from opwright_runtime.model.attr import Attr
-from opwright_runtime.model.declarations import LEADING_AXES, Cases, run_name
+from opwright_runtime.model.declarations import Cases, run_name
 from opwright_runtime.model.signature import Arg
 from opwright_runtime.model.trees import Tree, names_in
 
@@ -105,23 +104,3 @@ class Version:
                 rules += (rule.by, *rule.cases.values())
             elif rule is not None:
                 yield from [rule] if isinstance(rule, str) else rule
-
-    @cached_property
-    def is_plain(self) -> bool:
-        """Whether its rules are all patterns of numbers, names and a leading `...`."""
-        op = self.op
-        return (
-            not (op.let or op.requires or op.dynamic)
-            and all(
-                isinstance(arg.shape or [], list)
-                and not (arg.shapes or arg.values or arg.when)
-                and arg.broadcasts_to is None
-                and all(
-                    isinstance(item, int) or item.isidentifier() or item == LEADING_AXES
-                    for item in self.texts(arg)
-                )
-                for section in self.args.values()
-                for arg in section.values()
-            )
-            and not any(attr.axis_of for attr in self.attrs.values())
-        )

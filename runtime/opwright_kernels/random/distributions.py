@@ -96,15 +96,9 @@ def random_shuffle(
 
 def _reserve(context: KernelContext, seeds: Seeds, blocks: int) -> tuple[Seeds, int]:
     """The stream to read, and the first of `blocks` blocks that no other call gets."""
-    position = context.state.get("position", lambda: [0])
-    first = call_locked(_positions_lock, _advance, position, blocks)
+    first = call_locked(_positions_lock, context.state.advance, blocks)
     # Unseeded calls get new seeds each time, so forked workers don't repeat each other.
     return philox.resolve_seeds(seeds), first
-
-
-def _advance(position: list[int], blocks: int) -> int:
-    position[0] += blocks
-    return position[0] - blocks
 
 
 def _reserve_values(

@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from .counters import Counters, Fingerprint, fingerprint
+
 _T = TypeVar("_T")
 
 
@@ -28,16 +30,26 @@ class Store:
         """The object under `key`, if there is one."""
         return self._objects.get(key)
 
+    def advance(self, amount: int) -> int:
+        """Adds to the store's 64-bit counter, and returns its value from before.
+
+        The caller does the locking, with one lock for all of an op's stores.
+        """
+        return self.get(Counters, Counters).advance((1, 0), amount)
+
 
 class LazyStore(Store):
-    """The store that `owner` has under `key`, which exists once something is put in it.
+    """The state that `owner` keeps for one op or node, with one set of attr values.
 
-    So calls with ever-new attrs leave nothing behind, unless their kernel does.
+    It exists once something is put in it, so calls with ever-new attrs leave nothing
+    behind unless their kernel does. Its counter alone takes about 40 bytes.
     """
 
-    def __init__(self, owner: Store, key: Hashable) -> None:
+    def __init__(self, owner: Store, key: tuple[Hashable, Hashable]) -> None:
+        """`key` is the op or node, and the `value_key` of its attrs."""
         super().__init__()
         self._owner, self._key = owner, key
+        self._counter: tuple[Counters, Fingerprint] | None = None
 
     def get(self, key: Hashable, create: Callable[[], _T]) -> _T:
         found: _T
@@ -52,6 +64,14 @@ class LazyStore(Store):
     def find(self, key: Hashable) -> Any | None:
         store: Store | None = self._owner.find(self._key)
         return None if store is None else store.find(key)
+
+    def advance(self, amount: int) -> int:
+        if self._counter is None:
+            subject, attrs = self._key
+            counters = self._owner.get((Counters, subject), Counters)
+            self._counter = counters, fingerprint(repr(attrs))
+        counters, key = self._counter
+        return counters.advance(key, amount)
 
 
 class Cancellation:
@@ -128,7 +148,7 @@ current_scope = _scope.get
 class ContextFinder:
     """Gives the context of direct calls with one op and attrs, in the current scope."""
 
-    def __init__(self, key: Hashable) -> None:
+    def __init__(self, key: tuple[Hashable, Hashable]) -> None:
         self._key = key
         self._usual = self._create(_PROCESS_SCOPE)
 

@@ -24,21 +24,20 @@ _QUIET = Context()
 _QUIET.run(np.seterr, all="ignore")
 
 
-def current_reference(reference: str) -> str:
-    """Where a link leads today. This imports only the table of moved names."""
-    if reference.startswith(f"{RUNTIME}.kernels."):  # as version 0.1 named them
-        reference = load_function("opwright_kernels.moved:current_reference")(reference)
-    return reference
-
-
 def load_function(reference: str) -> Kernel:
     """The function that `package.module:name` names."""
-    reference = current_reference(reference)
     module, _, name = reference.partition(":")
     try:
         found: Any = reduce(getattr, name.split("."), importlib.import_module(module))
     except (ImportError, AttributeError) as error:
-        raise UnimplementedError(f"cannot load {reference}: {error}") from error
+        message = f"cannot load {reference}: {error}"
+        is_bundled = reference.startswith((f"{RUNTIME}.kernels.", "opwright_kernels."))
+        if is_bundled and not lacks_dependency(reference, error):
+            message += (
+                "; if an earlier opwright had it, run `opwright upgrade` and then "
+                "`opwright generate`"
+            )
+        raise UnimplementedError(message) from error
     if not callable(found):
         raise UnimplementedError(f"{reference} is not a function")
     function: Kernel = found

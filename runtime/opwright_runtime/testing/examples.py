@@ -8,18 +8,12 @@ from inspect import Parameter, Signature
 from typing import Any
 from unittest import SkipTest
 
-import numpy as np
-
 from .. import errors
-from ..arrays import dtypes
 from ..calls.backends import REFERENCE, use_backend
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, override_kernels
 from ..calls.state import fresh_state
-from ..errors import InvalidArgumentError
-from ..model.declarations import LEADING_AXES
 from ..model.linking import Kernel
-from ..model.signature import Arg
 from ..sampling.calls import DrawnCall
 from .calls import Call, check_call, run_checked
 from .scope import without_deprecations
@@ -55,20 +49,6 @@ def check_raises(
         ), f"it raised {error!r}, not {name}"
     else:
         raise AssertionError(f"the call succeeded, but must raise {name}")
-
-
-def check_made_up_call(node_class: Any, required: Mapping[str, object]) -> None:
-    """What version 0.1 generated for an op without examples: one call on ones."""
-    op = node_class._op
-
-    def call() -> None:
-        inputs = [_made_up(op, arg) for arg in op.signature.inputs]
-        op.dialect.function(op.name)(*inputs, **required)
-
-    try:
-        example(node_class)(call)()
-    except InvalidArgumentError as error:
-        raise SkipTest(f"{error}; give the spec an example") from None
 
 
 @contextmanager
@@ -142,28 +122,3 @@ def kernel_from(op: Op[Any], take: Callable[..., Any]) -> Kernel:
         [Parameter(attr.param, Parameter.KEYWORD_ONLY) for attr in op.signature.passed]
     )
     return kernel
-
-
-def _made_up(op: Op[Any], arg: Arg) -> Any:
-    signature = op.signature
-    attr = signature.attrs.get(arg.dtype)
-    options = (
-        (attr.kernel_dtypes or attr.choices or ["float32"]) if attr else [arg.dtype]
-    )
-    dtype = "float32" if "float32" in options else options[0]
-    names = sorted(
-        {n for a in signature.inputs for n in a.shape or () if isinstance(n, str)}
-    )
-    # Each name has its own size, so that swapped axes show.
-    shape = [
-        (
-            item
-            if isinstance(item, int)
-            else 2 + (item != LEADING_AXES) * names.index(item)
-        )
-        for item in (arg.shape if arg.shape is not None else [2, 2])
-    ]
-    array = np.full(shape, b"1" if dtype == "string" else 1, dtypes.to_numpy(dtype))
-    if not signature.is_list(arg):
-        return array
-    return [array] * max(int(signature.attrs[arg.count or arg.dtype].minimum or 0), 2)

@@ -77,9 +77,9 @@ CONTRADICTED = "output-shape-changed", None
 SAME = "", None
 
 RULE_CASES = [
-    # Plain patterns keep the verdicts of version 0.1
-    (shaped("[N]", z="[..., 1]"), shaped("[N]", z="[N]"), *CONTRADICTED),
-    (shaped("[...]", z="[]"), shaped("[...]", z="[...]"), *RESTATED),
+    # Leading axes
+    (shaped("[N]", z="[..., 1]"), shaped("[N]", z="[N]"), "shape-undecided", "shape-rule-changed"),
+    (shaped("[...]", z="[]"), shaped("[...]", z="[...]"), *CONTRADICTED),
     # Runs, expressions and text
     (shaped("null"), shaped("[B..., N]"), *SHAPES),
     (shaped("[..., N]"), shaped("[B..., N]"), *SAME),
@@ -237,7 +237,7 @@ RULE_CASES = [
     # Links
     (op("", more=FUNCTION), needs("N > 0"), "shape-function-replaced shape-rule-changed", "condition-widened shape-rule-changed shape-widened"),
     (op("", more=FUNCTION), op("", z="shape: x.shape"), "shape-function-replaced shape-rule-changed", "shape-rule-changed"),
-    (op("", more=FUNCTION), op(), "shape-function-replaced shape-narrowed shape-rule-changed", "shape-rule-changed shape-widened"),
-    (op("", more=FUNCTION), op("", z="shape: []"), *RESTATED),
+    (op("", more=FUNCTION), op(), "shape-function-replaced shape-rule-changed", "shape-rule-changed shape-widened"),
+    (op("", more=FUNCTION), op("", z="shape: []"), "shape-function-replaced shape-rule-changed", "shape-rule-changed"),
     ("kernel: opwright_runtime.kernels.arithmetic:add", "kernel: opwright_kernels.math.arithmetic:add", *SAME),
 ]  # fmt: skip

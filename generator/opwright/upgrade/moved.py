@@ -1,7 +1,4 @@
-"""Where the functions are that version 0.1 kept under `opwright_runtime.kernels`.
-
-Specs and generated code of that release name them so, and must go on working.
-"""
+"""What became of the bundled functions that specs of earlier releases link to."""
 
 _OLD_PACKAGE = "opwright_runtime.kernels."
 
@@ -135,13 +132,13 @@ REPLACED = {
 
 
 def current_reference(reference: str) -> str:
-    """Today's `module:function` for an old one. One that never existed stays as it is."""
+    """Today's `module:function` for one that has moved. Any other stays as it is."""
     old = reference.removeprefix(_OLD_PACKAGE)
     module, _, name = old.partition(":")
-    if old in REPLACED:
-        return f"{__package__}.replaced:{REPLACED[old]}"
+    if old == reference or old in REPLACED:
+        return reference
     if old in MOVED:
-        return f"{__package__}.{MOVED[old]}"
+        return f"opwright_kernels.{MOVED[old]}"
     if module in MOVED:
-        return f"{__package__}.{MOVED[module]}:{name}"
+        return f"opwright_kernels.{MOVED[module]}:{name}"
     return reference

@@ -1,0 +1,1 @@
+"""`opwright upgrade`: brings the specs of an earlier release up to date."""
