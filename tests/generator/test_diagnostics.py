@@ -1,7 +1,11 @@
 import json
+from pathlib import Path
 
 import pytest
 
+from opwright.spec.document import descend
+from opwright.spec.parsing import parse
+from opwright.spec.yaml_reader import read_document
 from tests.workspace import SCALE_SHIFT
 
 MISTAKES = [
@@ -215,3 +219,42 @@ def test_a_base_is_checked_though_unused_and_so_is_a_spec_that_lacks_its_base(
         "specs/a.yaml:2:10: unknown-base no op or base is named '_gone'",
         "specs/a.yaml:3:11: wrong-value stateful must be true or false, got 1",
     ]
+
+
+def mappings_in(value, path=()):
+    if isinstance(value, dict):
+        yield path
+    if isinstance(value, dict | list):
+        for step in value if isinstance(value, dict) else range(len(value)):
+            yield from mappings_in(value[step], (*path, step))
+
+
+def test_an_unknown_key_at_any_depth_is_told_the_keys_there():
+    file = Path(__file__).with_name("every_key.yaml")
+    known = {}
+    for path in mappings_in(read_document(file, [])):
+        document, problems = read_document(file, []), []
+        mark = (file.name, 1, 1, None)
+        descend(document, path)[1].put("qqq", 1, mark, mark)
+        parse(document, file.name, file.name, problems)
+        for problem in problems:
+            if problem.rule == "unknown-key":
+                known[path] = problem.message.partition("the keys here are ")[2]
+    assert len(known) > 10 and all(known.values())
+
+
+@pytest.mark.parametrize(
+    ("part", "meant"),
+    [
+        ("tests: {tolerence: {backends: 0.01}}", "tolerance"),
+        ("tests: {tolerance: {backend: 0.01}}", "backends"),
+        ("backends: {fast: {kernal: 'a:b'}}", "kernel"),
+        (
+            "inputs: {x: {dtype: bool, shape: {by: '1', cases: {1: {by: '1', case: {}}}}}}",
+            "cases",
+        ),
+    ],
+)
+def test_a_misspelt_nested_key(workspace, part, meant):
+    workspace.write("specs/A.yaml", f"name: A\n{part}\n")
+    assert f"did you mean '{meant}'?" in workspace.run("check").output

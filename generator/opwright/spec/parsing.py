@@ -3,36 +3,18 @@
 import re
 import reprlib
 from collections.abc import Iterator, Sequence
-from typing import Any
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ..diagnostics import Diagnostic, closest, suggest
 from . import model, rule_model
-from .base_model import Model
 from .document import Location, Map, descend, locate
 from .model import OpSpec
 from .source import Spec
 
-# The model that a key holds, alone or as each entry of a mapping or list.
-_ONE: dict[str | int, type[Model]] = {
-    "deprecated": model.Deprecation,
-    "values": rule_model.ValueBounds,
-    "shape": rule_model.Cases,
-    "broadcasts_to": rule_model.Cases,
-}
-_EACH: dict[str | int, type[Model]] = {
-    "inputs": model.ArgSpec,
-    "outputs": model.ArgSpec,
-    "attrs": model.AttrSpec,
-    "examples": model.Example,
-    "before": model.Step,
-    "after": model.Step,
-    "requires": rule_model.Requirement,
-    "dynamic": rule_model.DynamicSize,
-    "cases": rule_model.Cases,
-}
 _UNION_MEMBERS = (*rule_model.TAGS, model.Deprecation.__name__)
 _WANTED = {
     "string_type": "text",
@@ -90,7 +72,7 @@ def _errors(error: ValidationError, data: object) -> list[ErrorDetails]:
             if is_written or step not in _UNION_MEMBERS:
                 steps.append(step)
         each["loc"] = tuple(steps)
-    # A mapping with a mistake inside is no bool or text either, which goes without saying.
+    # If a mapping has a mistake inside, drop the complaints that it is no bool or text.
     paths = [tuple(descend(data, each["loc"])[0]) for each in errors]
     outer = {
         each["loc"][:-1] for each in errors if each["type"] == "extra_forbidden"
@@ -143,13 +125,35 @@ def _explain(
 
 
 def _keys_beside(location: Location) -> list[str]:
-    owner: type[Model] = OpSpec
-    steps = iter(location[:-1])
-    for step in steps:
-        owner = _ONE.get(step) or _EACH[step]
-        if step in _EACH:
-            next(steps)
-    return [field.alias or name for name, field in owner.model_fields.items()]
+    """The keys of the model that holds the entry at `location`."""
+    kinds: list[Any] = [OpSpec]
+    for step in location[:-1]:
+        kinds = [inner for kind in kinds for inner in _types_at(kind, step)]
+    return [key for kind in kinds for key in _fields(kind)]
+
+
+def _types_at(kind: Any, step: str | int) -> Iterator[Any]:
+    """The types that a model, a mapping or a list may hold under this key or index."""
+    if field := _fields(kind).get(step):
+        yield from _alternatives(field)
+    elif get_origin(kind) in (dict, list):
+        yield from _alternatives(get_args(kind)[-1])
+
+
+def _alternatives(kind: Any) -> Iterator[Any]:
+    if get_origin(kind) is Annotated:
+        yield from _alternatives(get_args(kind)[0])
+    elif get_origin(kind) in (Union, UnionType):
+        for member in get_args(kind):
+            yield from _alternatives(member)
+    else:
+        yield kind
+
+
+def _fields(kind: Any) -> dict[Any, Any]:
+    """A model's types, by the keys that specs write. Empty for any other type."""
+    fields = getattr(kind, "model_fields", {})
+    return {field.alias or name: field.annotation for name, field in fields.items()}
 
 
 def _unknown_key(root: Map, location: Location) -> str:
