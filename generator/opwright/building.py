@@ -1,6 +1,6 @@
-"""Makes the content of a library's files, but for those that the last run has made."""
+"""Makes the content of a library's files, reusing those that are up to date."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,11 +10,13 @@ from .render.engine import Rendered, render_targets
 from .render.formatters import format_files, formatter_version, is_python
 from .render.target import CopiesFiles, Warns
 from .render.templates import Templates
+from .rerun.inputs import specs_digest
+from .rerun.last_run import LastRun, OutputFile
 from .rerun.op_keys import op_keys
-from .rerun.record import Entry, Record
 from .resolve.library import resolve_library
 from .spec.loader import load_specs
 from .spec.memory import Memory
+from .spec.source import Spec
 from .standalone import dependencies
 from .standalone.copy import with_runtime
 from .targets.filters import FILTERS
@@ -24,53 +26,63 @@ from .write.plan import read_output
 
 
 def build(
-    config: Config, last: Record, intact: Mapping[str, bytes], memory: Memory | None
-) -> tuple[dict[str, bytes], Record]:
-    """Each file's content, and this run's record. `intact` is what is left of `last`."""
-    run = Record(last.setup)
-    rendered, others = _render(config, last, intact, memory, run)
-    files, seals = _format(rendered, config.formatter, config.out)
+    config: Config,
+    template_files: Sequence[Path],
+    last: LastRun,
+    intact: Mapping[str, bytes],
+    memory: Memory | None,
+) -> tuple[dict[str, bytes], LastRun]:
+    """Each file's content, and what the next run needs to know of this one.
+
+    `intact` holds those of the last run's files that nothing has changed since.
+    """
+    loaded: dict[Path, str] = {}
+    specs = load_specs(config.specs, memory, loaded)
+    run = LastRun(last.setup, specs_digest(loaded))
+    templates = Templates(config.templates, template_files)
+    rendered, others = _render(config, specs, templates, last, intact, run)
+    files, format_keys = _format(rendered, config.formatter, config.out)
     if config.standalone:
         dependencies.refuse_imports(files, config)
         files = with_runtime(files, config)
     for path, content in files.items():
-        op = rendered[path].op if path in rendered else ""
-        run.files[path] = Entry(digest(content), seals.get(path, ""), op)
+        op_key = rendered[path].op if path in rendered else ""
+        run.files[path] = OutputFile(digest(content), format_keys.get(path, ""), op_key)
     return others | files, run
 
 
 def _render(
     config: Config,
-    last: Record,
+    specs: Sequence[Spec],
+    templates: Templates,
+    last: LastRun,
     intact: Mapping[str, bytes],
-    memory: Memory | None,
-    run: Record,
+    run: LastRun,
 ) -> tuple[dict[str, Rendered], dict[str, bytes]]:
-    """The files that were rendered, each with its op's key, and those that need not be.
+    """The rendered files, each with its op's key, and the reused or copied ones.
 
     It enters the latter in `run`, with the warnings and what was consulted.
     """
-    specs = load_specs(config.specs, memory)
     if config.standalone:
         dependencies.refuse_links(specs, config)
     library = resolve_library(specs, config)
-    templates = Templates(config.templates)
     targets = select_targets(library, config.targets, templates.custom_folders)
     keys = op_keys(library)
-    settled = {entry.op for entry in last.files.values()}.intersection(keys.values())
-    done = {path for path in intact if last.files[path].op in settled}
+    unchanged = {file.op_key for file in last.files.values()} & {*keys.values()}
+    done = {path for path in intact if last.files[path].op_key in unchanged}
     rendered, skipped = render_targets(targets, templates, FILTERS, done)
     files = {path: intact[path] for path in skipped}
     run.files = {path: last.files[path] for path in skipped}
-    run.consulted = templates.consulted | (last.consulted if skipped else {})
-    unsettled = {stem for stem, key in keys.items() if key not in settled}
+    run.consulted = templates.consulted
+    run.consulted.merge(last.consulted if skipped else {})
+    changed = {stem for stem, key in keys.items() if key not in unchanged}
     for target in targets:
         if isinstance(target, CopiesFiles):
-            copies = target.copies(unsettled)
+            copies = target.copies(changed)
             files |= copies.files
-            run.files |= {path: Entry(digest(c)) for path, c in copies.files.items()}
-            run.consulted = copies.consulted | run.consulted
-            # No key covers the files beside a spec.
+            run.files |= {p: OutputFile(digest(c)) for p, c in copies.files.items()}
+            run.consulted.merge(copies.consulted)
+            # An op's key doesn't cover the files that its text links to.
             keys = {stem: key for stem, key in keys.items() if stem not in copies.ops}
         if isinstance(target, Warns):
             run.omissions += map(str, target.warnings)
@@ -83,20 +95,21 @@ def _render(
 def _format(
     rendered: Mapping[str, Rendered], formatter: str, out: Path
 ) -> tuple[dict[str, bytes], dict[str, str]]:
-    """Each file's final content, and the manifest's seal for each that is formatted."""
+    """Each file's final content, and the format key of each Python file."""
     files = {path: file.content for path, file in rendered.items()}
     if formatter == "none":
         return files, {}
-    version, listed = formatter_version(formatter), manifest.read_seals(out)
+    version = formatter_version(formatter)
+    listed = {line.format_key for line in manifest.OUTPUT.lines(out)} - {""}
     sources = {path: source for path, source in files.items() if is_python(path)}
-    seals = {}
+    keys = {}
     for path, source in sources.items():
-        for present in read_output(out, path) if path in listed else ():
-            if manifest.seal(version, source, present) == listed[path]:
-                files[path], seals[path] = present, listed[path]
+        for present in read_output(out, path) if listed else ():
+            if (key := manifest.format_key(version, source, present)) in listed:
+                files[path], keys[path] = present, key
                 break
-    missing = {path: rendered[path] for path in sources if path not in seals}
+    missing = {path: rendered[path] for path in sources if path not in keys}
     for path, content in format_files(missing, formatter):
         files[path] = content
-        seals[path] = manifest.seal(version, sources[path], content)
-    return files, seals
+        keys[path] = manifest.format_key(version, sources[path], content)
+    return files, keys

@@ -63,6 +63,28 @@ class Config:
         """The import name of the runtime that the package runs on."""
         return f"{self.package}.runtime" if self.standalone else RUNTIME
 
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """What the manifest keeps of a run. It is committed, so it names no folder."""
+        return {
+            "package": self.package,
+            "standalone": self.standalone,
+            "targets": sorted({*self.targets}),
+            "templates": self.templates is not None,
+        }
+
+    def as_recorded(self, recorded: Mapping[str, Any]) -> "Config | None":
+        """The settings of a recorded run, or None if its templates are unknown."""
+        if recorded.get("templates") and self.templates is None:
+            return None
+        valid = {
+            key: value
+            for key, value in recorded.items()
+            if key in ("package", "standalone", "targets")
+            and not _setting_problem(key, value)
+        }
+        return replace(self, **valid)
+
 
 def load_config(**arguments: Any) -> Config:
     """The settings for the current folder. An argument of None was not given."""

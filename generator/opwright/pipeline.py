@@ -1,4 +1,4 @@
-"""The generator: load, resolve, render, write, as far as the last run leaves any to do."""
+"""The generator: load, resolve, render and write, skipping what is up to date."""
 
 import gc
 import sys
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .config import Config
-from .rerun import record
-from .rerun.inputs import setup_digest, specs_digest
+from .rerun import last_run
+from .rerun.inputs import list_templates, setup_digest, specs_digest, specs_on_disk
 from .spec.memory import Memory
+from .write.manifest import OUTPUT
 from .write.plan import Plan, make_plan
 from .write.writer import write_files
 
@@ -30,22 +31,22 @@ def generate(
     config: Config, *, write: bool = True, memory: Memory | None = None
 ) -> Plan:
     """Bring the output folder up to date, or only say what that would take."""
-    specs = specs_digest(config.specs)
-    run = record.load(config, setup_digest(config))
+    specs, templates = specs_digest(specs_on_disk(config.specs)), list_templates(config)
+    run = last_run.load(config, setup_digest(config, templates))
     files = run.intact_files(config.out)
     if run.specs != specs or len(files) < len(run.files):
         # Importing the stages takes longer than all the rest of a run without them.
         from .building import build
 
-        files, run = build(config, run, files, memory)
-        # A spec may have been saved meanwhile.
-        if specs_digest(config.specs) == specs:
-            run.specs = specs
-        record.save(config, run)
+        files, run = build(config, templates, run, files, memory)
+        last_run.save(config, run)
     for warning in run.warnings:
         print(warning, file=sys.stderr)
-    seals = {path: entry.seal for path, entry in run.files.items() if entry.seal}
-    plan = (write_files if write else make_plan)(config.out, files, seals)
+    if write:
+        format_keys = {path: file.format_key for path, file in run.files.items()}
+        plan = write_files(config.out, files, OUTPUT, format_keys, config.recorded)
+    else:
+        plan = make_plan(config.out, files, OUTPUT)
     # A library can't mend these, so a run that changes nothing doesn't repeat them.
     for warning in () if plan.is_empty else run.omissions:
         print(warning, file=sys.stderr)

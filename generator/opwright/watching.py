@@ -70,7 +70,7 @@ def _matters(path: Path, config: Config) -> bool:
 
 
 def _identities(config: Config, folders: list[Path]) -> list[int | None]:
-    """Differs once the settings are saved, or a folder is replaced, as git may do."""
+    """Changes when the settings are saved or a folder is replaced, as git may do."""
     settings = config.root / "pyproject.toml"
     return [
         settings.stat().st_mtime_ns if settings.exists() else None,

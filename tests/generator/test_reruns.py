@@ -8,11 +8,13 @@ from importlib import metadata
 
 import pytest
 
-from opwright import building
+from opwright import building, digests
 from opwright.commands import generate
 from opwright.render import engine, formatters, templates
 from opwright.rerun import inputs
+from opwright.spec import loader
 from opwright.spec.memory import Memory
+from opwright.targets.docs import versions
 
 UNARY = """\
 inputs: {x: {dtype: T, doc: %s}}
@@ -276,3 +278,45 @@ def test_a_damaged_record_only_costs_time(pair, damage):
 def test_a_cache_that_cannot_be_written_only_costs_time(pair, monkeypatch):
     monkeypatch.setenv("OPWRIGHT_CACHE_DIR", "specs/a.yaml")
     assert pair.run("generate", "--check").status == 0
+
+
+@pytest.mark.parametrize(
+    ("module", "reader", "path", "edited"),
+    [
+        (loader, "read_source", "specs/Caller.yaml", CALLER + "summary: Edited.\n"),
+        (digests, "_read", "specs/it.png", "edited"),
+        (digests, "_read", "mine/x/partials/note", "edited"),
+    ],
+)
+def test_an_edit_that_is_undone_during_a_run(project, module, reader, path, edited):
+    read = getattr(module, reader)
+
+    def read_while_edited(file):
+        if not str(file).endswith(path):
+            return read(file)
+        put(project, path, edited)
+        content = read(file)
+        put(project, path, STATES[path][0])
+        return content
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, reader, read_while_edited)
+        assert project.run("generate").status == 0
+    assert "outdated-output" in project.run("generate", "--check").output
+    assert_as_first_run(project, path)
+
+
+def test_only_the_versions_of_a_changed_op_are_compared(project, monkeypatch):
+    compared = []
+
+    def changes(old, new):
+        compared.append(new.name)
+        return []
+
+    monkeypatch.setattr(versions, "_changes", changes)
+    project.write("specs/later/Twice.yaml", TWICE % "" + "since: 2\n")
+    assert project.run("generate").status == 0
+    assert compared == ["Grow", "Twice"]
+    put(project, "specs/Grow.yaml", STATES["specs/Grow.yaml"][1])
+    assert project.run("generate").status == 0
+    assert compared == ["Grow", "Twice", "Grow"]

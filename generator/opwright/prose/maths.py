@@ -4,7 +4,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-from .formulas import MATHS
+from .notation import MATHS
 
 _MAX_LINES = 100
 _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]

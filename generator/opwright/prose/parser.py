@@ -14,8 +14,8 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
 from mdit_py_plugins.footnote import footnote_plugin
 
-from .formulas import is_statement, stands_alone
 from .maths import line_at, maths_plugin
+from .notation import is_statement, stands_alone
 
 SCHEME = re.compile(r"([^/?#]*):")
 

@@ -34,7 +34,7 @@ class Rendered:
     is_built_in: bool = False
     """Whether no template of the user's took part."""
     op: str = ""
-    """Stands for its op, if the template read of no other."""
+    """Its op's file stem, or later its key. Empty if the template read other ops too."""
 
 
 class _Job(NamedTuple):
@@ -51,7 +51,7 @@ def render_targets(
     filters: Filters,
     done: Container[str],
 ) -> tuple[dict[str, Rendered], list[str]]:
-    """Each file by its path below the output folder, and apart those that are `done`."""
+    """The files by path below the output folder, and the skipped paths of `done`."""
     skipped, places, batches = [], dict[str, int](), defaultdict(list)
     for job in _jobs(targets, templates, filters):
         if job.path in done:
@@ -95,6 +95,7 @@ def _render(job: _Job, templates: Templates) -> Rendered:
         return cast(LibraryView, library)
 
     if is_own:
+        # Reading any list of ops makes the file depend on more than its own op.
         settings = {k: v for k, v in vars(library).items() if isinstance(v, str | bool)}
         watched = lazy(type(library), with_other_ops, **settings)
         variables = {**variables, "library": watched}

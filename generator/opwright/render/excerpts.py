@@ -38,7 +38,7 @@ def whole(text: str) -> list[Excerpt]:
 
 
 def doubtful(text: str) -> list[Excerpt]:
-    """All that black may change: the whole file, if some line can't stand alone."""
+    """The parts that black may change, or the whole file if they can't be cut out."""
     try:
         return [*_excerpts(text.split("\n"))]
     except _NotSeparable:

@@ -28,7 +28,7 @@ def is_python(path: str) -> bool:
 
 
 def formatter_version(formatter: str) -> str:
-    """This decides what it makes of a source, as it reads no configuration."""
+    """Its name and version, which decide its output, as it reads no configuration."""
     try:
         return f"{formatter} {metadata.version(formatter)}"
     except metadata.PackageNotFoundError:

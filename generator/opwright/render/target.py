@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from ..diagnostics import Diagnostic
+from ..digests import Consulted
 from ..resolve.view import LibraryView, OpView
 
 Filters = Mapping[str, Callable[..., Any]]
@@ -43,7 +44,7 @@ class Target(Protocol):
 
 @runtime_checkable
 class Warns(Protocol):
-    """A target that may have to leave something out."""
+    """A target that warns about the ops that it has to leave out."""
 
     @property
     def warnings(self) -> Sequence[Diagnostic]: ...
@@ -53,10 +54,9 @@ class Warns(Protocol):
 class Copies:
     files: dict[str, bytes] = field(default_factory=dict)
     """The content of each, by its path below the output folder."""
-    consulted: dict[str, str] = field(default_factory=dict)
-    """The state of each file that was looked for, by its path."""
+    consulted: Consulted = field(default_factory=Consulted)
     ops: set[str] = field(default_factory=set)
-    """The file stems of the ops for which any was looked for."""
+    """The file stems of the ops whose text links to a file."""
 
 
 @runtime_checkable
@@ -64,4 +64,4 @@ class CopiesFiles(Protocol):
     """A target that also writes files which no template makes."""
 
     def copies(self, stems: Set[str]) -> Copies:
-        """Those for the ops with these file stems, and for any that were rendered."""
+        """The files for the ops with these file stems, and for those already rendered."""

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
 from types import CodeType
@@ -15,15 +15,18 @@ from jinja2.runtime import Context
 import opwright_templates
 
 from ..diagnostics import Diagnostic, Position, UserError
-from ..digests import state_of
+from ..digests import Consulted
 from .target import Filters, Target
 
 BUILT_IN = Path(opwright_templates.__file__).parent
 SUFFIX = ".jinja"
 
+_File = tuple[PurePosixPath, Path]
+"""A name as templates spell it, and the path."""
+
 
 class _Compiled(jinja2.BytecodeCache):
-    """Spares a later run in this process compiling the built-in templates again."""
+    """Keeps the compiled built-in templates for later runs in this process."""
 
     def __init__(self) -> None:
         self._by_source: dict[tuple[str, str], CodeType] = {}
@@ -41,16 +44,18 @@ _COMPILED = _Compiled()
 
 
 class Templates:
-    def __init__(self, custom: Path | None = None) -> None:
+    def __init__(self, custom: Path | None, files: Sequence[Path]) -> None:
+        """`custom` is the user's folder, and `files` are all that it holds."""
         if custom is not None and not custom.is_dir():
             raise UserError.at(custom, "no-templates", "there is no such folder")
         self.custom = custom
         self._folders = [BUILT_IN] if custom is None else [custom, BUILT_IN]
-        self._built_in = _names_by_target(BUILT_IN)
-        self._own = {} if custom is None else _names_by_target(custom)
+        built_in = BUILT_IN.rglob(f"*{SUFFIX}")
+        self._built_in = _names_by_target(_named(BUILT_IN, built_in))
+        self._files = [] if custom is None else [*_named(custom, files)]
+        self._own = _names_by_target(self._files)
         self._read: set[Path] = set()
-        self.consulted: dict[str, str] = {}
-        """The state of each file in which a template was looked for, by its path."""
+        self.consulted = Consulted()
 
     @property
     def custom_folders(self) -> list[str]:
@@ -66,7 +71,7 @@ class Templates:
         return next(top / name for top in self._folders if (top / name).exists())
 
     def is_built_in(self, name: str) -> bool:
-        """A built-in template names the others that it uses under opwright/."""
+        """If so, no template of the user's takes part: it uses others as opwright/NAME."""
         return self.file(name) == BUILT_IN / name
 
     def environment(self, filters: Filters) -> jinja2.Environment:
@@ -87,7 +92,7 @@ class Templates:
         return environment
 
     def ignored_files(self) -> list[Diagnostic]:
-        """After rendering: the user's files that are no template, and that none read."""
+        """After rendering: a warning for each of the user's files that went unused."""
         message = (
             f"this file is ignored; end its name in {SUFFIX} to have it rendered, "
             "or move it to a partials/ folder"
@@ -99,12 +104,11 @@ class Templates:
         ]
 
     def read_other_files(self) -> bool:
-        """After rendering: whether a file is only not ignored because it was read."""
+        """After rendering: whether a template included a file that is no template itself."""
         return any(path.resolve() in self._read for path in self._other_files())
 
     def _other_files(self) -> list[Path]:
-        files = _files(self.custom) if self.custom else ()
-        return [path for name, path in files if name.suffix.lower() != SUFFIX]
+        return [path for name, path in self._files if name.suffix.lower() != SUFFIX]
 
 
 @jinja2.pass_context
@@ -128,39 +132,38 @@ def _built_in_partials(name: str) -> list[str]:
     return [f"opwright/{file.relative_to(BUILT_IN).as_posix()}" for file in files]
 
 
-class _Loader(jinja2.FileSystemLoader):
+class _Loader(jinja2.BaseLoader):
     """Notes the files that it reads, and those that it looks for."""
 
     def __init__(
-        self, folders: list[Path], read: set[Path], consulted: dict[str, str]
+        self, folders: list[Path], read: set[Path], consulted: Consulted
     ) -> None:
-        super().__init__(folders, encoding="utf-8-sig")
+        self._folders = folders
         self._read = read
         self._consulted = consulted
 
     def get_source(
         self, environment: jinja2.Environment, template: str
-    ) -> tuple[str, str, Callable[[], bool]]:
-        for folder in self.searchpath:
-            file = os.path.join(folder, *split_template_path(template))
-            self._consulted.setdefault(file, state_of(file))
-        source = super().get_source(environment, template)
-        self._read.add(Path(source[1]).resolve())
-        return source
+    ) -> tuple[str, str, None]:
+        for folder in self._folders:
+            file = folder.joinpath(*split_template_path(template))
+            if (content := self._consulted.read(str(file))) is not None:
+                self._read.add(file.resolve())
+                return content.decode("utf-8-sig"), os.path.normpath(file), None
+        raise jinja2.TemplateNotFound(template)
 
 
-def _files(folder: Path) -> Iterator[tuple[PurePosixPath, Path]]:
-    """The name and path of each file that is neither hidden nor a partial."""
-    for path in sorted(folder.rglob("*")):
+def _named(folder: Path, files: Iterable[Path]) -> Iterator[_File]:
+    """Leaves out hidden files and partials."""
+    for path in files:
         name = PurePosixPath(path.relative_to(folder).as_posix())
-        hidden = any(part.startswith(".") for part in name.parts)
-        if not (hidden or "partials" in name.parts or path.is_dir()):
+        if not any(part.startswith(".") or part == "partials" for part in name.parts):
             yield name, path
 
 
-def _names_by_target(folder: Path) -> dict[str, list[PurePosixPath]]:
+def _names_by_target(files: Iterable[_File]) -> dict[str, list[PurePosixPath]]:
     names = defaultdict(list)
-    for name, path in _files(folder):
+    for name, path in files:
         if name.suffix.lower() != SUFFIX:
             continue
         if len(name.parts) == 1:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -20,20 +20,30 @@ _LIBRARIES = (
 )
 
 
-def setup_digest(config: Config) -> str:
+def list_templates(config: Config) -> list[Path]:
+    """The files in the user's folder of templates."""
+    return _files_in(config.templates) if config.templates else []
+
+
+def setup_digest(config: Config, templates: Sequence[Path]) -> str:
     """Of the program, the settings, and which templates there are."""
-    folders = filter(None, [_folder_of("opwright_templates"), config.templates])
     return digest(
         _program(),
         *_version(config.formatter),
         os.getcwd(),
         repr(config),
-        *(f"{path.is_dir()} {path}" for top in folders for path in _all_in(top)),
+        str(config.templates and config.templates.is_dir()),
+        *map(str, (*templates, *_files_in(_folder_of("opwright_templates")))),
     )
 
 
-def specs_digest(root: Path) -> str:
-    return digest(*(f"{content_digest(file)} {file}" for file in find_files(root)))
+def specs_on_disk(root: Path) -> dict[Path, str]:
+    """The digest of each spec file."""
+    return {file: content_digest(file) for file in find_files(root)}
+
+
+def specs_digest(files: Mapping[Path, str]) -> str:
+    return digest(*(f"{content} {file}" for file, content in files.items()))
 
 
 @cache  # as a process goes on running the code that it started with
@@ -58,9 +68,9 @@ def _sources(package: str) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in sorted(files))
 
 
-def _all_in(folder: Path) -> list[Path]:
-    found = [folder, *folder.rglob("*")] if folder.exists() else []
-    return sorted(path for path in found if "__pycache__" not in path.parts)
+def _files_in(folder: Path) -> list[Path]:
+    found = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return sorted(path for path in found if not path.is_dir())
 
 
 def _folder_of(package: str) -> Path:

@@ -1,4 +1,4 @@
-"""A key for each op, which differs once the op's own files may."""
+"""A cache key for each op, which covers all that the op's own files depend on."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def _outline(op: OpView) -> str:
 
 
 def _related(op: OpView) -> Iterator[str]:
-    """Its own name, for its other versions, and those of the ops that it calls."""
+    """The op's name, which its other versions share, and the ops that it calls."""
     yield op.name
     for example in op.spec.op.examples:
         yield from (call.op for call in calls_of(example) if call.op is not None)

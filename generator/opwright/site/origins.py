@@ -12,15 +12,16 @@ from ..config import Config
 from ..diagnostics import Diagnostic, Position, UserError
 from ..resolve.marker import MARKER
 from ..spec.files import SUFFIXES, find_files
-from .sources import HOME, pages_in
+from ..write.manifest import OUTPUT
+from .sources import pages_in
 
-_HEADER = re.compile(rf"<!-- {MARKER} from (?:the specs of (\w+)|(.*))\. Do not edit")
+_HEADER = re.compile(rf"<!-- {MARKER} from (.*)\. Do not edit")
 
 
 def spec_of(page: str) -> str | None:
     """The spec's path below the spec folder, if the text is that of an op's page."""
     found = _HEADER.search(page)
-    return found[2] if found and (found[2] or "").lower().endswith(SUFFIXES) else None
+    return found[1] if found and found[1].lower().endswith(SUFFIXES) else None
 
 
 class Origins:
@@ -48,18 +49,11 @@ class Origins:
 def staleness(config: Config, out: Path) -> list[Diagnostic]:
     """A warning if the pages in `out` are not what the project's specs give today."""
     docs = out / "docs"
-    header = _HEADER.search((docs / HOME).read_text("utf-8", "replace"))
-    package = (header and header[1]) or config.package
-    if not _are_from(config, out):
+    # The command line of that run may have overridden the project's settings.
+    recorded = config.as_recorded(OUTPUT.settings(out))
+    if recorded is None or not _are_from(config, out):
         return []
-    # What the command line chose for that run shows in its output.
-    config = replace(
-        config,
-        out=out,
-        package=package,
-        formatter="none",
-        standalone=(out / package / "runtime").is_dir(),
-    )
+    config = replace(recorded, out=out, formatter="none")
     try:
         plan = pipeline.generate(config, write=False)
     except UserError as error:
@@ -76,10 +70,10 @@ def staleness(config: Config, out: Path) -> list[Diagnostic]:
 
 
 def _are_from(config: Config, out: Path) -> bool:
+    """Whether the pages in `out` were made from this project's specs."""
     if not config.specs.exists():
         return False
     specs = (spec_of(p.read_text("utf-8", "replace")) for p in pages_in(out / "docs"))
-    is_configured = out.resolve() == config.out.resolve()
-    return is_configured or any(
+    return out.resolve() == config.out.resolve() or any(
         spec and (config.specs / spec).is_file() for spec in specs
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..diagnostics import Diagnostic, UserError
+from ..digests import digest
 from ..progress import track
 from .checking import check_spec
 from .document import Map, locate
@@ -36,9 +37,11 @@ class _File(NamedTuple):
     document: Map | None
 
 
-def load_specs(root: Path, memory: Memory | None = None) -> list[Spec]:
+def load_specs(
+    root: Path, memory: Memory | None = None, loaded: dict[Path, str] | None = None
+) -> list[Spec]:
     """The specs below `root`, by name and age. Raises UserError with every mistake."""
-    specs, problems = read_specs(root, memory)
+    specs, problems = read_specs(root, memory, loaded)
     # Specs that version 0.1 generated from must still generate, so that is for `check`.
     if any(problem.rule != FAILING_EXAMPLE for problem in problems):
         raise UserError(problems)
@@ -46,12 +49,15 @@ def load_specs(root: Path, memory: Memory | None = None) -> list[Spec]:
 
 
 def read_specs(
-    root: Path, memory: Memory | None = None
+    root: Path, memory: Memory | None = None, loaded: dict[Path, str] | None = None
 ) -> tuple[list[Spec], list[Diagnostic]]:
-    """The specs below `root` as far as they can be read, and their mistakes."""
+    """The specs below `root` as far as they can be read, and their mistakes.
+
+    `loaded` gets the digest of the bytes that were read from each file.
+    """
     problems: list[Diagnostic] = []
     files = [
-        _read(root, path, problems, memory)
+        _read(root, path, problems, memory, {} if loaded is None else loaded)
         for path in track(find_files(root), "Reading")
     ]
     families = Families(_parents(files, problems))
@@ -123,13 +129,18 @@ def _check_base(file: _File, document: Map) -> Iterator[Diagnostic]:
 
 
 def _read(
-    root: Path, path: Path, problems: list[Diagnostic], memory: Memory | None
+    root: Path,
+    path: Path,
+    problems: list[Diagnostic],
+    memory: Memory | None,
+    loaded: dict[Path, str],
 ) -> _File:
     relative = "/".join(path.parts[len(root.parts) :]) or path.name
     # The same text under any locale.
     relative = os.fsencode(relative).decode(errors="replace")
     try:
         source = read_source(path)
+        loaded[path] = digest(source)
         read = partial(parse_document, source, path, problems)
         document = memory.recall(path, source, read, problems) if memory else read()
         return _File(str(path), relative, document)

@@ -1,1 +1,1 @@
-"""Stage 4, write: the one place that touches the output folder."""
+"""Stage 4, write: the one place that touches an output folder or a site."""

@@ -1,86 +1,123 @@
-"""The list of files that opwright wrote into an output folder, and so may change.
+"""The list of the files that opwright wrote into a folder, and so may change.
 
-A line holds a path, and up to two digests after tabs. A file that lacks opwright's
-header has a fingerprint, by which a user's replacement of it can be told from
-opwright's own. A formatted file has a seal, which spares formatting it again. Each line
-stands alone, so a merge can't make one say something false.
+A line holds a path. In an output folder, up to two digests follow it after tabs:
+
+- the fingerprint of a file that lacks opwright's header, which tells opwright's own
+  file from a user's replacement of it;
+- the format key of a formatted file, which saves formatting it again.
+
+Each line stands alone, so a merge of two manifests says nothing false. A path may have
+several lines, one for each content that opwright may have left there.
 """
 
 import hashlib
+import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
 
 from ..digests import digest
 from ..resolve.marker import MARKER
 
-NAME = ".opwright-manifest"
-
-_HEADER = f"# {MARKER}: the files that it wrote here. Commit this with them.\n"
+_HEADER = f"# {MARKER}: "
 _HEADER_BYTES = 400
+_SETTINGS = "# settings: "
 _PLAIN_PATH = re.compile(r"\w+(?:/\w[\w.-]*)+")
 
 
-def has_header(content: bytes) -> bool:
-    return MARKER.encode() in content[:_HEADER_BYTES]
+class Line(NamedTuple):
+    path: str
+    fingerprint: str = ""
+    format_key: str = ""
 
 
-def fingerprint(content: bytes) -> str:
-    if has_header(content):
-        return ""
-    # git may have changed the line endings.
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+class Manifest(NamedTuple):
+    """The manifest of one kind of folder."""
+
+    name: str
+    title: str
+    has_digests: bool
+    """If not, whatever is at a listed path is opwright's, and nothing else is."""
+    rule: str
+    refusal: str
+    """The error, under `rule`, for a user's file that is in the way."""
+
+    def has_header(self, content: bytes) -> bool:
+        return self.has_digests and MARKER.encode() in content[:_HEADER_BYTES]
+
+    def fingerprint(self, content: bytes) -> str:
+        if not self.has_digests or self.has_header(content):
+            return ""
+        return hashlib.sha256(with_unix_newlines(content)).hexdigest()[:16]
+
+    def content(self, folder: Path) -> bytes:
+        try:
+            return with_unix_newlines((folder / self.name).read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            return b""
+
+    def lines(self, folder: Path) -> list[Line]:
+        """Those whose paths stay inside the folder."""
+        lines = (
+            Line(*text.split("\t")[:3]) if self.has_digests else Line(text)
+            for text in os.fsdecode(self.content(folder)).split("\n")
+            if _HEADER not in text and not text.startswith(_SETTINGS)
+        )
+        return [line for line in lines if _is_inside(line.path)]
+
+    def settings(self, folder: Path) -> dict[str, Any]:
+        """What the last run recorded. Releases 0.1 and 0.2 recorded nothing."""
+        for text in os.fsdecode(self.content(folder)).split("\n"):
+            if text.startswith(f"{_SETTINGS}{{"):
+                with suppress(ValueError):
+                    return dict(json.loads(text.removeprefix(_SETTINGS)))
+        return {}
+
+    def dump(self, lines: Iterable[Line], settings: Mapping[str, Any]) -> bytes:
+        texts = [_HEADER + self.title]
+        if settings:
+            texts.append(_SETTINGS + json.dumps(settings))
+        texts += ("\t".join(line).rstrip("\t") for line in sorted(lines))
+        return os.fsencode("\n".join(texts) + "\n")
 
 
-def seal(formatter: str, source: bytes, content: bytes) -> str:
-    """Stands for: this version of a formatter makes `content` of `source`."""
+OUTPUT = Manifest(
+    ".opwright-manifest",
+    "the files that it wrote here. Commit this with them.",
+    has_digests=True,
+    rule="foreign-file",
+    refusal="opwright didn't write this, but needs its place; move it or use another --out",
+)
+SITE = Manifest(
+    ".opwright-site",
+    "the files of this site.",
+    has_digests=False,
+    rule="site-folder",
+    refusal="the site needs this path, but opwright didn't write what is there",
+)
+
+
+def format_key(formatter: str, source: bytes, content: bytes) -> str:
+    """Records that this version of a formatter turns `source` into `content`."""
     return digest(formatter, source, content)
 
 
-def read(out: Path) -> dict[str, str]:
-    """Each listed file's fingerprint, by path."""
-    return {path: found for path, found, _ in _lines(out) if _is_inside(path)}
+def with_unix_newlines(content: bytes) -> bytes:
+    """Undoes what git may do to a file on Windows."""
+    return content.replace(b"\r\n", b"\n")
 
 
-def read_seals(out: Path) -> dict[str, str]:
-    """By path, as the generator spells it."""
-    return {
-        os.fsencode(path).decode(errors="replace"): found
-        for path, _, found in _lines(out)
-        if found
-    }
-
-
-def content(out: Path) -> bytes:
-    try:
-        # git may have changed the line endings.
-        return (out / NAME).read_bytes().replace(b"\r\n", b"\n")
-    except (FileNotFoundError, NotADirectoryError):
-        return b""
-
-
-def _lines(out: Path) -> Iterator[list[str]]:
-    for line in os.fsdecode(content(out)).splitlines():
-        yield f"{line}\t\t".split("\t")[:3]
+def on_disk(path: str) -> str:
+    """The system's name for a generated path, which is UTF-8 in any locale."""
+    return os.fsdecode(path.encode(errors="surrogateescape"))
 
 
 def _is_inside(path: str) -> bool:
-    if _PLAIN_PATH.fullmatch(path):
+    if _PLAIN_PATH.fullmatch(path):  # much quicker than parsing it
         return True
     # Windows' rules are the wider ones: both kinds of slash, and drives.
     parsed = PureWindowsPath(path)
-    return (
-        len(parsed.parts) > 1
-        and not parsed.anchor
-        and ".." not in parsed.parts
-        and not path.startswith("#")
-    )
-
-
-def dump(fingerprints: Mapping[str, str], seals: Mapping[str, str]) -> bytes:
-    lines = (
-        f"{path}\t{found}\t{seals.get(path, '')}".rstrip("\t")
-        for path, found in sorted(fingerprints.items())
-    )
-    return os.fsencode(_HEADER + "".join(f"{line}\n" for line in lines))
+    return bool(parsed.parts) and not parsed.anchor and ".." not in parsed.parts

@@ -1,4 +1,4 @@
-"""Compares what an output folder holds with what it should hold."""
+"""Compares what a folder holds with what it should hold."""
 
 import os
 import stat
@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..diagnostics import Diagnostic, Position, UserError
-from . import manifest
+from .manifest import Line, Manifest, on_disk, with_unix_newlines
 
 
 @dataclass
 class Plan:
     out: Path
-    listed: dict[str, str]
-    """The manifest as it is."""
-    wanted: dict[str, str]
-    """The manifest as it should be."""
-    seals: dict[str, str]
-    """Those that it should have. They only save time, so `is_empty` ignores them."""
+    manifest: Manifest
+    listed: set[Line]
+    """The manifest's lines as they are, without format keys."""
+    wanted: set[Line]
+    """As they should be."""
     create: dict[str, bytes] = field(default_factory=dict)
     update: dict[str, bytes] = field(default_factory=dict)
     remove: list[str] = field(default_factory=list)
@@ -41,7 +40,7 @@ class Plan:
             *((path, "stale-output", "has no spec any more") for path in self.remove),
         ]
         if not found and not self.is_empty:
-            found.append((manifest.NAME, "outdated-output", "lists other files"))
+            found.append((self.manifest.name, "outdated-output", "lists other files"))
         return [
             Diagnostic(
                 Position(str(self.out / path)), rule, f"{text}; run `opwright generate`"
@@ -50,54 +49,45 @@ class Plan:
         ]
 
 
-def make_plan(out: Path, files: Mapping[str, bytes], seals: Mapping[str, str]) -> Plan:
+def make_plan(out: Path, files: Mapping[str, bytes], manifest: Manifest) -> Plan:
     """Raises UserError if a file that opwright didn't write is in the way."""
-    contents = {_on_disk(path): content for path, content in files.items()}
-    in_the_way = _files_where_folders_go(out, contents)
-    if not in_the_way:
-        wanted = {path: manifest.fingerprint(data) for path, data in contents.items()}
-        plan = Plan(
-            out, manifest.read(out), wanted, {_on_disk(p): s for p, s in seals.items()}
-        )
-        in_the_way = [
-            path for path, data in contents.items() if not _add(plan, path, data)
-        ]
-    if in_the_way:
-        message = "opwright didn't write this, but needs its place; move it or use another --out"
-        raise UserError(
-            Diagnostic(Position(str(out / path)), "foreign-file", message)
-            for path in in_the_way
-        )
-    for path in sorted(plan.listed.keys() - plan.wanted.keys()):
+    contents = {on_disk(path): content for path, content in files.items()}
+    _refuse(_files_where_folders_go(out, contents), out, manifest)
+    listed = {Line(line.path, line.fingerprint) for line in manifest.lines(out)}
+    wanted = {Line(path, manifest.fingerprint(data)) for path, data in contents.items()}
+    plan = Plan(out, manifest, listed, wanted)
+    ours, foreign = {line.path for line in listed}, []
+    for path, content in contents.items():
         present = _read(out, path)
-        if present is not None and manifest.fingerprint(present) == plan.listed[path]:
+        if present is None:
+            plan.create[path] = content
+            if os.path.lexists(f"{out}/{path}"):
+                foreign.append(path)
+        elif present != content and with_unix_newlines(present) != content:
+            plan.update[path] = content
+            if path not in ours and not manifest.has_header(present):
+                foreign.append(path)
+    _refuse(foreign, out, manifest)
+    for path in sorted(ours - contents.keys()):
+        present = _read(out, path)
+        if present is not None and Line(path, manifest.fingerprint(present)) in listed:
             plan.remove.append(path)
     return plan
 
 
 def read_output(out: Path, path: str) -> Iterator[bytes]:
-    """What opwright may have written there, as git may have changed the line endings."""
-    if (present := _read(out, _on_disk(path))) is not None:
+    """The file's content, if it exists: as it is, then with Unix line endings."""
+    if (present := _read(out, on_disk(path))) is not None:
         yield present
-        yield present.replace(b"\r\n", b"\n")
+        yield with_unix_newlines(present)
 
 
-def _on_disk(path: str) -> str:
-    # Names are UTF-8 on disk too, whatever the locale.
-    return os.fsdecode(path.encode())
-
-
-def _add(plan: Plan, path: str, content: bytes) -> bool:
-    """Note what the file needs. False if its place is taken by something foreign."""
-    present = _read(plan.out, path)
-    if present is None:
-        plan.create[path] = content
-        return not os.path.lexists(f"{plan.out}/{path}")
-    # git may have changed the line endings.
-    if present == content or present.replace(b"\r\n", b"\n") == content:
-        return True
-    plan.update[path] = content
-    return path in plan.listed or manifest.has_header(present)
+def _refuse(paths: list[str], out: Path, manifest: Manifest) -> None:
+    if paths:
+        raise UserError(
+            Diagnostic(Position(str(out / path)), manifest.rule, manifest.refusal)
+            for path in paths
+        )
 
 
 def _read(out: Path, path: str) -> bytes | None:

@@ -1,4 +1,4 @@
-"""Brings an output folder up to date, wholly or not at all.
+"""Brings an output folder or a site up to date, wholly or not at all.
 
 The manifest lists a file before it appears and until it has gone, so the run after a
 killed one knows all that is opwright's.
@@ -10,26 +10,36 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import cache_from_source
 from pathlib import Path
+from typing import Any
 
-from . import manifest
+from .manifest import Manifest, on_disk
 from .plan import Plan, make_plan
 from .transaction import Transaction, make_folder, remove_if_empty, remove_leftovers
 
 
 def write_files(
-    out: Path, files: Mapping[str, bytes], seals: Mapping[str, str]
+    out: Path,
+    files: Mapping[str, bytes],
+    manifest: Manifest,
+    format_keys: Mapping[str, str] = {},
+    settings: Mapping[str, Any] = {},
 ) -> Plan:
-    """Returns the plan that was carried out."""
+    """Returns the plan that was carried out. The last two are noted in the manifest."""
     if os.path.lexists(out) and not out.is_dir():
-        return make_plan(out, files, seals)  # which refuses
+        return make_plan(out, files, manifest)  # which refuses
     with ExitStack() as undo:
         make_folder(out, undo)
         with _locked(out):
-            plan = make_plan(out, files, seals)
-            paths = (manifest.NAME, *plan.listed, *plan.wanted)
-            for folder in {path.rpartition("/")[0] for path in paths}:
+            plan = make_plan(out, files, manifest)
+            lines = plan.listed | plan.wanted
+            for folder in {"", *(line.path.rpartition("/")[0] for line in lines)}:
                 remove_leftovers(out / folder)
-            _apply(plan)
+            keys = {on_disk(path): key for path, key in format_keys.items()}
+            final = (
+                line._replace(format_key=keys.get(line.path, ""))
+                for line in plan.wanted
+            )
+            _apply(plan, manifest.dump(final, settings))
             _tidy(plan)
         undo.pop_all()
     return plan
@@ -51,23 +61,25 @@ def _locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _apply(plan: Plan) -> None:
+def _apply(plan: Plan, final_manifest: bytes) -> None:
+    manifest = plan.manifest
     steps: list[tuple[str, bytes | None]] = [
         *((path, None) for path in plan.remove),
         *plan.update.items(),
         *plan.create.items(),
     ]
-    wanted = manifest.dump(plan.wanted, plan.seals)
     with Transaction() as transaction:
         if plan.listed != plan.wanted:
-            both = manifest.dump({**plan.wanted, **plan.listed}, plan.seals)
-            transaction.change([(plan.out / manifest.NAME, both)])
-        if manifest.content(plan.out) != wanted:
-            steps.append((manifest.NAME, wanted))
+            # A killed run may leave either content of a file, so this lists both.
+            both = manifest.dump(plan.listed | plan.wanted, {})
+            transaction.change([(plan.out / manifest.name, both)])
+        if manifest.content(plan.out) != final_manifest:
+            steps.append((manifest.name, final_manifest))
         transaction.change([(plan.out / path, content) for path, content in steps])
 
 
 def _tidy(plan: Plan) -> None:
+    """Remove outdated bytecode, and the folders that are now empty."""
     # Python would trust old bytecode for a file of the same size from the same second.
     for path in (*plan.update, *plan.remove):
         if path.endswith(".py"):

@@ -262,13 +262,19 @@ def test_a_wrong_site_setting(project, setting, message):
 
 
 def test_pages_behind_the_specs_draw_a_warning(project):
-    project.generate("--package", "chosen")
+    project.generate("--package", "chosen", "--standalone", "--target", "torch")
     assert "warning" not in build(project).output
     spec = project.root / "specs/ScaleShift.yaml"
     spec.write_text(spec.read_text().replace("Added last", "Added first"))
     assert "behind the specs; run `opwright generate`" in build(project).output
     spec.write_text("name: [")
     assert "behind the specs; they can't be generated" in build(project).output
+
+
+def test_pages_from_templates_that_the_settings_lack_draw_no_warning(project):
+    project.write("mine/docs/op.md.jinja", "# {{ op.name }}")
+    project.generate("--templates", "mine")
+    assert "warning" not in build(project).output
 
 
 def test_links_in_specs(workspace):

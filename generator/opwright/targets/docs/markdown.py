@@ -7,7 +7,7 @@ out has no HTML, no open fence, no remote image and only links that are safe to 
 import re
 import zlib
 
-from ...prose.formulas import stands_alone
+from ...prose.notation import stands_alone
 from .markdown_text import start_of_line
 from .references import References
 

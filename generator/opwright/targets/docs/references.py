@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from ...config import PICTURE_SUFFIXES
-from ...digests import state_of
 from ...render.target import Copies
 from ...resolve.view import ArgView, AttrView, LibraryView, OpView
 
@@ -46,14 +45,11 @@ class Index:
         path = Path(file)
         if not (path.suffix.lower() in PICTURE_SUFFIXES and path.is_relative_to(top)):
             return None
-        if file not in self.copies.consulted:
-            self.copies.consulted[file] = state_of(file)
-        if not os.path.isfile(file):
+        content = self.copies.consulted.read(file)
+        if content is None or len(content) > _MAX_PICTURE_BYTES:
             return None
-        is_inside = path.resolve().is_relative_to(top.resolve())
-        if not is_inside or path.stat().st_size > _MAX_PICTURE_BYTES:
+        if not path.resolve().is_relative_to(top.resolve()):
             return None
-        content = path.read_bytes()
         if path.suffix.lower() == ".svg" and _SCRIPT_IN_SVG.search(content):
             return None
         place = f"{PICTURES}/{path.relative_to(top).as_posix()}"

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ...diff.libraries import compare_ops
 from ...diff.rules import subject_of
 from ...diff.version import Version
+from ...resolve.lazy import lazy
 from ...resolve.view import LibraryView, OpView
 from ...spec.versions import describe
 from .markdown_text import code, text
@@ -23,21 +25,27 @@ def histories(library: LibraryView) -> dict[str, History]:
         by_name[op.name].append(op)
     found = {}
     for specs in by_name.values():
-        links = [Link(_span(op), op.file_stem) for op in specs]
         for index, op in enumerate(specs):
-            earlier = links[max(index - _MAX_LINKS_EACH_WAY, 0) : index]
-            later = links[index + 1 : index + 1 + _MAX_LINKS_EACH_WAY]
-            is_last = index + 1 == len(specs)
-            is_replaced = not is_last and specs[index + 1].since == op.until
-            found[op.file_stem] = History(
-                span=_span(op),
-                is_last=is_last,
-                is_removed=op.until is not None and not is_replaced,
-                others=earlier + later,
-                previous=earlier[-1] if earlier else None,
-                changes=[*_changes(specs[index - 1], op)] if index else [],
-            )
+            # Lists of ops read these two. The rest takes a comparison of specs.
+            known = {"span": _span(op), "is_last": index + 1 == len(specs)}
+            whole = partial(_history, specs, index)
+            found[op.file_stem] = lazy(History, whole, **known)
     return found
+
+
+def _history(specs: Sequence[OpView], index: int) -> History:
+    op = specs[index]
+    earlier = specs[max(index - _MAX_LINKS_EACH_WAY, 0) : index]
+    later = specs[index + 1 : index + 1 + _MAX_LINKS_EACH_WAY]
+    links = [Link(_span(other), other.file_stem) for other in (*earlier, *later)]
+    return History(
+        span=_span(op),
+        is_last=not later,
+        is_removed=op.until is not None and not (later and later[0].since == op.until),
+        others=links,
+        previous=links[len(earlier) - 1] if earlier else None,
+        changes=[*_changes(earlier[-1], op)] if earlier else [],
+    )
 
 
 def _span(op: OpView) -> str:

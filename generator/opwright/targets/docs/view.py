@@ -55,7 +55,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class History:
+class History(MayBeLazy):
     """A spec's place among the versions of its op."""
 
     span: str

@@ -12,7 +12,7 @@ from opwright_runtime import Func
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
 
-from ...prose.formulas import MATHS, stands_alone
+from ...prose.notation import MATHS, stands_alone
 
 LINE_LENGTH = 88
 

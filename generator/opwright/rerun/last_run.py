@@ -1,12 +1,11 @@
 """What the last run with the same settings read and made, kept in the user's cache.
 
-It holds only digests, and a file is taken from the output folder only if it still has
-its own. So a record that is lost, damaged or out of date only costs time.
+It holds only digests, and a file is reused only if it still has its digest. So if this
+is lost, damaged or out of date, the next run is slower but no different.
 """
 
 import json
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,30 +14,33 @@ from typing import NamedTuple
 import platformdirs
 
 from ..config import Config
-from ..digests import digest, state_of
+from ..digests import Consulted, digest
 from ..write.plan import read_output
 
-_MAX_RECORDS = 64
+_MAX_KEPT_RUNS = 64
 
 
-class Entry(NamedTuple):
+class OutputFile(NamedTuple):
     content: str
     """The digest of the file."""
-    seal: str = ""
+    format_key: str = ""
     """As in the manifest."""
-    op: str = ""
-    """The key of the op from which alone it was made, if there is one."""
+    op_key: str = ""
+    """The key of its op, if the file depends on no other."""
 
 
 @dataclass
-class Record:
+class LastRun:
     setup: str
+    """The digest of the program, the settings and the list of templates."""
     specs: str = ""
-    consulted: dict[str, str] = field(default_factory=dict)
-    """The state of each template and picture that was looked for, by its path."""
-    files: dict[str, Entry] = field(default_factory=dict)
+    """The digest of the spec files, as they were loaded."""
+    consulted: Consulted = field(default_factory=Consulted)
+    """The templates and pictures."""
+    files: dict[str, OutputFile] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     omissions: list[str] = field(default_factory=list)
+    """The warnings about ops that a target left out."""
 
     def intact_files(self, out: Path) -> dict[str, bytes]:
         """The content of each of its files that `out` still holds."""
@@ -51,29 +53,28 @@ class Record:
         return found
 
 
-def load(config: Config, setup: str) -> Record:
-    """An empty record, unless there is one for this setup whose inputs are the same."""
+def load(config: Config, setup: str) -> LastRun:
+    """An empty one, unless the last run had this setup, templates and pictures."""
     with suppress(OSError, ValueError):
         check, _, text = _file(config).read_bytes().partition(b"\n")
         if check.decode() == digest(setup, text):
-            record = Record(**json.loads(text))
-            record.files = {path: Entry(*e) for path, e in record.files.items()}
-            if _are_unchanged(record.consulted):
-                return record
-    return Record(setup)
+            run = LastRun(**json.loads(text))
+            run.files = {path: OutputFile(*e) for path, e in run.files.items()}
+            run.consulted = Consulted(run.consulted)
+            if run.consulted.is_current():
+                return run
+    return LastRun(setup)
 
 
-def save(config: Config, record: Record) -> None:
-    file, text = _file(config), json.dumps(vars(record)).encode()
+def save(config: Config, run: LastRun) -> None:
+    file, text = _file(config), json.dumps(vars(run)).encode()
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(b"%s\n%s" % (digest(record.setup, text).encode(), text))
-        for old in sorted(file.parent.iterdir(), key=os.path.getmtime)[:-_MAX_RECORDS]:
+        file.write_bytes(b"%s\n%s" % (digest(run.setup, text).encode(), text))
+        for old in sorted(file.parent.iterdir(), key=os.path.getmtime)[
+            :-_MAX_KEPT_RUNS
+        ]:
             old.unlink()
-
-
-def _are_unchanged(states: Mapping[str, str]) -> bool:
-    return all(state_of(file) == state for file, state in states.items())
 
 
 def _file(config: Config) -> Path:

@@ -1,4 +1,4 @@
-"""Tells maths, formulas and code from the sentences around them."""
+"""Tells maths and code from the sentences around them."""
 
 import re
 
