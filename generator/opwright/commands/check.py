@@ -8,6 +8,7 @@ import typer
 from ..config import Config, load_config
 from ..diagnostics import Diagnostic, UserError
 from ..reporting import Format, counted, format_report
+from ..requirements import undeclared
 from .options import FormatOption, SpecsArgument
 
 
@@ -58,4 +59,5 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
             findings.add(own, spec.op.name, spec.file)
     if config.standalone:
         findings.add(dependencies.in_kernels(specs, config))
+    findings.add(undeclared(config.targets, config))
     return len(specs), findings.report()

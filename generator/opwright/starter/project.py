@@ -26,6 +26,7 @@ _OPTIONAL = {
     "README.md": "README.md.in",
     ".gitignore": "gitignore.in",
     ".pre-commit-config.yaml": "pre-commit-config.yaml.in",
+    ".github/workflows/ci.yml": "ci.yml.in",
     ".vscode/settings.json": "settings.json.in",
 }
 
