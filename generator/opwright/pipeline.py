@@ -28,7 +28,11 @@ def _without_cycle_collection() -> Iterator[None]:
 
 @_without_cycle_collection()
 def generate(
-    config: Config, *, write: bool = True, memory: Memory | None = None
+    config: Config,
+    *,
+    write: bool = True,
+    warn: bool = True,
+    memory: Memory | None = None,
 ) -> Plan:
     """Bring the output folder up to date, or only say what that would take."""
     specs, templates = specs_digest(specs_on_disk(config.specs)), list_templates(config)
@@ -40,14 +44,13 @@ def generate(
 
         files, run = build(config, templates, run, files, memory)
         last_run.save(config, run)
-    for warning in run.warnings:
-        print(warning, file=sys.stderr)
     if write:
         format_keys = {path: file.format_key for path, file in run.files.items()}
         plan = write_files(config.out, files, OUTPUT, format_keys, config.recorded)
     else:
         plan = make_plan(config.out, files, OUTPUT)
-    # A library can't mend these, so a run that changes nothing doesn't repeat them.
-    for warning in () if plan.is_empty else run.omissions:
+    # A library can't mend omissions, so a run that changes nothing doesn't repeat them.
+    warnings = run.warnings + ([] if plan.is_empty else run.omissions)
+    for warning in warnings if warn else ():
         print(warning, file=sys.stderr)
     return plan

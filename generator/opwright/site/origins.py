@@ -55,7 +55,7 @@ def staleness(config: Config, out: Path) -> list[Diagnostic]:
         return []
     config = replace(recorded, out=out, formatter="none")
     try:
-        plan = pipeline.generate(config, write=False)
+        plan = pipeline.generate(config, write=False, warn=False)
     except UserError as error:
         cause = f"they can't be generated again: {error.diagnostics[0]}"
     else:
