@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Abs",
@@ -33,7 +32,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "grad(y) * lib.sign(x)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "grad(y) * lib.sign(x)"},
+        trees={
+            "grad(y) * lib.sign(x)": (
+                "*",
+                ("grad", "y"),
+                ("lib", ("text", "sign"), "x"),
+            )
+        },
+    ),
     kernel="numpy:absolute",
 )
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "AddN",
@@ -63,7 +62,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"inputs": "[grad(sum) for x in inputs]"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"inputs": "[grad(sum) for x in inputs]"},
+        trees={"[grad(sum) for x in inputs]": ("for", "x", "inputs", ("grad", "sum"))},
+    ),
     kernel="opwright_kernels.math.arithmetic:add_n",
 )
 

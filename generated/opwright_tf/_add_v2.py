@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "AddV2",
@@ -40,7 +39,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "grad(z)", "y": "grad(z)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "grad(z)", "y": "grad(z)"}, trees={"grad(z)": ("grad", "z")}
+    ),
     kernel="numpy:add",
 )
 

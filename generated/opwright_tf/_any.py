@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Any",
@@ -39,7 +38,38 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "axis must not repeat an axis",
             )
         ],
-        trees=_TREES,
+        trees={
+            "normalize_axis(reduction_indices.flat, input.rank)": (
+                "normalize_axis",
+                ("flat", "reduction_indices"),
+                ("rank", "input"),
+            ),
+            "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]": (
+                "for",
+                ("i", "n"),
+                ("enumerate", ("shape", "input")),
+                (
+                    "if",
+                    (
+                        "or",
+                        ("in", "i", "axes"),
+                        ("==", ("len", "axes"), ("rank", "input")),
+                    ),
+                    1,
+                    "n",
+                ),
+            ),
+            "remove(input.shape, axes)": ("remove", ("shape", "input"), "axes"),
+            "all(a not in axes[:i] for i, a in enumerate(axes))": (
+                "all",
+                (
+                    "for",
+                    ("i", "a"),
+                    ("enumerate", "axes"),
+                    ("not", ("in", "a", ("slice", "axes", None, "i", None))),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.reductions.reducing:any_",
 )

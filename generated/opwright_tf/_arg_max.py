@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ArgMax",
@@ -78,7 +77,30 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "output_type must hold every index",
             ),
         ],
-        trees=_TREES,
+        trees={
+            "input.shape[normalize_axis(dimension.value, input.rank)]": (
+                "index",
+                ("shape", "input"),
+                ("normalize_axis", ("value", "dimension"), ("rank", "input")),
+            ),
+            "15 if output_type == 'int16' else 16 if output_type == 'uint16' else 31": (
+                "if",
+                ("==", "output_type", ("text", "int16")),
+                15,
+                ("if", ("==", "output_type", ("text", "uint16")), 16, 31),
+            ),
+            "remove(input.shape, dimension.flat)": (
+                "remove",
+                ("shape", "input"),
+                ("flat", "dimension"),
+            ),
+            "length > 0": (">", "length", 0),
+            "output_type == 'int64' or length <= 2**index_bits": (
+                "or",
+                ("==", "output_type", ("text", "int64")),
+                ("<=", "length", ("**", 2, "index_bits")),
+            ),
+        },
     ),
     kernel="opwright_kernels.reductions.ranking:arg_max",
 )

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "AvgPool",
@@ -33,7 +32,28 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "value": "lib.avg_pool_grad(value.shape, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)"
         },
-        trees=_TREES,
+        trees={
+            "len(ksize) == 4 and min(ksize) >= 1": (
+                "and",
+                ("==", ("len", "ksize"), 4),
+                (">=", ("min", "ksize"), 1),
+            ),
+            "len(strides) == 4 and min(strides) >= 1": (
+                "and",
+                ("==", ("len", "strides"), 4),
+                (">=", ("min", "strides"), 1),
+            ),
+            "lib.avg_pool_grad(value.shape, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)": (
+                "lib",
+                ("text", "avg_pool_grad"),
+                ("shape", "value"),
+                ("grad", "output"),
+                ("keyword", ("text", "ksize"), "ksize"),
+                ("keyword", ("text", "strides"), "strides"),
+                ("keyword", ("text", "padding"), "padding"),
+                ("keyword", ("text", "data_format"), "data_format"),
+            ),
+        },
     ),
     kernel="opwright_kernels.convolution.pooling:avg_pool",
     shape_function="opwright_kernels.convolution.pooling_shapes:avg_pool",

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BatchMatMul",
@@ -55,7 +54,46 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "x": "lib.batch_mat_mul(y, grad(output), adj_x=adj_y, adj_y=True) if adj_x else lib.batch_mat_mul(grad(output), y, adj_y=not adj_y)",
             "y": "lib.batch_mat_mul(grad(output), x, adj_x=True, adj_y=adj_x) if adj_y else lib.batch_mat_mul(x, grad(output), adj_x=not adj_x)",
         },
-        trees=_TREES,
+        trees={
+            "lib.batch_mat_mul(y, grad(output), adj_x=adj_y, adj_y=True) if adj_x else lib.batch_mat_mul(grad(output), y, adj_y=not adj_y)": (
+                "if",
+                "adj_x",
+                (
+                    "lib",
+                    ("text", "batch_mat_mul"),
+                    "y",
+                    ("grad", "output"),
+                    ("keyword", ("text", "adj_x"), "adj_y"),
+                    ("keyword", ("text", "adj_y"), True),
+                ),
+                (
+                    "lib",
+                    ("text", "batch_mat_mul"),
+                    ("grad", "output"),
+                    "y",
+                    ("keyword", ("text", "adj_y"), ("not", "adj_y")),
+                ),
+            ),
+            "lib.batch_mat_mul(grad(output), x, adj_x=True, adj_y=adj_x) if adj_y else lib.batch_mat_mul(x, grad(output), adj_x=not adj_x)": (
+                "if",
+                "adj_y",
+                (
+                    "lib",
+                    ("text", "batch_mat_mul"),
+                    ("grad", "output"),
+                    "x",
+                    ("keyword", ("text", "adj_x"), True),
+                    ("keyword", ("text", "adj_y"), "adj_x"),
+                ),
+                (
+                    "lib",
+                    ("text", "batch_mat_mul"),
+                    "x",
+                    ("grad", "output"),
+                    ("keyword", ("text", "adj_x"), ("not", "adj_x")),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.linear_algebra.matmul:batch_mat_mul",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BatchToSpaceND",
@@ -26,7 +25,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"input": "lib.space_to_batch_nd(grad(output), block_shape, crops)"},
-        trees=_TREES,
+        trees={
+            "lib.space_to_batch_nd(grad(output), block_shape, crops)": (
+                "lib",
+                ("text", "space_to_batch_nd"),
+                ("grad", "output"),
+                "block_shape",
+                "crops",
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.blocks:batch_to_space",
     shape_function="opwright_kernels.arrays.blocks_shapes:batch_to_space",

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BiasAdd",
@@ -79,7 +78,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "value": "grad(output)",
             "bias": "lib.bias_add_grad(grad(output), data_format=data_format)",
         },
-        trees=_TREES,
+        trees={
+            "grad(output)": ("grad", "output"),
+            "lib.bias_add_grad(grad(output), data_format=data_format)": (
+                "lib",
+                ("text", "bias_add_grad"),
+                ("grad", "output"),
+                ("keyword", ("text", "data_format"), "data_format"),
+            ),
+        },
     ),
     kernel="opwright_kernels.activations.bias:bias_add",
 )

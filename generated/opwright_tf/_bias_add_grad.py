@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BiasAddGrad",
@@ -71,7 +70,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "out_backprop": "lib.bias_add(lib.zeros_like(out_backprop), grad(output), data_format=data_format)"
         },
-        trees=_TREES,
+        trees={
+            "lib.bias_add(lib.zeros_like(out_backprop), grad(output), data_format=data_format)": (
+                "lib",
+                ("text", "bias_add"),
+                ("lib", ("text", "zeros_like"), "out_backprop"),
+                ("grad", "output"),
+                ("keyword", ("text", "data_format"), "data_format"),
+            )
+        },
     ),
     kernel="opwright_kernels.activations.bias:bias_add_grad",
 )

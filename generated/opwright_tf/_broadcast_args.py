@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BroadcastArgs",
@@ -21,7 +20,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    rules=rt.Rules(trees=_TREES),
+    rules=rt.Rules(trees={"max(M, N)": ("max", "M", "N")}),
     kernel="opwright_kernels.arrays.filling:broadcast_args",
 )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "BroadcastTo",
@@ -26,7 +25,18 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
-    rules=rt.Rules(gradient={"input": "grad(output)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"input": "grad(output)"},
+        trees={
+            "shape.value": ("value", "shape"),
+            "same(shape.value, broadcast(input.shape, shape.value))": (
+                "same",
+                ("value", "shape"),
+                ("broadcast", ("shape", "input"), ("value", "shape")),
+            ),
+            "grad(output)": ("grad", "output"),
+        },
+    ),
     kernel="opwright_kernels.arrays.filling:broadcast_to",
 )
 

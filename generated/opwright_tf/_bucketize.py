@@ -7,7 +7,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Bucketize",
@@ -29,7 +28,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "boundaries must be sorted",
             )
         ],
-        trees=_TREES,
+        trees={
+            "all(a <= b for a, b in zip(boundaries[:-1], boundaries[1:]))": (
+                "all",
+                (
+                    "for",
+                    ("a", "b"),
+                    (
+                        "zip",
+                        ("slice", "boundaries", None, -1, None),
+                        ("slice", "boundaries", 1, None, None),
+                    ),
+                    ("<=", "a", "b"),
+                ),
+            )
+        },
     ),
     kernel="opwright_kernels.math.binning:bucketize",
 )

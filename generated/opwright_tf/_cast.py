@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Cast",
@@ -70,7 +69,17 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
         rt.Attr("Truncate", "bool", default=False),
     ],
-    rules=rt.Rules(gradient={"x": "grad(y)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "grad(y)"},
+        trees={
+            "SrcT == 'string' and DstT == 'string'": (
+                "and",
+                ("==", "SrcT", ("text", "string")),
+                ("==", "DstT", ("text", "string")),
+            ),
+            "grad(y)": ("grad", "y"),
+        },
+    ),
     kernel="opwright_kernels.math.casting:cast",
     backends=[
         rt.Backend(

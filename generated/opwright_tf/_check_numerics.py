@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "CheckNumerics",
@@ -23,7 +22,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"tensor": "lib.check_numerics(grad(output), message=message)"},
-        trees=_TREES,
+        trees={
+            "lib.check_numerics(grad(output), message=message)": (
+                "lib",
+                ("text", "check_numerics"),
+                ("grad", "output"),
+                ("keyword", ("text", "message"), "message"),
+            )
+        },
     ),
     kernel="opwright_kernels.control_flow.checks:check_numerics",
     stateful=True,

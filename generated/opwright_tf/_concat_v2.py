@@ -7,7 +7,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ConcatV2",
@@ -28,7 +27,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "values": "lib.split_v(grad(output), [x.shape[axis.flat[0]] for x in values], axis.flat[0], num_split=N)"
         },
-        trees=_TREES,
+        trees={
+            "lib.split_v(grad(output), [x.shape[axis.flat[0]] for x in values], axis.flat[0], num_split=N)": (
+                "lib",
+                ("text", "split_v"),
+                ("grad", "output"),
+                (
+                    "for",
+                    "x",
+                    "values",
+                    ("index", ("shape", "x"), ("index", ("flat", "axis"), 0)),
+                ),
+                ("index", ("flat", "axis"), 0),
+                ("keyword", ("text", "num_split"), "N"),
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.joining:concat",
     shape_function="opwright_kernels.arrays.joining_shapes:concat",

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Const",
@@ -18,7 +17,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("value", "tensor", dtype="dtype"),
         rt.Attr("dtype", "dtype"),
     ],
-    rules=rt.Rules(trees=_TREES),
+    rules=rt.Rules(trees={"value.shape": ("shape", "value")}),
     kernel="opwright_kernels.graph.control_flow:const",
     role="constant",
 )

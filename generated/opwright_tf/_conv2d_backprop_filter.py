@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Conv2DBackpropFilter",
@@ -39,7 +38,39 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "input": "lib.conv2d_backprop_input(input.shape, grad(output), out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "out_backprop": "lib.conv2d(input, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
         },
-        trees=_TREES,
+        trees={
+            "filter_sizes.value": ("value", "filter_sizes"),
+            "min(strides) >= 1": (">=", ("min", "strides"), 1),
+            "min(dilations) >= 1": (">=", ("min", "dilations"), 1),
+            "len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)": (
+                "==",
+                ("len", "explicit_paddings"),
+                ("if", ("==", "padding", ("text", "EXPLICIT")), 8, 0),
+            ),
+            "lib.conv2d_backprop_input(input.shape, grad(output), out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)": (
+                "lib",
+                ("text", "conv2d_backprop_input"),
+                ("shape", "input"),
+                ("grad", "output"),
+                "out_backprop",
+                ("keyword", ("text", "strides"), "strides"),
+                ("keyword", ("text", "padding"), "padding"),
+                ("keyword", ("text", "explicit_paddings"), "explicit_paddings"),
+                ("keyword", ("text", "data_format"), "data_format"),
+                ("keyword", ("text", "dilations"), "dilations"),
+            ),
+            "lib.conv2d(input, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)": (
+                "lib",
+                ("text", "conv2d"),
+                "input",
+                ("grad", "output"),
+                ("keyword", ("text", "strides"), "strides"),
+                ("keyword", ("text", "padding"), "padding"),
+                ("keyword", ("text", "explicit_paddings"), "explicit_paddings"),
+                ("keyword", ("text", "data_format"), "data_format"),
+                ("keyword", ("text", "dilations"), "dilations"),
+            ),
+        },
     ),
     kernel="opwright_kernels.convolution.filter_gradient:conv2d_backprop_filter",
     shape_function="opwright_kernels.convolution.conv2d_shapes:conv2d_backprop_filter",

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Conv3D",
@@ -66,7 +65,97 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the channels must form whole groups",
             ),
         ],
-        trees=_TREES,
+        trees={
+            "1 if data_format == 'NDHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NDHWC")),
+                1,
+                2,
+            ),
+            "4 if data_format == 'NDHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NDHWC")),
+                4,
+                1,
+            ),
+            "strides[first:first + 3]": (
+                "slice",
+                "strides",
+                "first",
+                ("+", "first", 3),
+                None,
+            ),
+            "[ceil_div(n, s) if padding == 'SAME' else max(n - e + s, 0) // s for n, e, s in zip(sizes, extents, steps)]": (
+                "for",
+                ("n", "e", "s"),
+                ("zip", "sizes", "extents", "steps"),
+                (
+                    "if",
+                    ("==", "padding", ("text", "SAME")),
+                    ("ceil_div", "n", "s"),
+                    ("//", ("max", ("+", ("-", "n", "e"), "s"), 0), "s"),
+                ),
+            ),
+            "[(k - 1) * d + 1 for k, d in zip(filter.shape[:3], dilations[first:first + 3])]": (
+                "for",
+                ("k", "d"),
+                (
+                    "zip",
+                    ("slice", ("shape", "filter"), None, 3, None),
+                    ("slice", "dilations", "first", ("+", "first", 3), None),
+                ),
+                ("+", ("*", ("-", "k", 1), "d"), 1),
+            ),
+            "(D, H, W)": ("tuple", "D", "H", "W"),
+            "(N, *counts, K)": (
+                "flatten",
+                ("tuple", ("tuple", "N"), "counts", ("tuple", "K")),
+            ),
+            "(N, K, *counts)": (
+                "flatten",
+                ("tuple", ("tuple", "N"), ("tuple", "K"), "counts"),
+            ),
+            "len(strides) == 5 and min(strides) >= 1": (
+                "and",
+                ("==", ("len", "strides"), 5),
+                (">=", ("min", "strides"), 1),
+            ),
+            "strides[0] == 1 and strides[channels] == 1": (
+                "and",
+                ("==", ("index", "strides", 0), 1),
+                ("==", ("index", "strides", "channels"), 1),
+            ),
+            "padding == 'SAME' or all(e < n + 2 * s for n, e, s in zip(sizes, extents, steps))": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "all",
+                    (
+                        "for",
+                        ("n", "e", "s"),
+                        ("zip", "sizes", "extents", "steps"),
+                        ("<", "e", ("+", "n", ("*", 2, "s"))),
+                    ),
+                ),
+            ),
+            "len(dilations) == 5 and min(dilations) >= 1": (
+                "and",
+                ("==", ("len", "dilations"), 5),
+                (">=", ("min", "dilations"), 1),
+            ),
+            "dilations[0] == 1 and dilations[channels] == 1": (
+                "and",
+                ("==", ("index", "dilations", 0), 1),
+                ("==", ("index", "dilations", "channels"), 1),
+            ),
+            "min(filter.shape) > 0": (">", ("min", ("shape", "filter")), 0),
+            "C > 0 and C % G == 0 and K % (C // G) == 0": (
+                "and",
+                (">", "C", 0),
+                ("==", ("%", "C", "G"), 0),
+                ("==", ("%", "K", ("//", "C", "G")), 0),
+            ),
+        },
     ),
     kernel="opwright_kernels.convolution.volumes:conv3d",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Cos",
@@ -31,7 +30,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "-grad(y) * conj(lib.sin(x))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "-grad(y) * conj(lib.sin(x))"},
+        trees={
+            "-grad(y) * conj(lib.sin(x))": (
+                "*",
+                ("neg", ("grad", "y")),
+                ("conj", ("lib", ("text", "sin"), "x")),
+            )
+        },
+    ),
     kernel="numpy:cos",
 )
 

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "CropAndResize",
@@ -46,7 +45,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         requires=[
             rt.Require("H > 0 and W > 0", "images must have a height and a width")
         ],
-        trees=_TREES,
+        trees={
+            "crop_size.value[0]": ("index", ("value", "crop_size"), 0),
+            "crop_size.value[1]": ("index", ("value", "crop_size"), 1),
+            "H > 0 and W > 0": ("and", (">", "H", 0), (">", "W", 0)),
+        },
     ),
     kernel="opwright_kernels.image.cropping:crop_and_resize",
 )

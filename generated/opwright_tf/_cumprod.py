@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Cumprod",
@@ -65,7 +64,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
-        requires=[rt.Require("-x.rank <= axis.value < x.rank")], trees=_TREES
+        requires=[rt.Require("-x.rank <= axis.value < x.rank")],
+        trees={
+            "x.shape": ("shape", "x"),
+            "-x.rank <= axis.value < x.rank": (
+                "and",
+                ("<=", ("neg", ("rank", "x")), ("value", "axis")),
+                ("<", ("value", "axis"), ("rank", "x")),
+            ),
+        },
     ),
     kernel="opwright_kernels.reductions.reducing:cumprod",
 )

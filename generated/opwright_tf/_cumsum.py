@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Cumsum",
@@ -69,7 +68,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "x": "lib.cumsum(grad(out), axis, exclusive=exclusive, reverse=not reverse)"
         },
-        trees=_TREES,
+        trees={
+            "x.shape": ("shape", "x"),
+            "-x.rank <= axis.value < x.rank": (
+                "and",
+                ("<=", ("neg", ("rank", "x")), ("value", "axis")),
+                ("<", ("value", "axis"), ("rank", "x")),
+            ),
+            "lib.cumsum(grad(out), axis, exclusive=exclusive, reverse=not reverse)": (
+                "lib",
+                ("text", "cumsum"),
+                ("grad", "out"),
+                "axis",
+                ("keyword", ("text", "exclusive"), "exclusive"),
+                ("keyword", ("text", "reverse"), ("not", "reverse")),
+            ),
+        },
     ),
     kernel="opwright_kernels.reductions.reducing:cumsum",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "DenseBincount",
@@ -33,7 +32,20 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "weights must be empty or have the shape of input",
             ),
         ],
-        trees=_TREES,
+        trees={
+            "input.shape[:-1] + (size.value,)": (
+                "+",
+                ("slice", ("shape", "input"), None, -1, None),
+                ("tuple", ("value", "size")),
+            ),
+            "input.rank <= 2": ("<=", ("rank", "input"), 2),
+            "size.value >= 0": (">=", ("value", "size"), 0),
+            "0 in weights.shape or weights.shape == input.shape": (
+                "or",
+                ("in", 0, ("shape", "weights")),
+                ("==", ("shape", "weights"), ("shape", "input")),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.binning:dense_bincount",
 )

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "DepthToSpace",
@@ -53,7 +52,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.space_to_depth(grad(output), block_size=block_size, data_format=data_format)"
         },
-        trees=_TREES,
+        trees={
+            "C * block_size * block_size": (
+                "*",
+                ("*", "C", "block_size"),
+                "block_size",
+            ),
+            "H * block_size": ("*", "H", "block_size"),
+            "W * block_size": ("*", "W", "block_size"),
+            "lib.space_to_depth(grad(output), block_size=block_size, data_format=data_format)": (
+                "lib",
+                ("text", "space_to_depth"),
+                ("grad", "output"),
+                ("keyword", ("text", "block_size"), "block_size"),
+                ("keyword", ("text", "data_format"), "data_format"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.blocks:depth_to_space",
 )

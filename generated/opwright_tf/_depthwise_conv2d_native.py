@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "DepthwiseConv2dNative",
@@ -37,7 +36,39 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "input": "lib.depthwise_conv2d_native_backprop_input(input.shape, filter, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "filter": "lib.depthwise_conv2d_native_backprop_filter(input, filter.shape, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
         },
-        trees=_TREES,
+        trees={
+            "min(strides) >= 1": (">=", ("min", "strides"), 1),
+            "min(dilations) >= 1": (">=", ("min", "dilations"), 1),
+            "len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)": (
+                "==",
+                ("len", "explicit_paddings"),
+                ("if", ("==", "padding", ("text", "EXPLICIT")), 8, 0),
+            ),
+            "lib.depthwise_conv2d_native_backprop_input(input.shape, filter, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)": (
+                "lib",
+                ("text", "depthwise_conv2d_native_backprop_input"),
+                ("shape", "input"),
+                "filter",
+                ("grad", "output"),
+                ("keyword", ("text", "strides"), "strides"),
+                ("keyword", ("text", "padding"), "padding"),
+                ("keyword", ("text", "explicit_paddings"), "explicit_paddings"),
+                ("keyword", ("text", "data_format"), "data_format"),
+                ("keyword", ("text", "dilations"), "dilations"),
+            ),
+            "lib.depthwise_conv2d_native_backprop_filter(input, filter.shape, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)": (
+                "lib",
+                ("text", "depthwise_conv2d_native_backprop_filter"),
+                "input",
+                ("shape", "filter"),
+                ("grad", "output"),
+                ("keyword", ("text", "strides"), "strides"),
+                ("keyword", ("text", "padding"), "padding"),
+                ("keyword", ("text", "explicit_paddings"), "explicit_paddings"),
+                ("keyword", ("text", "data_format"), "data_format"),
+                ("keyword", ("text", "dilations"), "dilations"),
+            ),
+        },
     ),
     kernel="opwright_kernels.convolution.conv2d:depthwise_conv2d",
     shape_function="opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d",

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "DivNoNan",
@@ -37,7 +36,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "x": "lib.div_no_nan(grad(z), conj(y))",
             "y": "-grad(z) * conj(lib.div_no_nan(z, y))",
         },
-        trees=_TREES,
+        trees={
+            "lib.div_no_nan(grad(z), conj(y))": (
+                "lib",
+                ("text", "div_no_nan"),
+                ("grad", "z"),
+                ("conj", "y"),
+            ),
+            "-grad(z) * conj(lib.div_no_nan(z, y))": (
+                "*",
+                ("neg", ("grad", "z")),
+                ("conj", ("lib", ("text", "div_no_nan"), "z", "y")),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.arithmetic:div_no_nan",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "DynamicPartition",
@@ -34,7 +33,14 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
                 "the shape of data must start with that of partitions",
             )
         ],
-        trees=_TREES,
+        trees={
+            "num_partitions - 1": ("-", "num_partitions", 1),
+            "data.shape[:len(I)] == I": (
+                "==",
+                ("slice", ("shape", "data"), None, ("len", "I"), None),
+                "I",
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.partitioning:partition",
     shape_function="opwright_kernels.arrays.partitioning:partition_shapes",

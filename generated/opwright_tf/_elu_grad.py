@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "EluGrad",
@@ -26,7 +25,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "gradients": "lib.elu_grad(grad(backprops), outputs)",
             "outputs": "lib.select_v2(lib.less(outputs, 0), grad(backprops) * gradients, 0)",
         },
-        trees=_TREES,
+        trees={
+            "lib.elu_grad(grad(backprops), outputs)": (
+                "lib",
+                ("text", "elu_grad"),
+                ("grad", "backprops"),
+                "outputs",
+            ),
+            "lib.select_v2(lib.less(outputs, 0), grad(backprops) * gradients, 0)": (
+                "lib",
+                ("text", "select_v2"),
+                ("lib", ("text", "less"), "outputs", 0),
+                ("*", ("grad", "backprops"), "gradients"),
+                0,
+            ),
+        },
     ),
     kernel="opwright_kernels.activations.gradients:elu_grad",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "EmptyTensorList",
@@ -22,7 +21,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("element_dtype", "dtype"),
         rt.Attr("shape_type", "dtype", choices=["int32", "int64"]),
     ],
-    rules=rt.Rules(requires=[rt.Require("element_shape.rank <= 1")], trees=_TREES),
+    rules=rt.Rules(
+        requires=[rt.Require("element_shape.rank <= 1")],
+        trees={"element_shape.rank <= 1": ("<=", ("rank", "element_shape"), 1)},
+    ),
     kernel="opwright_kernels.lists.tensor_lists:empty",
 )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "EnsureShape",
@@ -21,7 +20,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("shape", "shape"),
         rt.Attr("T", "dtype"),
     ],
-    rules=rt.Rules(gradient={"input": "grad(output)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"input": "grad(output)"},
+        trees={
+            "same(input.shape, shape)": ("same", ("shape", "input"), "shape"),
+            "grad(output)": ("grad", "output"),
+        },
+    ),
     kernel="opwright_kernels.graph.control_flow:placeholder_with_default",
 )
 

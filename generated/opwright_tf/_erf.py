@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Erf",
@@ -22,7 +21,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"x": "grad(y) * lib.exp(-x * x) * 2 / 3.141592653589793**0.5"},
-        trees=_TREES,
+        trees={
+            "grad(y) * lib.exp(-x * x) * 2 / 3.141592653589793**0.5": (
+                "/",
+                (
+                    "*",
+                    (
+                        "*",
+                        ("grad", "y"),
+                        ("lib", ("text", "exp"), ("*", ("neg", "x"), "x")),
+                    ),
+                    2,
+                ),
+                ("**", 3.141592653589793, 0.5),
+            )
+        },
     ),
     kernel="opwright_kernels.math.error_function:erf",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ExpandDims",
@@ -26,7 +25,25 @@ _OP: rt.Op[rt.Array] = rt.Op(
         let={"at": "normalize_axis(dim.flat[0], input.rank + 1)"},
         requires=[rt.Require("prod(dim.shape) == 1", "axis must hold one value")],
         gradient={"input": "lib.reshape(grad(output), input.shape)"},
-        trees=_TREES,
+        trees={
+            "normalize_axis(dim.flat[0], input.rank + 1)": (
+                "normalize_axis",
+                ("index", ("flat", "dim"), 0),
+                ("+", ("rank", "input"), 1),
+            ),
+            "input.shape[:at] + (1,) + input.shape[at:]": (
+                "+",
+                ("+", ("slice", ("shape", "input"), None, "at", None), ("tuple", 1)),
+                ("slice", ("shape", "input"), "at", None, None),
+            ),
+            "prod(dim.shape) == 1": ("==", ("prod", ("shape", "dim")), 1),
+            "lib.reshape(grad(output), input.shape)": (
+                "lib",
+                ("text", "reshape"),
+                ("grad", "output"),
+                ("shape", "input"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.reshaping:expand_dims",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Expm1",
@@ -31,7 +30,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "grad(y) * conj(lib.exp(x))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "grad(y) * conj(lib.exp(x))"},
+        trees={
+            "grad(y) * conj(lib.exp(x))": (
+                "*",
+                ("grad", "y"),
+                ("conj", ("lib", ("text", "exp"), "x")),
+            )
+        },
+    ),
     kernel="numpy:expm1",
 )
 

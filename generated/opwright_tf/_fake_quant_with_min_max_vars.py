@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "FakeQuantWithMinMaxVars",
@@ -28,7 +27,24 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "inputs, min, max": "lib.fake_quant_with_min_max_vars_gradient(grad(outputs), inputs, min, max, num_bits=num_bits, narrow_range=narrow_range)"
         },
-        trees=_TREES,
+        trees={
+            "inputs.shape": ("shape", "inputs"),
+            "2 <= num_bits <= 16": (
+                "and",
+                ("<=", 2, "num_bits"),
+                ("<=", "num_bits", 16),
+            ),
+            "lib.fake_quant_with_min_max_vars_gradient(grad(outputs), inputs, min, max, num_bits=num_bits, narrow_range=narrow_range)": (
+                "lib",
+                ("text", "fake_quant_with_min_max_vars_gradient"),
+                ("grad", "outputs"),
+                "inputs",
+                "min",
+                "max",
+                ("keyword", ("text", "num_bits"), "num_bits"),
+                ("keyword", ("text", "narrow_range"), "narrow_range"),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.quantization:fake_quant_with_min_max_vars",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op["FakeQuantWithMinMaxVarsGradient.Outputs"] = rt.Op(
     "FakeQuantWithMinMaxVarsGradient",
@@ -26,7 +25,16 @@ _OP: rt.Op["FakeQuantWithMinMaxVarsGradient.Outputs"] = rt.Op(
         rt.Attr("num_bits", "int", default=8),
         rt.Attr("narrow_range", "bool", default=False),
     ],
-    rules=rt.Rules(requires=[rt.Require("2 <= num_bits <= 16")], trees=_TREES),
+    rules=rt.Rules(
+        requires=[rt.Require("2 <= num_bits <= 16")],
+        trees={
+            "2 <= num_bits <= 16": (
+                "and",
+                ("<=", 2, "num_bits"),
+                ("<=", "num_bits", 16),
+            )
+        },
+    ),
     kernel="opwright_kernels.math.quantization:fake_quant_with_min_max_vars_gradient",
 )
 

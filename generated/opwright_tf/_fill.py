@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Fill",
@@ -30,7 +29,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("value.shape in ((), (1,))", "value must be a scalar"),
         ],
         gradient={"value": "lib.reshape(grad(output), (*output.shape, 1))"},
-        trees=_TREES,
+        trees={
+            "dims.flat": ("flat", "dims"),
+            "dims.rank <= 1": ("<=", ("rank", "dims"), 1),
+            "value.shape in ((), (1,))": (
+                "in",
+                ("shape", "value"),
+                ("tuple", ("tuple",), ("tuple", 1)),
+            ),
+            "lib.reshape(grad(output), (*output.shape, 1))": (
+                "lib",
+                ("text", "reshape"),
+                ("grad", "output"),
+                ("flatten", ("tuple", ("shape", "output"), ("tuple", 1))),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.filling:fill",
 )

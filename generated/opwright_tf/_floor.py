@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Floor",
@@ -20,7 +19,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
-    rules=rt.Rules(gradient={"x": "lib.zeros_like(grad(y))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "lib.zeros_like(grad(y))"},
+        trees={
+            "lib.zeros_like(grad(y))": ("lib", ("text", "zeros_like"), ("grad", "y"))
+        },
+    ),
     kernel="numpy:floor",
 )
 

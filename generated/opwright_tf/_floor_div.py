@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "FloorDiv",
@@ -56,7 +55,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"x": "lib.zeros_like(grad(z))", "y": "lib.zeros_like(grad(z))"},
-        trees=_TREES,
+        trees={
+            "lib.zeros_like(grad(z))": ("lib", ("text", "zeros_like"), ("grad", "z"))
+        },
     ),
     kernel="opwright_kernels.math.arithmetic:floor_div",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "FloorMod",
@@ -39,7 +38,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
-        gradient={"x": "grad(z)", "y": "-grad(z) * lib.floor_div(x, y)"}, trees=_TREES
+        gradient={"x": "grad(z)", "y": "-grad(z) * lib.floor_div(x, y)"},
+        trees={
+            "grad(z)": ("grad", "z"),
+            "-grad(z) * lib.floor_div(x, y)": (
+                "*",
+                ("neg", ("grad", "z")),
+                ("lib", ("text", "floor_div"), "x", "y"),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.arithmetic:floor_mod",
 )

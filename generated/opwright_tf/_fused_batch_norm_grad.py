@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op["FusedBatchNormGrad.Outputs"] = rt.Op(
     "FusedBatchNormGrad",
@@ -49,7 +48,10 @@ _OP: rt.Op["FusedBatchNormGrad.Outputs"] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
         rt.Attr("is_training", "bool", default=True),
     ],
-    rules=rt.Rules(requires=[rt.Require("x.rank in (4, 5)")], trees=_TREES),
+    rules=rt.Rules(
+        requires=[rt.Require("x.rank in (4, 5)")],
+        trees={"x.rank in (4, 5)": ("in", ("rank", "x"), ("tuple", 4, 5))},
+    ),
     kernel="opwright_kernels.normalization.batch_norm:fused_batch_norm_grad",
 )
 

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op["FusedBatchNormV2.Outputs"] = rt.Op(
     "FusedBatchNormV2",
@@ -57,7 +56,26 @@ _OP: rt.Op["FusedBatchNormV2.Outputs"] = rt.Op(
         gradient={
             "x, scale, offset": "lib.fused_batch_norm_grad_v2(grad(y), x, scale, reserve_space_1, reserve_space_2, epsilon=epsilon, data_format=data_format, is_training=is_training)"
         },
-        trees=_TREES,
+        trees={
+            "not is_training or exponential_avg_factor != 1": (
+                "or",
+                ("not", "is_training"),
+                ("!=", "exponential_avg_factor", 1),
+            ),
+            "x.rank in (4, 5)": ("in", ("rank", "x"), ("tuple", 4, 5)),
+            "lib.fused_batch_norm_grad_v2(grad(y), x, scale, reserve_space_1, reserve_space_2, epsilon=epsilon, data_format=data_format, is_training=is_training)": (
+                "lib",
+                ("text", "fused_batch_norm_grad_v2"),
+                ("grad", "y"),
+                "x",
+                "scale",
+                "reserve_space_1",
+                "reserve_space_2",
+                ("keyword", ("text", "epsilon"), "epsilon"),
+                ("keyword", ("text", "data_format"), "data_format"),
+                ("keyword", ("text", "is_training"), "is_training"),
+            ),
+        },
     ),
     kernel="opwright_kernels.normalization.batch_norm:fused_batch_norm",
 )

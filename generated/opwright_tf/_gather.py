@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Gather",
@@ -27,7 +26,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "params": "lib.unsorted_segment_sum(grad(output), indices, params.shape[0])"
         },
-        trees=_TREES,
+        trees={
+            "lib.unsorted_segment_sum(grad(output), indices, params.shape[0])": (
+                "lib",
+                ("text", "unsorted_segment_sum"),
+                ("grad", "output"),
+                "indices",
+                ("index", ("shape", "params"), 0),
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.gathering:gather",
 )

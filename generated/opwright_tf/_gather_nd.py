@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "GatherNd",
@@ -66,7 +65,43 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "params": "lib.scatter_nd(lib.cast(lib.expand_dims(indices, 0), DstT='int64'), lib.expand_dims(grad(output), 0), params.shape, bad_indices_policy=bad_indices_policy)"
         },
-        trees=_TREES,
+        trees={
+            "L + params.shape[D:]": (
+                "+",
+                "L",
+                ("slice", ("shape", "params"), "D", None, None),
+            ),
+            "bad_indices_policy in ('', 'DEFAULT', 'ERROR', 'IGNORE')": (
+                "in",
+                "bad_indices_policy",
+                (
+                    "tuple",
+                    ("text", ""),
+                    ("text", "DEFAULT"),
+                    ("text", "ERROR"),
+                    ("text", "IGNORE"),
+                ),
+            ),
+            "D <= params.rank": ("<=", "D", ("rank", "params")),
+            "0 not in params.shape or 0 in L": (
+                "or",
+                ("not", ("in", 0, ("shape", "params"))),
+                ("in", 0, "L"),
+            ),
+            "lib.scatter_nd(lib.cast(lib.expand_dims(indices, 0), DstT='int64'), lib.expand_dims(grad(output), 0), params.shape, bad_indices_policy=bad_indices_policy)": (
+                "lib",
+                ("text", "scatter_nd"),
+                (
+                    "lib",
+                    ("text", "cast"),
+                    ("lib", ("text", "expand_dims"), "indices", 0),
+                    ("keyword", ("text", "DstT"), ("text", "int64")),
+                ),
+                ("lib", ("text", "expand_dims"), ("grad", "output"), 0),
+                ("shape", "params"),
+                ("keyword", ("text", "bad_indices_policy"), "bad_indices_policy"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.gathering:gather_nd",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "GatherV2",
@@ -46,7 +45,82 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "params": "lib.reshape(lib.unsorted_segment_sum(grad(output), lib.gather_v2(lib.reshape(lib.range(0, prod(slices), 1), slices), indices, at, batch_dims=shared), prod(slices)), params.shape)"
         },
-        trees=_TREES,
+        trees={
+            "normalize_axis(axis.value, params.rank)": (
+                "normalize_axis",
+                ("value", "axis"),
+                ("rank", "params"),
+            ),
+            "batch_dims + indices.rank if batch_dims < 0 else batch_dims": (
+                "if",
+                ("<", "batch_dims", 0),
+                ("+", "batch_dims", ("rank", "indices")),
+                "batch_dims",
+            ),
+            "same(params.shape[:shared], indices.shape[:shared])": (
+                "same",
+                ("slice", ("shape", "params"), None, "shared", None),
+                ("slice", ("shape", "indices"), None, "shared", None),
+            ),
+            "params.shape[shared:at]": (
+                "slice",
+                ("shape", "params"),
+                "shared",
+                "at",
+                None,
+            ),
+            "indices.shape[shared:]": (
+                "slice",
+                ("shape", "indices"),
+                "shared",
+                None,
+                None,
+            ),
+            "params.shape[at + 1:]": (
+                "slice",
+                ("shape", "params"),
+                ("+", "at", 1),
+                None,
+                None,
+            ),
+            "params.shape[:at + 1]": (
+                "slice",
+                ("shape", "params"),
+                None,
+                ("+", "at", 1),
+                None,
+            ),
+            "-indices.rank <= batch_dims <= indices.rank": (
+                "and",
+                ("<=", ("neg", ("rank", "indices")), "batch_dims"),
+                ("<=", "batch_dims", ("rank", "indices")),
+            ),
+            "shared <= at": ("<=", "shared", "at"),
+            "lib.reshape(lib.unsorted_segment_sum(grad(output), lib.gather_v2(lib.reshape(lib.range(0, prod(slices), 1), slices), indices, at, batch_dims=shared), prod(slices)), params.shape)": (
+                "lib",
+                ("text", "reshape"),
+                (
+                    "lib",
+                    ("text", "unsorted_segment_sum"),
+                    ("grad", "output"),
+                    (
+                        "lib",
+                        ("text", "gather_v2"),
+                        (
+                            "lib",
+                            ("text", "reshape"),
+                            ("lib", ("text", "range"), 0, ("prod", "slices"), 1),
+                            "slices",
+                        ),
+                        "indices",
+                        "at",
+                        ("keyword", ("text", "batch_dims"), "shared"),
+                    ),
+                    ("prod", "slices"),
+                ),
+                ("shape", "params"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.gathering:gather_v2",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Identity",
@@ -20,7 +19,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype"),
     ],
-    rules=rt.Rules(gradient={"input": "grad(output)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"input": "grad(output)"}, trees={"grad(output)": ("grad", "output")}
+    ),
     kernel="opwright_kernels.graph.control_flow:identity",
 )
 

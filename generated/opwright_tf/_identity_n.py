@@ -7,7 +7,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "IdentityN",
@@ -21,7 +20,13 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
     attrs=[
         rt.Attr("T", "list(dtype)", minimum=1),
     ],
-    rules=rt.Rules(gradient={"input": "grad(output)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"input": "grad(output)"},
+        trees={
+            "[x.shape for x in input]": ("for", "x", "input", ("shape", "x")),
+            "grad(output)": ("grad", "output"),
+        },
+    ),
     kernel="opwright_kernels.graph.control_flow:identity_n",
 )
 

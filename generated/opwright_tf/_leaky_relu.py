@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "LeakyRelu",
@@ -30,7 +29,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "features": "lib.leaky_relu_grad(grad(activations), features, alpha=alpha)"
         },
-        trees=_TREES,
+        trees={
+            "lib.leaky_relu_grad(grad(activations), features, alpha=alpha)": (
+                "lib",
+                ("text", "leaky_relu_grad"),
+                ("grad", "activations"),
+                "features",
+                ("keyword", ("text", "alpha"), "alpha"),
+            )
+        },
     ),
     kernel="opwright_kernels.activations.elementwise:leaky_relu",
 )

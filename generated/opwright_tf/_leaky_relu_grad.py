@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "LeakyReluGrad",
@@ -32,7 +31,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "gradients": "lib.leaky_relu_grad(grad(backprops), features, alpha=alpha)",
             "features": "0",
         },
-        trees=_TREES,
+        trees={
+            "lib.leaky_relu_grad(grad(backprops), features, alpha=alpha)": (
+                "lib",
+                ("text", "leaky_relu_grad"),
+                ("grad", "backprops"),
+                "features",
+                ("keyword", ("text", "alpha"), "alpha"),
+            ),
+            "0": 0,
+        },
     ),
     kernel="opwright_kernels.activations.gradients:leaky_relu_grad",
 )

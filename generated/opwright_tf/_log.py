@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Log",
@@ -31,7 +30,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "grad(y) / conj(x)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "grad(y) / conj(x)"},
+        trees={"grad(y) / conj(x)": ("/", ("grad", "y"), ("conj", "x"))},
+    ),
     kernel="numpy:log",
 )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "LogSoftmax",
@@ -24,7 +23,23 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "logits": "grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)"
         },
-        trees=_TREES,
+        trees={
+            "grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)": (
+                "-",
+                ("grad", "logsoftmax"),
+                (
+                    "*",
+                    (
+                        "lib",
+                        ("text", "sum"),
+                        ("grad", "logsoftmax"),
+                        -1,
+                        ("keyword", ("text", "keep_dims"), True),
+                    ),
+                    ("lib", ("text", "exp"), "logsoftmax"),
+                ),
+            )
+        },
     ),
     kernel="opwright_kernels.activations.softmax:log_softmax",
 )

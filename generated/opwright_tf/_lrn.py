@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "LRN",
@@ -31,7 +30,24 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.lrn_grad(grad(output), input, output, depth_radius=depth_radius, bias=bias, alpha=alpha, beta=beta)"
         },
-        trees=_TREES,
+        trees={
+            "0 <= depth_radius < 2**31": (
+                "and",
+                ("<=", 0, "depth_radius"),
+                ("<", "depth_radius", ("**", 2, 31)),
+            ),
+            "lib.lrn_grad(grad(output), input, output, depth_radius=depth_radius, bias=bias, alpha=alpha, beta=beta)": (
+                "lib",
+                ("text", "lrn_grad"),
+                ("grad", "output"),
+                "input",
+                "output",
+                ("keyword", ("text", "depth_radius"), "depth_radius"),
+                ("keyword", ("text", "bias"), "bias"),
+                ("keyword", ("text", "alpha"), "alpha"),
+                ("keyword", ("text", "beta"), "beta"),
+            ),
+        },
     ),
     kernel="opwright_kernels.normalization.local_response:lrn",
 )

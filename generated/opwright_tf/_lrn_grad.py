@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "LRNGrad",
@@ -28,7 +27,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "T", "dtype", default="float32", choices=["float16", "bfloat16", "float32"]
         ),
     ],
-    rules=rt.Rules(requires=[rt.Require("0 <= depth_radius < 2**31")], trees=_TREES),
+    rules=rt.Rules(
+        requires=[rt.Require("0 <= depth_radius < 2**31")],
+        trees={
+            "0 <= depth_radius < 2**31": (
+                "and",
+                ("<=", 0, "depth_radius"),
+                ("<", "depth_radius", ("**", 2, 31)),
+            )
+        },
+    ),
     kernel="opwright_kernels.normalization.local_response:lrn_grad",
 )
 

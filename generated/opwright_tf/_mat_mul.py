@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MatMul",
@@ -55,7 +54,46 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "a": "lib.mat_mul(conj(b), grad(product), transpose_a=transpose_b, transpose_b=True) if transpose_a else lib.mat_mul(grad(product), conj(b), transpose_b=not transpose_b)",
             "b": "lib.mat_mul(grad(product), conj(a), transpose_a=True, transpose_b=transpose_a) if transpose_b else lib.mat_mul(conj(a), grad(product), transpose_a=not transpose_a)",
         },
-        trees=_TREES,
+        trees={
+            "lib.mat_mul(conj(b), grad(product), transpose_a=transpose_b, transpose_b=True) if transpose_a else lib.mat_mul(grad(product), conj(b), transpose_b=not transpose_b)": (
+                "if",
+                "transpose_a",
+                (
+                    "lib",
+                    ("text", "mat_mul"),
+                    ("conj", "b"),
+                    ("grad", "product"),
+                    ("keyword", ("text", "transpose_a"), "transpose_b"),
+                    ("keyword", ("text", "transpose_b"), True),
+                ),
+                (
+                    "lib",
+                    ("text", "mat_mul"),
+                    ("grad", "product"),
+                    ("conj", "b"),
+                    ("keyword", ("text", "transpose_b"), ("not", "transpose_b")),
+                ),
+            ),
+            "lib.mat_mul(grad(product), conj(a), transpose_a=True, transpose_b=transpose_a) if transpose_b else lib.mat_mul(conj(a), grad(product), transpose_a=not transpose_a)": (
+                "if",
+                "transpose_b",
+                (
+                    "lib",
+                    ("text", "mat_mul"),
+                    ("grad", "product"),
+                    ("conj", "a"),
+                    ("keyword", ("text", "transpose_a"), True),
+                    ("keyword", ("text", "transpose_b"), "transpose_a"),
+                ),
+                (
+                    "lib",
+                    ("text", "mat_mul"),
+                    ("conj", "a"),
+                    ("grad", "product"),
+                    ("keyword", ("text", "transpose_a"), ("not", "transpose_a")),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.linear_algebra.matmul:mat_mul",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MatrixBandPart",
@@ -51,7 +50,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"input": "lib.matrix_band_part(grad(band), num_lower, num_upper)"},
-        trees=_TREES,
+        trees={
+            "lib.matrix_band_part(grad(band), num_lower, num_upper)": (
+                "lib",
+                ("text", "matrix_band_part"),
+                ("grad", "band"),
+                "num_lower",
+                "num_upper",
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.masking:matrix_band_part",
 )

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MaxPool",
@@ -68,7 +67,30 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)"
         },
-        trees=_TREES,
+        trees={
+            "len(ksize) == 4 and min(ksize) >= 1": (
+                "and",
+                ("==", ("len", "ksize"), 4),
+                (">=", ("min", "ksize"), 1),
+            ),
+            "len(strides) == 4 and min(strides) >= 1": (
+                "and",
+                ("==", ("len", "strides"), 4),
+                (">=", ("min", "strides"), 1),
+            ),
+            "lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)": (
+                "lib",
+                ("text", "max_pool_grad"),
+                "input",
+                "output",
+                ("grad", "output"),
+                ("keyword", ("text", "ksize"), "ksize"),
+                ("keyword", ("text", "strides"), "strides"),
+                ("keyword", ("text", "padding"), "padding"),
+                ("keyword", ("text", "explicit_paddings"), "explicit_paddings"),
+                ("keyword", ("text", "data_format"), "data_format"),
+            ),
+        },
     ),
     kernel="opwright_kernels.convolution.pooling:max_pool",
     shape_function="opwright_kernels.convolution.pooling_shapes:max_pool",

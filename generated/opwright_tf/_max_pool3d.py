@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MaxPool3D",
@@ -60,7 +59,87 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("len(ksize) == 5 and min(ksize) >= 1"),
             rt.Require("ksize[0] == 1 and ksize[channels] == 1"),
         ],
-        trees=_TREES,
+        trees={
+            "1 if data_format == 'NDHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NDHWC")),
+                1,
+                2,
+            ),
+            "4 if data_format == 'NDHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NDHWC")),
+                4,
+                1,
+            ),
+            "strides[first:first + 3]": (
+                "slice",
+                "strides",
+                "first",
+                ("+", "first", 3),
+                None,
+            ),
+            "[ceil_div(n, s) if padding == 'SAME' else max(n - e + s, 0) // s for n, e, s in zip(sizes, extents, steps)]": (
+                "for",
+                ("n", "e", "s"),
+                ("zip", "sizes", "extents", "steps"),
+                (
+                    "if",
+                    ("==", "padding", ("text", "SAME")),
+                    ("ceil_div", "n", "s"),
+                    ("//", ("max", ("+", ("-", "n", "e"), "s"), 0), "s"),
+                ),
+            ),
+            "(D, H, W)": ("tuple", "D", "H", "W"),
+            "ksize[first:first + 3]": (
+                "slice",
+                "ksize",
+                "first",
+                ("+", "first", 3),
+                None,
+            ),
+            "(N, *counts, C)": (
+                "flatten",
+                ("tuple", ("tuple", "N"), "counts", ("tuple", "C")),
+            ),
+            "(N, C, *counts)": (
+                "flatten",
+                ("tuple", ("tuple", "N"), ("tuple", "C"), "counts"),
+            ),
+            "len(strides) == 5 and min(strides) >= 1": (
+                "and",
+                ("==", ("len", "strides"), 5),
+                (">=", ("min", "strides"), 1),
+            ),
+            "strides[0] == 1 and strides[channels] == 1": (
+                "and",
+                ("==", ("index", "strides", 0), 1),
+                ("==", ("index", "strides", "channels"), 1),
+            ),
+            "padding == 'SAME' or all(e < n + 2 * s for n, e, s in zip(sizes, extents, steps))": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "all",
+                    (
+                        "for",
+                        ("n", "e", "s"),
+                        ("zip", "sizes", "extents", "steps"),
+                        ("<", "e", ("+", "n", ("*", 2, "s"))),
+                    ),
+                ),
+            ),
+            "len(ksize) == 5 and min(ksize) >= 1": (
+                "and",
+                ("==", ("len", "ksize"), 5),
+                (">=", ("min", "ksize"), 1),
+            ),
+            "ksize[0] == 1 and ksize[channels] == 1": (
+                "and",
+                ("==", ("index", "ksize", 0), 1),
+                ("==", ("index", "ksize", "channels"), 1),
+            ),
+        },
     ),
     kernel="opwright_kernels.convolution.volumes:max_pool3d",
 )

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MaxPoolGrad",
@@ -56,7 +55,32 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "orig_output": "0",
             "grad": "lib.max_pool_grad_grad(orig_input, orig_output, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)",
         },
-        trees=_TREES,
+        trees={
+            "orig_output.shape": ("shape", "orig_output"),
+            "orig_input.shape": ("shape", "orig_input"),
+            "len(ksize) == 4 and min(ksize) >= 1": (
+                "and",
+                ("==", ("len", "ksize"), 4),
+                (">=", ("min", "ksize"), 1),
+            ),
+            "len(strides) == 4 and min(strides) >= 1": (
+                "and",
+                ("==", ("len", "strides"), 4),
+                (">=", ("min", "strides"), 1),
+            ),
+            "0": 0,
+            "lib.max_pool_grad_grad(orig_input, orig_output, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)": (
+                "lib",
+                ("text", "max_pool_grad_grad"),
+                "orig_input",
+                "orig_output",
+                ("grad", "output"),
+                ("keyword", ("text", "ksize"), "ksize"),
+                ("keyword", ("text", "strides"), "strides"),
+                ("keyword", ("text", "padding"), "padding"),
+                ("keyword", ("text", "data_format"), "data_format"),
+            ),
+        },
     ),
     kernel="opwright_kernels.convolution.pooling_gradients:max_pool_grad",
     shape_function="opwright_kernels.convolution.pooling_shapes:max_pool_grad",

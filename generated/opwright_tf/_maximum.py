@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Maximum",
@@ -43,7 +42,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "x": "lib.select_v2(lib.greater_equal(x, y), grad(z), 0)",
             "y": "lib.select_v2(lib.greater_equal(x, y), 0, grad(z))",
         },
-        trees=_TREES,
+        trees={
+            "lib.select_v2(lib.greater_equal(x, y), grad(z), 0)": (
+                "lib",
+                ("text", "select_v2"),
+                ("lib", ("text", "greater_equal"), "x", "y"),
+                ("grad", "z"),
+                0,
+            ),
+            "lib.select_v2(lib.greater_equal(x, y), 0, grad(z))": (
+                "lib",
+                ("text", "select_v2"),
+                ("lib", ("text", "greater_equal"), "x", "y"),
+                0,
+                ("grad", "z"),
+            ),
+        },
     ),
     kernel="numpy:maximum",
 )

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "MirrorPadGrad",
@@ -64,7 +63,50 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ),
         ],
         gradient={"input": "lib.mirror_pad(grad(output), paddings, mode=mode)"},
-        trees=_TREES,
+        trees={
+            "1 if mode == 'REFLECT' else 0": (
+                "if",
+                ("==", "mode", ("text", "REFLECT")),
+                1,
+                0,
+            ),
+            "[n - sum(pair) for n, pair in zip(input.shape, paddings.value)]": (
+                "for",
+                ("n", "pair"),
+                ("zip", ("shape", "input"), ("value", "paddings")),
+                ("-", "n", ("sum", "pair")),
+            ),
+            "R == input.rank": ("==", "R", ("rank", "input")),
+            "all(n >= 0 for n in paddings.flat)": (
+                "all",
+                ("for", "n", ("flat", "paddings"), (">=", "n", 0)),
+            ),
+            "all(max(pair) <= n - edge for n, pair in zip(input.shape, paddings.value))": (
+                "all",
+                (
+                    "for",
+                    ("n", "pair"),
+                    ("zip", ("shape", "input"), ("value", "paddings")),
+                    ("<=", ("max", "pair"), ("-", "n", "edge")),
+                ),
+            ),
+            "all(max(pair) <= n - edge for n, pair in zip(inner, paddings.value))": (
+                "all",
+                (
+                    "for",
+                    ("n", "pair"),
+                    ("zip", "inner", ("value", "paddings")),
+                    ("<=", ("max", "pair"), ("-", "n", "edge")),
+                ),
+            ),
+            "lib.mirror_pad(grad(output), paddings, mode=mode)": (
+                "lib",
+                ("text", "mirror_pad"),
+                ("grad", "output"),
+                "paddings",
+                ("keyword", ("text", "mode"), "mode"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.padding:mirror_pad_grad",
 )

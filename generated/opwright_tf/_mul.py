@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Mul",
@@ -41,7 +40,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
-        gradient={"x": "grad(z) * conj(y)", "y": "grad(z) * conj(x)"}, trees=_TREES
+        gradient={"x": "grad(z) * conj(y)", "y": "grad(z) * conj(x)"},
+        trees={
+            "grad(z) * conj(y)": ("*", ("grad", "z"), ("conj", "y")),
+            "grad(z) * conj(x)": ("*", ("grad", "z"), ("conj", "x")),
+        },
     ),
     kernel="numpy:multiply",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Neg",
@@ -35,7 +34,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "-grad(y)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "-grad(y)"}, trees={"-grad(y)": ("neg", ("grad", "y"))}
+    ),
     kernel="numpy:negative",
 )
 

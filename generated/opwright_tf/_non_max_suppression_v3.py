@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "NonMaxSuppressionV3",
@@ -33,7 +32,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
-        dynamic={"K": "min(N, max(max_output_size.value, 0))"}, trees=_TREES
+        dynamic={"K": "min(N, max(max_output_size.value, 0))"},
+        trees={
+            "min(N, max(max_output_size.value, 0))": (
+                "min",
+                "N",
+                ("max", ("value", "max_output_size"), 0),
+            )
+        },
     ),
     kernel="opwright_kernels.image.suppression:suppress",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op["NonMaxSuppressionV4.Outputs"] = rt.Op(
     "NonMaxSuppressionV4",
@@ -42,7 +41,15 @@ _OP: rt.Op["NonMaxSuppressionV4.Outputs"] = rt.Op(
         rt.Attr("pad_to_max_output_size", "bool", default=False),
     ],
     rules=rt.Rules(
-        dynamic={"K": "min(N, max(max_output_size.value, 0))"}, trees=_TREES
+        dynamic={"K": "min(N, max(max_output_size.value, 0))"},
+        trees={
+            "max_output_size.value": ("value", "max_output_size"),
+            "min(N, max(max_output_size.value, 0))": (
+                "min",
+                "N",
+                ("max", ("value", "max_output_size"), 0),
+            ),
+        },
     ),
     kernel="opwright_kernels.image.suppression:suppress_and_count",
 )

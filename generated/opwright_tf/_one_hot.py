@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "OneHot",
@@ -41,7 +40,55 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "on_value": "grad(output) * lib.one_hot(indices, depth, 1, 0, axis=axis)",
             "off_value": "grad(output) * lib.one_hot(indices, depth, 0, 1, axis=axis)",
         },
-        trees=_TREES,
+        trees={
+            "indices.rank if axis == -1 else axis": (
+                "if",
+                ("==", "axis", -1),
+                ("rank", "indices"),
+                "axis",
+            ),
+            "indices.shape[:at] + (depth.value,) + indices.shape[at:]": (
+                "+",
+                (
+                    "+",
+                    ("slice", ("shape", "indices"), None, "at", None),
+                    ("tuple", ("value", "depth")),
+                ),
+                ("slice", ("shape", "indices"), "at", None, None),
+            ),
+            "depth.value >= 0": (">=", ("value", "depth"), 0),
+            "-1 <= axis <= indices.rank": (
+                "and",
+                ("<=", -1, "axis"),
+                ("<=", "axis", ("rank", "indices")),
+            ),
+            "grad(output) * lib.one_hot(indices, depth, 1, 0, axis=axis)": (
+                "*",
+                ("grad", "output"),
+                (
+                    "lib",
+                    ("text", "one_hot"),
+                    "indices",
+                    "depth",
+                    1,
+                    0,
+                    ("keyword", ("text", "axis"), "axis"),
+                ),
+            ),
+            "grad(output) * lib.one_hot(indices, depth, 0, 1, axis=axis)": (
+                "*",
+                ("grad", "output"),
+                (
+                    "lib",
+                    ("text", "one_hot"),
+                    "indices",
+                    "depth",
+                    0,
+                    1,
+                    ("keyword", ("text", "axis"), "axis"),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.filling:one_hot",
 )

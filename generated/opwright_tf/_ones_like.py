@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "OnesLike",
@@ -40,7 +39,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "0"}, trees=_TREES),
+    rules=rt.Rules(gradient={"x": "0"}, trees={"0": 0}),
     kernel="opwright_kernels.arrays.filling:ones_like",
 )
 

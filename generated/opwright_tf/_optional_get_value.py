@@ -7,7 +7,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "OptionalGetValue",
@@ -23,7 +22,14 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         rt.Attr("output_shapes", "list(shape)", minimum=1),
     ],
     rules=rt.Rules(
-        requires=[rt.Require("len(output_shapes) == len(output_types)")], trees=_TREES
+        requires=[rt.Require("len(output_shapes) == len(output_types)")],
+        trees={
+            "len(output_shapes) == len(output_types)": (
+                "==",
+                ("len", "output_shapes"),
+                ("len", "output_types"),
+            )
+        },
     ),
     kernel="opwright_kernels.control_flow.optionals:get_value",
 )

@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Pack",
@@ -26,7 +25,25 @@ _OP: rt.Op[rt.Array] = rt.Op(
     rules=rt.Rules(
         let={"at": "normalize_axis(axis, len(S) + 1)"},
         gradient={"values": "lib.unpack(grad(output), num=N, axis=axis)"},
-        trees=_TREES,
+        trees={
+            "normalize_axis(axis, len(S) + 1)": (
+                "normalize_axis",
+                "axis",
+                ("+", ("len", "S"), 1),
+            ),
+            "S[:at] + (N,) + S[at:]": (
+                "+",
+                ("+", ("slice", "S", None, "at", None), ("tuple", "N")),
+                ("slice", "S", "at", None, None),
+            ),
+            "lib.unpack(grad(output), num=N, axis=axis)": (
+                "lib",
+                ("text", "unpack"),
+                ("grad", "output"),
+                ("keyword", ("text", "num"), "N"),
+                ("keyword", ("text", "axis"), "axis"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.joining:pack",
 )

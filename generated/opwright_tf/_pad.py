@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Pad",
@@ -64,7 +63,26 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.slice(grad(output), [pair[0] for pair in paddings.value], input.shape)"
         },
-        trees=_TREES,
+        trees={
+            "[n + sum(pair) for n, pair in zip(input.shape, paddings.value)]": (
+                "for",
+                ("n", "pair"),
+                ("zip", ("shape", "input"), ("value", "paddings")),
+                ("+", "n", ("sum", "pair")),
+            ),
+            "R == input.rank": ("==", "R", ("rank", "input")),
+            "all(n >= 0 for n in paddings.flat)": (
+                "all",
+                ("for", "n", ("flat", "paddings"), (">=", "n", 0)),
+            ),
+            "lib.slice(grad(output), [pair[0] for pair in paddings.value], input.shape)": (
+                "lib",
+                ("text", "slice"),
+                ("grad", "output"),
+                ("for", "pair", ("value", "paddings"), ("index", "pair", 0)),
+                ("shape", "input"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.padding:pad",
 )

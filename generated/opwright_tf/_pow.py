@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Pow",
@@ -41,7 +40,48 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "x": "grad(z) * conj(y * lib.pow(x, y - 1))",
             "y": "grad(z) * conj(z * lib.log(lib.select_v2(lib.not_equal(x, 0) if T in ('complex64', 'complex128') else lib.greater(x, 0), x, 1)))",
         },
-        trees=_TREES,
+        trees={
+            "grad(z) * conj(y * lib.pow(x, y - 1))": (
+                "*",
+                ("grad", "z"),
+                ("conj", ("*", "y", ("lib", ("text", "pow"), "x", ("-", "y", 1)))),
+            ),
+            "grad(z) * conj(z * lib.log(lib.select_v2(lib.not_equal(x, 0) if T in ('complex64', 'complex128') else lib.greater(x, 0), x, 1)))": (
+                "*",
+                ("grad", "z"),
+                (
+                    "conj",
+                    (
+                        "*",
+                        "z",
+                        (
+                            "lib",
+                            ("text", "log"),
+                            (
+                                "lib",
+                                ("text", "select_v2"),
+                                (
+                                    "if",
+                                    (
+                                        "in",
+                                        "T",
+                                        (
+                                            "tuple",
+                                            ("text", "complex64"),
+                                            ("text", "complex128"),
+                                        ),
+                                    ),
+                                    ("lib", ("text", "not_equal"), "x", 0),
+                                    ("lib", ("text", "greater"), "x", 0),
+                                ),
+                                "x",
+                                1,
+                            ),
+                        ),
+                    ),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.arithmetic:power",
 )

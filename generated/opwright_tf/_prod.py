@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Prod",
@@ -86,7 +85,129 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.reshape(grad(output), kept) * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank) for i, b in enumerate(order) if a == b]))"
         },
-        trees=_TREES,
+        trees={
+            "normalize_axis(reduction_indices.flat, input.rank)": (
+                "normalize_axis",
+                ("flat", "reduction_indices"),
+                ("rank", "input"),
+            ),
+            "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]": (
+                "for",
+                ("i", "n"),
+                ("enumerate", ("shape", "input")),
+                (
+                    "if",
+                    (
+                        "or",
+                        ("in", "i", "axes"),
+                        ("==", ("len", "axes"), ("rank", "input")),
+                    ),
+                    1,
+                    "n",
+                ),
+            ),
+            "axes + [a for a in range(input.rank) if a not in axes]": (
+                "+",
+                "axes",
+                (
+                    "for",
+                    "a",
+                    ("range", ("rank", "input")),
+                    "a",
+                    ("not", ("in", "a", "axes")),
+                ),
+            ),
+            "[input.shape[a] for a in order]": (
+                "for",
+                "a",
+                "order",
+                ("index", ("shape", "input"), "a"),
+            ),
+            "(prod(moved[:len(axes)]), prod(moved[len(axes):]))": (
+                "tuple",
+                ("prod", ("slice", "moved", None, ("len", "axes"), None)),
+                ("prod", ("slice", "moved", ("len", "axes"), None, None)),
+            ),
+            "remove(input.shape, axes)": ("remove", ("shape", "input"), "axes"),
+            "all(a not in axes[:i] for i, a in enumerate(axes))": (
+                "all",
+                (
+                    "for",
+                    ("i", "a"),
+                    ("enumerate", "axes"),
+                    ("not", ("in", "a", ("slice", "axes", None, "i", None))),
+                ),
+            ),
+            "lib.reshape(grad(output), kept) * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank) for i, b in enumerate(order) if a == b]))": (
+                "*",
+                ("lib", ("text", "reshape"), ("grad", "output"), "kept"),
+                (
+                    "conj",
+                    (
+                        "lib",
+                        ("text", "transpose"),
+                        (
+                            "lib",
+                            ("text", "reshape"),
+                            (
+                                "*",
+                                (
+                                    "lib",
+                                    ("text", "cumprod"),
+                                    (
+                                        "lib",
+                                        ("text", "reshape"),
+                                        (
+                                            "lib",
+                                            ("text", "transpose"),
+                                            "input",
+                                            "order",
+                                        ),
+                                        "columns",
+                                    ),
+                                    0,
+                                    ("keyword", ("text", "exclusive"), True),
+                                ),
+                                (
+                                    "lib",
+                                    ("text", "cumprod"),
+                                    (
+                                        "lib",
+                                        ("text", "reshape"),
+                                        (
+                                            "lib",
+                                            ("text", "transpose"),
+                                            "input",
+                                            "order",
+                                        ),
+                                        "columns",
+                                    ),
+                                    0,
+                                    ("keyword", ("text", "exclusive"), True),
+                                    ("keyword", ("text", "reverse"), True),
+                                ),
+                            ),
+                            "moved",
+                        ),
+                        (
+                            "flatten",
+                            (
+                                "for",
+                                "a",
+                                ("range", ("rank", "input")),
+                                (
+                                    "for",
+                                    ("i", "b"),
+                                    ("enumerate", "order"),
+                                    "i",
+                                    ("==", "a", "b"),
+                                ),
+                            ),
+                        ),
+                    ),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.reductions.reducing:prod",
 )

@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "QueueDequeueMany",
@@ -29,7 +28,7 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
                 "timeout_ms >= -1", "timeout_ms must be 0 or more, or -1 for no limit"
             )
         ],
-        trees=_TREES,
+        trees={"timeout_ms >= -1": (">=", "timeout_ms", -1)},
     ),
     kernel="opwright_kernels.queues.operations:dequeue_many",
     stateful=True,

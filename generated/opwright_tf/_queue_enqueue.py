@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[None] = rt.Op(
     "QueueEnqueue",
@@ -26,7 +25,7 @@ _OP: rt.Op[None] = rt.Op(
                 "timeout_ms >= -1", "timeout_ms must be 0 or more, or -1 for no limit"
             )
         ],
-        trees=_TREES,
+        trees={"timeout_ms >= -1": (">=", "timeout_ms", -1)},
     ),
     kernel="opwright_kernels.queues.operations:enqueue",
     stateful=True,

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RaggedBincount",
@@ -34,7 +33,17 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "weights must be empty or have the shape of values",
             ),
         ],
-        trees=_TREES,
+        trees={
+            "R + 1": ("+", "R", 1),
+            "size.value": ("value", "size"),
+            "R > 0": (">", "R", 0),
+            "size.value >= 0": (">=", ("value", "size"), 0),
+            "0 in weights.shape or weights.shape == values.shape": (
+                "or",
+                ("in", 0, ("shape", "weights")),
+                ("==", ("shape", "weights"), ("shape", "values")),
+            ),
+        },
     ),
     kernel="opwright_kernels.text.ragged:bincount",
 )

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RaggedTensorToTensor",
@@ -40,7 +39,36 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the outermost level must be ROW_SPLITS, or FIRST_DIM_SIZE and VALUE_ROWIDS",
             ),
         ],
-        trees=_TREES,
+        trees={
+            "shape.rank <= 1": ("<=", ("rank", "shape"), 1),
+            "len(row_partition_types) == num_row_partition_tensors": (
+                "==",
+                ("len", "row_partition_types"),
+                "num_row_partition_tensors",
+            ),
+            "all(kind in ('ROW_SPLITS', 'VALUE_ROWIDS') for kind in row_partition_types[1:])": (
+                "all",
+                (
+                    "for",
+                    "kind",
+                    ("slice", "row_partition_types", 1, None, None),
+                    (
+                        "in",
+                        "kind",
+                        ("tuple", ("text", "ROW_SPLITS"), ("text", "VALUE_ROWIDS")),
+                    ),
+                ),
+            ),
+            "row_partition_types[0] == 'ROW_SPLITS' or row_partition_types[:2] == ('FIRST_DIM_SIZE', 'VALUE_ROWIDS')": (
+                "or",
+                ("==", ("index", "row_partition_types", 0), ("text", "ROW_SPLITS")),
+                (
+                    "==",
+                    ("slice", "row_partition_types", None, 2, None),
+                    ("tuple", ("text", "FIRST_DIM_SIZE"), ("text", "VALUE_ROWIDS")),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.text.ragged:to_tensor",
 )

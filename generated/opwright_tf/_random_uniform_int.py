@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RandomUniformInt",
@@ -35,7 +34,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "minval must be less than maxval",
             ),
         ],
-        trees=_TREES,
+        trees={
+            "shape.value": ("value", "shape"),
+            "prod(max(n, 1) for n in shape.value) <= 2**56": (
+                "<=",
+                ("prod", ("for", "n", ("value", "shape"), ("max", "n", 1))),
+                ("**", 2, 56),
+            ),
+            "minval.value < maxval.value or 0 in shape.value": (
+                "or",
+                ("<", ("value", "minval"), ("value", "maxval")),
+                ("in", 0, ("value", "shape")),
+            ),
+        },
     ),
     kernel="opwright_kernels.random.distributions:random_uniform_int",
     stateful=True,

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Real",
@@ -28,7 +27,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "Tout must have the precision of the input",
             )
         ],
-        trees=_TREES,
+        trees={
+            "(input.dtype == 'complex64') == (Tout == 'float32')": (
+                "==",
+                ("==", ("dtype", "input"), ("text", "complex64")),
+                ("==", "Tout", ("text", "float32")),
+            )
+        },
     ),
     kernel="opwright_kernels.math.spectra:real",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RealDiv",
@@ -50,7 +49,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"x": "grad(z) / conj(y)", "y": "-grad(z) * conj(x / y / y)"},
-        trees=_TREES,
+        trees={
+            "grad(z) / conj(y)": ("/", ("grad", "z"), ("conj", "y")),
+            "-grad(z) * conj(x / y / y)": (
+                "*",
+                ("neg", ("grad", "z")),
+                ("conj", ("/", ("/", "x", "y"), "y")),
+            ),
+        },
     ),
     kernel="numpy:divide",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Reciprocal",
@@ -43,7 +42,17 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "lib.reciprocal_grad(y, grad(y))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "lib.reciprocal_grad(y, grad(y))"},
+        trees={
+            "lib.reciprocal_grad(y, grad(y))": (
+                "lib",
+                ("text", "reciprocal_grad"),
+                "y",
+                ("grad", "y"),
+            )
+        },
+    ),
     kernel="numpy:reciprocal",
 )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ReciprocalGrad",
@@ -37,7 +36,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "y": "-2 * conj(grad(z) * y) * dy",
             "dy": "lib.reciprocal_grad(conj(y), grad(z))",
         },
-        trees=_TREES,
+        trees={
+            "-2 * conj(grad(z) * y) * dy": (
+                "*",
+                ("*", -2, ("conj", ("*", ("grad", "z"), "y"))),
+                "dy",
+            ),
+            "lib.reciprocal_grad(conj(y), grad(z))": (
+                "lib",
+                ("text", "reciprocal_grad"),
+                ("conj", "y"),
+                ("grad", "z"),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.gradients:reciprocal_grad",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Relu",
@@ -54,7 +53,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"features": "lib.relu_grad(grad(activations), features)"},
-        trees=_TREES,
+        trees={
+            "lib.relu_grad(grad(activations), features)": (
+                "lib",
+                ("text", "relu_grad"),
+                ("grad", "activations"),
+                "features",
+            )
+        },
     ),
     kernel="opwright_kernels.activations.elementwise:relu",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Relu6",
@@ -39,7 +38,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"features": "lib.relu6_grad(grad(activations), features)"},
-        trees=_TREES,
+        trees={
+            "lib.relu6_grad(grad(activations), features)": (
+                "lib",
+                ("text", "relu6_grad"),
+                ("grad", "activations"),
+                "features",
+            )
+        },
     ),
     kernel="opwright_kernels.activations.elementwise:relu6",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ReluGrad",
@@ -43,7 +42,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "gradients": "lib.relu_grad(grad(backprops), features)",
             "features": "0",
         },
-        trees=_TREES,
+        trees={
+            "lib.relu_grad(grad(backprops), features)": (
+                "lib",
+                ("text", "relu_grad"),
+                ("grad", "backprops"),
+                "features",
+            ),
+            "0": 0,
+        },
     ),
     kernel="opwright_kernels.activations.gradients:relu_grad",
 )

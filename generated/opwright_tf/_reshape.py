@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Reshape",
@@ -23,7 +22,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tshape", "dtype", default="int32", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
-        gradient={"tensor": "lib.reshape(grad(output), tensor.shape)"}, trees=_TREES
+        gradient={"tensor": "lib.reshape(grad(output), tensor.shape)"},
+        trees={
+            "lib.reshape(grad(output), tensor.shape)": (
+                "lib",
+                ("text", "reshape"),
+                ("grad", "output"),
+                ("shape", "tensor"),
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.reshaping:reshape",
     shape_function="opwright_kernels.arrays.reshaping_shapes:reshape",

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ResizeBicubic",
@@ -48,7 +47,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ),
             rt.Require("height > 0 and width > 0", "size must be positive"),
         ],
-        trees=_TREES,
+        trees={
+            "size.value[0]": ("index", ("value", "size"), 0),
+            "size.value[1]": ("index", ("value", "size"), 1),
+            "not (align_corners and half_pixel_centers)": (
+                "not",
+                ("and", "align_corners", "half_pixel_centers"),
+            ),
+            "H > 0 and W > 0 and C > 0": (
+                "and",
+                (">", "H", 0),
+                (">", "W", 0),
+                (">", "C", 0),
+            ),
+            "height > 0 and width > 0": ("and", (">", "height", 0), (">", "width", 0)),
+        },
     ),
     kernel="opwright_kernels.image.resampling:resize_bicubic",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ResizeBilinear",
@@ -51,7 +50,29 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "images": "lib.resize_bilinear_grad(grad(resized_images), images, align_corners=align_corners, half_pixel_centers=half_pixel_centers)"
         },
-        trees=_TREES,
+        trees={
+            "size.value[0]": ("index", ("value", "size"), 0),
+            "size.value[1]": ("index", ("value", "size"), 1),
+            "not (align_corners and half_pixel_centers)": (
+                "not",
+                ("and", "align_corners", "half_pixel_centers"),
+            ),
+            "H > 0 and W > 0 and C > 0": (
+                "and",
+                (">", "H", 0),
+                (">", "W", 0),
+                (">", "C", 0),
+            ),
+            "height > 0 and width > 0": ("and", (">", "height", 0), (">", "width", 0)),
+            "lib.resize_bilinear_grad(grad(resized_images), images, align_corners=align_corners, half_pixel_centers=half_pixel_centers)": (
+                "lib",
+                ("text", "resize_bilinear_grad"),
+                ("grad", "resized_images"),
+                "images",
+                ("keyword", ("text", "align_corners"), "align_corners"),
+                ("keyword", ("text", "half_pixel_centers"), "half_pixel_centers"),
+            ),
+        },
     ),
     kernel="opwright_kernels.image.resize_bilinear:resize_bilinear",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ResizeBilinearGrad",
@@ -35,7 +34,26 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "grads": "lib.resize_bilinear(grad(output), (height, width), align_corners=align_corners, half_pixel_centers=half_pixel_centers)",
             "original_image": "0",
         },
-        trees=_TREES,
+        trees={
+            "not (align_corners and half_pixel_centers)": (
+                "not",
+                ("and", "align_corners", "half_pixel_centers"),
+            ),
+            "min(H, W, C, height, width) > 0": (
+                ">",
+                ("min", "H", "W", "C", "height", "width"),
+                0,
+            ),
+            "lib.resize_bilinear(grad(output), (height, width), align_corners=align_corners, half_pixel_centers=half_pixel_centers)": (
+                "lib",
+                ("text", "resize_bilinear"),
+                ("grad", "output"),
+                ("tuple", "height", "width"),
+                ("keyword", ("text", "align_corners"), "align_corners"),
+                ("keyword", ("text", "half_pixel_centers"), "half_pixel_centers"),
+            ),
+            "0": 0,
+        },
     ),
     kernel="opwright_kernels.image.gradients:resize_bilinear_grad",
 )

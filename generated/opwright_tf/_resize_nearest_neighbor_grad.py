@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ResizeNearestNeighborGrad",
@@ -47,7 +46,26 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "grads": "lib.resize_nearest_neighbor(grad(output), (height, width), align_corners=align_corners, half_pixel_centers=half_pixel_centers)"
         },
-        trees=_TREES,
+        trees={
+            "(N, *size.value, C)": (
+                "flatten",
+                ("tuple", ("tuple", "N"), ("value", "size"), ("tuple", "C")),
+            ),
+            "not (align_corners and half_pixel_centers)": (
+                "not",
+                ("and", "align_corners", "half_pixel_centers"),
+            ),
+            "min(C, height, width) > 0": (">", ("min", "C", "height", "width"), 0),
+            "min(size.value) > 0": (">", ("min", ("value", "size")), 0),
+            "lib.resize_nearest_neighbor(grad(output), (height, width), align_corners=align_corners, half_pixel_centers=half_pixel_centers)": (
+                "lib",
+                ("text", "resize_nearest_neighbor"),
+                ("grad", "output"),
+                ("tuple", "height", "width"),
+                ("keyword", ("text", "align_corners"), "align_corners"),
+                ("keyword", ("text", "half_pixel_centers"), "half_pixel_centers"),
+            ),
+        },
     ),
     kernel="opwright_kernels.image.gradients:resize_nearest_neighbor_grad",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ReverseSequence",
@@ -38,7 +37,30 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.reverse_sequence(grad(output), seq_lengths, seq_dim=seq_dim, batch_dim=batch_dim)"
         },
-        trees=_TREES,
+        trees={
+            "input.shape[batch_dim]": ("index", ("shape", "input"), "batch_dim"),
+            "input.shape[seq_dim]": ("index", ("shape", "input"), "seq_dim"),
+            "input.shape": ("shape", "input"),
+            "0 <= seq_dim < input.rank": (
+                "and",
+                ("<=", 0, "seq_dim"),
+                ("<", "seq_dim", ("rank", "input")),
+            ),
+            "0 <= batch_dim < input.rank": (
+                "and",
+                ("<=", 0, "batch_dim"),
+                ("<", "batch_dim", ("rank", "input")),
+            ),
+            "seq_dim != batch_dim": ("!=", "seq_dim", "batch_dim"),
+            "lib.reverse_sequence(grad(output), seq_lengths, seq_dim=seq_dim, batch_dim=batch_dim)": (
+                "lib",
+                ("text", "reverse_sequence"),
+                ("grad", "output"),
+                "seq_lengths",
+                ("keyword", ("text", "seq_dim"), "seq_dim"),
+                ("keyword", ("text", "batch_dim"), "batch_dim"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.masking:reverse_sequence",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ReverseV2",
@@ -56,7 +55,43 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ),
         ],
         gradient={"tensor": "lib.reverse_v2(grad(output), axis)"},
-        trees=_TREES,
+        trees={
+            "tensor.rank == 0 or 0 in tensor.shape": (
+                "or",
+                ("==", ("rank", "tensor"), 0),
+                ("in", 0, ("shape", "tensor")),
+            ),
+            "normalize_axis(axis.flat, tensor.rank)": (
+                "normalize_axis",
+                ("flat", "axis"),
+                ("rank", "tensor"),
+            ),
+            "tensor.shape": ("shape", "tensor"),
+            "is_trivial or axis.rank == 1": (
+                "or",
+                "is_trivial",
+                ("==", ("rank", "axis"), 1),
+            ),
+            "is_trivial or all(a not in axes[:i] for i, a in enumerate(axes))": (
+                "or",
+                "is_trivial",
+                (
+                    "all",
+                    (
+                        "for",
+                        ("i", "a"),
+                        ("enumerate", "axes"),
+                        ("not", ("in", "a", ("slice", "axes", None, "i", None))),
+                    ),
+                ),
+            ),
+            "lib.reverse_v2(grad(output), axis)": (
+                "lib",
+                ("text", "reverse_v2"),
+                ("grad", "output"),
+                "axis",
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.reshaping:reverse",
 )

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RFFT",
@@ -36,7 +35,18 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "Tcomplex must have the precision of the input",
             )
         ],
-        trees=_TREES,
+        trees={
+            "fft_length.value[0] // 2 + 1": (
+                "+",
+                ("//", ("index", ("value", "fft_length"), 0), 2),
+                1,
+            ),
+            "(input.dtype == 'float32') == (Tcomplex == 'complex64')": (
+                "==",
+                ("==", ("dtype", "input"), ("text", "float32")),
+                ("==", "Tcomplex", ("text", "complex64")),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.spectra:rfft",
 )

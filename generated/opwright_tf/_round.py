@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Round",
@@ -45,7 +44,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "lib.zeros_like(grad(y))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "lib.zeros_like(grad(y))"},
+        trees={
+            "lib.zeros_like(grad(y))": ("lib", ("text", "zeros_like"), ("grad", "y"))
+        },
+    ),
     kernel="opwright_kernels.math.arithmetic:round_half_even",
 )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Rsqrt",
@@ -31,7 +30,17 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "lib.rsqrt_grad(y, grad(y))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "lib.rsqrt_grad(y, grad(y))"},
+        trees={
+            "lib.rsqrt_grad(y, grad(y))": (
+                "lib",
+                ("text", "rsqrt_grad"),
+                "y",
+                ("grad", "y"),
+            )
+        },
+    ),
     kernel="opwright_kernels.math.arithmetic:rsqrt",
 )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "RsqrtGrad",
@@ -37,7 +36,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "y": "-1.5 * conj(grad(z) * y * y) * dy",
             "dy": "lib.rsqrt_grad(conj(y), grad(z))",
         },
-        trees=_TREES,
+        trees={
+            "-1.5 * conj(grad(z) * y * y) * dy": (
+                "*",
+                ("*", -1.5, ("conj", ("*", ("*", ("grad", "z"), "y"), "y"))),
+                "dy",
+            ),
+            "lib.rsqrt_grad(conj(y), grad(z))": (
+                "lib",
+                ("text", "rsqrt_grad"),
+                ("conj", "y"),
+                ("grad", "z"),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.gradients:rsqrt_grad",
 )

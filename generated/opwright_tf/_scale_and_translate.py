@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ScaleAndTranslate",
@@ -51,7 +50,31 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "kernel_type in ('lanczos1', 'lanczos3', 'lanczos5', 'gaussian', 'box', 'triangle', 'keyscubic', 'mitchellcubic')"
             ),
         ],
-        trees=_TREES,
+        trees={
+            "size.value[0]": ("index", ("value", "size"), 0),
+            "size.value[1]": ("index", ("value", "size"), 1),
+            "H > 0 and W > 0 and C > 0": (
+                "and",
+                (">", "H", 0),
+                (">", "W", 0),
+                (">", "C", 0),
+            ),
+            "kernel_type in ('lanczos1', 'lanczos3', 'lanczos5', 'gaussian', 'box', 'triangle', 'keyscubic', 'mitchellcubic')": (
+                "in",
+                "kernel_type",
+                (
+                    "tuple",
+                    ("text", "lanczos1"),
+                    ("text", "lanczos3"),
+                    ("text", "lanczos5"),
+                    ("text", "gaussian"),
+                    ("text", "box"),
+                    ("text", "triangle"),
+                    ("text", "keyscubic"),
+                    ("text", "mitchellcubic"),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.image.resampling:scale_and_translate",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "ScatterNd",
@@ -59,7 +58,43 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "updates": "lib.gather_nd(grad(output), indices, bad_indices_policy=bad_indices_policy)"
         },
-        trees=_TREES,
+        trees={
+            "L + shape.value[D:]": (
+                "+",
+                "L",
+                ("slice", ("value", "shape"), "D", None, None),
+            ),
+            "shape.value": ("value", "shape"),
+            "bad_indices_policy in ('', 'DEFAULT', 'ERROR', 'IGNORE')": (
+                "in",
+                "bad_indices_policy",
+                (
+                    "tuple",
+                    ("text", ""),
+                    ("text", "DEFAULT"),
+                    ("text", "ERROR"),
+                    ("text", "IGNORE"),
+                ),
+            ),
+            "updates.rank > 0 and R > 0": (
+                "and",
+                (">", ("rank", "updates"), 0),
+                (">", "R", 0),
+            ),
+            "D <= R": ("<=", "D", "R"),
+            "0 not in shape.value or 0 in L": (
+                "or",
+                ("not", ("in", 0, ("value", "shape"))),
+                ("in", 0, "L"),
+            ),
+            "lib.gather_nd(grad(output), indices, bad_indices_policy=bad_indices_policy)": (
+                "lib",
+                ("text", "gather_nd"),
+                ("grad", "output"),
+                "indices",
+                ("keyword", ("text", "bad_indices_policy"), "bad_indices_policy"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.scattering:scatter_nd",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Select",
@@ -37,7 +36,37 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "t": "lib.select(condition, grad(output), lib.zeros_like(grad(output)))",
             "e": "lib.select(condition, lib.zeros_like(grad(output)), grad(output))",
         },
-        trees=_TREES,
+        trees={
+            "same(S, condition.shape + S[1:]) if condition.rank == 1 else S": (
+                "if",
+                ("==", ("rank", "condition"), 1),
+                (
+                    "same",
+                    "S",
+                    ("+", ("shape", "condition"), ("slice", "S", 1, None, None)),
+                ),
+                "S",
+            ),
+            "condition.shape in ((), S[:1], S)": (
+                "in",
+                ("shape", "condition"),
+                ("tuple", ("tuple",), ("slice", "S", None, 1, None), "S"),
+            ),
+            "lib.select(condition, grad(output), lib.zeros_like(grad(output)))": (
+                "lib",
+                ("text", "select"),
+                "condition",
+                ("grad", "output"),
+                ("lib", ("text", "zeros_like"), ("grad", "output")),
+            ),
+            "lib.select(condition, lib.zeros_like(grad(output)), grad(output))": (
+                "lib",
+                ("text", "select"),
+                "condition",
+                ("lib", ("text", "zeros_like"), ("grad", "output")),
+                ("grad", "output"),
+            ),
+        },
     ),
     kernel="opwright_kernels.logic.comparing:select",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SelectV2",
@@ -27,7 +26,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "t": "lib.select_v2(condition, grad(output), 0)",
             "e": "lib.select_v2(condition, 0, grad(output))",
         },
-        trees=_TREES,
+        trees={
+            "lib.select_v2(condition, grad(output), 0)": (
+                "lib",
+                ("text", "select_v2"),
+                "condition",
+                ("grad", "output"),
+                0,
+            ),
+            "lib.select_v2(condition, 0, grad(output))": (
+                "lib",
+                ("text", "select_v2"),
+                "condition",
+                0,
+                ("grad", "output"),
+            ),
+        },
     ),
     kernel="numpy:where",
 )

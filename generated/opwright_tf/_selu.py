@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Selu",
@@ -22,7 +21,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         gradient={"features": "lib.selu_grad(grad(activations), activations)"},
-        trees=_TREES,
+        trees={
+            "lib.selu_grad(grad(activations), activations)": (
+                "lib",
+                ("text", "selu_grad"),
+                ("grad", "activations"),
+                "activations",
+            )
+        },
     ),
     kernel="opwright_kernels.activations.elementwise:selu",
 )

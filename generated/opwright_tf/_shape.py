@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Shape",
@@ -28,7 +27,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "out_type must hold each size",
             )
         ],
-        trees=_TREES,
+        trees={
+            "input.rank": ("rank", "input"),
+            "out_type == 'int64' or all(n < 2**31 for n in input.shape)": (
+                "or",
+                ("==", "out_type", ("text", "int64")),
+                ("all", ("for", "n", ("shape", "input"), ("<", "n", ("**", 2, 31)))),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.reshaping:shape",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Sigmoid",
@@ -31,7 +30,17 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "lib.sigmoid_grad(conj(y), grad(y))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "lib.sigmoid_grad(conj(y), grad(y))"},
+        trees={
+            "lib.sigmoid_grad(conj(y), grad(y))": (
+                "lib",
+                ("text", "sigmoid_grad"),
+                ("conj", "y"),
+                ("grad", "y"),
+            )
+        },
+    ),
     kernel="opwright_kernels.activations.elementwise:sigmoid",
 )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SigmoidGrad",
@@ -37,7 +36,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "y": "grad(z) * conj(dy * (1 - 2 * y))",
             "dy": "lib.sigmoid_grad(conj(y), grad(z))",
         },
-        trees=_TREES,
+        trees={
+            "grad(z) * conj(dy * (1 - 2 * y))": (
+                "*",
+                ("grad", "z"),
+                ("conj", ("*", "dy", ("-", 1, ("*", 2, "y")))),
+            ),
+            "lib.sigmoid_grad(conj(y), grad(z))": (
+                "lib",
+                ("text", "sigmoid_grad"),
+                ("conj", "y"),
+                ("grad", "z"),
+            ),
+        },
     ),
     kernel="opwright_kernels.activations.gradients:sigmoid_grad",
 )

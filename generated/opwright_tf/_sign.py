@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Sign",
@@ -39,7 +38,28 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "x": "lib.select_v2(lib.equal(x, 0), 0, (grad(y) - y * y * conj(grad(y))) / (2 * x * conj(y))) if T in ('complex64', 'complex128') else lib.zeros_like(grad(y))"
         },
-        trees=_TREES,
+        trees={
+            "lib.select_v2(lib.equal(x, 0), 0, (grad(y) - y * y * conj(grad(y))) / (2 * x * conj(y))) if T in ('complex64', 'complex128') else lib.zeros_like(grad(y))": (
+                "if",
+                ("in", "T", ("tuple", ("text", "complex64"), ("text", "complex128"))),
+                (
+                    "lib",
+                    ("text", "select_v2"),
+                    ("lib", ("text", "equal"), "x", 0),
+                    0,
+                    (
+                        "/",
+                        (
+                            "-",
+                            ("grad", "y"),
+                            ("*", ("*", "y", "y"), ("conj", ("grad", "y"))),
+                        ),
+                        ("*", ("*", 2, "x"), ("conj", "y")),
+                    ),
+                ),
+                ("lib", ("text", "zeros_like"), ("grad", "y")),
+            )
+        },
     ),
     kernel="numpy:sign",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Sin",
@@ -31,7 +30,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "grad(y) * conj(lib.cos(x))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "grad(y) * conj(lib.cos(x))"},
+        trees={
+            "grad(y) * conj(lib.cos(x))": (
+                "*",
+                ("grad", "y"),
+                ("conj", ("lib", ("text", "cos"), "x")),
+            )
+        },
+    ),
     kernel="numpy:sin",
 )
 

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Size",
@@ -28,7 +27,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "out_type must hold the size",
             )
         ],
-        trees=_TREES,
+        trees={
+            "out_type == 'int64' or prod(input.shape) < 2**31": (
+                "or",
+                ("==", "out_type", ("text", "int64")),
+                ("<", ("prod", ("shape", "input")), ("**", 2, 31)),
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.reshaping:size",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Slice",
@@ -46,7 +45,55 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.pad(grad(output), [(start, left - n) for start, left, n in zip(begin.value, room, output.shape)]) if input.rank > 0 else grad(output)"
         },
-        trees=_TREES,
+        trees={
+            "[n - start for n, start in zip(input.shape, begin.value)]": (
+                "for",
+                ("n", "start"),
+                ("zip", ("shape", "input"), ("value", "begin")),
+                ("-", "n", "start"),
+            ),
+            "[left if wanted == -1 else wanted for wanted, left in zip(size.value, room)]": (
+                "for",
+                ("wanted", "left"),
+                ("zip", ("value", "size"), "room"),
+                ("if", ("==", "wanted", -1), "left", "wanted"),
+            ),
+            "R == input.rank": ("==", "R", ("rank", "input")),
+            "all(0 <= start <= n for n, start in zip(input.shape, begin.value))": (
+                "all",
+                (
+                    "for",
+                    ("n", "start"),
+                    ("zip", ("shape", "input"), ("value", "begin")),
+                    ("and", ("<=", 0, "start"), ("<=", "start", "n")),
+                ),
+            ),
+            "all(-1 <= wanted <= left for wanted, left in zip(size.value, room))": (
+                "all",
+                (
+                    "for",
+                    ("wanted", "left"),
+                    ("zip", ("value", "size"), "room"),
+                    ("and", ("<=", -1, "wanted"), ("<=", "wanted", "left")),
+                ),
+            ),
+            "lib.pad(grad(output), [(start, left - n) for start, left, n in zip(begin.value, room, output.shape)]) if input.rank > 0 else grad(output)": (
+                "if",
+                (">", ("rank", "input"), 0),
+                (
+                    "lib",
+                    ("text", "pad"),
+                    ("grad", "output"),
+                    (
+                        "for",
+                        ("start", "left", "n"),
+                        ("zip", ("value", "begin"), "room", ("shape", "output")),
+                        ("tuple", "start", ("-", "left", "n")),
+                    ),
+                ),
+                ("grad", "output"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.slicing:slice_box",
 )

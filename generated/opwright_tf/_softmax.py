@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Softmax",
@@ -24,7 +23,23 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "logits": "(grad(softmax) - lib.sum(grad(softmax) * softmax, -1, keep_dims=True)) * softmax"
         },
-        trees=_TREES,
+        trees={
+            "(grad(softmax) - lib.sum(grad(softmax) * softmax, -1, keep_dims=True)) * softmax": (
+                "*",
+                (
+                    "-",
+                    ("grad", "softmax"),
+                    (
+                        "lib",
+                        ("text", "sum"),
+                        ("*", ("grad", "softmax"), "softmax"),
+                        -1,
+                        ("keyword", ("text", "keep_dims"), True),
+                    ),
+                ),
+                "softmax",
+            )
+        },
     ),
     kernel="opwright_kernels.activations.softmax:softmax",
 )

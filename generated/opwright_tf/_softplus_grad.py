@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SoftplusGrad",
@@ -26,7 +25,20 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "gradients": "lib.softplus_grad(grad(backprops), features)",
             "features": "lib.sigmoid_grad(lib.sigmoid(features), grad(backprops) * gradients)",
         },
-        trees=_TREES,
+        trees={
+            "lib.softplus_grad(grad(backprops), features)": (
+                "lib",
+                ("text", "softplus_grad"),
+                ("grad", "backprops"),
+                "features",
+            ),
+            "lib.sigmoid_grad(lib.sigmoid(features), grad(backprops) * gradients)": (
+                "lib",
+                ("text", "sigmoid_grad"),
+                ("lib", ("text", "sigmoid"), "features"),
+                ("*", ("grad", "backprops"), "gradients"),
+            ),
+        },
     ),
     kernel="opwright_kernels.activations.gradients:softplus_grad",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SoftsignGrad",
@@ -26,7 +25,23 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "gradients": "lib.softsign_grad(grad(backprops), features)",
             "features": "-2 * grad(backprops) * backprops * lib.sign(features) / (1 + lib.abs(features))",
         },
-        trees=_TREES,
+        trees={
+            "lib.softsign_grad(grad(backprops), features)": (
+                "lib",
+                ("text", "softsign_grad"),
+                ("grad", "backprops"),
+                "features",
+            ),
+            "-2 * grad(backprops) * backprops * lib.sign(features) / (1 + lib.abs(features))": (
+                "/",
+                (
+                    "*",
+                    ("*", ("*", -2, ("grad", "backprops")), "backprops"),
+                    ("lib", ("text", "sign"), "features"),
+                ),
+                ("+", 1, ("lib", ("text", "abs"), "features")),
+            ),
+        },
     ),
     kernel="opwright_kernels.activations.gradients:softsign_grad",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SpaceToBatchND",
@@ -54,7 +53,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.batch_to_space_nd(grad(output), block_shape, paddings)"
         },
-        trees=_TREES,
+        trees={
+            "lib.batch_to_space_nd(grad(output), block_shape, paddings)": (
+                "lib",
+                ("text", "batch_to_space_nd"),
+                ("grad", "output"),
+                "block_shape",
+                "paddings",
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.blocks:space_to_batch",
     shape_function="opwright_kernels.arrays.blocks_shapes:space_to_batch",

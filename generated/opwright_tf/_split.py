@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "Split",
@@ -38,7 +37,35 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         gradient={
             "value": "lib.concat_v2(grad(output), split_dim.flat[0]) if num_split > 1 else grad(output)[0]"
         },
-        trees=_TREES,
+        trees={
+            "normalize_axis(split_dim.value, value.rank)": (
+                "normalize_axis",
+                ("value", "split_dim"),
+                ("rank", "value"),
+            ),
+            "[n // num_split if i == at else n for i, n in enumerate(value.shape)]": (
+                "for",
+                ("i", "n"),
+                ("enumerate", ("shape", "value")),
+                ("if", ("==", "i", "at"), ("//", "n", "num_split"), "n"),
+            ),
+            "value.shape[at] % num_split == 0": (
+                "==",
+                ("%", ("index", ("shape", "value"), "at"), "num_split"),
+                0,
+            ),
+            "lib.concat_v2(grad(output), split_dim.flat[0]) if num_split > 1 else grad(output)[0]": (
+                "if",
+                (">", "num_split", 1),
+                (
+                    "lib",
+                    ("text", "concat_v2"),
+                    ("grad", "output"),
+                    ("index", ("flat", "split_dim"), 0),
+                ),
+                ("index", ("grad", "output"), 0),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.joining:split",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "SplitV",
@@ -28,7 +27,19 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
         gradient={
             "value": "lib.concat_v2(grad(output), split_dim.flat[0]) if num_split > 1 else grad(output)[0]"
         },
-        trees=_TREES,
+        trees={
+            "lib.concat_v2(grad(output), split_dim.flat[0]) if num_split > 1 else grad(output)[0]": (
+                "if",
+                (">", "num_split", 1),
+                (
+                    "lib",
+                    ("text", "concat_v2"),
+                    ("grad", "output"),
+                    ("index", ("flat", "split_dim"), 0),
+                ),
+                ("index", ("grad", "output"), 0),
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.joining:split_v",
     shape_function="opwright_kernels.arrays.joining_shapes:split_v",

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Sqrt",
@@ -31,7 +30,17 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "lib.sqrt_grad(y, grad(y))"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "lib.sqrt_grad(y, grad(y))"},
+        trees={
+            "lib.sqrt_grad(y, grad(y))": (
+                "lib",
+                ("text", "sqrt_grad"),
+                "y",
+                ("grad", "y"),
+            )
+        },
+    ),
     kernel="numpy:sqrt",
 )
 

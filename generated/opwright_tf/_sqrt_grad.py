@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SqrtGrad",
@@ -37,7 +36,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "y": "-conj(grad(z)) * dy / conj(2 * y * y)",
             "dy": "lib.sqrt_grad(conj(y), grad(z))",
         },
-        trees=_TREES,
+        trees={
+            "-conj(grad(z)) * dy / conj(2 * y * y)": (
+                "/",
+                ("*", ("neg", ("conj", ("grad", "z"))), "dy"),
+                ("conj", ("*", ("*", 2, "y"), "y")),
+            ),
+            "lib.sqrt_grad(conj(y), grad(z))": (
+                "lib",
+                ("text", "sqrt_grad"),
+                ("conj", "y"),
+                ("grad", "z"),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.gradients:sqrt_grad",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Square",
@@ -39,7 +38,10 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "grad(y) * conj(2 * x)"}, trees=_TREES),
+    rules=rt.Rules(
+        gradient={"x": "grad(y) * conj(2 * x)"},
+        trees={"grad(y) * conj(2 * x)": ("*", ("grad", "y"), ("conj", ("*", 2, "x")))},
+    ),
     kernel="numpy:square",
 )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "SquaredDifference",
@@ -39,7 +38,18 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "x": "(grad(z) + conj(grad(z))) * (x - y)",
             "y": "(grad(z) + conj(grad(z))) * (y - x)",
         },
-        trees=_TREES,
+        trees={
+            "(grad(z) + conj(grad(z))) * (x - y)": (
+                "*",
+                ("+", ("grad", "z"), ("conj", ("grad", "z"))),
+                ("-", "x", "y"),
+            ),
+            "(grad(z) + conj(grad(z))) * (y - x)": (
+                "*",
+                ("+", ("grad", "z"), ("conj", ("grad", "z"))),
+                ("-", "y", "x"),
+            ),
+        },
     ),
     kernel="opwright_kernels.math.arithmetic:squared_difference",
 )

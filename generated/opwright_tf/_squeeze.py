@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Squeeze",
@@ -47,7 +46,38 @@ _OP: rt.Op[rt.Array] = rt.Op(
             )
         ],
         gradient={"input": "lib.reshape(grad(output), input.shape)"},
-        trees=_TREES,
+        trees={
+            "len(squeeze_dims) > 0": (">", ("len", "squeeze_dims"), 0),
+            "[n for i, n in enumerate(input.shape) if i not in squeeze_dims]": (
+                "for",
+                ("i", "n"),
+                ("enumerate", ("shape", "input")),
+                "n",
+                ("not", ("in", "i", "squeeze_dims")),
+            ),
+            "[n for n in input.shape if n != 1]": (
+                "for",
+                "n",
+                ("shape", "input"),
+                "n",
+                ("!=", "n", 1),
+            ),
+            "all(input.shape[a] == 1 for a in squeeze_dims)": (
+                "all",
+                (
+                    "for",
+                    "a",
+                    "squeeze_dims",
+                    ("==", ("index", ("shape", "input"), "a"), 1),
+                ),
+            ),
+            "lib.reshape(grad(output), input.shape)": (
+                "lib",
+                ("text", "reshape"),
+                ("grad", "output"),
+                ("shape", "input"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.reshaping:squeeze",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "StopGradient",
@@ -20,7 +19,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype"),
     ],
-    rules=rt.Rules(gradient={"input": "0"}, trees=_TREES),
+    rules=rt.Rules(gradient={"input": "0"}, trees={"0": 0}),
     kernel="opwright_kernels.graph.control_flow:identity",
 )
 

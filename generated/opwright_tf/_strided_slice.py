@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "StridedSlice",
@@ -33,7 +32,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.strided_slice_grad(input.shape, begin.value, end.value, strides.value, grad(output), begin_mask=begin_mask, end_mask=end_mask, ellipsis_mask=ellipsis_mask, new_axis_mask=new_axis_mask, shrink_axis_mask=shrink_axis_mask)"
         },
-        trees=_TREES,
+        trees={
+            "lib.strided_slice_grad(input.shape, begin.value, end.value, strides.value, grad(output), begin_mask=begin_mask, end_mask=end_mask, ellipsis_mask=ellipsis_mask, new_axis_mask=new_axis_mask, shrink_axis_mask=shrink_axis_mask)": (
+                "lib",
+                ("text", "strided_slice_grad"),
+                ("shape", "input"),
+                ("value", "begin"),
+                ("value", "end"),
+                ("value", "strides"),
+                ("grad", "output"),
+                ("keyword", ("text", "begin_mask"), "begin_mask"),
+                ("keyword", ("text", "end_mask"), "end_mask"),
+                ("keyword", ("text", "ellipsis_mask"), "ellipsis_mask"),
+                ("keyword", ("text", "new_axis_mask"), "new_axis_mask"),
+                ("keyword", ("text", "shrink_axis_mask"), "shrink_axis_mask"),
+            )
+        },
     ),
     kernel="opwright_kernels.arrays.slicing:strided_slice",
     shape_function="opwright_kernels.arrays.slicing_shapes:strided_slice",

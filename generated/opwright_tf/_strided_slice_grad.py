@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "StridedSliceGrad",
@@ -64,7 +63,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "dy": "lib.strided_slice(grad(output), begin, end, strides, begin_mask=begin_mask, end_mask=end_mask, ellipsis_mask=ellipsis_mask, new_axis_mask=new_axis_mask, shrink_axis_mask=shrink_axis_mask)"
         },
-        trees=_TREES,
+        trees={
+            "shape.value": ("value", "shape"),
+            "lib.strided_slice(grad(output), begin, end, strides, begin_mask=begin_mask, end_mask=end_mask, ellipsis_mask=ellipsis_mask, new_axis_mask=new_axis_mask, shrink_axis_mask=shrink_axis_mask)": (
+                "lib",
+                ("text", "strided_slice"),
+                ("grad", "output"),
+                "begin",
+                "end",
+                "strides",
+                ("keyword", ("text", "begin_mask"), "begin_mask"),
+                ("keyword", ("text", "end_mask"), "end_mask"),
+                ("keyword", ("text", "ellipsis_mask"), "ellipsis_mask"),
+                ("keyword", ("text", "new_axis_mask"), "new_axis_mask"),
+                ("keyword", ("text", "shrink_axis_mask"), "shrink_axis_mask"),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.slicing:strided_slice_grad",
     shape_function="opwright_kernels.arrays.slicing_shapes:strided_slice_grad",

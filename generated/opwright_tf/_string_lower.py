@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "StringLower",
@@ -20,7 +19,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("encoding", "string", default=""),
     ],
-    rules=rt.Rules(requires=[rt.Require("encoding in ('', 'utf-8')")], trees=_TREES),
+    rules=rt.Rules(
+        requires=[rt.Require("encoding in ('', 'utf-8')")],
+        trees={
+            "encoding in ('', 'utf-8')": (
+                "in",
+                "encoding",
+                ("tuple", ("text", ""), ("text", "utf-8")),
+            )
+        },
+    ),
     kernel="opwright_kernels.text.strings:lower",
 )
 

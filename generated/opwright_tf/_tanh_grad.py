@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "TanhGrad",
@@ -37,7 +36,19 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "y": "-2 * grad(z) * conj(dy * y)",
             "dy": "lib.tanh_grad(conj(y), grad(z))",
         },
-        trees=_TREES,
+        trees={
+            "-2 * grad(z) * conj(dy * y)": (
+                "*",
+                ("*", -2, ("grad", "z")),
+                ("conj", ("*", "dy", "y")),
+            ),
+            "lib.tanh_grad(conj(y), grad(z))": (
+                "lib",
+                ("text", "tanh_grad"),
+                ("conj", "y"),
+                ("grad", "z"),
+            ),
+        },
     ),
     kernel="opwright_kernels.activations.gradients:tanh_grad",
 )

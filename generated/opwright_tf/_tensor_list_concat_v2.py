@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op["TensorListConcatV2.Outputs"] = rt.Op(
     "TensorListConcatV2",
@@ -27,7 +26,7 @@ _OP: rt.Op["TensorListConcatV2.Outputs"] = rt.Op(
     rules=rt.Rules(
         requires=[rt.Require("element_shape.rank <= 1")],
         dynamic={"N": None},
-        trees=_TREES,
+        trees={"element_shape.rank <= 1": ("<=", ("rank", "element_shape"), 1)},
     ),
     kernel="opwright_kernels.lists.tensor_lists:concat",
 )

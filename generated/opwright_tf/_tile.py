@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Tile",
@@ -39,7 +38,38 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "input": "lib.sum(lib.reshape(grad(output), [n for pair in zip(multiples.value, input.shape) for n in pair]), range(0, 2 * input.rank, 2))"
         },
-        trees=_TREES,
+        trees={
+            "[n * times for n, times in zip(input.shape, multiples.value)]": (
+                "for",
+                ("n", "times"),
+                ("zip", ("shape", "input"), ("value", "multiples")),
+                ("*", "n", "times"),
+            ),
+            "R == input.rank": ("==", "R", ("rank", "input")),
+            "all(times >= 0 for times in multiples.value)": (
+                "all",
+                ("for", "times", ("value", "multiples"), (">=", "times", 0)),
+            ),
+            "lib.sum(lib.reshape(grad(output), [n for pair in zip(multiples.value, input.shape) for n in pair]), range(0, 2 * input.rank, 2))": (
+                "lib",
+                ("text", "sum"),
+                (
+                    "lib",
+                    ("text", "reshape"),
+                    ("grad", "output"),
+                    (
+                        "flatten",
+                        (
+                            "for",
+                            "pair",
+                            ("zip", ("value", "multiples"), ("shape", "input")),
+                            ("for", "n", "pair", "n"),
+                        ),
+                    ),
+                ),
+                ("range", 0, ("*", 2, ("rank", "input")), 2),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.filling:tile",
 )

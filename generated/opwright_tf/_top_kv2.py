@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op["TopKV2.Outputs"] = rt.Op(
     "TopKV2",
@@ -56,7 +55,55 @@ _OP: rt.Op["TopKV2.Outputs"] = rt.Op(
         gradient={
             "input": "lib.reshape(lib.unsorted_segment_sum(grad(values), indices + L * lib.reshape(lib.cast(lib.range(0, prod(B), 1), DstT='int64'), (*B, 1)), prod(input.shape)), input.shape)"
         },
-        trees=_TREES,
+        trees={
+            "15 if index_type == 'int16' else 31": (
+                "if",
+                ("==", "index_type", ("text", "int16")),
+                15,
+                31,
+            ),
+            "k.value": ("value", "k"),
+            "0 <= k.value <= L": (
+                "and",
+                ("<=", 0, ("value", "k")),
+                ("<=", ("value", "k"), "L"),
+            ),
+            "index_type == 'int64' or L <= 2**index_bits": (
+                "or",
+                ("==", "index_type", ("text", "int64")),
+                ("<=", "L", ("**", 2, "index_bits")),
+            ),
+            "lib.reshape(lib.unsorted_segment_sum(grad(values), indices + L * lib.reshape(lib.cast(lib.range(0, prod(B), 1), DstT='int64'), (*B, 1)), prod(input.shape)), input.shape)": (
+                "lib",
+                ("text", "reshape"),
+                (
+                    "lib",
+                    ("text", "unsorted_segment_sum"),
+                    ("grad", "values"),
+                    (
+                        "+",
+                        "indices",
+                        (
+                            "*",
+                            "L",
+                            (
+                                "lib",
+                                ("text", "reshape"),
+                                (
+                                    "lib",
+                                    ("text", "cast"),
+                                    ("lib", ("text", "range"), 0, ("prod", "B"), 1),
+                                    ("keyword", ("text", "DstT"), ("text", "int64")),
+                                ),
+                                ("flatten", ("tuple", "B", ("tuple", 1))),
+                            ),
+                        ),
+                    ),
+                    ("prod", ("shape", "input")),
+                ),
+                ("shape", "input"),
+            ),
+        },
     ),
     kernel="opwright_kernels.reductions.ranking:top_k",
 )

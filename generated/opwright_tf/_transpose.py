@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Transpose",
@@ -34,7 +33,49 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "x": "lib.transpose(grad(y), [i for a in range(x.rank) for i, b in enumerate(axes) if a == b])"
         },
-        trees=_TREES,
+        trees={
+            "normalize_axis(perm.value, x.rank)": (
+                "normalize_axis",
+                ("value", "perm"),
+                ("rank", "x"),
+            ),
+            "[x.shape[a] for a in axes]": (
+                "for",
+                "a",
+                "axes",
+                ("index", ("shape", "x"), "a"),
+            ),
+            "R == x.rank": ("==", "R", ("rank", "x")),
+            "all(a not in axes[:i] for i, a in enumerate(axes))": (
+                "all",
+                (
+                    "for",
+                    ("i", "a"),
+                    ("enumerate", "axes"),
+                    ("not", ("in", "a", ("slice", "axes", None, "i", None))),
+                ),
+            ),
+            "lib.transpose(grad(y), [i for a in range(x.rank) for i, b in enumerate(axes) if a == b])": (
+                "lib",
+                ("text", "transpose"),
+                ("grad", "y"),
+                (
+                    "flatten",
+                    (
+                        "for",
+                        "a",
+                        ("range", ("rank", "x")),
+                        (
+                            "for",
+                            ("i", "b"),
+                            ("enumerate", "axes"),
+                            "i",
+                            ("==", "a", "b"),
+                        ),
+                    ),
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.reshaping:transpose",
 )

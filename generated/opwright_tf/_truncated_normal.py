@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "TruncatedNormal",
@@ -31,7 +30,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "prod(max(n, 1) for n in shape.value) <= 2**56", "shape is too large"
             )
         ],
-        trees=_TREES,
+        trees={
+            "shape.value": ("value", "shape"),
+            "prod(max(n, 1) for n in shape.value) <= 2**56": (
+                "<=",
+                ("prod", ("for", "n", ("value", "shape"), ("max", "n", 1))),
+                ("**", 2, 56),
+            ),
+        },
     ),
     kernel="opwright_kernels.random.distributions:truncated_normal",
     stateful=True,

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[list[rt.Array]] = rt.Op(
     "Unpack",
@@ -25,7 +24,25 @@ _OP: rt.Op[list[rt.Array]] = rt.Op(
     rules=rt.Rules(
         requires=[rt.Require("num == value.shape[axis]")],
         gradient={"value": "lib.pack(grad(output), axis=axis) if num > 0 else 0"},
-        trees=_TREES,
+        trees={
+            "remove(value.shape, axis)": ("remove", ("shape", "value"), "axis"),
+            "num == value.shape[axis]": (
+                "==",
+                "num",
+                ("index", ("shape", "value"), "axis"),
+            ),
+            "lib.pack(grad(output), axis=axis) if num > 0 else 0": (
+                "if",
+                (">", "num", 0),
+                (
+                    "lib",
+                    ("text", "pack"),
+                    ("grad", "output"),
+                    ("keyword", ("text", "axis"), "axis"),
+                ),
+                0,
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.joining:unpack",
 )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "UnsortedSegmentSum",
@@ -75,7 +74,49 @@ _OP: rt.Op[rt.Array] = rt.Op(
         gradient={
             "data": "lib.gather(lib.pad(grad(output), [(1 if a == 0 else 0, 0) for a in range(output.rank)]), lib.maximum(lib.cast(segment_ids, DstT='int64') + 1, 0))"
         },
-        trees=_TREES,
+        trees={
+            "(num_segments.value,) + data.shape[len(I):]": (
+                "+",
+                ("tuple", ("value", "num_segments")),
+                ("slice", ("shape", "data"), ("len", "I"), None, None),
+            ),
+            "data.shape[:len(I)] == I": (
+                "==",
+                ("slice", ("shape", "data"), None, ("len", "I"), None),
+                "I",
+            ),
+            "num_segments.value >= 0": (">=", ("value", "num_segments"), 0),
+            "lib.gather(lib.pad(grad(output), [(1 if a == 0 else 0, 0) for a in range(output.rank)]), lib.maximum(lib.cast(segment_ids, DstT='int64') + 1, 0))": (
+                "lib",
+                ("text", "gather"),
+                (
+                    "lib",
+                    ("text", "pad"),
+                    ("grad", "output"),
+                    (
+                        "for",
+                        "a",
+                        ("range", ("rank", "output")),
+                        ("tuple", ("if", ("==", "a", 0), 1, 0), 0),
+                    ),
+                ),
+                (
+                    "lib",
+                    ("text", "maximum"),
+                    (
+                        "+",
+                        (
+                            "lib",
+                            ("text", "cast"),
+                            "segment_ids",
+                            ("keyword", ("text", "DstT"), ("text", "int64")),
+                        ),
+                        1,
+                    ),
+                    0,
+                ),
+            ),
+        },
     ),
     kernel="opwright_kernels.arrays.scattering:unsorted_segment_sum",
 )

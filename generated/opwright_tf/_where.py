@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opwright_runtime import library as rt
 
 from . import dialect
-from .__parsed import TREES as _TREES
 
 _OP: rt.Op[rt.Array] = rt.Op(
     "Where",
@@ -46,7 +45,13 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(dynamic={"K": "prod(input.shape)"}, trees=_TREES),
+    rules=rt.Rules(
+        dynamic={"K": "prod(input.shape)"},
+        trees={
+            "input.rank": ("rank", "input"),
+            "prod(input.shape)": ("prod", ("shape", "input")),
+        },
+    ),
     kernel="opwright_kernels.arrays.gathering:where",
 )
 

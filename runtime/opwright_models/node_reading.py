@@ -7,7 +7,8 @@ from opwright_graphdef import Message, NodeDef, read_attr
 from opwright_runtime import Graph, Node
 from opwright_runtime.errors import InvalidArgumentError, OpError
 from opwright_runtime.graph import OpaqueNode
-from opwright_runtime.model.signature import Arg, Signature
+from opwright_runtime.model.arg import Arg
+from opwright_runtime.model.signature import Signature
 
 from .stored import SCALAR_PLACEHOLDERS_SINCE, StoredNode
 

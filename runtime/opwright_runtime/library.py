@@ -29,10 +29,10 @@ from .graph.fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs, Slot
 from .graph.graph import Graph
 from .graph.node import Node, Output, Source
 from .graph.visitor import Visitor
+from .model.arg import Argument as Arg
 from .model.attr import REQUIRED, Attr
 from .model.bounds import Bounds
 from .model.declarations import Cases, Require, Rules
-from .model.signature import Arg
 from .shapes import Shape, ShapeLike
 
 __all__ = [

@@ -225,7 +225,7 @@ def test_another_version_of_the_formatter_formats_it_all(pair, work, monkeypatch
     assert {"ops/_a.py", "ops/_b.py"} <= work(pair, "--check")[1]
     monkeypatch.setattr(formatters, "_black", lambda job: job[0] + "# new style\n")
     monkeypatch.setattr(metadata, "version", lambda name: "100")
-    assert "__parsed.py:1:1: outdated" in pair.run("generate", "--check").output
+    assert "_a.py:1:1: outdated" in pair.run("generate", "--check").output
 
 
 def test_the_formatters_own_settings_are_not_read(pair):

@@ -164,7 +164,7 @@ def draw_call(draws, op, family=None):
             continue
         value = given.get(arg.param)
         if value is None:
-            value = _matching_shape(draws, arg.shape, leading, sizes)
+            value = _matching_shape(draws, arg.declared().shape, leading, sizes)
             value = [value] * max(1, drawn[arg.count]) if arg.count else value
         if arg.count:
             inputs[arg.param] = [_tensor(draws, dtype, item) for item in value]

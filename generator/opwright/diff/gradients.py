@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from opwright_runtime.gradients.formulas import inputs_in
-from opwright_runtime.model.trees import Tree
+from opwright_runtime.model.expressions import Expr
+from opwright_runtime.model.signature import inputs_in
 
 from ..diagnostics import Diagnostic
 from ..spec.source import Spec
@@ -30,11 +30,11 @@ def compare_gradients(pair: Pair) -> Iterator[Diagnostic]:
             yield pair.change(["gradient"], "gradient-removed", message)
 
 
-def _formulas(spec: Spec) -> dict[str, tuple[int, Tree]]:
+def _formulas(spec: Spec) -> dict[str, tuple[int, Expr]]:
     """For each input, its formula and which of the results it takes."""
     return {
-        name: (position, spec.formula_trees.get(text, text))
-        for key, text in spec.formulas.items()
+        name: (position, formula)
+        for key, formula in spec.formulas.items()
         for position, name in enumerate(inputs_in(key))
     }
 

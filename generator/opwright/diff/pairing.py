@@ -5,7 +5,6 @@ from typing import Any
 
 from opwright_runtime.attr_types import value_key
 from opwright_runtime.model.attr import Attr
-from opwright_runtime.model.signature import Arg
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location
@@ -59,19 +58,6 @@ class Pair:
             if old.attrs[a].type == new.attrs[b].type
             or is_widened(old.attrs[a], new.attrs[b])
         }
-
-    def changed_lets(self, *parts: Any) -> str:
-        """Words on each changed let that these new expressions or arguments use."""
-        old, new = self.old.op.let_texts, self.new.op.let_texts
-        texts = (
-            t for p in parts for t in (self.new.texts(p) if isinstance(p, Arg) else [p])
-        )
-        names = {name: None for text in texts for name in self.new.names_in(text)}
-        return "".join(
-            f" (let {name} was `{old[name]}` and is `{new[name]}`)"
-            for name in names
-            if name in old and name in new and old[name] != new[name]
-        )
 
     def unpaired(self, version: Version, section: str) -> list[str]:
         names = version.entries(section)

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.bounds import RANGE_KEYS
 
 from ..diagnostics import Diagnostic, Position, UserError, suggest
 from ..spec.document import Location
 from ..spec.model import ArgSpec, AttrSpec, OpSpec
 
 _FIRST_KEYS = (
-    *("python_name", "type", "dtype", "count", "choices", *Bounds._fields, "length"),
+    *("python_name", "type", "dtype", "count", "choices", *RANGE_KEYS, "length"),
     *("default", "optional", "ref"),
 )
 _LAST_KEYS = ("doc", "metadata")

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from opwright_runtime.gradients.formulas import functions_in
-
 from ..digests import digest
 from ..resolve.view import LibraryView, OpView
 from ..spec.examples import calls_of
@@ -42,5 +40,4 @@ def _related(op: OpView) -> Iterator[str]:
     yield op.name
     for example in op.spec.op.examples:
         yield from (call.op for call in calls_of(example) if call.op is not None)
-    for tree in op.spec.formula_trees.values():
-        yield from functions_in(tree)
+    yield from op.spec.callees

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from opwright_runtime import __version__
+from opwright_runtime.model.arg import Arg
 from opwright_runtime.model.attr import Attr
-from opwright_runtime.model.signature import Arg
 
 from ..config import Config
-from ..spec.model import ArgSpec, OpSpec
+from ..spec.model import ArgSpec
 from ..spec.source import Spec
 from ..spec.versions import versions_of
 from .categories import group_by_category
@@ -18,7 +18,12 @@ from .lazy import lazy
 from .marker import MARKER
 from .op_names import OpNames, name_ops
 from .versions import resolve_versions
-from .view import ArgView, AttrView, LibraryView, OpView
+from .view import ArgView, AttrView, LibraryView, OpView, extend
+
+_AS_STATED = (
+    *("name", "kernel", "arrays", "role", "metadata"),
+    *("random", "independent", "autocast", "private"),
+)
 
 
 def resolve_library(specs: Sequence[Spec], config: Config) -> LibraryView:
@@ -53,7 +58,7 @@ def _resolve_op(spec: Spec, names: OpNames, versions: range) -> OpView:
 def _plain_fields(spec: Spec, names: OpNames, versions: range) -> dict[str, Any]:
     op, is_newest = spec.op, spec.versions.stop == versions.stop
     return {
-        "name": op.name,
+        **{key: getattr(op, key) for key in _AS_STATED},
         "class_name": names.node_class,
         "function_name": names.function,
         "file_stem": names.file_stem,
@@ -68,10 +73,7 @@ def _plain_fields(spec: Spec, names: OpNames, versions: range) -> dict[str, Any]
         "dynamic": spec.signature.rules.dynamic,
         "stateful": op.has_state,
         "deprecated": None if op.deprecated is None else op.deprecated.sentence,
-        "kernel": op.kernel,
         "backends": op.all_backends,
-        "role": op.role,
-        "metadata": op.metadata,
         "since": spec.since,
         "until": None if is_newest else spec.versions.stop,
         "is_newest": is_newest,
@@ -88,11 +90,11 @@ def _with_arguments(spec: Spec, names: OpNames, versions: range) -> OpView:
     return OpView(
         **_plain_fields(spec, names, versions),
         inputs=[
-            _arg(op, op.inputs[a.name], a, names.input_params[a.name])
+            _arg(op.inputs[a.name], a, names.input_params[a.name])
             for a in spec.signature.inputs
         ],
         outputs=[
-            _arg(op, op.outputs[a.name], a, names.outputs[a.name])
+            _arg(op.outputs[a.name], a, names.outputs[a.name])
             for a in spec.signature.outputs
         ],
         attrs=passed,
@@ -102,47 +104,22 @@ def _with_arguments(spec: Spec, names: OpNames, versions: range) -> OpView:
     )
 
 
-def _arg(op: OpSpec, arg: ArgSpec, declared: Arg, python_name: str) -> ArgView:
-    return ArgView(
-        name=declared.name,
-        python_name=python_name,
-        doc=arg.doc.strip(),
-        dtype=arg.dtype,
-        shape=declared.shape,
-        shapes=declared.shapes,
-        broadcasts_to=declared.broadcasts_to,
-        values=declared.values,
-        mutable=declared.mutable,
-        when=declared.when,
-        count=arg.count,
-        is_list=op.is_list(arg),
-        optional=arg.optional,
-        ref=arg.ref,
-        metadata=arg.metadata,
-    )
+def _arg(stated: ArgSpec, arg: Arg, python_name: str) -> ArgView:
+    declared = arg.declared(param=python_name)
+    return extend(declared, ArgView, doc=stated.doc.strip(), metadata=stated.metadata)
 
 
 def _attr(spec: Spec, attr: Attr, names: OpNames) -> AttrView:
-    op, name = spec.op, attr.name
-    return AttrView(
-        name=name,
-        python_name=names.attr_params.get(name, name),
-        doc=op.attrs[name].doc.strip(),
-        type=attr.type,
-        item_type=attr.item_type,
-        is_list=attr.is_list,
-        required=attr.required,
+    stated, name = spec.op.attrs[attr.name], attr.name
+    return extend(
+        attr,
+        AttrView,
+        param=names.attr_params.get(name, name),
         default=None if attr.required else attr.default,
-        choices=attr.choices,
-        **attr.bounds._asdict(),
-        length=attr.length,
-        axis_of=attr.axis_of,
-        aliases=attr.aliases,
-        deprecated=attr.deprecated,
-        kernel_dtypes=attr.kernel_dtypes,
+        doc=stated.doc.strip(),
         when_left_out=_when_left_out(spec, spec.signature.attrs[name], names),
         setter=names.setters.get(name, ""),
-        metadata=op.attrs[name].metadata,
+        metadata=stated.metadata,
     )
 
 

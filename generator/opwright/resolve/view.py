@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from opwright_runtime.calls.backends import Backend
-from opwright_runtime.model.bounds import Bounds
-from opwright_runtime.model.declarations import Require, ShapeRule
+from opwright_runtime.model.arg import DeclaredArg
+from opwright_runtime.model.attr import Attr
+from opwright_runtime.model.declarations import Require
 
 from ..spec.exports import versioned
 from ..spec.source import Spec
@@ -20,50 +21,17 @@ from .op_names import OpNames
 _View = TypeVar("_View")
 
 
-@dataclass(frozen=True)
-class ArgView:
-    """An input or output."""
+class ArgView(DeclaredArg):
+    """An input or output, whose `python_name` is its parameter or field of `Outputs`."""
 
-    name: str
-    python_name: str
-    """The function's parameter, or the field of `Outputs`."""
     doc: str
-    dtype: str
-    shape: ShapeRule | None
-    shapes: str | None
-    broadcasts_to: ShapeRule | None
-    values: Bounds | None
-    mutable: bool
-    when: str | None
-    count: str | None
-    is_list: bool
-    optional: bool
-    ref: bool
     metadata: Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class AttrView:
-    name: str
-    python_name: str
-    """The function's keyword."""
+class AttrView(Attr):
+    """Its `default` is None if there is none."""
+
     doc: str
-    type: str
-    item_type: str
-    is_list: bool
-    required: bool
-    default: Any
-    """As stored; None if there is none."""
-    choices: Sequence[Any] | None
-    minimum: float | None
-    exclusive_minimum: float | None
-    maximum: float | None
-    exclusive_maximum: float | None
-    length: int | None
-    axis_of: str | None
-    aliases: Sequence[str]
-    deprecated: str | None
-    kernel_dtypes: Sequence[str] | None
     when_left_out: str
     """A sentence in Markdown, for an attr whose None has a meaning to the runtime."""
     setter: str
@@ -95,9 +63,14 @@ class OpView(MayBeLazy):
     requires: Sequence[Require]
     dynamic: Mapping[str, int | str | None]
     stateful: bool
+    random: bool
+    independent: Sequence[str]
+    autocast: str
+    private: bool
     deprecated: str | None
     """A sentence or two, possibly empty, if the op is deprecated."""
     kernel: str | None
+    arrays: str
     backends: Sequence[Backend]
     role: str | None
     metadata: Mapping[str, Any]

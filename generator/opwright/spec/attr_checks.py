@@ -7,7 +7,7 @@ from typing import Any
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.model.attr import REQUIRED, Attr
-from opwright_runtime.model.bounds import Bounds
+from opwright_runtime.model.bounds import RANGE_KEYS, Bounds
 
 from ..diagnostics import Diagnostic, suggest
 from .model import expand_groups
@@ -36,7 +36,7 @@ class AttrBuilder:
         choices = self._choices(bounds)
         rules: dict[str, Any] = {
             "choices": choices,
-            **bounds._asdict(),
+            **dict(bounds.given()),
             "length": self._length(bounds),
             "axis_of": self._axis_of(),
             "aliases": self._aliases(),
@@ -83,7 +83,7 @@ class AttrBuilder:
             return None
         if item_type == "dtype":
             return self._dtype_names("choices", choices)
-        limits = {} if self._attr.is_list else bounds._asdict()
+        limits = {} if self._attr.is_list else dict(bounds.given())
         item = Attr("a choice", item_type, **limits)
         checked = []
         for index, choice in enumerate(choices):
@@ -98,14 +98,14 @@ class AttrBuilder:
         return list(dict.fromkeys(checked)) if len(checked) == len(choices) else None
 
     def _bounds(self) -> Bounds:
-        bounds = Bounds(*map(self._bound, Bounds._fields))
+        bounds = Bounds(*[self._bound(key) for key in RANGE_KEYS])
         is_empty = bounds.is_empty(whole=self._attr.type not in ("float", "number"))
         if is_empty:
             last, _ = [*bounds.given()][-1]
             self._report([last], "wrong-value", f"no value is {bounds.describe()}")
         return Bounds() if is_empty else bounds
 
-    def _bound(self, key: str) -> float | None:
+    def _bound(self, key: str) -> Any:
         attr = self._attr
         bound: float | None = getattr(attr, key)
         if bound is None:

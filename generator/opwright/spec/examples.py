@@ -8,7 +8,8 @@ from opwright_runtime.arrays import tensors
 from opwright_runtime.calls.input_checks import check_values
 from opwright_runtime.errors import InvalidArgumentError, OpError
 from opwright_runtime.model import inference
-from opwright_runtime.model.signature import OPEN, Arg, group
+from opwright_runtime.model.arg import Arg
+from opwright_runtime.model.signature import OPEN, group
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location

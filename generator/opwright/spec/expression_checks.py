@@ -6,14 +6,15 @@ from graphlib import CycleError, TopologicalSorter
 
 from opwright_runtime import TensorInfo
 from opwright_runtime.model.evaluation import Evaluator
+from opwright_runtime.model.expressions import Expr
 from opwright_runtime.model.operations import LimitError, RuleError
-from opwright_runtime.model.trees import Tree, mentions, names_in, operands
+from opwright_runtime.model.trees import Tree, to_tree
+from opwright_runtime.model.types import ANY, Type
 
 from ..diagnostics import Diagnostic
 from .document import Location
 from .expressions.checker import Checker, Context
-from .expressions.parser import MAX_DEPTH, ExpressionError, Node, parse_expression
-from .expressions.types import ANY, Type
+from .expressions.parser import MAX_DEPTH, ExpressionError, parse_expression
 from .meanings import meanings_of
 from .source import Spec
 
@@ -26,12 +27,12 @@ class Expressions:
         """Each sound expression by its text, but for those that are just a name."""
         self._spec = spec
         self._problems = problems
-        self.lets: dict[str, Node | None] = dict.fromkeys(spec.op.let)
+        self.lets: dict[str, Expr | None] = dict.fromkeys(spec.op.let)
         self._check_lets()
 
     def check(
         self, at: Location, text: str, context: Context, *wanted: Type
-    ) -> tuple[Node, Type] | None:
+    ) -> tuple[Expr, Type] | None:
         """The parsed expression and its type; None if a mistake was reported."""
         with self._reporting(at):
             node = parse_expression(text)
@@ -69,7 +70,7 @@ class Expressions:
         """Reports cycles, and chains so long that nothing else could walk them."""
         lets = self.lets
         needs = {
-            name: [used for used in names_in(node.tree, {}) if used in lets]
+            name: [used for used in node.free_names if used in lets]
             for name, node in lets.items()
             if node is not None
         }
@@ -92,23 +93,22 @@ class Expressions:
 
     def _renew(self) -> None:
         self.meanings = meanings_of(self._spec.op, self.lets)
-        self._let_trees = {n: node.tree for n, node in self.lets.items() if node}
+        self._sound_lets = {name: node for name, node in self.lets.items() if node}
         self._checker = Checker(self.meanings)
 
-    def _keep(self, text: str, node: Node) -> None:
-        tree = node.tree
-        self._try_out(tree)
-        if tree != text:
+    def _keep(self, text: str, node: Expr) -> None:
+        self._try_out(node)
+        if (tree := to_tree(node)) != text:
             self.trees[text] = tree
 
-    def _try_out(self, tree: Tree) -> None:
+    def _try_out(self, node: Expr) -> None:
         """Evaluates what no call could change, to find work past the limits early."""
         inputs = self._spec.op.inputs.items()
         values = {n: TensorInfo() for n, a in inputs if not self._spec.op.is_list(a)}
         try:
-            for part in (tree, *_constant_parts(tree)):
+            for part in (node, *_constant_parts(node)):
                 with suppress(TypeError):  # from a let that is faulty itself
-                    Evaluator(values, (), self._let_trees, {}).value_of(part)
+                    part.evaluate(Evaluator(values, (), self._sound_lets), {})
         except (RuleError, OverflowError, ZeroDivisionError) as error:
             rule = "limit" if isinstance(error, LimitError) else "bad-expression"
             raise ExpressionError(0, rule, f"for every call, {error}") from None
@@ -128,9 +128,9 @@ class Expressions:
         )
 
 
-def _constant_parts(tree: Tree) -> Iterator[Tree]:
-    for part in operands(tree):
-        if isinstance(part, tuple) and not any(mentions(part)):
-            yield part
-        else:
+def _constant_parts(node: Expr) -> Iterator[Expr]:
+    for part in node.operands:
+        if part.free_names:
             yield from _constant_parts(part)
+        elif part.operands:
+            yield part

@@ -1,9 +1,12 @@
 """Checks the gradient formulas of a library."""
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
-from opwright_runtime.gradients.formulas import inputs_in
+from opwright_runtime.model.expressions import Expr
+from opwright_runtime.model.signature import inputs_in
+from opwright_runtime.model.types import ANY, tuple_of
 
 from ..diagnostics import Diagnostic, suggest
 from .call_names import name_parameters
@@ -18,8 +21,7 @@ from .expressions.formula_checker import (
     may_have_gradients,
 )
 from .expressions.formula_parser import parse_formula
-from .expressions.parser import ExpressionError, Node
-from .expressions.types import ANY, tuple_of
+from .expressions.parser import ExpressionError
 from .meanings import arg_type, attr_type
 from .source import Spec
 
@@ -66,7 +68,7 @@ def _callee(spec: Spec, is_unsound: bool) -> Callee | None:
         if parameters[positional[at + 1]].is_required:
             key = positional[at]
             parameters[key] = parameters[key]._replace(is_required=True)
-    results = [arg_type(op, arg) for arg in op.outputs.values()]
+    results = [arg_type(op, arg) for arg in op.outputs.values() if not arg.saved]
     return Callee(parameters, positional, results, spec.signature.mutates)
 
 
@@ -74,14 +76,10 @@ def check_gradient(spec: Spec, functions: Functions) -> Iterator[Diagnostic]:
     op = spec.op
     if not op.gradient or spec.lost_names:
         return
-    if spec.signature.mutates:
-        changed = next(name for name, arg in op.inputs.items() if arg.mutable)
-        message = f"{changed} is mutable, so the op can't have a gradient"
-        yield spec.problem(["gradient"], "misplaced-key", message, key=True)
-        return
     outputs = {name: arg_type(op, arg) for name, arg in op.outputs.items()}
-    checker = FormulaChecker(spec.meanings, outputs, functions)
-    formulas, trees, seen = {}, {}, dict[str, str]()
+    mutable = {name: arg_type(op, a) for name, a in op.inputs.items() if a.mutable}
+    checker = FormulaChecker(spec.meanings, outputs, mutable, functions)
+    seen: dict[str, str] = {}
     for key, written in op.gradient.items():
         at, text = ("gradient", key), str(written).rstrip()
         if written is None:
@@ -94,12 +92,10 @@ def check_gradient(spec: Spec, functions: Functions) -> Iterator[Diagnostic]:
             yield spec.problem(at, "bad-gradient-key", fault, key=True)
         else:
             try:
-                trees[text] = _checked(spec, checker, inputs_in(key), text).tree
-                formulas[", ".join(inputs_in(key))] = text
+                formula = _checked(spec, checker, inputs_in(key), text)
+                spec.formulas[", ".join(inputs_in(key))] = replace(formula, text=text)
             except ExpressionError as error:
                 yield spec.problem(at, error.rule, error.message, offset=error.offset)
-    spec.formulas = formulas
-    spec.formula_trees = {text: tree for text, tree in trees.items() if tree != text}
 
 
 def _fault_in_key(spec: Spec, key: str, seen: dict[str, str]) -> str | None:
@@ -122,7 +118,7 @@ def _fault_in_key(spec: Spec, key: str, seen: dict[str, str]) -> str | None:
 
 def _checked(
     spec: Spec, checker: FormulaChecker, inputs: Sequence[str], text: str
-) -> Node:
+) -> Expr:
     node = parse_formula(text)
     if is_zero(node):
         return node

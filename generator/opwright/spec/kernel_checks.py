@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator
 
 from opwright_runtime.calls.backends import REFERENCE
+from opwright_runtime.model.types import BOOL, FLOAT
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location
 from .expression_checks import Expressions
 from .expressions.checker import Context
-from .expressions.types import BOOL, FLOAT
 from .kernel_model import BackendSpec
 from .source import Spec
 
 
 def check_backends(spec: Spec, expressions: Expressions) -> Iterator[Diagnostic]:
+    if spec.op.arrays != "numpy" and spec.op.kernel is None and not spec.dropped:
+        message = "arrays says what kernel takes, but the spec has no kernel"
+        yield spec.problem(["arrays"], "misplaced-key", message, key=True)
     for name, backend in spec.op.backends.items():
         at = ("backends", name)
         if backend.when is not None:

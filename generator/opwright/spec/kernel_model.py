@@ -10,6 +10,7 @@ from .rule_model import ValueBounds
 Reference: TypeAlias = Annotated[
     str, StringConstraints(pattern=r"^\w+(\.\w+)*:\w+(\.\w+)*$")
 ]
+Arrays: TypeAlias = Literal["numpy", "torch"]
 Comparison: TypeAlias = Literal[
     "layouts", "narrow_floats", "repeats", "backends", "gradients"
 ]
@@ -23,7 +24,7 @@ class BackendSpec(Model):
     """The function, as module:function."""
     when: str | None = None
     """The condition that a call must meet for this back end to serve it."""
-    arrays: Literal["numpy", "torch"] = "numpy"
+    arrays: Arrays = "numpy"
     """What the kernel takes and returns. With torch, it serves only NAME.torch."""
     device: str | None = None
     """The type of device that it serves in PyTorch, such as cuda. By default, all."""

@@ -19,7 +19,11 @@ def lint(spec: Spec) -> Iterator[Diagnostic]:
         message = "without an example, no generated test checks the kernel's values"
         yield spec.problem(["kernel"], "no-example", message, severity="warning")
     is_sound = len(spec.formulas) == len(op.gradient)
-    if is_sound and {*spec.formulas.values()} - {"0"} and not spec.differentiable:
+    if (
+        is_sound
+        and {*map(str, spec.formulas.values())} - {"0"}
+        and not spec.differentiable
+    ):
         message = "no formula uses grad(...), so no output is differentiable"
         yield spec.problem(
             ["gradient"], "no-grad", message, key=True, severity="warning"

@@ -1,13 +1,15 @@
 """What each name in an op's rules stands for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
-from opwright_runtime.model.declarations import ANY_SIZE, TUPLE_ATTR_TYPES, run_name
-from opwright_runtime.model.trees import is_linear, names_in
+from opwright_runtime.model.declarations import LEADING_AXES
+from opwright_runtime.model.expressions import Expr, Name
+from opwright_runtime.model.patterns import Computed, Dim, Symbol
+from opwright_runtime.model.reading import TUPLE_ATTR_TYPES, Reader
+from opwright_runtime.model.types import ANY, BOOL, FLOAT, INT, SHAPE, Type, tuple_of
 
 from .expressions.checker import RUN, SIZE, Meaning
-from .expressions.parser import ExpressionError, Node, parse_expression
-from .expressions.types import ANY, BOOL, FLOAT, INT, SHAPE, Type, tuple_of
+from .expressions.parser import ExpressionError, parse_expression
 from .model import ArgSpec, AttrSpec, OpSpec
 from .rule_model import pattern_items
 
@@ -21,19 +23,21 @@ _ATTR_TYPES = {
 
 
 def meanings_of(
-    op: OpSpec, lets: Mapping[str, Node | None]
+    op: OpSpec, lets: Mapping[str, Expr | None]
 ) -> dict[str, list[Meaning]]:
     """`lets` has None for each let that is too faulty to have a type."""
     found: dict[str, list[Meaning]] = {}
     for name, meaning in _declared(op, lets):
         found.setdefault(name, []).append(meaning)
     givers: dict[tuple[str, bool], set[str]] = {}
-    for name, arg in op.inputs.items():
-        for _, item in pattern_items(arg.shape):
-            size = run_name(item) or item
-            if _is_size(op, item, size):
-                givers.setdefault((size, size != item), set()).add(name)
-    _solve(op, lets, found, givers)
+    equations = []
+    for name, dim in _input_dims(op):
+        if isinstance(dim, Computed) and not dim.is_run:
+            equations.append((name, dim.expression))
+        elif isinstance(dim, Symbol) and _is_new_size(op, dim):
+            givers.setdefault((dim.name, dim.is_run), set()).add(name)
+    sound = {name: let for name, let in lets.items() if let is not None}
+    _solve(equations, sound, found, givers)
     for (name, is_run), inputs in givers.items():
         is_optional = all(op.inputs[giver].optional for giver in inputs)
         found.setdefault(name, []).append(
@@ -47,7 +51,7 @@ def meanings_of(
 
 
 def _declared(
-    op: OpSpec, lets: Mapping[str, Node | None]
+    op: OpSpec, lets: Mapping[str, Expr | None]
 ) -> Iterator[tuple[str, Meaning]]:
     for name, arg in op.inputs.items():
         yield name, Meaning("an input", arg_type(op, arg), arg.optional)
@@ -62,53 +66,55 @@ def _declared(
         yield name, Meaning("a dynamic size", INT, is_dynamic=True)
 
 
-def _is_size(op: OpSpec, item: str, name: str) -> bool:
-    """Whether an item in an input's pattern binds its name."""
-    attr_types = TUPLE_ATTR_TYPES if item != name else ("int",)
-    return (
-        name.isidentifier()
-        and name != ANY_SIZE
-        and name not in op.let
-        and name not in op.dynamic
-        and not (name in op.attrs and op.attrs[name].type in attr_types)
-    )
+def reader_for(op: OpSpec) -> Reader:
+    """For a spec that is not yet checked. A faulty expression reads as a name."""
+
+    def parse(text: str) -> Expr:
+        try:
+            return parse_expression(text)
+        except ExpressionError:  # the check of the pattern reports it
+            return Name("")
+
+    tuples = {name for name, attr in op.attrs.items() if attr.type in TUPLE_ATTR_TYPES}
+    return Reader(parse, op.let, tuples)
+
+
+def _input_dims(op: OpSpec) -> Iterator[tuple[str, Dim]]:
+    reader = reader_for(op)
+    for name, arg in op.inputs.items():
+        yield from ((name, reader.dim(item)) for _, item in pattern_items(arg.shape))
+
+
+def _is_new_size(op: OpSpec, symbol: Symbol) -> bool:
+    attr = op.attrs.get(symbol.name)
+    is_int_attr = attr is not None and attr.type == "int" and not symbol.is_run
+    return not is_int_attr and symbol.name not in op.dynamic
 
 
 def _solve(
-    op: OpSpec,
-    lets: Mapping[str, Node | None],
-    declared: Mapping[str, object],
+    equations: list[tuple[str, Expr]],
+    lets: Mapping[str, Expr],
+    declared: Container[str],
     givers: dict[tuple[str, bool], set[str]],
 ) -> None:
-    """Adds the sizes that expressions such as `2*D` give."""
-    trees = {name: node.tree for name, node in lets.items() if node is not None}
-    pending = list(_pattern_expressions(op))
+    """Adds the sizes that inputs give through expressions such as `2*D`."""
+    pending = [
+        (giver, node, [n for n in node.names(lets) if n and n not in declared])
+        for giver, node in equations
+    ]
     while pending:
-        known = {*declared, *(name for name, _ in givers)}
+        known = {name for name, _ in givers}
         unsolved = []
-        for giver, node in pending:
-            sizes = [
-                name for name in names_in(node.tree, trees) if name not in declared
-            ]
+        for giver, node, sizes in pending:
             candidates = [name for name in sizes if name not in known] or sizes
-            if len(candidates) == 1 and is_linear(node.tree, candidates[0], trees):
+            if len(candidates) == 1 and node.is_linear(candidates[0], lets):
                 is_run = (candidates[0], True) in givers
                 givers.setdefault((candidates[0], is_run), set()).add(giver)
             else:
-                unsolved.append((giver, node))
+                unsolved.append((giver, node, sizes))
         if len(unsolved) == len(pending):
             return
         pending = unsolved
-
-
-def _pattern_expressions(op: OpSpec) -> Iterator[tuple[str, Node]]:
-    for name, arg in op.inputs.items():
-        for _, item in pattern_items(arg.shape):
-            if run_name(item) is None and (item in op.let or not item.isidentifier()):
-                try:
-                    yield name, parse_expression(item)
-                except ExpressionError:
-                    continue  # the check of the pattern reports it
 
 
 def _dtypes(op: OpSpec, name: str | None) -> tuple[str, ...] | None:
@@ -123,10 +129,9 @@ def _choices(attr: AttrSpec) -> tuple[str, ...] | None:
 
 
 def arg_type(op: OpSpec, arg: ArgSpec) -> Type:
-    has_rank = isinstance(arg.shape, list) and not any(
-        run_name(item) is not None for item in arg.shape
-    )
-    rank = len(arg.shape) if has_rank and isinstance(arg.shape, list) else None
+    pattern = arg.shape if isinstance(arg.shape, list) else [LEADING_AXES]
+    has_run = any(str(item).endswith(LEADING_AXES) for item in pattern)
+    rank = None if has_run else len(pattern)
     tensor = Type("tensor", choices=_dtypes(op, arg.dtype), rank=rank)
     return tuple_of(tensor) if op.is_list(arg) else tensor
 

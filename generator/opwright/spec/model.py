@@ -8,7 +8,7 @@ from opwright_runtime.arrays import dtypes
 from opwright_runtime.calls.backends import Backend
 
 from .base_model import Model
-from .kernel_model import BackendSpec, DrawnTests, Reference, Tolerance
+from .kernel_model import Arrays, BackendSpec, DrawnTests, Reference, Tolerance
 from .rule_model import Condition, DynamicSize, ErrorName, Shape, ValueBounds
 
 MAX_NAME_LENGTH = 120
@@ -88,6 +88,10 @@ class ArgSpec(Entry):
     """For an input: whether the kernel changes the caller's array."""
     when: str | None = None
     """For an optional output: the condition under which it exists."""
+    saved: bool = False
+    """For an output: whether it is only for gradient formulas, so functions drop it."""
+    layout: str | None = None
+    """For an output: the input whose order in memory it takes in a framework."""
     optional: bool = False
     """Whether it may be None."""
     ref: bool = False
@@ -223,6 +227,8 @@ class OpSpec(Model):
     """The inputs and attrs that may go by position, in order. By default, the inputs."""
     kernel: Reference | None = None
     """The function that computes the op, as module:function."""
+    arrays: Arrays = "numpy"
+    """What `kernel` takes and returns. Other callers' arrays are converted."""
     backends: Annotated[dict[Name, BackendSpec], Field(max_length=MAX_ENTRIES)] = {}
     """Other kernels, by name. A call runs the first that fits it, else `kernel`."""
     gradient: Annotated[
@@ -233,6 +239,14 @@ class OpSpec(Model):
     """The function that checks and infers shapes, as module:function."""
     stateful: bool = False
     """Whether a call has effects or differs from the last."""
+    random: bool = False
+    """Whether the kernel draws random numbers, from its context's `seed` alone."""
+    independent: Annotated[list[str], Field(max_length=MAX_ENTRIES)] = []
+    """The sizes or runs, or "...", whose slices are computed independently."""
+    autocast: Literal["promote", "lower", "float32", "none"] = "promote"
+    """What mixed precision casts float inputs to. By default, the widest of them."""
+    private: bool = False
+    """Whether the op only serves the library's formulas, and so is not published."""
     role: Role | None = None
     """How a Session treats the op, if specially."""
     deprecated: Deprecation | None = None

@@ -1,18 +1,19 @@
 """Checks the rules of one spec, and builds the runtime's inputs, outputs and rules."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from opwright_runtime.arrays import dtypes
+from opwright_runtime.model.arg import Argument, DeclaredArg
 from opwright_runtime.model.bounds import Bounds
 from opwright_runtime.model.declarations import Require, Rules
-from opwright_runtime.model.signature import Arg
+from opwright_runtime.model.types import BOOL, FLOAT, INT, SHAPE, tuple_of
 
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, suggest
 from .document import Location
 from .expression_checks import Expressions
 from .expressions.checker import Context
-from .expressions.types import BOOL, FLOAT, INT, SHAPE, tuple_of
+from .independence import check_independent
 from .kernel_checks import check_backends, check_tests
 from .model import ArgSpec
 from .shape_checks import ShapeCheck
@@ -20,8 +21,9 @@ from .source import Spec
 
 _ONLY_FOR = {
     "inputs": ("broadcasts_to", "values", "mutable"),
-    "outputs": ("when",),
+    "outputs": ("when", "saved", "layout"),
 }
+_KEYS = ArgSpec.model_fields.keys() & {each.name for each in fields(Argument)}
 _RESULT = Context(is_condition=False)
 
 
@@ -37,11 +39,18 @@ class RuleCheck:
         self.inputs = [self._input(*entry) for entry in op.inputs.items()]
         self.outputs = [self._output(*entry) for entry in op.outputs.items()]
         self.rules = Rules(
-            op.let_texts, self._requires(), self._dynamic(), expressions.trees
+            let=op.let_texts,
+            requires=self._requires(),
+            dynamic=self._dynamic(),
+            independent=op.independent,
+            random=op.random,
+            autocast=op.autocast,
+            trees=expressions.trees,
         )
         problems += [
             *check_backends(spec, expressions),
             *check_tests(spec, expressions),
+            *check_independent(spec, expressions.meanings),
         ]
         for section in ("let", "dynamic"):
             for name in getattr(op, section):
@@ -52,7 +61,7 @@ class RuleCheck:
     def _report(self, at: Location, rule: str, message: str, key: bool = False) -> None:
         self._problems.append(self._spec.problem(at, rule, message, key=key))
 
-    def _input(self, name: str, arg: ArgSpec) -> Arg:
+    def _input(self, name: str, arg: ArgSpec) -> DeclaredArg:
         at, context = ("inputs", name), Context(frozenset([name]))
         if arg.mutable and self._spec.op.role:
             message = "an op with a role can't change its input"
@@ -66,10 +75,9 @@ class RuleCheck:
                 (*at, "broadcasts_to"), arg.broadcasts_to, context
             ),
             values=self._values((*at, "values"), arg, context),
-            mutable=arg.mutable,
         )
 
-    def _output(self, name: str, arg: ArgSpec) -> Arg:
+    def _output(self, name: str, arg: ArgSpec) -> DeclaredArg:
         at, context = ("outputs", name), replace(_RESULT, allows_dynamic=True)
         if arg.when is not None:
             if not arg.optional:
@@ -78,11 +86,21 @@ class RuleCheck:
             if when := self._expressions.check((*at, "when"), arg.when, _RESULT, BOOL):
                 context = context.assuming(when[0], True)
         shape = self._derived.rule((*at, "shape"), arg.shape, context)
-        return self._arg(at, arg, context, shape=shape, when=arg.when)
+        if arg.layout is not None and not self._spec.lost_entries:
+            self._layout((*at, "layout"), arg.layout)
+        return self._arg(at, arg, context, shape=shape, broadcasts_to=None, values=None)
+
+    def _layout(self, at: Location, name: str) -> None:
+        op = self._spec.op
+        if name not in op.inputs:
+            message = f"no input is named {name!r}{suggest(name, op.inputs)}"
+            self._report(at, "unknown-name", message)
+        elif op.is_list(op.inputs[name]):
+            self._report(at, "wrong-value", f"{name} is a list, which has no layout")
 
     def _arg(
         self, at: tuple[str, str], arg: ArgSpec, context: Context, **rules: Any
-    ) -> Arg:
+    ) -> DeclaredArg:
         for section, keys in _ONLY_FOR.items():
             for key in keys:
                 if section != at[0] and getattr(arg, key) not in (None, False):
@@ -94,14 +112,7 @@ class RuleCheck:
             if arg.shape is not None or not self._spec.op.is_list(arg):
                 message = "shapes is for a list of tensors that has no shape"
                 self._report(where, "misplaced-key", message, key=True)
-        return Arg(
-            at[1],
-            arg.dtype,
-            count=arg.count,
-            optional=arg.optional,
-            shapes=arg.shapes,
-            **rules,
-        )
+        return Argument(at[1], **{key: getattr(arg, key) for key in _KEYS} | rules)
 
     def _values(self, at: Location, arg: ArgSpec, context: Context) -> Bounds | None:
         if arg.values is None:
@@ -114,13 +125,16 @@ class RuleCheck:
                     self._report(at, "misplaced-key", message, key=True)
                     return None
         bounds = Bounds(**dict(arg.values))
-        for key, bound in bounds.given():
+        for key, bound in arg.values:
             if isinstance(bound, str):
                 self._expressions.check((*at, key), bound, context, FLOAT)
             elif bound != bound:
                 self._report((*at, key), "wrong-value", "no value compares with .nan")
-        numbers = Bounds(*(None if isinstance(b, str) else b for b in bounds))
-        if numbers.is_empty():
+        numbers = bounds.map(lambda bound: None if isinstance(bound, str) else bound)
+        if bounds.also is not None and not any(bounds.given()) and not bounds.unique:
+            message = "also is an exception to a bound or to unique, but there is none"
+            self._report((*at, "also"), "misplaced-key", message, key=True)
+        if numbers.is_empty() and bounds.also is None:
             self._report(at, "wrong-value", f"no value is {numbers.describe()}")
         return bounds
 

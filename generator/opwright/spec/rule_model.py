@@ -75,6 +75,12 @@ class ValueBounds(Model):
     """The greatest value."""
     exclusive_maximum: int | float | str | None = None
     """What each value must be less than."""
+    also: int | float | str | None = None
+    """One more value that is allowed, and may repeat, such as an ignore_index."""
+    sorted: bool = False
+    """Whether the values ascend along the last axis."""
+    unique: bool = False
+    """Whether no value repeats."""
 
 
 class Requirement(Model):

@@ -5,20 +5,17 @@ from typing import Any
 
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.model import declarations
-from opwright_runtime.model.declarations import (
-    ANY_SIZE,
-    LEADING_AXES,
-    Pattern,
-    ShapeRule,
-    run_name,
-)
+from opwright_runtime.model.declarations import ANY_SIZE, DeclaredShape
+from opwright_runtime.model.expressions import Expr
+from opwright_runtime.model.patterns import Computed, Dim, Fixed, Leading, Symbol
+from opwright_runtime.model.types import BOOL, INT, SHAPE, TEXT, Type
 
 from ..diagnostics import Diagnostic, suggest
 from .document import Location
 from .expression_checks import Expressions
 from .expressions.checker import RUN, SIZE, Context
-from .expressions.parser import ExpressionError, Node, parse_expression
-from .expressions.types import BOOL, INT, SHAPE, TEXT, Type
+from .expressions.parser import ExpressionError, parse_expression
+from .meanings import reader_for
 from .rule_model import Cases, Shape
 from .scalars import read_plain
 from .source import Spec
@@ -39,10 +36,11 @@ class ShapeCheck:
         self._expressions = expressions
         self._problems = problems
         self._binds = binds
+        self._reader = reader_for(spec.op)
 
     def rule(
         self, at: Location, shape: Shape | None, context: Context
-    ) -> ShapeRule | None:
+    ) -> DeclaredShape | None:
         if shape is None:
             return None
         if isinstance(shape, Cases):
@@ -56,7 +54,9 @@ class ShapeCheck:
     def _report(self, at: Location, rule: str, message: str, key: bool = False) -> None:
         self._problems.append(self._spec.problem(at, rule, message, key=key))
 
-    def _pattern(self, at: Location, pattern: Pattern, context: Context) -> None:
+    def _pattern(
+        self, at: Location, pattern: list[int | str], context: Context
+    ) -> None:
         if whole := _split_by_yaml(pattern):
             message = f'YAML splits this at its commas, so quote it: "{whole}"'
             if whole.startswith("["):
@@ -65,46 +65,47 @@ class ShapeCheck:
                 )
             self._report(at, "bad-shape", message)
             return
-        runs = [
-            index for index, item in enumerate(pattern) if run_name(item) is not None
-        ]
+        dims = [*map(self._reader.dim, pattern)]
+        runs = [index for index, dim in enumerate(dims) if dim.is_run]
         if self._binds and len(runs) > 1:
             message = "an input's pattern may have only one run of axes"
             self._report((*at, runs[1]), "bad-shape", message)
-        for index, item in enumerate(pattern):
-            if item == LEADING_AXES and index:
-                message = "... may only come first; elsewhere name the run, as in S..."
-                self._report((*at, index), "bad-shape", message)
-            elif isinstance(item, str):
-                self._item((*at, index), item, context)
-            elif not 0 <= item < 2**63:
-                self._report(
-                    (*at, index), "bad-shape", f"for any size write {ANY_SIZE}"
-                )
+        for index, dim in enumerate(dims):
+            self._dim((*at, index), dim, context)
 
-    def _item(self, at: Location, item: str, context: Context) -> None:
-        name = item.removesuffix(LEADING_AXES)
-        op, meanings = self._spec.op, self._expressions.meanings.get(name, [])
+    def _dim(self, at: Location, dim: Dim, context: Context) -> None:
+        match dim:
+            case Leading() if at[-1]:
+                message = "... may only come first; elsewhere name the run, as in S..."
+                self._report(at, "bad-shape", message)
+            case Fixed(size) if not 0 <= size < 2**63:
+                self._report(at, "bad-shape", f"for any size write {ANY_SIZE}")
+            case Computed(Expr(text=text), False):
+                self._expression(at, text, context)
+            case Computed(Expr(text=text)) if text.isidentifier():
+                self._expressions.check(at, text, context, SHAPE)
+            case Computed():
+                message = f"{dim.declared!r} is not a name with ... after it"
+                self._report(at, "bad-shape", f"{message}; use a let for a run")
+            case Symbol():
+                self._symbol(at, dim, context)
+
+    def _symbol(self, at: Location, symbol: Symbol, context: Context) -> None:
+        name, wanted = symbol.name, SHAPE if symbol.is_run else INT
+        meanings = self._expressions.meanings.get(name, [])
         kinds = {meaning.what for meaning in meanings}
-        if item in (LEADING_AXES, ANY_SIZE, ANY_SIZE + LEADING_AXES):
-            return
-        if name == item and not name.isidentifier():
-            self._expression(at, item, context)
-        elif not name.isidentifier():
-            message = f"{item!r} is not a name with ... after it; use a let for a run"
-            self._report(at, "bad-shape", message)
-        elif name in op.let or name in op.dynamic:
-            self._expressions.check(at, name, context, INT if name == item else SHAPE)
+        if name in self._spec.op.dynamic:
+            is_suspect = True
         elif {SIZE, RUN} <= kinds:
             self._report(at, "bad-shape", f"{name} is both one size and a run of axes")
-        elif name != item:
-            if RUN not in kinds:  # an attr, or a mistake
-                self._expressions.check(at, name, context, SHAPE)
-        # An output may have a size that nothing gives; `check` warns of that.
-        elif not any(m.is_size for m in meanings) and (
-            context.is_condition or RUN in kinds
-        ):
-            self._expressions.check(at, name, context, INT)
+            return
+        elif symbol.is_run:
+            is_suspect = RUN not in kinds
+        else:  # an output may have a size that nothing gives; `check` warns of that
+            is_known = any(meaning.is_size for meaning in meanings)
+            is_suspect = not is_known and (context.is_condition or RUN in kinds)
+        if is_suspect:
+            self._expressions.check(at, name, context, wanted)
 
     def _expression(self, at: Location, text: str, context: Context) -> None:
         start = len(self._problems)
@@ -116,10 +117,10 @@ class ShapeCheck:
                 )
                 self._problems[index] = replace(problem, message=problem.message + note)
 
-    def _cases(self, at: Location, shape: Cases, context: Context) -> ShapeRule:
+    def _cases(self, at: Location, shape: Cases, context: Context) -> DeclaredShape:
         outside = replace(context, allows_dynamic=False)
         by = self._expressions.check((*at, "by"), shape.by, outside, BOOL, INT, TEXT)
-        cases: dict[Any, ShapeRule] = {}
+        cases: dict[Any, DeclaredShape] = {}
         for key, case in shape.cases.items():
             where, inner = (*at, "cases", key), context
             value = key if by is None else self._case_key(where, key, by[1])
@@ -130,7 +131,7 @@ class ShapeCheck:
             if (rule := self.rule(where, case, inner)) is not None:
                 cases[value] = rule
         if by is not None:
-            self._check_exhaustive(at, shape, cases, *by)
+            self._check_exhaustive(at, shape, cases, by[1])
         return declarations.Cases(shape.by, cases)
 
     def _case_key(self, at: Location, key: str, by: Type) -> object:
@@ -151,7 +152,7 @@ class ShapeCheck:
         return key
 
     def _check_exhaustive(
-        self, at: Location, shape: Cases, cases: Any, node: Node, by: Type
+        self, at: Location, shape: Cases, cases: Any, by: Type
     ) -> None:
         values = (True, False) if by.kind == "bool" else by.choices
         if values is None and (shape.by in self._spec.op.attrs or not cases):
@@ -167,7 +168,7 @@ class ShapeCheck:
             )
 
 
-def _split_by_yaml(pattern: Pattern) -> str | None:
+def _split_by_yaml(pattern: list[int | str]) -> str | None:
     """The expression that was probably meant, if YAML took it apart."""
     items = list(map(str, pattern))
     for index, item in enumerate(items):

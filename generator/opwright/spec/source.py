@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from opwright_runtime.gradients.formulas import grads_in
 from opwright_runtime.model.declarations import Rules
+from opwright_runtime.model.expressions import Expr
 from opwright_runtime.model.signature import Signature
-from opwright_runtime.model.trees import Tree
+from opwright_runtime.model.tensor_expressions import functions_in, grads_in
+from opwright_runtime.model.trees import to_tree
 
 from ..diagnostics import Diagnostic, Position
 from .document import Location, Map, locate, texts_in
 from .expressions.checker import Meaning
-from .expressions.parser import Node
 from .meanings import meanings_of
 from .model import OpSpec
 
@@ -41,16 +41,15 @@ class Spec:
     """The locations of faulty parts, which the model leaves out."""
     signature: Signature = field(init=False)
     """The runtime's form, with defaults as stored. Checking the spec sets it."""
-    lets: Mapping[str, Node | None] = field(init=False)
+    lets: Mapping[str, Expr | None] = field(init=False)
     """Each let, parsed, or None if it is faulty. Checking the spec sets them."""
     versions: range = range(0)
     """The library's versions for which it holds, if there are any. Loading sets it."""
 
     example_calls: dict[Location, CheckedExample] = field(default_factory=dict)
     """By each call's place in the spec. Checking the examples sets it."""
-    formulas: dict[str, str] = field(default_factory=dict)
-    """The sound entries of `gradient`. Checking that sets them, and their trees."""
-    formula_trees: dict[str, Tree] = field(default_factory=dict)
+    formulas: dict[str, Expr] = field(default_factory=dict)
+    """The sound entries of `gradient`. Checking that sets them."""
 
     @cached_property
     def meanings(self) -> Mapping[str, list[Meaning]]:
@@ -61,13 +60,21 @@ class Spec:
     def declared_rules(self) -> Rules:
         """As the op's module declares them, with its gradient formulas."""
         rules = self.signature.rules
-        trees = {**rules.trees, **self.formula_trees}
-        return rules._replace(gradient=self.formulas, trees=trees)
+        trees = {each.text: to_tree(each) for each in self.formulas.values()}
+        return rules._replace(
+            gradient={key: each.text for key, each in self.formulas.items()},
+            trees={**rules.trees, **{k: v for k, v in trees.items() if k != v}},
+        )
 
     @property
     def differentiable(self) -> set[str]:
-        """The outputs that a `grad(...)` names."""
-        return {name for tree in self.formula_trees.values() for name in grads_in(tree)}
+        """The outputs and mutable inputs that a `grad(...)` names."""
+        return {name for each in self.formulas.values() for name in grads_in(each)}
+
+    @property
+    def callees(self) -> list[str]:
+        """The library's functions that its formulas call."""
+        return [name for each in self.formulas.values() for name in functions_in(each)]
 
     @property
     def since(self) -> int | None:

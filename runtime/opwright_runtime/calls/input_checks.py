@@ -63,10 +63,33 @@ def check_bounds(item: InputItem, bounds: Bounds) -> None:
     limits = bounds
     if dtypes.kind_of(dtype) == "float":
         # So that the float32 nearest to 0.1 is at most 0.1.
-        limits = Bounds(*(b and _rounded(b, array.dtype) for b in bounds))
-    for extreme in (array.min(), array.max()):
-        if limits.broken_by(extreme.item()):
-            raise _refusal(item, bounds, extreme)
+        limits = bounds.map(lambda bound: _rounded(bound, array.dtype))
+    if bounds.sorted:
+        _check_sorted(item)
+    if bounds.also is not None:
+        array = array[array != limits.also]
+    if array.size and any(limits.given()):
+        for extreme in (array.min(), array.max()):
+            if limits.broken_by(extreme.item()):
+                raise _refusal(item, bounds, extreme)
+    if bounds.unique:
+        ordered = np.sort(array, axis=None)
+        if (repeats := ordered[1:][ordered[1:] == ordered[:-1]]).size:
+            raise InvalidArgumentError(
+                f"the elements of {item.label} must differ, got {repeats[0]} twice",
+                argument=item.arg.name,
+            )
+
+
+def _check_sorted(item: InputItem) -> None:
+    array = np.atleast_1d(item.tensor)
+    before, after = array[..., :-1], array[..., 1:]
+    if (descends := ~(before <= after)).any():
+        raise InvalidArgumentError(
+            f"{item.label} must ascend along its last axis, "
+            f"got {before[descends][0]} before {after[descends][0]}",
+            argument=item.arg.name,
+        )
 
 
 def _rounded(bound: float, dtype: np.dtype[Any]) -> float:
@@ -75,7 +98,8 @@ def _rounded(bound: float, dtype: np.dtype[Any]) -> float:
 
 
 def _refusal(item: InputItem, bounds: Bounds, got: object) -> InvalidArgumentError:
+    wanted = bounds.describe() or "a real number"
     return InvalidArgumentError(
-        f"each element of {item.label} must be {bounds.describe()}, got {got}",
+        f"each element of {item.label} must be {wanted}, got {got}",
         argument=item.arg.name,
     )

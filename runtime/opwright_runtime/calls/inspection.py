@@ -4,53 +4,29 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..errors import OpError
+from ..model.arg import Arg, DeclaredArg, as_declared
 from ..model.attr import Attr
-from ..model.bounds import Bounds
-from ..model.declarations import Cases, Require, ShapeRule
-from ..model.signature import Arg, Signature, by_spec_name, group
+from ..model.declarations import Cases, DeclaredShape, Require
+from ..model.signature import by_spec_name, group
 from ..shapes import TensorInfo, describe
 from .input_checks import check_values
 from .overrides import op_of
 
 
-class ArgSignature(NamedTuple):
-    """An input or output, with the spec's keys."""
+class AttrSignature(Attr):
+    """An attr as `signature_of` gives it. `default` is None where there is none."""
 
-    name: str
-    python_name: str
-    dtype: str
-    is_list: bool
-    optional: bool
-    shape: ShapeRule | None
-    shapes: str | None
-    broadcasts_to: ShapeRule | None
-    values: Bounds | None
-    mutable: bool
-    when: str | None
-
-
-class AttrSignature(NamedTuple):
-    """An attr, with the spec's keys. `default` is None where there is none."""
-
-    name: str
-    python_name: str
-    type: str
-    inferred: bool
-    required: bool
-    default: Any
-    choices: tuple[Any, ...] | None
-    minimum: float | None
-    exclusive_minimum: float | None
-    maximum: float | None
-    exclusive_maximum: float | None
-    length: int | None
-    axis_of: str | None
+    def __init__(self, attr: Attr, inferred: bool) -> None:
+        vars(self).update(vars(attr))
+        self.inferred = inferred
+        self.required = attr.required and not inferred
+        self.default = None if attr.required else attr.default
 
 
 class OpSignature(NamedTuple):
     name: str
-    inputs: tuple[ArgSignature, ...]
-    outputs: tuple[ArgSignature, ...]
+    inputs: tuple[DeclaredArg, ...]
+    outputs: tuple[DeclaredArg, ...]
     attrs: tuple[AttrSignature, ...]
     let: dict[str, str]
     requires: tuple[Require, ...]
@@ -63,9 +39,12 @@ def signature_of(op: object) -> OpSignature:
     signature, rules = definition.signature, definition.signature.rules
     return OpSignature(
         definition.name,
-        tuple(_arg(signature, arg) for arg in signature.inputs),
-        tuple(_arg(signature, arg) for arg in signature.outputs),
-        tuple(_attr(signature, attr) for attr in signature.attrs.values()),
+        tuple(_declared(arg) for arg in signature.inputs),
+        tuple(_declared(arg) for arg in signature.outputs),
+        tuple(
+            AttrSignature(attr, name in signature.inferred)
+            for name, attr in signature.attrs.items()
+        ),
         dict(rules.let),
         tuple(rules.requires),
         dict(rules.dynamic),
@@ -99,40 +78,11 @@ def infer(op: object, inputs: Mapping[str, Any], /, **attrs: Any) -> dict[str, A
     }
 
 
-def _arg(signature: Signature, arg: Arg) -> ArgSignature:
-    return ArgSignature(
-        arg.name,
-        arg.param,
-        arg.dtype,
-        signature.is_list(arg),
-        arg.optional,
-        _copy(arg.shape),
-        arg.shapes,
-        _copy(arg.broadcasts_to),
-        arg.values,
-        arg.mutable,
-        arg.when,
-    )
+def _declared(arg: Arg) -> DeclaredArg:
+    return arg.converted(lambda rule: _with_tuples(rule.declared), as_declared)
 
 
-def _attr(signature: Signature, attr: Attr) -> AttrSignature:
-    is_inferred = attr.name in signature.inferred
-    return AttrSignature(
-        attr.name,
-        attr.param,
-        attr.type,
-        is_inferred,
-        attr.required and not is_inferred,
-        None if attr.required else attr.default,
-        attr.choices,
-        *attr.bounds,
-        attr.length,
-        attr.axis_of,
-    )
-
-
-def _copy(rule: Any) -> Any:
-    """So that no caller can change the op's own."""
+def _with_tuples(rule: DeclaredShape) -> DeclaredShape:
     if isinstance(rule, Cases):
-        return Cases(rule.by, {key: _copy(case) for key, case in rule.cases.items()})
-    return tuple(rule) if isinstance(rule, list) else rule
+        return Cases(rule.by, {k: _with_tuples(v) for k, v in rule.cases.items()})
+    return rule if isinstance(rule, str) else tuple(rule)

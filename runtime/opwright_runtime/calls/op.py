@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -9,11 +10,12 @@ from ..arrays.sizes import PLAIN_SIZES, Sizes
 from ..dialect import Dialect
 from ..errors import UnimplementedError
 from ..model import inference
+from ..model.arg import DeclaredArg
 from ..model.attr import Attr
 from ..model.declarations import NO_RULES, Rules
 from ..model.inference import Inference
 from ..model.linking import Kernel, load_function
-from ..model.signature import Arg, Signature
+from ..model.signature import Signature
 from .backends import Backend
 from .cache import CallCache
 from .checked_call import CheckedCall
@@ -33,11 +35,12 @@ class Op(Generic[_Result]):
         name: str,
         dialect: Dialect,
         *,
-        inputs: Sequence[Arg] = (),
-        outputs: Sequence[Arg] = (),
+        inputs: Sequence[DeclaredArg] = (),
+        outputs: Sequence[DeclaredArg] = (),
         attrs: Sequence[Attr] = (),
         rules: Rules = NO_RULES,
         kernel: str | None = None,
+        arrays: str = "numpy",
         backends: Sequence[Backend] = (),
         shape_function: str | None = None,
         stateful: bool = False,
@@ -47,8 +50,12 @@ class Op(Generic[_Result]):
     ) -> None:
         self.name = name
         self.dialect = dialect if since is None else dialect.at(since)
+        if role == "switch":  # the output that is not chosen is None
+            outputs = [replace(arg, optional=True) for arg in outputs]
         self.signature = Signature(inputs, outputs, attrs, rules)
         self.kernel_reference = kernel
+        self.arrays = arrays
+        """The framework whose arrays the spec's `kernel` takes and returns."""
         self.backends = tuple(backends)
         self.has_kernel = bool(kernel) or any(each.takes_numpy for each in backends)
         """Whether anything can compute the op on numpy arrays."""
@@ -57,9 +64,6 @@ class Op(Generic[_Result]):
         self.has_effects = stateful or self.signature.mutates
         """Whether it matters how often a node runs, and when."""
         self.role = role
-        if role == "switch":  # the output that is not chosen is None
-            for arg in outputs:
-                arg.optional = True
         self.deprecated = deprecated
         self._cache = CallCache(self)
         self.call: Callable[..., _Result] = Caller(self).call

@@ -27,10 +27,10 @@ import numpy as np
 from ..arrays.dtypes import Array, to_numpy
 from ..errors import OpError
 from ..mixing import refuse_foreign_error
+from ..model.arg import Arg
 from ..model.bounds import Bounds
 from ..model.inference import Inference
 from ..model.linking import quiet
-from ..model.signature import Arg
 from ..shapes import compatible
 from .argument_keys import EXACT_TYPES, holds_only_ints, literal_key
 from .checked_call import CheckedCall

@@ -8,7 +8,7 @@ from ..shapes import TensorInfo
 
 
 class Arrays(Protocol):
-    """Beyond these, formulas use only the tensors' own `+ - * /`."""
+    """Beyond these, formulas use only the tensors' own `+ - * /`, and `[..., None]`."""
 
     @property
     def sizes(self) -> Sizes:

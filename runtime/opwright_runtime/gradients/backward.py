@@ -26,6 +26,9 @@ def backward(
     or None. A `TensorInfo` can stand for a tensor that `Gradient.reads` doesn't name,
     and None for a gradient of zeros. `attrs` is what `Signature.check_attrs` gave.
 
+    A mutable input is given with its new value. The gradients of those values follow
+    the outputs' in `grads`.
+
     The gradient of an absent input is None, and so is that of a tensor of integers.
     """
     try:
@@ -49,7 +52,7 @@ def backward(
 
 
 def _results(evaluator: FormulaEvaluator, formula: Formula) -> dict[str, Any]:
-    value, names = evaluator.evaluate(formula.text), formula.inputs
+    value, names = evaluator.evaluate(formula.expression), formula.inputs
     if type(value) is not tuple:
         return dict.fromkeys(names, value)
     is_list = len(names) == 1 and type(evaluator.inputs[names[0]]) is tuple

@@ -1,4 +1,4 @@
-"""Adds tensors, `grad`, `conj` and calls of the library to the rules' expressions."""
+"""Evaluates gradient formulas, which are expressions that also work on tensors."""
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -11,17 +11,15 @@ from ..errors import UnimplementedError
 from ..model import inference
 from ..model.applied_rules import AppliedRules
 from ..model.evaluation import Evaluator
-from ..model.operations import ARITHMETIC
+from ..model.expressions import Constant, Expr, Locals, Name
+from ..model.operations import ARITHMETIC, RuleError
 from ..model.signature import Signature
-from ..model.trees import Tree
+from ..model.tensor_expressions import AddAxes, Conj, Grad, LibraryCall
 from ..shapes import TensorInfo
 from .arrays import Arrays
 from .formulas import has_gradients
 
-_OPERATORS: dict[str, Callable[..., Any]] = {
-    "neg": operator.neg,
-    **{symbol: ARITHMETIC[symbol] for symbol in "+-*/"},
-}
+_INDICES = {":": slice(None), "...": Ellipsis, "None": None}
 
 
 class Tensor(TensorInfo):
@@ -59,20 +57,22 @@ class FormulaEvaluator(Evaluator):
             for arg, entry in zip(signature.inputs, inputs, strict=True)
         }
         names = [arg.name for arg in signature.outputs]
-        self._outputs = dict(zip(names, map(self._wrap, outputs), strict=True))
-        self._grads = dict(zip(names, grads, strict=True))
+        made = dict(zip(names, map(self._wrap, outputs), strict=True))
+        changed = [arg.name for arg in signature.inputs if arg.mutable]
+        self._results = {name: self.inputs[name] for name in changed} | made
+        self._grads = dict(zip([*names, *changed], grads, strict=False))
         plain = {
             attr.name: attrs[attr.name]
             for attr in signature.passed
             if not (attr.axis_of or attr.passable or attr.item_type == "tensor")
         }
-        values = {**self._outputs, **plain, **self.inputs}
+        values = {**made, **plain, **self.inputs}
         stated = {k: v for k, v in attrs.items() if k not in signature.inferred}
         absent = {name for name, v in {**stated, **values}.items() if v is None}
         absent.update(
             a.name for a in signature.inputs if a.optional and not values[a.name]
         )
-        super().__init__(values, absent, {}, signature.rules.trees, arrays.sizes)
+        super().__init__(values, absent, {}, arrays.sizes)
 
     @cached_property
     def _rules(self) -> AppliedRules:
@@ -81,20 +81,21 @@ class FormulaEvaluator(Evaluator):
         sizes = self._arrays.sizes
         return inference.infer(self._signature, inputs, self._attrs, sizes=sizes).rules
 
-    def _look_up(self, name: str) -> Any:
+    def look_up(self, name: str) -> Any:
         return self.values[name] if name in self.values else self._rules.value_of(name)
 
-    def value_of(self, tree: Tree, local: Mapping[str, Any] = {}) -> Any:
-        head = tree[0] if type(tree) is tuple else None
-        if head == "grad":
-            return self._grad(self._outputs[tree[1]], self._grads[tree[1]])
-        if head == "lib":
-            return self._call(tree, local)
-        if head == "conj":
-            return self._conj(self.value_of(tree[1], local))
-        if head in _OPERATORS:
-            return self._arithmetic(head, self._operands(tree, local))
-        return super().value_of(tree, local)
+    def on_tensors(self, expression: Expr, local: Locals) -> Any:
+        match expression:
+            case Grad(Name(name)):
+                return self._grad(self._results[name], self._grads.get(name))
+            case Conj(value):
+                return self._conj(value.evaluate(self, local))
+            case AddAxes(tensor, index):
+                return self._add_axes(tensor.evaluate(self, local), index)
+            case LibraryCall(name, arguments, keywords):
+                values = [self._argument(each, local) for each in arguments]
+                named = {k.name: self._argument(k.value, local) for k in keywords}
+                return self._wrap(self._arrays.function(name)(*values, **named))
 
     def either(self, *options: Callable[[], Any]) -> Any:
         raise _unknown("a condition")
@@ -123,23 +124,23 @@ class FormulaEvaluator(Evaluator):
             return value
         return self._wrap(self._arrays.conj(self.array_of(value, value.dtype)))
 
-    def _arithmetic(self, head: str, operands: Sequence[Any]) -> Any:
-        tensors = [each for each in operands if isinstance(each, TensorInfo)]
+    def arithmetic(self, symbol: str, terms: Sequence[Any]) -> Any:
+        tensors = [each for each in terms if isinstance(each, TensorInfo)]
         if not tensors:
-            symbol, both = ("-", (0, *operands)) if head == "neg" else (head, operands)
-            return self.operations.arithmetic(symbol, *both)
-        if any(each is None for each in operands):
+            return super().arithmetic(symbol, terms)
+        if any(each is None for each in terms):
             raise _unknown("a number")
         shapes = [each.shape for each in tensors]
         if all(type(size) is int for shape in shapes for size in shape or ()):
             self.operations.broadcast(*shapes)  # for its error
-        dtype = _common_dtype(head, operands)
+        dtype = _common_dtype(symbol, terms)
         arguments = [
             self.array_of(each, dtype) if isinstance(each, TensorInfo) else each
-            for each in operands
+            for each in terms
         ]
+        apply = operator.neg if len(terms) == 1 else ARITHMETIC[symbol]
         # A number can widen the result: bfloat16 times a float is float32 in numpy.
-        return self._wrap(self._arrays.cast(_OPERATORS[head](*arguments), dtype))
+        return self._wrap(self._arrays.cast(apply(*arguments), dtype))
 
     def array_of(self, tensor: TensorInfo, dtype: str | None) -> Any:
         if not isinstance(tensor, Tensor):  # an attr
@@ -148,22 +149,21 @@ class FormulaEvaluator(Evaluator):
             return tensor.array
         return self._arrays.cast(tensor.array, str(dtype))
 
-    def _call(self, tree: Tree, local: Mapping[str, Any]) -> Any:
-        _, (_, name), *arguments = tree
-        positional, keywords = [], {}
-        for argument in arguments:
-            if type(argument) is tuple and argument[0] == "keyword":
-                keywords[argument[1][1]] = self._argument(argument[2], local)
-            else:
-                positional.append(self._argument(argument, local))
-        return self._wrap(self._arrays.function(name)(*positional, **keywords))
+    def _add_axes(self, tensor: Any, index: Sequence[str]) -> Any:
+        if not isinstance(tensor, TensorInfo):  # the 0 of an absent output's gradient
+            return tensor
+        if index.count(":") > len(tensor.shape or ()):
+            raise RuleError(f"a tensor of rank {tensor.rank} has too few axes")
+        array = self.array_of(tensor, tensor.dtype)
+        return self._wrap(array[tuple(_INDICES[item] for item in index)])
 
-    def _argument(self, tree: Tree, local: Mapping[str, Any]) -> Any:
+    def _argument(self, expression: Expr, local: Locals) -> Any:
         """What is absent is passed on as None, and so is its gradient."""
-        name = tree[1] if type(tree) is tuple and tree[0] == "grad" else tree
-        if name is None or (name in self.absent and name not in local):
+        named = expression.of if isinstance(expression, Grad) else expression
+        name = named.name if isinstance(named, Name) else None
+        if expression == Constant(None) or (name in self.absent and name not in local):
             return None
-        value = self.value_of(tree, local)
+        value = expression.evaluate(self, local)
         # In a shape attr, None is a value like any other.
         return value if name in self._signature.tuple_attrs else _unwrap(value)
 
@@ -178,7 +178,7 @@ def _unwrap(value: Any) -> Any:
     return value.value if isinstance(value, TensorInfo) else value
 
 
-def _common_dtype(head: str, operands: Sequence[Any]) -> str:
+def _common_dtype(symbol: str, operands: Sequence[Any]) -> str:
     """Array libraries promote differently, so formulas have a rule of their own."""
     names = {str(each.dtype) for each in operands if isinstance(each, TensorInfo)}
     inexact = {name for name in names if has_gradients(name)}
@@ -186,7 +186,7 @@ def _common_dtype(head: str, operands: Sequence[Any]) -> str:
     if complex in kinds:
         inexact.add("complex64")
     if not inexact:
-        if head == "/" or float in kinds:
+        if symbol == "/" or float in kinds:
             return "float64"
         return "int64" if len(names) > 1 or "bool" in names else names.pop()
     if len(inexact) == 1:

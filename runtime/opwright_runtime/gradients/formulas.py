@@ -1,15 +1,14 @@
 """An op's gradient formulas, and what can be told of them without running them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..arrays import dtypes
 from ..errors import UnimplementedError
+from ..model.expressions import Absent, Access, Call, Expr, For, Index, Name, Slice
 from ..model.signature import Signature
-from ..model.trees import Tree, mentions, names_in, operands
-
-_LEAVE_ELEMENTS_ALONE = ("shape", "rank", "dtype", "len", "absent", "grad")
+from ..model.tensor_expressions import Grad, grads_in
 
 
 class Reads(NamedTuple):
@@ -24,8 +23,7 @@ class Reads(NamedTuple):
 class Formula(NamedTuple):
     inputs: tuple[str, ...]
     """Those whose gradients it gives."""
-    text: str
-    tree: Tree
+    expression: Expr
     reads: Reads
 
 
@@ -35,12 +33,14 @@ class Gradient:
     def __init__(self, signature: Signature) -> None:
         self._signature = signature
         self.formulas = tuple(
-            self._formula(key, text) for key, text in signature.rules.gradient.items()
+            self._formula(*entry) for entry in signature.formulas.items()
         )
         self.inputs = frozenset(n for each in self.formulas for n in each.inputs)
         """The inputs that have a formula."""
-        self.outputs = frozenset(n for f in self.formulas for n in grads_in(f.tree))
-        """The differentiable outputs."""
+        self.outputs = frozenset(
+            n for f in self.formulas for n in grads_in(f.expression)
+        )
+        """The differentiable outputs, and each mutable input whose new value is."""
 
     def formulas_for(self, wanted: Collection[str]) -> list[Formula]:
         for name in wanted:
@@ -57,11 +57,10 @@ class Gradient:
             frozenset(name for each in found for name in each.attrs),
         )
 
-    def _formula(self, key: str, text: str) -> Formula:
+    def _formula(self, inputs: tuple[str, ...], expression: Expr) -> Formula:
         signature = self._signature
-        tree = signature.rules.trees.get(text, text)
-        named = names_in(tree, signature.lets)
-        own = _elements_read(tree)
+        named = expression.names(signature.lets)
+        own = _elements_read(expression)
         lets = (signature.lets[name] for name in named if name in signature.lets)
         reads = Reads(
             frozenset(own.union(*map(_elements_read, lets))).intersection(
@@ -70,7 +69,7 @@ class Gradient:
             frozenset(own).intersection(arg.name for arg in signature.outputs),
             frozenset(named).intersection(signature.attrs),
         )
-        return Formula(inputs_in(key), text, tree, reads)
+        return Formula(inputs, expression, reads)
 
 
 _GRADIENTS: WeakKeyDictionary[Any, Gradient] = WeakKeyDictionary()
@@ -83,51 +82,32 @@ def gradient_of(op: Any) -> Gradient:
     return _GRADIENTS[op]
 
 
-def inputs_in(key: str) -> tuple[str, ...]:
-    """The names in a key such as `x, weight`."""
-    return tuple(name.strip() for name in key.split(","))
-
-
-def grads_in(tree: Tree) -> Iterator[str]:
-    """The output in each `grad(...)`."""
-    if isinstance(tree, tuple) and tree[0] == "grad":
-        yield tree[1]
-    for part in operands(tree):
-        yield from grads_in(part)
-
-
-def functions_in(tree: Tree) -> Iterator[str]:
-    """The name in each `lib.NAME(...)`."""
-    if isinstance(tree, tuple) and tree[0] == "lib":
-        yield tree[1][1]
-    for part in operands(tree):
-        yield from functions_in(part)
-
-
 def has_gradients(dtype: str | None) -> bool:
     return dtype is not None and dtypes.kind_of(dtype) in ("float", "complex")
 
 
-def _elements_read(tree: Tree) -> set[str]:
+def _elements_read(expression: Expr) -> set[str]:
     """The names that are used for more than their shapes and dtypes."""
-    if not isinstance(tree, tuple):
-        return set(mentions(tree))
-    head, parts = tree[0], operands(tree)
-    if head in _LEAVE_ELEMENTS_ALONE:
-        return _read_to_pick(parts[0])
-    if head != "for":
-        return set().union(*map(_elements_read, parts))
-    inner = set().union(*map(_elements_read, parts[1:]))
-    # What is left once the loop's own names are hidden.
-    outer = set(mentions(("for", tree[1], 0, *inner)))
-    source = _read_to_pick if outer == inner else _elements_read
-    return outer | source(parts[0])
+    match expression:
+        case Name(name):
+            return {name}
+        case Access(tensor) if not expression.reads_elements:
+            return _read_to_pick(tensor)
+        case Call("len", (items,)):
+            return _read_to_pick(items)
+        case Absent() | Grad():
+            return set()
+        case For(_, source):
+            inner = set().union(*map(_elements_read, expression.operands[1:]))
+            reads_items = not inner.isdisjoint(expression.variables)
+            of_source = (_elements_read if reads_items else _read_to_pick)(source)
+            return (inner - expression.variables) | of_source
+    return set().union(*map(_elements_read, expression.operands))
 
 
-def _read_to_pick(tree: Tree) -> set[str]:
+def _read_to_pick(expression: Expr) -> set[str]:
     """As `_elements_read`, for tensors that are only picked out, as by `values[:i]`."""
-    if isinstance(tree, str):
-        return set()
-    if isinstance(tree, tuple) and tree[0] in ("index", "slice"):
-        return _read_to_pick(tree[1]).union(*map(_elements_read, tree[2:]))
-    return _elements_read(tree)
+    if isinstance(expression, Index | Slice):
+        items, *positions = expression.operands
+        return _read_to_pick(items).union(*map(_elements_read, positions))
+    return set() if isinstance(expression, Name) else _elements_read(expression)

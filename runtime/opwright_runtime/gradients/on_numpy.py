@@ -13,7 +13,8 @@ from ..calls.overrides import op_of
 from ..calls.results import detach
 from ..dialect import Dialect
 from ..errors import InvalidArgumentError, OpError, UnimplementedError
-from ..model.signature import OPEN, Arg, by_spec_name, flatten, group
+from ..model.arg import Arg
+from ..model.signature import OPEN, by_spec_name, flatten, group
 from ..shapes import TensorInfo, compatible, format_shape
 from .backward import backward
 from .formulas import gradient_of, has_gradients

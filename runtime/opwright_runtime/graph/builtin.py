@@ -9,8 +9,8 @@ from ..attrs import Attrs as AttrsBase
 from ..calls.op import Op
 from ..dialect import Dialect
 from ..errors import InvalidArgumentError
+from ..model.arg import Argument
 from ..model.attr import Attr
-from ..model.signature import Arg
 from .fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs
 from .node import Node, Output, Source, opnum_of
 
@@ -23,15 +23,15 @@ dialect = Dialect(__name__.rpartition(".")[0], {})
 _CONSTANT: Op[Any] = Op(
     "Constant",
     dialect,
-    outputs=[Arg("output", "?")],
+    outputs=[Argument("output", "?")],
     attrs=[Attr("value", "tensor")],
     role="constant",
 )
 _OPAQUE: Op[Any] = Op(
     "OpaqueNode",
     dialect,
-    inputs=[Arg("inputs", "T")],
-    outputs=[Arg("outputs", "?", count="output_count")],
+    inputs=[Argument("inputs", "T")],
+    outputs=[Argument("outputs", "?", count="output_count")],
     attrs=[
         Attr("T", "list(dtype)"),
         Attr("opcode", "string"),

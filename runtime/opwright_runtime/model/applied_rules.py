@@ -7,12 +7,15 @@ from .. import errors
 from ..arrays.sizes import Sizes
 from ..errors import InternalError, InvalidArgumentError
 from ..shapes import Shape, TensorInfo, format_shape
+from .arg import Arg
 from .attr import Attr
 from .bounds import Bounds
 from .evaluation import Evaluator
-from .matching import Matcher, Subject
+from .expressions import Expr, Name
+from .matching import Matcher, NamedShape
 from .operations import RuleError, format_value
-from .signature import Arg, InputItem, Signature
+from .patterns import Pattern, Symbol
+from .signature import InputItem, Signature
 
 
 class AppliedRules:
@@ -28,9 +31,9 @@ class AppliedRules:
         self._signature = signature
         self._values, absent = _values_by_name(signature, inputs, attrs)
         self.evaluator = evaluator = Evaluator(
-            self._values, absent, signature.lets, signature.rules.trees, sizes
+            self._values, absent, signature.lets, sizes
         )
-        self._matcher = Matcher(evaluator, signature.tuple_attrs)
+        self._matcher = Matcher(evaluator)
         self.maximums: dict[str, Any] = {}
         """Of each size that only the kernel knows; None where there is none."""
         self.axes: dict[str, Any] = {}
@@ -39,14 +42,14 @@ class AppliedRules:
             if attrs[attr.name] is not None:
                 self._take_attr(attr, attrs[attr.name], inputs)
         self._check_inputs(list(signature.items(inputs)))
-        for that, message, raises in signature.rules.requires:
+        for that, message, raises in signature.requires:
             if not evaluator.holds(that):
                 cause = f"{that} doesn't hold{evaluator.with_values(that)}"
                 raise getattr(errors, raises)(
                     f"{cause}; {message}" if message else cause
                 )
-        for name, maximum in signature.rules.dynamic.items():
-            self.maximums[name] = most = self.number(maximum)
+        for name, maximum in signature.dynamic.items():
+            self.maximums[name] = most = maximum and evaluator.evaluate(maximum)
             if type(most) is int and most == 0:
                 evaluator.bind(name, 0, "its maximum")
         self._exists = {
@@ -84,50 +87,43 @@ class AppliedRules:
         return axes
 
     def _check_inputs(self, items: Sequence[InputItem]) -> None:
+        inputs: dict[Arg, list[NamedShape]] = {}
+        for item in items:
+            tensor = NamedShape(item.arg.name, item.label, item.tensor.shape)
+            inputs.setdefault(item.arg, []).append(tensor)
         matcher = self._matcher
         matcher.match_all(
-            (_subject(item), item.arg.shape)
-            for item in items
-            if item.arg.shape is not None
+            (arg.shape, each) for arg, each in inputs.items() if arg.shape
         )
-        lists: dict[Arg, list[InputItem]] = {}
-        for item in items:
-            if item.arg.broadcasts_to is not None:
-                matcher.check_broadcast(_subject(item), item.arg.broadcasts_to)
-            if item.arg.shapes is not None:
-                lists.setdefault(item.arg, []).append(item)
-        for arg, members in lists.items():
-            for item, shape in zip(
-                members, self.shapes(arg, len(members)), strict=True
-            ):
-                if not self.evaluator.operations.may_equal(item.tensor.shape, shape):
-                    raise InvalidArgumentError(
-                        f"{item.label} must have shape {format_shape(shape)}, as "
-                        f"{arg.shapes} gives, got {format_shape(item.tensor.shape)}",
-                        argument=arg.name,
-                    )
-
-    def number(self, number: Any) -> Any:
-        """The value of a bound, which may be an expression."""
-        return self.evaluator.evaluate(number) if isinstance(number, str) else number
+        for arg, tensors in inputs.items():
+            if arg.broadcasts_to is not None:
+                matcher.check_broadcast(arg.broadcasts_to, tensors)
+        for arg, tensors in inputs.items():
+            shapes = self.shapes(arg, len(tensors)) if arg.shapes else ()
+            for tensor, shape in zip(tensors, shapes, strict=False):
+                if not self.evaluator.operations.may_equal(tensor.shape, shape):
+                    wanted = f"{format_shape(shape)}, as {arg.shapes} gives"
+                    raise matcher.mismatch(tensor, wanted)
 
     def value_of(self, name: str) -> Any:
         """What a size, a run, a let or an attr comes to in this call."""
-        return self.evaluator.copy().evaluate(name)
+        return self.evaluator.copy().evaluate(Name(name, text=name))
 
     def value_bounds(self) -> dict[str, Bounds]:
         """The bounds on inputs' elements by input name, as far as they are known."""
         return {
-            arg.name: Bounds(*map(self.number, arg.values))
+            arg.name: arg.values.map(self.evaluator.evaluate)
             for arg in self._signature.inputs
             if arg.values is not None and arg.name not in self.evaluator.absent
         }
 
-    def admits(self, condition: str | None) -> bool | None:
-        """Whether a `when` holds; None if that is unknown."""
+    def admits(self, condition: Expr | str | None) -> bool | None:
+        """Whether a `when` holds; None if that is unknown. A back end's is text."""
         evaluator = self.evaluator
         if condition is None:
             return True
+        if isinstance(condition, str):
+            condition = self._signature.reader.expression(condition)
         return evaluator.operations.truth(evaluator.evaluate(condition))
 
     def exists(self, arg: Arg) -> bool | None:
@@ -149,7 +145,7 @@ class AppliedRules:
 
     def _shapes(self, arg: Arg, count: int) -> list[Shape]:
         if arg.shape is not None:
-            return [self._matcher.shape_of(arg.shape)] * count
+            return [arg.shape.shape(self._matcher)] * count
         shapes = None if arg.shapes is None else self.evaluator.evaluate(arg.shapes)
         if arg.shapes is None or shapes is None:
             return [None] * count
@@ -162,12 +158,11 @@ class AppliedRules:
 
     def dynamic_axes(self, arg: Arg) -> dict[int, str]:
         """The axes at which an output's pattern has the name of a dynamic size."""
-        rule = None if arg.shape is None else self._matcher.without_runs(arg.shape)
-        items = () if rule is None or isinstance(rule, str) else rule
+        rule = arg.shape and arg.shape.without_runs(self._matcher)
         return {
-            axis: item
-            for axis, item in enumerate(items)
-            if isinstance(item, str) and item in self.maximums
+            axis: dim.name
+            for axis, dim in enumerate(rule.dims if isinstance(rule, Pattern) else ())
+            if isinstance(dim, Symbol) and dim.name in self.maximums
         }
 
     def forget_arrays(self) -> None:
@@ -193,14 +188,14 @@ class AppliedRules:
 
     def _check_dynamic_sizes(self, outputs: Sequence[Any]) -> None:
         evaluator = self.evaluator.copy()
-        matcher = self._matcher.copy(evaluator)
+        matcher = Matcher(evaluator, self._matcher.leading)
         rules = [
-            (Subject(arg.name, arg.param, array.shape), rule)
+            (rule, [NamedShape(arg.name, arg.param, array.shape)])
             for arg, entry in zip(self._signature.outputs, outputs, strict=True)
             for array in (entry if isinstance(entry, list) else [entry])
             if array is not None
             and arg.shape is not None
-            and (rule := matcher.without_runs(arg.shape)) is not None
+            and (rule := arg.shape.without_runs(matcher)) is not None
         ]
         try:
             matcher.match_all(rules)
@@ -213,10 +208,6 @@ class AppliedRules:
                     f"the kernel's {source} has {name} = {size}, "
                     f"but its maximum is {maximum}"
                 )
-
-
-def _subject(item: InputItem) -> Subject:
-    return Subject(item.arg.name, item.label, item.tensor.shape)
 
 
 def _values_by_name(

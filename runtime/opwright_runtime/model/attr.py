@@ -2,67 +2,64 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from ..attr_types import CONVERTERS, refusal, to_sequence
 from ..errors import InvalidArgumentError
-from .bounds import Bounds
+from .bounds import RANGE_KEYS, Bounds
 
 REQUIRED: Any = type("Required", (), {"__repr__": lambda self: "REQUIRED"})()
 
 
+@dataclass(eq=False)
 class Attr:
-    """One attr of an op.
+    """One attr of an op. Its fields are the spec's keys.
 
-    `name` is the spec's and the graph file's; `param` is the Python keyword.
-    The bounds are on a number, or on a list's length. `dtype` names the dtype attr that
-    a tensor attr follows. A default of None makes None a valid value. `deprecated` is
-    what a warning says, which may be nothing. `passable` marks an inferred dtype that
-    callers may give too, as the inputs can leave it open.
+    The bounds are on a number, or on a list's length.
     """
 
-    def __init__(
-        self,
-        name: str,
-        type: str,
-        *,
-        param: str | None = None,
-        default: Any = REQUIRED,
-        choices: Sequence[Any] | None = None,
-        minimum: float | None = None,
-        exclusive_minimum: float | None = None,
-        maximum: float | None = None,
-        exclusive_maximum: float | None = None,
-        length: int | None = None,
-        axis_of: str | None = None,
-        aliases: Sequence[str] = (),
-        deprecated: str | None = None,
-        kernel_dtypes: Sequence[str] | None = None,
-        dtype: str | None = None,
-        passable: bool = False,
-    ) -> None:
-        self.name = name
-        self.type = type
-        self.param = param or name
-        self.choices = None if choices is None else tuple(choices)
-        self._allowed = frozenset(choices or ())
-        self.minimum = minimum
-        self.bounds = Bounds(minimum, exclusive_minimum, maximum, exclusive_maximum)
+    name: str
+    type: str
+    _: KW_ONLY
+    default: Any = REQUIRED
+    """A default of None makes None a valid value."""
+    param: str = ""
+    """The keyword in Python. By default, `name`."""
+    choices: Sequence[Any] | None = None
+    minimum: float | None = None
+    exclusive_minimum: float | None = None
+    maximum: float | None = None
+    exclusive_maximum: float | None = None
+    length: int | None = None
+    axis_of: str | None = None
+    aliases: Sequence[str] = ()
+    deprecated: str | None = None
+    """What the warning says, which may be nothing."""
+    kernel_dtypes: Sequence[str] | None = None
+    dtype: str | None = None
+    """The dtype attr that a tensor attr follows."""
+    passable: bool = False
+    """Marks an inferred dtype that callers may give too, as inputs can leave it open."""
+
+    def __post_init__(self) -> None:
+        self.param = self.param or self.name
+        for key in ("choices", "aliases", "kernel_dtypes"):
+            if (items := getattr(self, key)) is not None:
+                setattr(self, key, tuple(items))
+        self._allowed = frozenset(self.choices or ())
+        self.bounds = Bounds(*(getattr(self, key) for key in RANGE_KEYS))
         self._is_bounded = any(self.bounds.given())
-        self.length = length
-        self.axis_of = axis_of
-        self.aliases = tuple(aliases)
-        self.deprecated = deprecated
-        self.kernel_dtypes = None if kernel_dtypes is None else tuple(kernel_dtypes)
-        self.dtype = dtype
-        self.passable = passable
-        self.is_list = type.startswith("list(")
-        self.item_type = type[5:-1] if self.is_list else type
+        self.is_list = self.type.startswith("list(")
+        self.item_type = self.type[5:-1] if self.is_list else self.type
         self._convert_item = CONVERTERS[self.item_type]
-        self.required = default is REQUIRED
-        self.default = default
-        if not self.required and default is not None:
-            self.default = self._convert(default)
+        self.required = self.default is REQUIRED
+        if not self.required and self.default is not None:
+            self.default = self._convert(self.default)
+
+    @property
+    def python_name(self) -> str:
+        return self.param
 
     def check(self, value: object) -> Any:
         """The stored form of `value`; InvalidArgumentError if the attr refuses it."""

@@ -1,7 +1,7 @@
-"""The range that an attr, or each element of an input, must lie in."""
+"""The range that an attr must lie in, and what the elements of an input must meet."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 _TESTS = {
@@ -10,19 +10,33 @@ _TESTS = {
     "maximum": ("at most", operator.le),
     "exclusive_maximum": ("less than", operator.lt),
 }
+RANGE_KEYS = tuple(_TESTS)
 
 
 class Bounds(NamedTuple):
-    """Each is a number or None. On an input, it may be an expression's text."""
+    """A bound is a number or None. On an input, it may also be an expression."""
 
     minimum: Any = None
     exclusive_minimum: Any = None
     maximum: Any = None
     exclusive_maximum: Any = None
+    also: Any = None
+    """One more value that an input's elements may have, outside the range."""
+    sorted: bool = False
+    """Whether an input ascends along its last axis."""
+    unique: bool = False
+    """Whether no element of an input repeats."""
+
+    def map(self, change: Callable[[Any], Any]) -> "Bounds":
+        """A copy in which `change` has replaced each number or expression."""
+        values = {key: getattr(self, key) for key in (*RANGE_KEYS, "also")}
+        return self._replace(
+            **{k: change(v) for k, v in values.items() if v is not None}
+        )
 
     def given(self) -> Iterator[tuple[str, Any]]:
-        """The key and value of each bound that is set."""
-        pairs = zip(self._fields, self, strict=True)
+        """The key and value of each end of the range that is set."""
+        pairs = zip(RANGE_KEYS, self, strict=False)
         return ((key, bound) for key, bound in pairs if bound is not None)
 
     def broken_by(self, number: Any) -> str | None:
@@ -47,4 +61,5 @@ class Bounds(NamedTuple):
 
     def describe(self) -> str:
         """As in "at least 0 and less than 1"; empty if there is no bound."""
-        return " and ".join(f"{_TESTS[key][0]} {bound}" for key, bound in self.given())
+        ends = " and ".join(f"{_TESTS[key][0]} {bound}" for key, bound in self.given())
+        return f"{ends}, or {self.also}" if ends and self.also is not None else ends

@@ -12,9 +12,10 @@ from ..errors import InternalError, InvalidArgumentError
 from ..mixing import refuse_foreign_error
 from ..shapes import Shape, TensorInfo
 from .applied_rules import AppliedRules
+from .arg import Arg
 from .attr import Attr
 from .linking import named_keywords
-from .signature import OPEN, Arg, InputItem, Signature
+from .signature import OPEN, InputItem, Signature
 
 MAX_OUTPUTS = 1_000_000
 

@@ -146,6 +146,20 @@ class Operations:
             raise RuleError(f"index {at} is out of range for {len(items)} items")
         return None if at is None else items[at]
 
+    def nested(self, shape: tuple[Any, ...], array: Any) -> Any:
+        """A tensor's values as nested tuples, or as many unknowns as it has."""
+        if not shape:
+            return None if array is None else self.sizes.size(array.item())
+        length = None if shape[0] is None else self.sizes.known(shape[0])
+        if length is None:
+            return None
+        self.spend(length)
+        if array is None:
+            return (self.nested(shape[1:], None),) * length
+        if len(shape) == 1:
+            return tuple(array.ravel().tolist())
+        return tuple(self.nested(shape[1:], row) for row in array)
+
     def all(self, items: Any) -> bool | None:
         return self._settled_by(False, items)
 

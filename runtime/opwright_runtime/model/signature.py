@@ -1,6 +1,7 @@
 """What an op takes and gives, and the checks that follow from it."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -8,49 +9,14 @@ import numpy as np
 
 from ..arrays import dtypes, tensors
 from ..errors import InvalidArgumentError
+from .arg import Arg, DeclaredArg
 from .attr import Attr
-from .bounds import Bounds
-from .declarations import NO_RULES, TUPLE_ATTR_TYPES, Rules, ShapeRule
+from .declarations import NO_RULES, Rules
+from .expressions import Expr
+from .reading import TUPLE_ATTR_TYPES, Reader
 
 OPEN = -1
 """The length of a list output that the caller has left to the kernel."""
-
-
-class Arg:
-    """One input or output.
-
-    `dtype` is a dtype's name, a dtype attr's, or a `list(dtype)` attr's, which makes a
-    list of several dtypes. `count` names an int attr, which makes a list of one dtype.
-    """
-
-    def __init__(
-        self,
-        name: str,
-        dtype: str,
-        *,
-        param: str | None = None,
-        shape: ShapeRule | None = None,
-        shapes: str | None = None,
-        broadcasts_to: ShapeRule | None = None,
-        values: Bounds | None = None,
-        when: str | None = None,
-        mutable: bool = False,
-        count: str | None = None,
-        optional: bool = False,
-        ref: bool = False,
-    ) -> None:
-        self.name = name
-        self.dtype = dtype
-        self.param = param or name
-        self.shape = shape
-        self.shapes = shapes
-        self.broadcasts_to = broadcasts_to
-        self.values = values
-        self.when = when
-        self.mutable = mutable
-        self.count = count
-        self.optional = optional
-        self.ref = ref
 
 
 class InputItem(NamedTuple):
@@ -66,8 +32,16 @@ class InputItem(NamedTuple):
         return self.arg.param + index
 
 
+class Condition(NamedTuple):
+    """An entry of `requires`. `raises` is the name of the error class."""
+
+    that: Expr
+    message: str
+    raises: str
+
+
 class Signature:
-    """An op's inputs, outputs and attrs.
+    """An op's inputs, outputs, attrs and rules, read from their declarations.
 
     Inputs travel as one entry per declared input: a tensor, a list of tensors, or None
     for an absent optional one. Attrs travel as mappings keyed by spec name.
@@ -75,14 +49,16 @@ class Signature:
 
     def __init__(
         self,
-        inputs: Sequence[Arg],
-        outputs: Sequence[Arg],
+        inputs: Sequence[DeclaredArg],
+        outputs: Sequence[DeclaredArg],
         attrs: Sequence[Attr],
         rules: Rules = NO_RULES,
     ) -> None:
-        self.inputs = tuple(inputs)
-        self.outputs = tuple(outputs)
         self.attrs = {attr.name: attr for attr in attrs}
+        self.tuple_attrs = {a.name for a in attrs if a.type in TUPLE_ATTR_TYPES}
+        self.reader = Reader.of(rules, self.tuple_attrs)
+        self.inputs = tuple(map(self._typed, inputs))
+        self.outputs = tuple(map(self._typed, outputs))
         named = {name for arg in inputs for name in (arg.dtype, arg.count)}
         self.inferred = frozenset(name for name in self.attrs if name in named)
         self.passed = tuple(
@@ -93,30 +69,56 @@ class Signature:
         """The attrs that callers give, in spec order. An inferred one may be None."""
         self.passed_by_name = {attr.name: attr for attr in self.passed}
         self.optional = tuple(attr for attr in self.passed if not attr.required)
-        self._lists = {
-            arg
-            for arg in (*inputs, *outputs)
-            if arg.count or (arg.dtype in self.attrs and self.attrs[arg.dtype].is_list)
-        }
         self._typed_tensors = [attr for attr in self.passed if attr.dtype]
-        lengths = {arg.count or arg.dtype for arg in outputs if arg in self._lists}
+        lengths = {arg.count or arg.dtype for arg in self.outputs if arg.is_list}
         self.output_lengths = [
             attr
             for attr in self.passed
             if attr.name in lengths and attr.name not in self.inferred
         ]
         """The attrs by which callers give the length of a list output."""
-        self.rules = rules
-        self.lets = {
-            name: rules.trees.get(text, text) for name, text in rules.let.items()
-        }
-        self.tuple_attrs = {a.name for a in attrs if a.type in TUPLE_ATTR_TYPES}
         self.tensor_attrs = [a.name for a in attrs if a.item_type == "tensor"]
         self.mutates = any(arg.mutable for arg in inputs)
         """Whether the kernel changes an input."""
+        self.returned = tuple(at for at, arg in enumerate(outputs) if not arg.saved)
+        """The positions of the outputs that the op's functions return."""
+
+        self.rules = rules
+        """As declared. The fields below hold the same, typed."""
+        read = self.reader.expression
+        self.lets = {name: read(text) for name, text in rules.let.items()}
+        self.requires = tuple(
+            Condition(read(that), *rest) for that, *rest in rules.requires
+        )
+        self.dynamic = {
+            name: None if maximum is None else read(maximum)
+            for name, maximum in rules.dynamic.items()
+        }
+        self.independent = tuple(rules.independent)
+        self.random = rules.random
+        self.autocast = rules.autocast
+
+    def _typed(self, arg: DeclaredArg) -> Arg:
+        attr, reader = self.attrs.get(arg.dtype), self.reader
+        is_list = bool(arg.count) or (attr is not None and attr.is_list)
+        return arg.converted(reader.shape, reader.expression, is_list=is_list)
+
+    @cached_property
+    def formulas(self) -> dict[tuple[str, ...], Expr]:
+        """Each gradient formula, by the inputs whose gradients it gives."""
+        read, gradient = self.reader.expression, self.rules.gradient
+        return {inputs_in(key): read(text) for key, text in gradient.items()}
+
+    def expressions(self) -> Iterator[Expr]:
+        """All that its rules hold, but for the gradient formulas."""
+        for arg in (*self.inputs, *self.outputs):
+            yield from arg.expressions()
+        yield from (condition.that for condition in self.requires)
+        yield from filter(None, self.dynamic.values())
+        yield from self.lets.values()
 
     def is_list(self, arg: Arg) -> bool:
-        return arg in self._lists
+        return arg.is_list
 
     def in_spec_order(
         self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
@@ -176,7 +178,7 @@ class Signature:
         for arg, entry in zip(self.inputs, inputs, strict=True):
             if entry is None:
                 continue
-            if arg not in self._lists:
+            if not arg.is_list:
                 yield InputItem(arg, None, entry)
                 continue
             for position, tensor in enumerate(entry):
@@ -187,7 +189,7 @@ class Signature:
         return tuple(self._count(arg, attrs) for arg in self.outputs)
 
     def _count(self, arg: Arg, attrs: Mapping[str, Any]) -> int | None:
-        if arg not in self._lists:
+        if not arg.is_list:
             return None
         name = arg.count or arg.dtype
         if attrs[name] is None:
@@ -266,7 +268,7 @@ class Signature:
 
         if entry is None and arg.optional:
             return None
-        if arg not in self._lists:
+        if not arg.is_list:
             return read(entry, arg.param)
         if not isinstance(entry, Sequence) or isinstance(entry, str | bytes):
             raise InvalidArgumentError(
@@ -291,6 +293,11 @@ class Signature:
         literals = [item.tensor for item in items]
         label = " and ".join(item.label for item in items[:3])
         return tensors.choose_dtype(literals, label, attr.choices, default)
+
+
+def inputs_in(key: str) -> tuple[str, ...]:
+    """The names in a key of `gradient`, such as `x, weight`."""
+    return tuple(name.strip() for name in key.split(","))
 
 
 def by_spec_name(

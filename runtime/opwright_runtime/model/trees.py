@@ -1,96 +1,90 @@
-"""Parsed expressions. Generated code holds them, so this form only ever grows.
+"""Expressions as generated code stores them, so that the runtime needs no parser.
 
-A number or bool stands for itself, and a `str` is a name. All else is a tuple:
-
-    ("text", "NHWC")                      a string
-    ("%", a, b), ("<", a, b), ("len", a)  an operator or a function, then its operands
-    ("shape", x)                          x.shape, and so for each of ACCESSORS
-    ("absent", x)                         x is None
-    ("if", condition, a, b)
-    ("slice", a, start, stop, step)       with None for a part that is left out
-    ("for", target, source, item, *conditions)   the target is a name or a tuple of them
-
-A gradient formula may also hold:
-
-    ("grad", y), ("conj", a)
-    ("lib", ("text", name), *arguments)   an argument may be None, or a keyword:
-    ("keyword", ("text", name), a)
+Packages that users have committed hold this format, so it only ever grows. A number, a
+bool or None stands for itself, and a `str` is a name. All else is a tuple: a head such
+as "%", "len" or "shape", then the operands.
 """
 
-from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
-Tree: TypeAlias = Any
+from . import expressions as e
+from . import tensor_expressions as t
+from .operations import ARITHMETIC, ORDERINGS
 
-ACCESSORS = ("shape", "rank", "dtype", "value", "flat")
+Tree: TypeAlias = "bool | int | float | str | None | tuple[Any, ...]"
 
-_NONLINEAR = 2
-
-
-def operands(tree: Tree) -> tuple[Tree, ...]:
-    if not isinstance(tree, tuple) or tree[0] == "text":
-        return ()
-    return tree[2:] if tree[0] == "for" else tree[1:]
-
-
-def node_count(tree: Tree) -> int:
-    return 1 + sum(map(node_count, operands(tree)))
-
-
-def mentions(tree: Tree, local: frozenset[str] = frozenset()) -> Iterator[Tree]:
-    """Each free name, in order; `x.shape` and its like whole."""
-    if isinstance(tree, str):
-        if tree not in local:
-            yield tree
-    elif not isinstance(tree, tuple):
-        return
-    elif tree[0] in ACCESSORS and isinstance(tree[1], str):
-        if tree[1] not in local:
-            yield tree
-    elif tree[0] == "for":
-        yield from mentions(tree[2], local)
-        for part in tree[3:]:
-            yield from mentions(part, local.union(_targets(tree[1])))
-    else:
-        for part in operands(tree):
-            yield from mentions(part, local)
+_BY_HEAD: dict[str, Any] = {
+    "absent": e.Absent,
+    "not": e.Not,
+    "if": e.If,
+    "flatten": e.Flatten,
+    "index": e.Index,
+    "grad": t.Grad,
+    "conj": t.Conj,
+}
+_HEADS = {kind: head for head, kind in _BY_HEAD.items()}
 
 
-def names_in(tree: Tree, lets: Mapping[str, Tree]) -> list[str]:
-    """The free names, and those of each `let` among them, each once."""
-    found: dict[str, None] = {}
-    trees = [tree]
-    for each in trees:
-        for mention in mentions(each):
-            name = mention if isinstance(mention, str) else mention[1]
-            if name in lets and name not in found:
-                trees.append(lets[name])
-            found[name] = None
-    return list(found)
+def from_tree(tree: Tree) -> e.Expr:
+    if not isinstance(tree, tuple):
+        return e.Name(tree) if isinstance(tree, str) else e.Constant(tree)
+    match tree:
+        case "text", text:
+            return e.Constant(text)
+        case "slice", items, *limits:
+            given = (None if limit is None else from_tree(limit) for limit in limits)
+            return e.Slice(from_tree(items), tuple(given))
+        case "for", target, *rest:
+            source, element, *conditions = map(from_tree, rest)
+            return e.For(target, source, element, tuple(conditions))
+        case "add_axes", tensor, *index:
+            return t.AddAxes(from_tree(tensor), tuple(index))
+        case "keyword", (_, name), value:
+            return t.Keyword(name, from_tree(value))
+        case "lib", (_, name), *rest:
+            parts = [*map(from_tree, rest)]
+            keywords = tuple(part for part in parts if isinstance(part, t.Keyword))
+            return t.LibraryCall(
+                name, (*parts[: len(parts) - len(keywords)],), keywords
+            )
+    head, operands = tree[0], tuple(map(from_tree, tree[1:]))
+    if head in _BY_HEAD:
+        found: e.Expr = _BY_HEAD[head](*operands)
+        return found
+    if head in e.MEMBERS:
+        return e.Access(operands[0], head)
+    if head in ARITHMETIC or head == "neg":
+        return e.Arithmetic("-" if head == "neg" else head, operands)
+    if head in ORDERINGS or head in ("==", "!=", "in"):
+        return e.Comparison(head, *operands)
+    if head in ("and", "or"):
+        return e.Logic(head, operands)
+    return e.Tuple(operands) if head == "tuple" else e.Call(head, operands)
 
 
-def is_linear(tree: Tree, name: str, lets: Mapping[str, Tree]) -> bool:
-    """Whether the tree is `a * name + b`, so that its value gives the name's."""
-    degrees = {name: 1}
-
-    def degree(part: Tree) -> int:
-        if isinstance(part, str):
-            if part in lets and part not in degrees:
-                degrees[part] = degree(lets[part])
-            return degrees.get(part, 0)
-        head = part[0] if isinstance(part, tuple) else None
-        if head in ("+", "-", "neg"):
-            return max(map(degree, part[1:]))
-        if head == "*":
-            return sum(map(degree, part[1:]))
-        return _NONLINEAR if name in names_in(part, lets) else 0
-
-    return degree(tree) == 1
-
-
-def _targets(target: Any) -> Iterator[str]:
-    if isinstance(target, str):
-        yield target
-    else:
-        for part in target:
-            yield from _targets(part)
+def to_tree(expression: e.Expr) -> Tree:
+    operands = map(to_tree, expression.operands)
+    match expression:
+        case e.Name(name):
+            return name
+        case e.Constant(value):
+            return ("text", value) if isinstance(value, str) else value
+        case e.Slice(items, limits):
+            return "slice", to_tree(items), *(n and to_tree(n) for n in limits)
+        case e.For(target):
+            return "for", target, *operands
+        case t.AddAxes(_, index):
+            return "add_axes", *operands, *index
+        case t.Keyword(name):
+            return "keyword", ("text", name), *operands
+        case t.LibraryCall(name):
+            return "lib", ("text", name), *operands
+        case e.Arithmetic(_, (_,)):
+            return "neg", *operands
+        case e.Tuple():
+            return "tuple", *operands
+        case e.Access(_, head) | e.Logic(head) | e.Call(head):
+            return head, *operands
+        case e.Arithmetic(symbol) | e.Comparison(symbol):
+            return symbol, *operands
+    return _HEADS[type(expression)], *operands

@@ -6,8 +6,9 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..arrays.dtypes import Array
+from ..model.arg import Arg
 from ..model.bounds import Bounds
-from ..model.signature import Arg, Signature, flatten
+from ..model.signature import Signature, flatten
 
 
 class Narrowing(NamedTuple):

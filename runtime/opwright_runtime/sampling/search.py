@@ -13,7 +13,6 @@ from ..calls.backends import Backend
 from ..calls.input_checks import check_values
 from ..errors import OpError
 from ..model import inference
-from ..model.bounds import Bounds
 from ..model.inference import Inference
 from ..model.linking import Kernel
 from ..model.operations import RuleError
@@ -35,9 +34,7 @@ def can_draw(signature: Signature, stateful: bool) -> bool:
     args = (*signature.inputs, *signature.outputs)
     if any(attr.item_type == "func" for attr in signature.passed):
         return False
-    if any(
-        a.ref or not (a.dtype in signature.attrs or can_fill(a.dtype)) for a in args
-    ):
+    if any(not (a.dtype in signature.attrs or can_fill(a.dtype)) for a in args):
         return False
     return not (stateful and any(arg.dtype == "string" for arg in signature.inputs))
 
@@ -55,7 +52,9 @@ class Drawer:
         shape_function: Kernel | None = None,
     ) -> None:
         self._signature = signature
-        self._narrowing = narrowing
+        read = signature.reader.expression
+        values = {name: bounds.map(read) for name, bounds in narrowing.values.items()}
+        self._narrowing = narrowing = narrowing._replace(values=values)
         self._shape_function = shape_function
         self._conditions = [b.when for b in backends if b.when and b.takes_numpy]
         self._survey = survey = Survey(signature, bool(shape_function), bool(backends))
@@ -243,7 +242,7 @@ class Drawer:
             )
             rules = types.rules
             narrowed = {
-                name: Bounds(*map(rules.number, bounds))
+                name: bounds.map(rules.evaluator.evaluate)
                 for name, bounds in narrowing.values.items()
             }
             for bounds in (rules.value_bounds(), narrowed):

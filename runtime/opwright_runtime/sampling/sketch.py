@@ -10,11 +10,22 @@ import numpy as np
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
 from ..errors import InvalidArgumentError
+from ..model.arg import Arg
 from ..model.bounds import Bounds
-from ..model.declarations import ANY_SIZE, LEADING_AXES, Cases, ShapeRule, run_name
+from ..model.declarations import LEADING_AXES
 from ..model.evaluation import Evaluator
+from ..model.expressions import Expr
 from ..model.matching import Matcher
-from ..model.signature import Arg
+from ..model.patterns import (
+    Cases,
+    Computed,
+    Dim,
+    Leading,
+    Pattern,
+    ShapeRule,
+    Symbol,
+    Wildcard,
+)
 from ..shapes import TensorInfo
 from .attr_values import Options
 from .calls import DrawnCall, Narrowing
@@ -65,10 +76,8 @@ class Sketch:
         self._shapes: list[_Shape] = []
         self._values: dict[str, Any] = {}
         self._absent: set[str] = set()
-        self._evaluator = Evaluator(
-            self._values, self._absent, signature.lets, signature.rules.trees
-        )
-        self._matcher = Matcher(self._evaluator, signature.tuple_attrs)
+        self._evaluator = Evaluator(self._values, self._absent, signature.lets)
+        self._matcher = Matcher(self._evaluator)
 
     def build(self) -> DrawnCall:
         """A call that fits the patterns. It may raise, or break another rule."""
@@ -135,8 +144,7 @@ class Sketch:
                 self._values[attr.name] = operations.normalize_axis(
                     axes, arrays[0].ndim
                 )
-        # This also forgets the lets that were computed without the input.
-        self._evaluator.bind(ANY_SIZE, None, "")
+        self._evaluator.forget_lets()  # they were computed without this input
         return arrays if self._signature.is_list(arg) else arrays[0]
 
     def _tensor(self, arg: Arg, label: str, dtype: str, shape: _Shape | None) -> Array:
@@ -174,47 +182,36 @@ class Sketch:
             case = rule.cases.get(self._evaluator.evaluate(rule.by))
             cases = [*rule.cases.values()] if case is None else [case]
             return self._by_rule(self._rng.choice(cases), arg, label)
-        if isinstance(rule, str):
-            shape = self._matcher.shape_of(rule)
+        if not isinstance(rule, Pattern):
+            shape = rule.shape(self._matcher)
             return self._axes(label) if shape is None else self._complete(shape)
         # Bare names bind first, so that an expression finds them.
-        for item in rule:
-            self._bind_bare(item, arg)
-        parts = (self._item(item, arg, f"{label}:{at}") for at, item in enumerate(rule))
+        for dim in rule.dims:
+            if isinstance(dim, Symbol) and dim.name not in self._evaluator.bound:
+                name = dim.name
+                value = self._axes(name) if dim.is_run else self._size(name, arg)
+                self._evaluator.bind(name, value, name)
+        parts = (self._dim(d, arg, f"{label}:{at}") for at, d in enumerate(rule.dims))
         return tuple(size for part in parts for size in part)
 
-    def _bind_bare(self, item: int | str, arg: Arg) -> None:
-        signature, name = self._signature, str(item).removesuffix(LEADING_AXES)
-        is_run = run_name(item) is not None
-        is_free = (
-            name.isidentifier() and name != ANY_SIZE and name not in signature.lets
-        )
-        if is_free and name not in self._evaluator.bound:
-            if not is_run:
-                self._evaluator.bind(name, self._size(name, arg), name)
-            elif name not in signature.tuple_attrs:
-                self._evaluator.bind(name, self._axes(name), name)
-
-    def _bind_names(self, text: str) -> None:
+    def _bind_names(self, expression: Expr) -> None:
         known = (self._values, self._signature.lets, self._evaluator.bound)
-        for name in self._source.survey.names_in(text):
+        for name in expression.names(self._signature.lets):
             if not any(name in each for each in known):
                 self._evaluator.bind(name, self._size(name), name)
 
-    def _item(self, item: int | str, arg: Arg, place: str) -> _Shape:
-        if item == LEADING_AXES:
+    def _dim(self, dim: Dim, arg: Arg, place: str) -> _Shape:
+        if isinstance(dim, Leading):
             others = (a for a in self._signature.inputs if a is not arg or a.count)
             leading = self._axes(LEADING_AXES)
-            if any(_has_leading_axes(other.shape) for other in others):
+            if any(other.shape and other.shape.has_leading_axes for other in others):
                 return self._broadcast(place, leading)
             return leading
-        if item == ANY_SIZE:
-            return (self._size(place, arg),)
-        if item == ANY_SIZE + LEADING_AXES:
-            return self._axes(place)
-        if isinstance(item, str):
-            self._bind_names(item.removesuffix(LEADING_AXES))
-        shape = self._matcher.shape_of([item])
+        if isinstance(dim, Wildcard):
+            return self._axes(place) if dim.is_run else (self._size(place, arg),)
+        if isinstance(dim, Computed):
+            self._bind_names(dim.expression)
+        shape = dim.sizes(self._matcher)
         return self._axes(place) if shape is None else self._complete(shape)
 
     def _complete(self, shape: Sequence[int | None]) -> _Shape:
@@ -273,9 +270,7 @@ class Sketch:
     def _fill(self, arg: Arg, label: str, dtype: str, shape: _Shape) -> Array:
         source, kind = self._source, dtypes.kind_of(dtype)
         bounds = [
-            Bounds(
-                *(self._evaluator.evaluate(b) if type(b) is str else b for b in each)
-            )
+            each.map(self._evaluator.evaluate)
             for each in (arg.values, source.narrowing.values.get(arg.name))
             if each is not None
         ]
@@ -302,9 +297,3 @@ class Sketch:
         options.append(elements.permutation(count))
         options += [[*shape] for shape in self._shapes if len(shape) == count]
         return np.array(rng.choice(options), np.int64)
-
-
-def _has_leading_axes(rule: ShapeRule | None) -> bool:
-    if isinstance(rule, Cases):
-        return any(map(_has_leading_axes, rule.cases.values()))
-    return not isinstance(rule, str) and LEADING_AXES in (rule or ())

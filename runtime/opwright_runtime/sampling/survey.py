@@ -1,13 +1,10 @@
 """What an op's rules say of each name, and where they are silent."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from ..arrays import dtypes
+from ..model.arg import Arg
 from ..model.attr import Attr
-from ..model.declarations import LEADING_AXES, Cases, ShapeRule
-from ..model.signature import Arg, Signature
-from ..model.trees import Tree, mentions, names_in, operands
+from ..model.expressions import Access, Constant
+from ..model.signature import Signature
 
 _ANY_DTYPE = ("float32", "float64", "float16", "int32")
 
@@ -22,36 +19,25 @@ class Survey:
         self.signature = signature
         self.has_shape_function = has_shape_function
         self._has_backends = has_backends
-        args = (*signature.inputs, *signature.outputs)
-        texts = [text for arg in args for text in _texts(arg)]
-        texts += [that for that, *_ in signature.rules.requires]
-        texts += [t for t in signature.rules.dynamic.values() if isinstance(t, str)]
-        trees = [*map(self._tree, texts), *signature.lets.values()]
-        found = [mention for tree in trees for mention in mentions(tree)]
-        self.mentioned = {m if isinstance(m, str) else m[1] for m in found}
+        found = [m for each in signature.expressions() for m in each.mentions()]
+        self.mentioned = {name for name, _ in found}
         self.mentioned.update(a.axis_of for a in signature.passed if a.axis_of)
-        self.read = {m[1] for m in found if m[0] in ("value", "flat")}
+        self.read = {n for n, m in found if isinstance(m, Access) and m.reads_elements}
         """The inputs whose values a rule reads."""
         # A back end's `when` and the tests' own conditions are among these trees.
-        formulas = signature.rules.gradient.values()
-        stated = [
-            t for text, t in signature.rules.trees.items() if text not in formulas
-        ]
-        constants = [constant for tree in stated for constant in _constants(tree)]
+        rules, read = signature.rules, signature.reader.expression
+        stated = (read(text) for text in rules.trees.keys() - rules.gradient.values())
+        parts = (part for expression in stated for part in expression.walk())
+        constants = [part.value for part in parts if isinstance(part, Constant)]
         self.numbers = sorted({c for c in constants if type(c) is int and c <= 4096})
         self.texts = sorted({c for c in constants if type(c) is str})
-
-    def _tree(self, text: str) -> Tree:
-        return self.signature.rules.trees.get(text, text)
-
-    def names_in(self, text: str) -> list[str]:
-        return names_in(self._tree(text), self.signature.lets)
 
     def in_building_order(self) -> list[Arg]:
         """The inputs, each after those that its rules mention, where that can be."""
         waiting, order = list(self.signature.inputs), []
+        lets = self.signature.lets
         needs = {
-            arg: {name for text in _texts(arg) for name in self.names_in(text)}
+            arg: {n for each in arg.expressions() for n in each.names(lets)}
             for arg in waiting
         }
         while waiting:
@@ -91,30 +77,3 @@ class Survey:
 
 def can_fill(dtype: str) -> bool:
     return dtypes.kind_of(dtype) != "opaque" and dtypes.is_installed(dtype)
-
-
-def _texts(arg: Arg) -> Iterator[str]:
-    for rule in (arg.shape, arg.shapes, arg.broadcasts_to, arg.when):
-        yield from _texts_in(rule)
-    yield from (bound for bound in arg.values or () if isinstance(bound, str))
-
-
-def _texts_in(rule: ShapeRule | None) -> Iterator[str]:
-    if isinstance(rule, Cases):
-        yield rule.by
-        for case in rule.cases.values():
-            yield from _texts_in(case)
-    elif rule is not None:
-        for item in [rule] if isinstance(rule, str) else rule:
-            if isinstance(item, str) and item != LEADING_AXES:
-                yield item.removesuffix(LEADING_AXES)
-
-
-def _constants(tree: Tree) -> Iterator[Any]:
-    if isinstance(tree, tuple) and tree[0] == "text":
-        yield tree[1]
-    elif isinstance(tree, tuple):
-        for part in operands(tree):
-            yield from _constants(part)
-    elif not isinstance(tree, str):
-        yield tree

@@ -16,7 +16,8 @@ from ..calls.state import fresh_state
 from ..errors import UnimplementedError
 from ..gradients import backward, gradient_of
 from ..gradients.on_numpy import NumpyArrays
-from ..model.signature import Arg, InputItem, flatten
+from ..model.arg import Arg
+from ..model.signature import InputItem, flatten
 from ..sampling.calls import DrawnCall, each_array
 from .agreement import is_inexact
 from .pasting import program

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
-from ..model.signature import Arg
+from ..model.arg import Arg
 from ..sampling.calls import DrawnCall
 from .agreement import is_inexact
 from .layouts import LAYOUTS, READ_ONLY, Layout

@@ -8,8 +8,9 @@ from torch._library import custom_ops, utils
 from torch.utils._pytree import tree_map_only
 
 from ..errors import UnimplementedError
+from ..model.arg import Arg
 from ..model.attr import Attr
-from ..model.signature import Arg, Signature
+from ..model.signature import Signature
 from .arrays import dtype_name
 
 _Fake = Callable[[list[Any], list[Any]], Any]

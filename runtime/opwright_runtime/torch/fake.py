@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from ..errors import UnimplementedError
+from ..model.arg import Arg
 from ..model.inference import Inference
-from ..model.signature import OPEN, Arg, Signature, group
+from ..model.signature import OPEN, Signature, group
 from ..shapes import TensorInfo
 from .arrays import TORCH_DTYPES
 

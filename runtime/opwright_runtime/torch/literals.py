@@ -18,7 +18,7 @@ from torch.compiler import is_dynamo_compiling
 
 from ..arrays.sizes import MAX_RANK
 from ..errors import InvalidArgumentError
-from ..model.signature import Arg
+from ..model.arg import Arg
 
 _LEADING = "str _layout, SymInt[] _ints, float[] _floats"
 _REQUIRED_TENSOR = re.compile(r"\bTensor (?=\w+[,)])")

@@ -59,7 +59,7 @@ def test_only_what_is_used_is_loaded(ops, workspace):
     output = python(workspace, f"import my_ops; {show}; my_ops.v3.scale; {show}")
     assert output.splitlines() == [
         "raw_ops",
-        "__parsed _v3_scale raw_ops v3 v3.raw_ops",
+        "_v3_scale raw_ops v3 v3.raw_ops",
     ]
 
 

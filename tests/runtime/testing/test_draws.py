@@ -105,8 +105,8 @@ def test_each_rule_is_broken_once(project):
 
 def test_a_rule_that_the_code_has_lost_fails(project, monkeypatch):
     signature = project.ops.Mix._op.signature
-    lost = signature.rules._replace(requires=signature.rules.requires[:1])
-    monkeypatch.setattr(signature, "rules", lost)
+    lost = signature.requires[:1]
+    monkeypatch.setattr(signature, "requires", lost)
     with pytest.raises(AssertionError, match="succeeded, but must raise"):
         module_of(project, "Mix")["test_broken_rules"]()
 

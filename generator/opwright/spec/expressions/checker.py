@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from opwright_runtime.arrays import dtypes
-from opwright_runtime.model.operations import ARITHMETIC, ORDERINGS
-from opwright_runtime.model.trees import ACCESSORS
-
-from ...diagnostics import suggest
-from .functions import FUNCTIONS
-from .parser import ExpressionError, Node
-from .types import (
+from opwright_runtime.model import expressions as e
+from opwright_runtime.model.expressions import Expr
+from opwright_runtime.model.functions import FUNCTIONS
+from opwright_runtime.model.operations import ORDERINGS
+from opwright_runtime.model.types import (
     ANY,
     BOOL,
     FLOAT,
@@ -25,6 +23,9 @@ from .types import (
     record_of,
     tuple_of,
 )
+
+from ...diagnostics import suggest
+from .parser import NEVER_NONE, ExpressionError
 
 _MAX_TUPLE_DEPTH = 4
 
@@ -45,7 +46,7 @@ class Meaning(NamedTuple):
     given_by: frozenset[str] = frozenset()
     """For a size that only optional inputs give, those inputs."""
     is_dynamic: bool = False
-    definition: Node | None = None
+    definition: Expr | None = None
     """A `let`'s expression."""
 
     @property
@@ -69,46 +70,44 @@ class Context:
     allows_dynamic: bool = False
     local: Mapping[str, Type] = field(default_factory=dict, compare=False)
 
-    def assuming(self, condition: Node, truth: bool) -> "Context":
+    def assuming(self, condition: Expr, truth: bool) -> "Context":
         return replace(self, present=self.present.union(_present_if(condition, truth)))
 
 
-def _present_if(condition: Node, truth: bool) -> Iterator[str]:
-    head, parts = condition.head, condition.parts
-    if head == "absent" and not truth:
-        yield parts[0].parts[0]
-    elif head == "not":
-        yield from _present_if(parts[0], not truth)
-    elif head == ("and" if truth else "or"):
-        for part in parts:
-            yield from _present_if(part, truth)
+def _present_if(condition: Expr, truth: bool) -> Iterator[str]:
+    match condition:
+        case e.Absent(argument) if not truth:
+            yield argument.name
+        case e.Not(negated):
+            yield from _present_if(negated, not truth)
+        case e.Logic(word, conditions) if (word == "and") is truth:
+            for part in conditions:
+                yield from _present_if(part, truth)
 
 
 class Checker:
-    """Checks the expressions of one op."""
+    """Checks the expressions of one op. `_Name` finds the type of a `Name`, and so on."""
 
     def __init__(self, meanings: Mapping[str, list[Meaning]]) -> None:
         self._meanings = meanings
         self._lets: dict[tuple[str, Context], Type] = {}
 
-    def expect(self, node: Node, context: Context, *wanted: Type) -> Type:
+    def expect(self, node: Expr, context: Context, *wanted: Type) -> Type:
         """The node's type, which must fit one of those wanted."""
         return _fitting(node, self.type_of(node, context), *wanted)
 
-    def type_of(self, node: Node, context: Context) -> Type:
-        method = "_call" if node.head in FUNCTIONS else _METHODS[node.head]
-        found: Type = getattr(self, method)(node, context)
+    def type_of(self, node: Expr, context: Context) -> Type:
+        found: Type = getattr(self, f"_{type(node).__name__}")(node, context)
         if _tuple_depth(found) > _MAX_TUPLE_DEPTH:
             message = f"tuples may nest at most {_MAX_TUPLE_DEPTH} deep"
             raise ExpressionError(node.offset, "limit", message)
         return found
 
-    def _constant(self, node: Node, context: Context) -> Type:
-        (value,) = node.parts
-        return {bool: BOOL, int: INT, float: FLOAT, str: TEXT}[type(value)]
+    def _Constant(self, node: e.Constant, context: Context) -> Type:
+        return {bool: BOOL, int: INT, float: FLOAT, str: TEXT}[type(node.value)]
 
-    def _meaning(self, node: Node) -> Meaning:
-        (name,) = node.parts
+    def _meaning(self, node: e.Name) -> Meaning:
+        name = node.name
         meanings = self._meanings.get(name, [])
         if len(meanings) > 1:
             both = " and ".join(meaning.what for meaning in meanings)
@@ -126,8 +125,8 @@ class Checker:
         known = ", ".join(list(self._meanings)[:20])
         return f"unknown name {name!r}{hint or (known and f'; the op has {known}')}"
 
-    def _name(self, node: Node, context: Context) -> Type:
-        (name,) = node.parts
+    def _Name(self, node: e.Name, context: Context) -> Type:
+        name = node.name
         if name in context.local:
             return context.local[name]
         meaning = self._meaning(node)
@@ -148,9 +147,9 @@ class Checker:
             raise _unguarded(node, f"{name} comes from the optional {giver}", giver)
         return meaning.type
 
-    def _let(self, node: Node, definition: Node, context: Context) -> Type:
+    def _let(self, node: e.Name, definition: Expr, context: Context) -> Type:
         """A let is computed at first use, so the guards around that use count."""
-        (name,) = node.parts
+        name = node.name
         if (name, context) not in self._lets:
             try:
                 self._lets[name, context] = self.type_of(definition, context)
@@ -160,147 +159,154 @@ class Checker:
                 raise
         return self._lets[name, context]
 
-    def _absent(self, node: Node, context: Context) -> Type:
-        (operand,) = node.parts
-        is_name = operand.head == "name" and operand.parts[0] not in context.local
-        meaning = self._meaning(operand) if is_name else None
+    def _Absent(self, node: e.Absent, context: Context) -> Type:
+        is_local = node.argument.name in context.local
+        meaning = None if is_local else self._meaning(node.argument)
         if meaning is None or not (meaning.optional or meaning.may_be_none):
-            raise wrong_type(node, "only an optional input or attr can be None")
+            raise wrong_type(node, NEVER_NONE)
         return BOOL
 
-    def _access(self, node: Node, context: Context) -> Type:
-        tensor = self.type_of(node.parts[0], context)
+    def _Access(self, node: e.Access, context: Context) -> Type:
+        tensor = self.type_of(node.tensor, context)
         if tensor.kind != "tensor":
             is_list = tensor.holds_tensors()
-            hint = f"; write [x.{node.head} for x in ...]" if is_list else ""
-            raise wrong_type(node, f"{tensor} has no .{node.head}{hint}")
-        if node.head == "dtype":
+            hint = f"; write [x.{node.member} for x in ...]" if is_list else ""
+            raise wrong_type(node, f"{tensor} has no .{node.member}{hint}")
+        if node.member == "dtype":
             return Type("text", choices=tensor.choices, is_dtype=True)
-        if node.head in ("shape", "rank"):
-            return SHAPE if node.head == "shape" else INT
+        if node.member in ("shape", "rank"):
+            return SHAPE if node.member == "shape" else INT
         if not tensor.choices or not all(map(_is_integer, tensor.choices)):
-            message = f".{node.head} is for an input whose dtypes are all integers"
+            message = f".{node.member} is for an input whose dtypes are all integers"
             raise wrong_type(node, message)
-        if node.head == "flat":
+        if node.member == "flat":
             return SHAPE
         value = ANY if tensor.rank is None else INT
         for _ in range(tensor.rank or 0):
             value = tuple_of(value)
         return value
 
-    def _arithmetic(self, node: Node, context: Context) -> Type:
-        types = [self.type_of(part, context) for part in node.parts]
+    def _Arithmetic(self, node: e.Arithmetic, context: Context) -> Type:
+        types = [self.type_of(part, context) for part in node.terms]
         return self._arithmetic_of(node, types)
 
-    def _arithmetic_of(self, node: Node, types: list[Type]) -> Type:
-        on_tuples = node.head in ("+", "*")
+    def _arithmetic_of(self, node: e.Arithmetic, types: list[Type]) -> Type:
+        on_tuples = node.symbol in ("+", "*")
         wanted = (FLOAT, TUPLE) if on_tuples else (FLOAT,)
-        for part, found in zip(node.parts, types, strict=True):
+        for part, found in zip(node.terms, types, strict=True):
             _fitting(part, found, *wanted)
         kinds = [each.kind for each in types]
         if "tuple" not in kinds:
-            if node.head == "/" or "float" in kinds:
+            if node.symbol == "/" or "float" in kinds:
                 return FLOAT
             return ANY if on_tuples and {*kinds} == {"any"} else INT
-        if node.head == "+":
+        if node.symbol == "+":
             items = (
                 tuple_of(self._item(*each))
-                for each in zip(node.parts, types, strict=True)
+                for each in zip(node.terms, types, strict=True)
             )
             return self._joined(node, *items)
         at = kinds.index("tuple")
-        source, count = node.parts[at], node.parts[1 - at]
+        source, count = node.terms[at], node.terms[1 - at]
         _fitting(count, types[1 - at], INT)
         # `0 * unknown` is 0, so the unknown must not be a tuple.
-        if source.head != "tuple" and not (count.head == "constant" and count.parts[0]):
+        is_nonzero = isinstance(count, e.Constant) and count.value
+        if not isinstance(source, e.Tuple) and not is_nonzero:
             raise wrong_type(node, "only a tuple that is written out can be repeated")
         return tuple_of(self._item(source, types[at]))
 
-    def _joined(self, node: Node, a: Type, b: Type) -> Type:
+    def _joined(self, node: Expr, a: Type, b: Type) -> Type:
         if (joined := join(a, b)) is None:
             raise wrong_type(node, f"{a} and {b} don't go together")
         return joined
 
-    def _comparison(self, node: Node, context: Context) -> Type:
-        left, right = node.parts
-        if node.head in ORDERINGS:
-            for side in node.parts:
+    def _Comparison(self, node: e.Comparison, context: Context) -> Type:
+        left, right = node.left, node.right
+        if node.symbol in ORDERINGS:
+            for side in node.operands:
                 self.expect(side, context, FLOAT)
             return BOOL
-        a, b = (self.type_of(side, context) for side in node.parts)
-        if node.head == "in":
+        a, b = (self.type_of(side, context) for side in node.operands)
+        if node.symbol == "in":
             b = self._item(right, b)
         if a.holds_tensors() or b.holds_tensors():
             raise wrong_type(node, "tensors can't be compared; use .shape or .value")
         if join(a, b) is None:
             raise wrong_type(node, f"{a} never equals {b}")
         for known, other in ((a, right), (b, left)):
-            for part in other.parts if other.head == "tuple" else [other]:
-                if part.head == "text":
-                    check_text(part, known)
+            for part in other.items if isinstance(other, e.Tuple) else [other]:
+                check_text(part, known)
         return BOOL
 
-    def _logic(self, node: Node, context: Context) -> Type:
-        if node.head == "not":
-            self._truth(node.parts[0], context)
-            return BOOL
-        for part in node.parts:
+    def _Not(self, node: e.Not, context: Context) -> Type:
+        self._truth(node.condition, context)
+        return BOOL
+
+    def _Logic(self, node: e.Logic, context: Context) -> Type:
+        for part in node.conditions:
             self.expect(part, context, BOOL)
-            context = context.assuming(part, node.head == "and")
+            context = context.assuming(part, node.word == "and")
         return BOOL
 
-    def _truth(self, node: Node, context: Context) -> None:
+    def _truth(self, node: Expr, context: Context) -> None:
         self.expect(node, context, BOOL, INT, TUPLE, TEXT)
 
-    def _if(self, node: Node, context: Context) -> Type:
-        condition, a, b = node.parts
-        self._truth(condition, context)
-        first = self.type_of(a, context.assuming(condition, True))
-        second = self.type_of(b, context.assuming(condition, False))
+    def _If(self, node: e.If, context: Context) -> Type:
+        first, second = self._branches(node, context)
         if first.holds_tensors():
             raise wrong_type(node, "`if` can't choose a tensor; choose its .shape")
         return self._joined(node, first, second)
 
-    def _tuple(self, node: Node, context: Context) -> Type:
-        record = record_of(*(self.type_of(part, context) for part in node.parts))
-        is_short = 0 < len(node.parts) <= MAX_RECORD_LENGTH
+    def _branches(self, node: e.If, context: Context) -> tuple[Type, Type]:
+        self._truth(node.condition, context)
+        return (
+            self.type_of(node.then, context.assuming(node.condition, True)),
+            self.type_of(node.otherwise, context.assuming(node.condition, False)),
+        )
+
+    def _Tuple(self, node: e.Tuple, context: Context) -> Type:
+        record = record_of(*(self.type_of(part, context) for part in node.items))
+        is_short = 0 < len(node.items) <= MAX_RECORD_LENGTH
         return record if is_short else tuple_of(self._item(node, record))
 
-    def _flatten(self, node: Node, context: Context) -> Type:
-        group = self._item(node, self.type_of(node.parts[0], context))
+    def _Flatten(self, node: e.Flatten, context: Context) -> Type:
+        group = self._item(node, self.type_of(node.groups, context))
         return tuple_of(self._item(node, group))
 
-    def _item(self, node: Node, items: Type) -> Type:
+    def _item(self, node: Expr, items: Type) -> Type:
         if not items.fits(TUPLE):
             raise wrong_type(node, f"expected a tuple, got {items}")
         if items.item is None:
             raise wrong_type(node, "this tuple's items must be of one type")
         return items.item
 
-    def _subscript(self, node: Node, context: Context) -> Type:
-        source, *positions = node.parts
-        items = self.expect(source, context, TUPLE)
-        for position in filter(None, positions):
+    def _indexed(self, node: e.Index | e.Slice, items: Type, context: Context) -> Type:
+        _fitting(node.items, items, TUPLE)
+        for position in node.operands[1:]:
             self.expect(position, context, INT)
-        if node.head == "slice":
-            return tuple_of(self._item(source, items))
-        at: int = positions[0].tree
-        if items.is_record and at in range(-len(items.items), len(items.items)):
-            return items.items[at]
-        return self._item(source, items)
+        if items.is_record and isinstance(node, e.Index):
+            at = node.position.value if isinstance(node.position, e.Constant) else None
+            if isinstance(at, int) and -len(items.items) <= at < len(items.items):
+                return items.items[at]
+        item = self._item(node.items, items)
+        return item if isinstance(node, e.Index) else tuple_of(item)
 
-    def _for(self, node: Node, context: Context) -> Type:
-        target, source, element, *conditions = node.parts
-        item = self._item(source, self.type_of(source, context))
-        names = dict(self._unpack(source, target, item))
+    def _Index(self, node: e.Index | e.Slice, context: Context) -> Type:
+        return self._indexed(node, self.type_of(node.items, context), context)
+
+    _Slice = _Index
+
+    def _For(self, node: e.For, context: Context) -> Type:
+        item = self._item(node.source, self.type_of(node.source, context))
+        names = dict(self._unpack(node.source, node.target, item))
         context = replace(context, local={**context.local, **names})
-        for condition in conditions:
+        for condition in node.conditions:
             self._truth(condition, context)
             context = context.assuming(condition, True)
-        return tuple_of(self.type_of(element, context))
+        return tuple_of(self.type_of(node.element, context))
 
     def _unpack(
-        self, node: Node, target: Any, item: Type
+        self, node: Expr, target: e.Target, item: Type
     ) -> Iterator[tuple[str, Type]]:
         if isinstance(target, str):
             yield target, item
@@ -311,31 +317,21 @@ class Checker:
         for part, each in zip(target, types, strict=True):
             yield from self._unpack(node, part, each)
 
-    def _call(self, node: Node, context: Context) -> Type:
-        function = FUNCTIONS[node.head]
-        operands = [self.type_of(part, context) for part in node.parts]
+    def _Call(self, node: e.Call, context: Context) -> Type:
+        function = FUNCTIONS[node.function]
+        operands = [self.type_of(part, context) for part in node.arguments]
         if (result := function.result(operands)) is None:
             given = " and ".join(map(str, operands)) or "nothing"
-            raise wrong_type(node, f"{node.head} takes {function.usage}, got {given}")
+            raise wrong_type(
+                node, f"{node.function} takes {function.usage}, got {given}"
+            )
         return result
 
 
-_METHODS = {
-    **dict.fromkeys([*ARITHMETIC, "neg"], "_arithmetic"),
-    **dict.fromkeys([*ORDERINGS, "==", "!=", "in"], "_comparison"),
-    **dict.fromkeys(["and", "or", "not"], "_logic"),
-    **dict.fromkeys(["index", "slice"], "_subscript"),
-    **dict.fromkeys(["constant", "text"], "_constant"),
-    **dict.fromkeys(ACCESSORS, "_access"),
-    **{
-        head: f"_{head}" for head in ("name", "absent", "if", "tuple", "flatten", "for")
-    },
-}
-
-
-def _fitting(node: Node, found: Type, *wanted: Type) -> Type:
+def _fitting(node: Expr, found: Type, *wanted: Type) -> Type:
     if not any(map(found.fits, wanted)):
-        divides = found.kind == "float" and "/" in _heads(node)
+        symbols = (p.symbol for p in node.walk() if isinstance(p, e.Arithmetic))
+        divides = found.kind == "float" and "/" in symbols
         hint = "; for a whole quotient write //" if divides else ""
         if found.kind == "tensor":
             hint = "; use its .shape, .rank, .dtype or .value"
@@ -344,9 +340,10 @@ def _fitting(node: Node, found: Type, *wanted: Type) -> Type:
     return found
 
 
-def check_text(text: Node, other: Type) -> None:
+def check_text(text: Expr, other: Type) -> None:
     """A misspelt choice would make a condition that is silently always false."""
-    (value,) = text.parts
+    if not isinstance(text, e.Constant) or not isinstance(value := text.value, str):
+        return
     if other.is_dtype and not dtypes.is_name(value):
         hint = suggest(value, dtypes.NAMES)
         raise ExpressionError(
@@ -363,22 +360,15 @@ def _is_integer(dtype: str) -> bool:
     return dtype in dtypes.GROUPS["ints"] + dtypes.GROUPS["uints"]
 
 
-def _heads(node: Node) -> Iterator[str]:
-    yield node.head
-    for part in node.parts:
-        if isinstance(part, Node):
-            yield from _heads(part)
-
-
 def _tuple_depth(of: Type) -> int:
     return max((1 + _tuple_depth(item) for item in set(of.items)), default=0)
 
 
-def wrong_type(node: Node, message: str) -> ExpressionError:
+def wrong_type(node: Expr, message: str) -> ExpressionError:
     return ExpressionError(node.offset, "wrong-type", message)
 
 
-def _unguarded(node: Node, problem: str, optional: str) -> ExpressionError:
+def _unguarded(node: Expr, problem: str, optional: str) -> ExpressionError:
     message = (
         f"{problem}; guard it, as in `{optional} is None or ...` "
         f"or `... if {optional} is not None else ...`"

@@ -5,14 +5,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from opwright_runtime.gradients.formulas import has_gradients
+from opwright_runtime.model import expressions as e
+from opwright_runtime.model.expressions import Expr
+from opwright_runtime.model.tensor_expressions import AddAxes, Conj, Grad, LibraryCall
+from opwright_runtime.model.types import ANY, FLOAT, Type, record_of
 
 from ...diagnostics import suggest
 from .checker import Checker, Context, Meaning, check_text, wrong_type
-from .parser import ExpressionError, Node
-from .types import ANY, FLOAT, Type, record_of
+from .formula_parser import LIBRARY, TENSOR_INDICES
+from .parser import ExpressionError
 
 TENSOR = Type("tensor")
-_ON_TENSORS = ("+", "-", "*", "/", "neg")
+_ON_TENSORS = ("+", "-", "*", "/")
 
 
 class Parameter(NamedTuple):
@@ -36,6 +40,7 @@ class FormulaChecker(Checker):
         self,
         meanings: Mapping[str, list[Meaning]],
         outputs: Mapping[str, Type],
+        mutable: Mapping[str, Type],
         library: Mapping[str, Callable[[], Callee | None]],
     ) -> None:
         """`library` gives None for a function whose own spec is too faulty to tell."""
@@ -46,63 +51,67 @@ class FormulaChecker(Checker):
         }
         super().__init__({**meanings, **both})
         self._rules = Checker(meanings)
-        self._outputs = outputs
+        self._results = {**mutable, **outputs}
         self._library = library
 
-    def type_of(self, node: Node, context: Context) -> Type:
-        if node.head == "grad":
-            return self._grad(node.parts[0])
-        if node.head == "conj":
-            return self.expect(node.parts[0], context, TENSOR, FLOAT)
-        if node.head == "lib":
-            return self._library_call(node, context)
-        return super().type_of(node, context)
-
-    def _let(self, node: Node, definition: Node, context: Context) -> Type:
+    def _let(self, node: e.Name, definition: Expr, context: Context) -> Type:
         return self._rules._let(node, definition, context)
 
-    def _grad(self, output: Node) -> Type:
-        (name,) = output.parts
-        if name not in self._outputs:
-            known = f"; the outputs are {', '.join(self._outputs) or 'none'}"
+    def _Grad(self, node: Grad, context: Context) -> Type:
+        name = node.of.name
+        if name not in self._results:
+            known = f"; the outputs are {', '.join(self._results) or 'none'}"
             message = f"no output is named {name!r}"
-            message += suggest(name, self._outputs) or known
-            raise ExpressionError(output.offset, "unknown-name", message)
-        if not may_have_gradients(self._outputs[name]):
+            message += suggest(name, self._results) or known
+            raise ExpressionError(node.of.offset, "unknown-name", message)
+        if not may_have_gradients(self._results[name]):
             message = (
                 f"{name} holds no floats or complex numbers, so it has no gradient"
             )
-            raise wrong_type(output, message)
-        return self._outputs[name]
+            raise wrong_type(node.of, message)
+        return self._results[name]
 
-    def _arithmetic(self, node: Node, context: Context) -> Type:
-        types = [self.type_of(part, context) for part in node.parts]
+    def _Conj(self, node: Conj, context: Context) -> Type:
+        return self.expect(node.value, context, TENSOR, FLOAT)
+
+    def _AddAxes(self, node: AddAxes, context: Context) -> Type:
+        rank = self.expect(node.tensor, context, TENSOR).rank
+        if rank is not None and node.index.count(":") > rank:
+            raise wrong_type(node, f"a tensor of rank {rank} has too few axes")
+        return TENSOR
+
+    def _indexed(self, node: e.Index | e.Slice, items: Type, context: Context) -> Type:
+        if items.kind != "tensor":
+            return super()._indexed(node, items, context)
+        if len(node.operands) > 1:
+            raise wrong_type(node, TENSOR_INDICES)
+        return items
+
+    def _Arithmetic(self, node: e.Arithmetic, context: Context) -> Type:
+        types = [self.type_of(part, context) for part in node.terms]
         if not any(each.kind == "tensor" for each in types):
             return self._arithmetic_of(node, types)
-        if node.head not in _ON_TENSORS:
+        if node.symbol not in _ON_TENSORS:
             message = (
-                f"tensors take + - * /, but no {node.head}; call a function of lib"
+                f"tensors take + - * /, but no {node.symbol}; call a function of lib"
             )
             raise wrong_type(node, message)
-        for part, found in zip(node.parts, types, strict=True):
+        for part, found in zip(node.terms, types, strict=True):
             if not (found.fits(TENSOR) or found.fits(FLOAT)):
                 raise wrong_type(part, f"expected a tensor or a number, got {found}")
         return TENSOR
 
-    def _if(self, node: Node, context: Context) -> Type:
-        condition, a, b = node.parts
-        self._truth(condition, context)
-        first = self.type_of(a, context.assuming(condition, True))
-        second = self.type_of(b, context.assuming(condition, False))
-        if first.holds_tensors() and is_zero(b):
+    def _If(self, node: e.If, context: Context) -> Type:
+        first, second = self._branches(node, context)
+        if first.holds_tensors() and is_zero(node.otherwise):
             return first
-        if second.holds_tensors() and is_zero(a):
+        if second.holds_tensors() and is_zero(node.then):
             return second
         return self._joined(node, first, second)
 
-    def _library_call(self, node: Node, context: Context) -> Type:
-        function, *arguments = node.parts
-        (name,) = function.parts
+    def _LibraryCall(self, node: LibraryCall, context: Context) -> Type:
+        name = node.function
+        function = e.Name(name, offset=node.offset + len(LIBRARY) + 1)
         if name not in self._library:
             message = f"the library has no function {name!r}"
             message += suggest(name, self._library)
@@ -112,7 +121,7 @@ class FormulaChecker(Checker):
         if callee.mutates or not callee.results:
             fault = "changes its input" if callee.mutates else "has no outputs"
             raise _bad_call(function, f"{name} {fault}, so no formula can call it")
-        given = _bind(name, callee, arguments)
+        given = _bind(node, callee)
         for key, parameter in callee.parameters.items():
             if key in given:
                 self._argument(f"{name}'s {key}", given[key], parameter, context)
@@ -122,18 +131,18 @@ class FormulaChecker(Checker):
         return results[0] if len(results) == 1 else record_of(*results)
 
     def _argument(
-        self, label: str, node: Node, parameter: Parameter, context: Context
+        self, label: str, node: Expr, parameter: Parameter, context: Context
     ) -> None:
-        if node.head == "constant" and node.tree is None:
+        if node == e.Constant(None):
             if not parameter.takes_none:
                 raise wrong_type(node, f"{label} is not optional")
             return
-        if node.head == "name" and parameter.takes_none:
-            context = replace(context, present=context.present | {node.tree})
+        if isinstance(node, e.Name) and parameter.takes_none:
+            context = replace(context, present=context.present | {node.name})
         found, wanted = self.type_of(node, context), parameter.type
         if not _is_accepted(found, wanted):
             raise wrong_type(node, f"{label} must be {wanted}, got {found}")
-        if node.head == "text" and not parameter.is_input:
+        if not parameter.is_input:
             check_text(node, wanted)
 
 
@@ -142,28 +151,26 @@ def may_have_gradients(of: Type) -> bool:
     return tensor.choices is None or any(map(has_gradients, tensor.choices))
 
 
-def is_zero(node: Node) -> bool:
+def is_zero(node: Expr) -> bool:
     """`0` stands for zeros of any shape."""
-    return node.head == "constant" and node.tree == 0 and node.tree is not False
+    return isinstance(node, e.Constant) and node.value == 0 and node.value is not False
 
 
-def _bind(name: str, callee: Callee, arguments: list[Node]) -> dict[str, Node]:
-    given: dict[str, Node] = {}
-    for position, argument in enumerate(arguments):
-        if argument.head != "keyword":
-            if position >= len(callee.positional):
-                takes = ", ".join(callee.positional) or "nothing"
-                raise _bad_call(argument, f"by position, {name} takes only {takes}")
-            given[callee.positional[position]] = argument
-            continue
-        (key,) = argument.parts[0].parts
+def _bind(call: LibraryCall, callee: Callee) -> dict[str, Expr]:
+    name = call.function
+    if extra := call.arguments[len(callee.positional) :]:
+        takes = ", ".join(callee.positional) or "nothing"
+        raise _bad_call(extra[0], f"by position, {name} takes only {takes}")
+    given = dict(zip(callee.positional, call.arguments, strict=False))
+    for keyword in call.keywords:
+        key = keyword.name
         if key not in callee.parameters:
             hint = suggest(key, callee.parameters)
             hint = hint or f"; it takes {', '.join(callee.parameters)}"
-            raise _bad_call(argument, f"{name} has no parameter {key!r}{hint}")
+            raise _bad_call(keyword, f"{name} has no parameter {key!r}{hint}")
         if key in given:
-            raise _bad_call(argument, f"{name} gets {key} twice")
-        given[key] = argument.parts[1]
+            raise _bad_call(keyword, f"{name} gets {key} twice")
+        given[key] = keyword.value
     return given
 
 
@@ -176,5 +183,5 @@ def _is_accepted(found: Type, wanted: Type) -> bool:
     return found.fits(wanted)
 
 
-def _bad_call(node: Node, message: str) -> ExpressionError:
+def _bad_call(node: Expr, message: str) -> ExpressionError:
     return ExpressionError(node.offset, "bad-call", message)

@@ -4,18 +4,22 @@ import ast
 import math
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
+from opwright_runtime.model import expressions as e
+from opwright_runtime.model.expressions import MEMBERS, Expr
+from opwright_runtime.model.functions import FUNCTIONS
 from opwright_runtime.model.operations import MAX_INT
-from opwright_runtime.model.trees import ACCESSORS, Tree
 
 from ...diagnostics import suggest
-from .functions import FUNCTIONS
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 50
 MAX_NODES = 2000
+
+_Expr = TypeVar("_Expr", bound=Expr)
 
 _OPERATORS: dict[type, str] = {
     ast.Add: "+",
@@ -51,6 +55,7 @@ _OTHER_NOTATIONS = {
     "≠": "!=",
     "…": "...",
 }
+NEVER_NONE = "only an optional input or attr can be None"
 _ASK_FOR_QUOTES = "; inside [...] or {...} YAML ends a value at a comma, so quote it"
 
 
@@ -65,25 +70,8 @@ class ExpressionError(Exception):
         """Whether the mistake lies in a let that the expression uses."""
 
 
-class Node(NamedTuple):
-    """A part of a tree (see the runtime's `trees`), and where it was written."""
-
-    head: str
-    parts: tuple[Any, ...]
-    offset: int
-
-    @property
-    def height(self) -> int:
-        return 1 + max((p.height for p in self.parts if isinstance(p, Node)), default=0)
-
-    @property
-    def tree(self) -> Tree:
-        parts = [part.tree if isinstance(part, Node) else part for part in self.parts]
-        return parts[0] if self.head in ("name", "constant") else (self.head, *parts)
-
-
 @lru_cache(maxsize=4096)
-def parse_expression(text: str) -> Node:
+def parse_expression(text: str) -> Expr:
     return Parser(text).parse()
 
 
@@ -99,7 +87,7 @@ class Parser:
         self._lines = self._source.split("\n")
         self._depth = self._nodes = 0
 
-    def parse(self) -> Node:
+    def parse(self) -> Expr:
         text = self._text
         if len(text) > MAX_LENGTH:
             message = f"an expression may have at most {MAX_LENGTH:,} characters"
@@ -172,35 +160,38 @@ class Parser:
     def refusal(self, source: ast.AST, message: str) -> ExpressionError:
         return ExpressionError(self.offset(source), "bad-expression", message)
 
-    def node(self, source: ast.AST, head: str, *parts: Any) -> Node:
-        return Node(head, parts, self.offset(source))
+    def node(self, source: ast.AST, kind: type[_Expr], *fields: Any) -> _Expr:
+        return kind(*fields, offset=self.offset(source))
 
-    def convert(self, source: ast.AST) -> Node:
+    def convert_all(self, sources: Sequence[ast.expr]) -> tuple[Expr, ...]:
+        return tuple(map(self.convert, sources))
+
+    def convert(self, source: ast.AST) -> Expr:
         self._depth += 1
         self._nodes += 1
         if self._depth > MAX_DEPTH or self._nodes > MAX_NODES:
             raise self._too_deep(self.offset(source))
         method = getattr(self, f"_{type(source).__name__}", self._outside)
-        node: Node = method(source)
+        node: Expr = method(source)
         self._depth -= 1
         return node
 
-    def _outside(self, source: ast.AST) -> Node:
+    def _outside(self, source: ast.AST) -> Expr:
         written = ast.get_source_segment(self._source, source) or ""
         written = self._text.strip() if "\n" in written else written
         raise self.refusal(source, f"{written!r} is not among what {self.user} can use")
 
-    def _Name(self, source: ast.Name) -> Node:
-        return self.node(source, "name", self._spelling(source))
+    def _Name(self, source: ast.Name) -> Expr:
+        return self.node(source, e.Name, self._spelling(source))
 
-    def _Constant(self, source: ast.Constant, sign: int = 1) -> Node:
+    def _Constant(self, source: ast.Constant, sign: int = 1) -> Expr:
         value: Any = source.value
         if isinstance(value, str):
-            return self.node(source, "text", value)
+            return self.node(source, e.Constant, value)
         if value is None:
             raise self.refusal(source, "None is only for `x is None`")
         if isinstance(value, bool):
-            return self.node(source, "constant", value)
+            return self.node(source, e.Constant, value)
         if not isinstance(value, int | float):
             return self._outside(source)
         is_int = isinstance(value, int)
@@ -208,44 +199,47 @@ class Parser:
             -MAX_INT - 1 <= sign * value <= MAX_INT if is_int else value < math.inf
         ):
             raise self.refusal(source, "this number doesn't fit in 64 bits")
-        return self.node(source, "constant", sign * value)
+        return self.node(source, e.Constant, sign * value)
 
-    def _UnaryOp(self, source: ast.UnaryOp) -> Node:
+    def _UnaryOp(self, source: ast.UnaryOp) -> Expr:
         operand = source.operand
         if isinstance(source.op, ast.Not):
-            return self.node(source, "not", self.convert(operand))
+            return self.node(source, e.Not, self.convert(operand))
         if isinstance(source.op, ast.UAdd):
-            zero = self.node(source, "constant", 0)
-            return self.node(source, "+", zero, self.convert(operand))
+            zero = self.node(source, e.Constant, 0)
+            return self.node(source, e.Arithmetic, "+", (zero, self.convert(operand)))
         if not isinstance(source.op, ast.USub):
             return self._outside(source)
         if isinstance(operand, ast.Constant) and type(operand.value) in (int, float):
-            return self._Constant(operand, -1)._replace(offset=self.offset(source))
-        return self.node(source, "neg", self.convert(operand))
+            return replace(self._Constant(operand, -1), offset=self.offset(source))
+        return self.node(source, e.Arithmetic, "-", (self.convert(operand),))
 
-    def _BinOp(self, source: ast.BinOp) -> Node:
+    def _BinOp(self, source: ast.BinOp) -> Expr:
         if type(source.op) not in _OPERATORS:
             return self._outside(source)
-        operands = map(self.convert, (source.left, source.right))
-        return self.node(source, _OPERATORS[type(source.op)], *operands)
+        terms = self.convert_all((source.left, source.right))
+        return self.node(source, e.Arithmetic, _OPERATORS[type(source.op)], terms)
 
-    def _BoolOp(self, source: ast.BoolOp) -> Node:
-        operands = map(self.convert, source.values)
-        return self.node(source, _OPERATORS[type(source.op)], *operands)
+    def _BoolOp(self, source: ast.BoolOp) -> Expr:
+        conditions = self.convert_all(source.values)
+        return self.node(source, e.Logic, _OPERATORS[type(source.op)], conditions)
 
-    def _Compare(self, source: ast.Compare) -> Node:
+    def _Compare(self, source: ast.Compare) -> Expr:
         sides = [source.left, *source.comparators]
-        links = list(map(self._comparison, source.ops, sides, sides[1:]))
-        return links[0] if len(links) == 1 else self.node(source, "and", *links)
+        links = tuple(map(self._comparison, source.ops, sides, sides[1:]))
+        return links[0] if len(links) == 1 else self.node(source, e.Logic, "and", links)
 
-    def _comparison(self, op: ast.cmpop, left: ast.expr, right: ast.expr) -> Node:
+    def _comparison(self, op: ast.cmpop, left: ast.expr, right: ast.expr) -> Expr:
         if type(op) in _OPERATORS:
-            operands = map(self.convert, (left, right))
-            return self.node(left, _OPERATORS[type(op)], *operands)
+            sides = self.convert_all((left, right))
+            return self.node(left, e.Comparison, _OPERATORS[type(op)], *sides)
+        test: Expr
         if isinstance(op, ast.In | ast.NotIn):
-            test = self.node(left, "in", self.convert(left), self.convert(right))
+            test = self.node(left, e.Comparison, "in", *self.convert_all((left, right)))
         elif isinstance(right, ast.Constant) and right.value is None:
-            test = self.node(left, "absent", self.convert(left))
+            if not isinstance(left, ast.Name):
+                raise ExpressionError(self.offset(left), "wrong-type", NEVER_NONE)
+            test = self.node(left, e.Absent, self.convert(left))
         else:
             is_null = isinstance(right, ast.Name) and right.id.lower() in (
                 "null",
@@ -253,43 +247,43 @@ class Parser:
             )
             meant = "None" if is_null else "=="
             raise self.refusal(right, f"`is` is only for None; did you mean {meant!r}?")
-        return test if isinstance(op, ast.In | ast.Is) else self.node(left, "not", test)
+        return test if isinstance(op, ast.In | ast.Is) else self.node(left, e.Not, test)
 
-    def _IfExp(self, source: ast.IfExp) -> Node:
+    def _IfExp(self, source: ast.IfExp) -> Expr:
         parts = map(self.convert, (source.test, source.body, source.orelse))
-        return self.node(source, "if", *parts)
+        return self.node(source, e.If, *parts)
 
-    def _Tuple(self, source: ast.Tuple | ast.List) -> Node:
+    def _Tuple(self, source: ast.Tuple | ast.List) -> Expr:
         if not any(isinstance(item, ast.Starred) for item in source.elts):
-            return self.node(source, "tuple", *map(self.convert, source.elts))
+            return self.node(source, e.Tuple, self.convert_all(source.elts))
         groups = [
             (
                 self.convert(item.value)
                 if isinstance(item, ast.Starred)
-                else self.node(item, "tuple", self.convert(item))
+                else self.node(item, e.Tuple, (self.convert(item),))
             )
             for item in source.elts
         ]
-        return self.node(source, "flatten", self.node(source, "tuple", *groups))
+        return self.node(source, e.Flatten, self.node(source, e.Tuple, (*groups,)))
 
     _List = _Tuple
 
-    def _Subscript(self, source: ast.Subscript) -> Node:
+    def _Subscript(self, source: ast.Subscript) -> Expr:
         items, at = self.convert(source.value), source.slice
         if not isinstance(at, ast.Slice):
-            return self.node(source, "index", items, self.convert(at))
+            return self.node(source, e.Index, items, self.convert(at))
         limits = (n and self.convert(n) for n in (at.lower, at.upper, at.step))
-        return self.node(source, "slice", items, *limits)
+        return self.node(source, e.Slice, items, tuple(limits))
 
-    def _Attribute(self, source: ast.Attribute) -> Node:
+    def _Attribute(self, source: ast.Attribute) -> Expr:
         owner, name = self.convert(source.value), source.attr
-        if name not in ACCESSORS:
-            hint = _INSTEAD.get(name) or suggest(name, ACCESSORS)
-            hint = hint or f"; it has {', '.join(ACCESSORS)}"
+        if name not in MEMBERS:
+            hint = _INSTEAD.get(name) or suggest(name, MEMBERS)
+            hint = hint or f"; it has {', '.join(MEMBERS)}"
             raise self.refusal(source, f"a tensor has no {name!r}{hint}")
-        return self.node(source, name, owner)
+        return self.node(source, e.Access, owner, name)
 
-    def _Call(self, source: ast.Call) -> Node:
+    def _Call(self, source: ast.Call) -> Expr:
         if not isinstance(source.func, ast.Name):
             return self._outside(source)
         name = source.func.id
@@ -300,9 +294,9 @@ class Parser:
             raise ExpressionError(self.offset(source), "unknown-name", message)
         if source.keywords:
             raise self.refusal(source.keywords[0], f"{name} takes no keywords")
-        return self.node(source, name, *map(self.convert, source.args))
+        return self.node(source, e.Call, name, self.convert_all(source.args))
 
-    def _ListComp(self, source: ast.ListComp | ast.GeneratorExp) -> Node:
+    def _ListComp(self, source: ast.ListComp | ast.GeneratorExp) -> Expr:
         return self._loops(source, source.generators)
 
     _GeneratorExp = _ListComp
@@ -311,19 +305,20 @@ class Parser:
         self,
         source: ast.ListComp | ast.GeneratorExp,
         loops: Sequence[ast.comprehension],
-    ) -> Node:
+    ) -> Expr:
         loop, *inner = loops
         if loop.is_async:
             return self._outside(source)
         if 2 * len(loops) > MAX_DEPTH:
             raise self._too_deep(self.offset(source))
         element = self._loops(source, inner) if inner else self.convert(source.elt)
-        parts = [self.convert(loop.iter), element, *map(self.convert, loop.ifs)]
-        node = self.node(source, "for", self._target(loop.target), *parts)
-        return self.node(source, "flatten", node) if inner else node
+        parts = [self.convert(loop.iter), element, self.convert_all(loop.ifs)]
+        node = self.node(source, e.For, self._target(loop.target), *parts)
+        return self.node(source, e.Flatten, node) if inner else node
 
     def _target(self, source: ast.expr) -> Any:
         if isinstance(source, ast.Tuple | ast.List):
             return tuple(map(self._target, source.elts))
-        is_name = isinstance(source, ast.Name)
-        return self.convert(source).tree if is_name else self._outside(source)
+        if isinstance(source, ast.Name):
+            return self._spelling(source)
+        return self._outside(source)

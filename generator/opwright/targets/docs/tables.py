@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from opwright_runtime.gradients.formulas import inputs_in
+from opwright_runtime.model.signature import inputs_in
 
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView
@@ -126,7 +126,7 @@ def gradients(op: OpView) -> list[tuple[str, str]]:
             ", ".join(
                 code(op.names.input_params[name], True) for name in inputs_in(key)
             ),
-            code(" ".join(formula.split()), True),
+            code(" ".join(formula.text.split()), True),
         )
         for key, formula in op.spec.formulas.items()
     ]

@@ -1,7 +1,5 @@
 """The Python source for an op's inputs, outputs and attrs."""
 
-from opwright_runtime.model.signature import Arg
-
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView, extend
 from . import docstrings
@@ -22,11 +20,10 @@ class Arguments:
         self._rt = imports.rt
         self._constant_names = Scope()
         self.constants: list[str] = []
-        signature = op.spec.signature
         inputs = (p for p in parameters_of(op) if isinstance(p.entry, ArgView))
         self._declarations = {p.entry.name: self.declare(p) for p in inputs}
-        self.inputs = list(map(self._input, op.inputs, signature.inputs))
-        self.outputs = list(map(self._output, op.outputs, signature.outputs))
+        self.inputs = list(map(self._input, op.inputs))
+        self.outputs = list(map(self._output, op.outputs))
         self.attrs = {attr.name: self._attr(attr) for attr in op.all_attrs}
 
     def declare(self, parameter: Parameter) -> str:
@@ -50,13 +47,12 @@ class Arguments:
         default = attr.default_literal or f"{self._rt}.REQUIRED" * parameter.by_position
         return f"{attr.field}: {attr.hint}" + (default and f" = {default}")
 
-    def _input(self, arg: ArgView, declared: Arg) -> PythonArg:
+    def _input(self, arg: ArgView) -> PythonArg:
         field = self._op.names.input_fields[arg.name]
         sequence = self._imports.use("Sequence") if arg.is_list else None
         node_hint = tensor_hint(f"{self._rt}.Source | None", sequence)
         return self._arg(
             arg,
-            declared,
             field=field,
             hint=input_hint(arg, self._imports),
             node_hint=node_hint,
@@ -64,11 +60,10 @@ class Arguments:
             node_parameter=f"{field}: {node_hint} = {'()' if sequence else 'None'}",
         )
 
-    def _output(self, arg: ArgView, declared: Arg) -> PythonArg:
+    def _output(self, arg: ArgView) -> PythonArg:
         container = self._imports.use("list") if arg.is_list else None
         return self._arg(
             arg,
-            declared,
             field=arg.python_name,
             hint=output_hint(self._op, arg, self._imports),
             node_hint=tensor_hint(f"{self._rt}.Output", container),
@@ -76,12 +71,12 @@ class Arguments:
             node_parameter="",
         )
 
-    def _arg(self, arg: ArgView, declared: Arg, **source: str) -> PythonArg:
+    def _arg(self, arg: ArgView, **source: str) -> PythonArg:
         return extend(
             arg,
             PythonArg,
             key=literal(arg.name, self._rt),
-            definition=define_arg(arg, declared, self._rt),
+            definition=define_arg(arg, self._rt),
             **source,
         )
 

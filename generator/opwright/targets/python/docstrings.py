@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from opwright_runtime.model.declarations import format_rule
-
 from ...resolve.view import ArgView, AttrView, OpView
 from .literals import LINE_LENGTH, docstring, literal, wrap
 from .rule_wording import Wording
@@ -73,7 +71,8 @@ def _describe_attr(wording: Wording, attr: AttrView) -> str:
 
 
 def _describe_arg(wording: Wording, arg: ArgView) -> str:
-    pattern = format_rule(arg.shape) if isinstance(arg.shape, list) else ""
+    is_pattern = isinstance(arg.shape, list)
+    pattern = f"[{', '.join(map(str, arg.shape or ()))}]" if is_pattern else ""
     kind = f"{'list of ' if arg.is_list else ''}{arg.dtype}{pattern}"
     shapes = "; ".join(wording.shapes(arg)[bool(pattern) :])
     doc = _with_notes(arg.doc, [shapes and f"Shape: {shapes}.", *wording.notes(arg)])

@@ -71,6 +71,7 @@ def _module(
     rules = define_rules(op.spec.declared_rules, rt)
     options = {
         "kernel": op.kernel,
+        "arrays": None if op.arrays == "numpy" else op.arrays,
         "backends": [*op.backends] or None,
         "shape_function": op.spec.op.shape_function,
         "stateful": op.stateful or None,
@@ -99,7 +100,6 @@ def _module(
         rt=rt,
         names=spellings,
         constants=arguments.constants,
-        has_expressions=bool(op.spec.declared_rules.trees),
         opcode=literal(op.name, rt),
         options=[f"rules={rules}"] * bool(rules) + define_options(options, rt),
         result_hint=result,

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from opwright_runtime.model.bounds import Bounds
-from opwright_runtime.model.declarations import Cases, ShapeRule, format_rule
-from opwright_runtime.model.trees import names_in
+from opwright_runtime.model.patterns import Cases, ShapeRule
 
 from ...resolve.view import ArgView, AttrView, OpView
 from .literals import literal
@@ -22,7 +21,7 @@ class Wording:
     def shape(self, rule: ShapeRule) -> list[str]:
         """One line for each case."""
         if not isinstance(rule, Cases):
-            return [self._code(format_rule(rule))]
+            return [self._code(rule)]
         lines = []
         for value, case in rule.cases.items():
             by = self._code(rule.by)
@@ -35,11 +34,13 @@ class Wording:
 
     def shapes(self, arg: ArgView) -> list[str]:
         """All that is said of its shape, in lines."""
-        lines = [] if arg.shape is None else self.shape(arg.shape)
+        read = self._op.spec.signature.reader.shape
+        lines = [] if arg.shape is None else self.shape(read(arg.shape))
         if arg.shapes is not None:
             lines.append(f"{self._code(arg.shapes)}, one for each")
         if arg.broadcasts_to is not None:
-            lines += (f"broadcasts to {line}" for line in self.shape(arg.broadcasts_to))
+            targets = self.shape(read(arg.broadcasts_to))
+            lines += (f"broadcasts to {line}" for line in targets)
         return lines
 
     def notes(self, arg: ArgView) -> Iterator[str]:
@@ -47,14 +48,23 @@ class Wording:
         if arg.mutable:
             yield "It is changed in place, so it must be a writable array."
         if arg.values is not None:
-            marked = (self._code(b) if isinstance(b, str) else b for b in arg.values)
-            yield f"Each element must be {Bounds(*marked).describe()}."
+            yield from self._elements(arg.values)
         if arg.when is not None:
             yield f"It is {self._code('None')} unless {self._code(arg.when)}."
 
+    def _elements(self, values: Bounds) -> Iterator[str]:
+        marked = values.map(lambda b: self._code(b) if isinstance(b, str) else b)
+        if marked.describe():
+            yield f"Each element must be {marked.describe()}."
+        if values.sorted:
+            yield "It must ascend along its last axis."
+        if values.unique:
+            but = "" if values.also is None else f" but {marked.also}"
+            yield f"No element{but} may repeat."
+
     def limits(self, attr: AttrView) -> list[str]:
         """Phrases on the values that it takes, beyond its choices."""
-        bounds = Bounds(*(getattr(attr, key) for key in Bounds._fields))
+        bounds = attr.bounds
         items = " items" if attr.is_list else ""
         phrases = []
         if attr.length is not None:
@@ -70,12 +80,8 @@ class Wording:
         return phrases
 
     def conditions_on(self, attr: AttrView) -> list[str]:
-        rules = self._op.spec.signature.rules
-        return [
-            self._code(each.that)
-            for each in rules.requires
-            if attr.name in names_in(rules.trees.get(each.that, each.that), {})
-        ]
+        conditions = (each.that for each in self._op.spec.signature.requires)
+        return [self._code(c) for c in conditions if attr.name in c.free_names]
 
     def history(self, attr: AttrView) -> Iterator[str]:
         if attr.deprecated is not None:

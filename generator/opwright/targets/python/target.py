@@ -6,7 +6,6 @@ from ...render.target import Filters
 from ...resolve.file_names import fit_stem
 from ...resolve.identifiers import Scope
 from ...resolve.view import LibraryView, OpView, extend_library
-from .literals import literal
 from .modules import resolve_op
 from .sorting import module_key, sort_exports, sort_members
 from .view import PythonLibrary, PythonOp
@@ -49,7 +48,6 @@ class PythonTarget:
             PythonLibrary,
             ops,
             ops_by_module=_sort_by_module(newest),
-            trees=_trees(library),
             exports=sorted(
                 n for op in newest for n in (op.class_name, op.function_name)
             ),
@@ -64,9 +62,3 @@ def _module_name(op: OpView) -> str:
     since = op.spec.op.since
     is_first = since is None or since == 1
     return f"_{op.function_name if is_first else op.versioned_name}"
-
-
-def _trees(library: LibraryView) -> list[tuple[str, str]]:
-    tables = (op.spec.declared_rules.trees for op in library.all_ops)
-    trees = {text: tree for table in tables for text, tree in table.items()}
-    return [(literal(text, ""), literal(trees[text], "")) for text in sorted(trees)]

@@ -8,7 +8,6 @@ from ...resolve.lazy import MayBeLazy
 from ...resolve.view import ArgView, AttrView, LibraryView, OpView
 
 
-@dataclass(frozen=True)
 class PythonArg(ArgView):
     key: str
     """`name` as a Python literal."""
@@ -22,7 +21,6 @@ class PythonArg(ArgView):
     definition: str
 
 
-@dataclass(frozen=True)
 class PythonAttr(AttrView):
     key: str
     """`name` as a Python literal."""
@@ -83,7 +81,6 @@ class ModuleView(MayBeLazy):
     names: Mapping[str, str]
     """The module's spelling of `NamedTuple`, `Self` and `str`."""
     constants: Sequence[str]
-    has_expressions: bool
     opcode: str
     options: Sequence[str]
     """The remaining keyword arguments of `rt.Op`."""
@@ -128,5 +125,3 @@ class PythonLibrary(LibraryView):
     ops_by_module: Sequence[PythonOp]
     """In the order that import sorters want."""
     exports: Sequence[str]
-    trees: Sequence[tuple[str, str]]
-    """The text and the tree of each expression."""

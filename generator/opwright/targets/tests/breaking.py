@@ -11,7 +11,8 @@ from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.calls.input_checks import check_values
 from opwright_runtime.errors import InvalidArgumentError, OpError
 from opwright_runtime.model import inference
-from opwright_runtime.model.signature import Arg, Signature
+from opwright_runtime.model.arg import Arg
+from opwright_runtime.model.signature import Signature
 from opwright_runtime.sampling.calls import DrawnCall
 from opwright_runtime.sampling.search import Drawer
 from opwright_runtime.shapes import describe
@@ -41,7 +42,10 @@ class Breaker:
         self._conditions = {that for that, *_ in signature.rules.requires}
         rules = signature.rules._replace(requires=(), dynamic={})
         self._inputs_only = Signature(
-            signature.inputs, (), [*signature.attrs.values()], rules
+            [arg.declared() for arg in signature.inputs],
+            (),
+            [*signature.attrs.values()],
+            rules,
         )
 
     def breaches(self, valid: Sequence[DrawnCall], drawer: Drawer) -> list[Breach]:

@@ -6,7 +6,6 @@ from typing import Any
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.attr_types import value_key
-from opwright_runtime.gradients.formulas import grads_in
 from opwright_runtime.sampling.calls import DrawnCall
 from opwright_runtime.sampling.survey import Survey
 
@@ -32,7 +31,7 @@ def resolve_drawn(op: PythonOp) -> DrawnView | None:
     unfit = [*tests.skip, *["repeats"] * op.stateful]
     unfit += ["layouts"] * (not op.inputs)
     unfit += ["narrow_floats"] * (not _has_two_float_dtypes(spec))
-    unfit += ["gradients"] * (not _has_differentiable_output(spec))
+    unfit += ["gradients"] * (not spec.differentiable)
     writer = _CallWriter(op)
     return DrawnView(
         arguments=[
@@ -49,10 +48,6 @@ def resolve_drawn(op: PythonOp) -> DrawnView | None:
 
 def _numbers_in(value: Any) -> Any:
     return [*map(_numbers_in, value.values())] if isinstance(value, dict) else value
-
-
-def _has_differentiable_output(spec: Spec) -> bool:
-    return any(any(grads_in(tree)) for tree in spec.formula_trees.values())
 
 
 def _has_two_float_dtypes(spec: Spec) -> bool:

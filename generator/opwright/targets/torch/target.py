@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 
-from opwright_runtime.gradients.formulas import functions_in
-
 from ...render.target import Filters
 from ...resolve.lazy import lazy
 from ...resolve.view import OpView, extend, extend_library
@@ -74,8 +72,7 @@ def _earlier_callees(ops: Iterable[PythonOp], library: PythonLibrary) -> list[Py
     pending = [*ops] if library.versions else []
     while pending:
         op = pending.pop()
-        trees = op.spec.formula_trees.values()
-        called = {name for tree in trees for name in functions_in(tree)}
+        called = {*op.spec.callees}
         for other in library.all_ops if called else ():
             is_called = (
                 other.function_name in called and op.since in other.spec.versions

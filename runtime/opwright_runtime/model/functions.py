@@ -1,8 +1,9 @@
-"""What each function of the expressions takes and gives."""
+"""The functions that expressions may call. A new one needs only an entry here."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from .operations import Operations
 from .types import (
     ANY,
     BOOL,
@@ -19,9 +20,14 @@ from .types import (
 
 
 class Function(NamedTuple):
+    evaluate: Callable[..., Any]
+    """Takes the call's `Operations`, then the arguments, of which any may be unknown."""
     usage: str
+    """What it takes, for messages."""
     result: Callable[[Sequence[Type]], Type | None]
     """The result's type for these operands; None if the function doesn't take them."""
+    reads_items: bool = True
+    """Whether its work grows with the length of a tuple that it gets."""
 
 
 def _takes(
@@ -66,27 +72,40 @@ def _normalize_axis(operands: Sequence[Type]) -> Type | None:
 _TRUTHS = _takes([SHAPE], gives=BOOL)
 
 FUNCTIONS = {
-    "len": Function("a tuple", _takes([TUPLE], gives=INT)),
-    "min": Function("numbers, or a tuple of them", _extreme),
-    "max": Function("numbers, or a tuple of them", _extreme),
-    "sum": Function("a tuple of numbers", _total),
-    "prod": Function("a tuple of numbers", _total),
-    "all": Function("a tuple of conditions", _TRUTHS),
-    "any": Function("a tuple of conditions", _TRUTHS),
+    "len": Function(
+        Operations.len, "a tuple", _takes([TUPLE], gives=INT), reads_items=False
+    ),
+    "min": Function(Operations.min, "numbers, or a tuple of them", _extreme),
+    "max": Function(Operations.max, "numbers, or a tuple of them", _extreme),
+    "sum": Function(Operations.sum, "a tuple of numbers", _total),
+    "prod": Function(Operations.prod, "a tuple of numbers", _total),
+    "all": Function(Operations.all, "a tuple of conditions", _TRUTHS),
+    "any": Function(Operations.any, "a tuple of conditions", _TRUTHS),
     "range": Function(
-        "one to three integers", _takes([INT], [INT] * 2, [INT] * 3, gives=SHAPE)
+        Operations.range,
+        "one to three integers",
+        _takes([INT], [INT] * 2, [INT] * 3, gives=SHAPE),
     ),
-    "zip": Function(f"up to {MAX_RECORD_LENGTH} tuples", _zip),
+    "zip": Function(Operations.zip, f"up to {MAX_RECORD_LENGTH} tuples", _zip),
     "enumerate": Function(
-        "a tuple", lambda types: _zip([SHAPE, *types]) if len(types) == 1 else None
+        Operations.enumerate,
+        "a tuple",
+        lambda types: _zip([SHAPE, *types]) if len(types) == 1 else None,
     ),
-    "ceil_div": Function("two integers", _takes([INT, INT], gives=INT)),
+    "ceil_div": Function(
+        Operations.ceil_div, "two integers", _takes([INT, INT], gives=INT)
+    ),
     "broadcast": Function(
-        "shapes", lambda types: _takes([SHAPE] * max(len(types), 1), gives=SHAPE)(types)
+        Operations.broadcast,
+        "shapes",
+        lambda types: _takes([SHAPE] * max(len(types), 1), gives=SHAPE)(types),
     ),
-    "normalize_axis": Function("an axis or axes, and a rank", _normalize_axis),
-    "same": Function("two values of one type", _same),
+    "normalize_axis": Function(
+        Operations.normalize_axis, "an axis or axes, and a rank", _normalize_axis
+    ),
+    "same": Function(Operations.same, "two values of one type", _same),
     "remove": Function(
+        Operations.remove,
         "a shape, and an axis or axes",
         _takes([SHAPE, INT], [SHAPE, SHAPE], gives=SHAPE),
     ),
