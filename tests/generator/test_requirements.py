@@ -28,3 +28,9 @@ def test_a_targets_framework(workspace, project, warns):
     )
     assert run.status == 0 and (warning in run.output) == warns
     assert run.lines[-1].endswith("1 warning" if warns else "0 warnings")
+
+
+def test_a_kernels_framework(workspace):
+    workspace.write("specs/a.yaml", "name: A\nkernel: 'builtins:dict'\narrays: torch")
+    workspace.write("pyproject.toml", "[project]\n")
+    assert "undeclared-dependency" in workspace.run("check").output

@@ -59,5 +59,6 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
             findings.add(own, spec.op.name, spec.file)
     if config.standalone:
         findings.add(dependencies.in_kernels(specs, config))
-    findings.add(undeclared(config.targets, config))
+    imported = {*config.targets, *(spec.op.arrays for spec in specs)}
+    findings.add(undeclared(imported, config))
     return len(specs), findings.report()

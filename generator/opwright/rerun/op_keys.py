@@ -32,7 +32,7 @@ def op_keys(library: LibraryView) -> dict[str, str]:
 
 def _outline(op: OpView) -> str:
     names = (op.name, op.class_name, op.function_name, op.file_stem, op.spec_path)
-    return repr((names, op.spec.op.since, op.spec.versions))
+    return repr((names, op.spec.op.since, op.spec.versions, op.private))
 
 
 def _related(op: OpView) -> Iterator[str]:

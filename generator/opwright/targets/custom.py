@@ -25,9 +25,9 @@ class CustomTarget:
     ) -> None:
         self.name = self.folder = name
         self.filters = {**python.filters, **docs.filters, **tests.filters}
-        pairs = zip(docs.library.all_ops, tests.library.all_ops, strict=True)
+        pairs = zip(docs.whole_library.all_ops, tests.library.all_ops, strict=True)
         ops = [extend(op, CustomOp, tests=tested.tests) for op, tested in pairs]
-        self.library = extend_library(docs.library, DocsLibrary, ops)
+        self.library = extend_library(docs.whole_library, DocsLibrary, ops)
 
     def file_stem(self, op: OpView) -> str:
         return op.file_stem

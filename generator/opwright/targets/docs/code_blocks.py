@@ -95,9 +95,8 @@ def diagram(op: OpView) -> str:
 
 
 def _label(arg: ArgView) -> str:
-    return (
-        f"{arg.python_name}{'[]' if arg.is_list else ''}{'?' if arg.optional else ''}"
-    )
+    marks = ("[]" if arg.is_list else "") + ("?" if arg.optional else "")
+    return arg.python_name + marks + (" (saved)" if arg.saved else "")
 
 
 def example_entry(example: ExampleView, doc: str) -> ExampleEntry:

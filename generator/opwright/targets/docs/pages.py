@@ -6,6 +6,7 @@ from typing import Any
 
 from opwright_runtime.graph.node import opnum_of
 
+from ...config import FRAMEWORKS
 from ...resolve.view import OpView
 from ..python.view import PythonOp
 from . import code_blocks, markdown
@@ -57,6 +58,9 @@ def resolve_page(
         conditions=tables.conditions(),
         names=tables.names(),
         differentiable=tables.differentiable(),
+        changed_inputs=tables.changed_inputs(),
+        independent=[code(name, in_table=True) for name in op.independent],
+        kernel_framework=FRAMEWORKS.get(op.arrays, ""),
         inferred=[entries[attr.name] for attr in op.inferred_attrs],
         required=[entries[attr.name] for attr in op.attrs if attr.required],
         optional=[entries[attr.name] for attr in op.optional_attrs],

@@ -5,6 +5,7 @@ from functools import partial
 
 from opwright_runtime.model.signature import inputs_in
 
+from ...config import FRAMEWORKS
 from ...resolve.identifiers import Scope
 from ...resolve.view import ArgView, AttrView, OpView
 from ..python.literals import literal
@@ -55,6 +56,11 @@ class Tables:
     def differentiable(self) -> list[str]:
         named = self._op.spec.differentiable
         return [code(arg.python_name) for arg in self._op.outputs if arg.name in named]
+
+    def changed_inputs(self) -> list[tuple[str, bool]]:
+        named = self._op.spec.differentiable
+        changed = (arg for arg in self._op.inputs if arg.mutable)
+        return [(code(arg.python_name), arg.name in named) for arg in changed]
 
     def _mention(self, name: str) -> str:
         attr = self.attrs.get(name)
@@ -112,7 +118,8 @@ def _dtypes(names: Sequence[str]) -> str:
 def backends(op: OpView) -> list[tuple[str, str, str]]:
     rows = []
     for backend in op.backends:
-        calls = "calls" if backend.takes_numpy else "PyTorch calls"
+        framework = "torch" if backend.torch_op else backend.arrays
+        calls = "calls" if backend.takes_numpy else f"{FRAMEWORKS[framework]} calls"
         where = f" on {code(backend.device)}" if backend.device else ""
         when = f" with {code(backend.when, True)}" if backend.when else ""
         runs = code(backend.kernel or backend.torch_op or "")

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Set
 from dataclasses import replace
+from typing import TypeVar
 
 from ...render.target import Copies, Filters
 from ...resolve.lazy import lazy
-from ...resolve.view import OpView, extend, extend_library
+from ...resolve.view import LibraryView, OpView, extend, extend_library
 from ..python.target import PythonTarget
 from ..python.view import PythonOp
 from ..sections import OptionalTargets
@@ -16,6 +17,8 @@ from .references import Index
 from .versions import histories
 from .view import DocsCategory, DocsLibrary, DocsOp, PageView
 
+_Library = TypeVar("_Library", bound=LibraryView)
+
 
 class DocsTarget:
     name = folder = "docs"
@@ -24,8 +27,9 @@ class DocsTarget:
 
     def __init__(self, python: PythonTarget, optional: OptionalTargets) -> None:
         library = python.library
-        links, versions = category_links(library), version_links(library)
-        index, history = Index(library), histories(library)
+        public = _without_private_ops(library)
+        links, versions = category_links(library), version_links(public)
+        index, history = Index(public), histories(public)
         self._copies = index.copies
         unread: dict[str, Callable[[], PageView]] = {}
         self._unread = unread
@@ -55,9 +59,11 @@ class DocsTarget:
             extend(category, DocsCategory, title=links[category.name].title)
             for category in library.categories
         ]
-        self.library = extend_library(
+        self.whole_library = extend_library(
             replace(library, categories=titled), DocsLibrary, ops
         )
+        """With the private ops, which a user's own targets see."""
+        self.library = _without_private_ops(self.whole_library)
 
     def copies(self, stems: Set[str]) -> Copies:
         # Resolving a page finds its pictures, and a user's template may read no page.
@@ -69,3 +75,8 @@ class DocsTarget:
 
     def file_stem(self, op: OpView) -> str:
         return op.file_stem
+
+
+def _without_private_ops(library: _Library) -> _Library:
+    public = [op for op in library.all_ops if not op.private]
+    return extend_library(library, type(library), public)

@@ -96,6 +96,11 @@ class PageView(MayBeLazy):
     gradients: Sequence[tuple[str, str]]
     """The inputs that each formula is for, and the formula."""
     differentiable: Sequence[str]
+    changed_inputs: Sequence[tuple[str, bool]]
+    """Each mutable input, and whether its new value is differentiable."""
+    independent: Sequence[str]
+    kernel_framework: str
+    """The title of the framework that the kernel is written in. Empty for numpy."""
     inferred: Sequence[AttrEntry]
     required: Sequence[AttrEntry]
     optional: Sequence[AttrEntry]

@@ -1,0 +1,85 @@
+"""What pages say of the keys that frameworks read, and of private ops."""
+
+import pytest
+
+NORM = """\
+name: Norm
+description: Like `NormGrad` and `norm_grad`.
+inputs:
+  x: {dtype: T, shape: [B..., D]}
+  ids: {dtype: int64, values: {minimum: 0, also: -100, sorted: true, unique: true}}
+outputs:
+  y: {dtype: T, shape: x.shape, layout: x}
+  rstd: {dtype: T, shape: [B...], saved: true}
+attrs: {T: {type: dtype, choices: [floats]}}
+independent: [B]
+autocast: float32
+kernel: my_kernels:norm
+arrays: torch
+"""
+IN_PLACE = """\
+name: Halve
+inputs: {x: {dtype: float32, mutable: true}}
+%s
+"""
+
+
+def pages(workspace, *options):
+    workspace.generate(*options)
+    return {k: v.decode() for k, v in workspace.snapshot("generated/docs").items()}
+
+
+def test_a_page_states_each_key(workspace):
+    workspace.write("specs/Norm.yaml", NORM)
+    page = pages(workspace)["Norm.md"]
+    for part in [
+        "├─► rstd (saved)",
+        "The op's kernel is written in PyTorch",
+        "| Kernel | `my_kernels:norm`, in PyTorch |",
+        "| Independent along `B` |",
+        "| Autocast: `float32` | In mixed precision, float inputs are cast to `float32`",
+        "-100",
+        "It must ascend along its last axis. No element but -100 may repeat.",
+    ]:
+        assert part in page
+
+
+def test_a_random_op(workspace):
+    workspace.write("specs/Draw.yaml", "name: Draw\nrandom: true")
+    assert "| Random | The op draws random numbers." in pages(workspace)["Draw.md"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_scratch"),
+    [
+        ("gradient: {x: grad(x) / 2}", False),
+        ("outputs: {y: {dtype: float32}}\ngradient: {x: grad(y) * x}", True),
+    ],
+)
+def test_the_gradient_of_an_op_that_works_in_place(workspace, rest, is_scratch):
+    workspace.write("specs/Halve.yaml", IN_PLACE % rest)
+    page = pages(workspace)["Halve.md"]
+    assert "In a formula, `x` is the value that the call leaves in it." in page
+    assert ("That value has no gradient" in page) == is_scratch
+    assert "No output is differentiable" not in page
+
+
+def test_no_page_leads_to_a_private_op(workspace):
+    workspace.write("specs/Norm.yaml", NORM)
+    workspace.write("specs/NormV2.yaml", "name: NormV2\nsince: 2\nprivate: true")
+    workspace.write("specs/inner/NormGrad.yaml", "name: NormGrad")
+    workspace.write("mine/list/op.txt.jinja", "{{ op.page.name }} {{ op.private }}")
+    assert "(NormGrad.md)" in pages(workspace, "--templates", "mine")["Norm.md"]
+
+    workspace.write("specs/inner/NormGrad.yaml", "name: NormGrad\nprivate: true")
+    files = pages(workspace, "--templates", "mine")
+    assert "Like `NormGrad` and `norm_grad`." in files["Norm.md"]
+    for name in ("NormGrad.md", "NormV2", "inner"):
+        assert not [path for path, text in files.items() if name in path + text]
+    assert workspace.snapshot()["list/NormGrad.txt"] == b"NormGrad True"
+    assert "tests/test_norm_grad.py" in workspace.snapshot()
+
+
+def test_a_library_of_private_ops_alone(workspace):
+    workspace.write("specs/A.yaml", "name: A\nprivate: true")
+    assert {*pages(workspace)} == {"index.md", "how-to-read.md", "kernel-support.md"}
