@@ -1,9 +1,8 @@
 name: StaticRegexReplace
-summary: Replaces the matches of a simple regular expression.
+summary: Replaces the matches of a regular expression.
 description: |
-  The pattern is a row of characters, classes such as `[^a-z]`, and `.`, `\d`, `\s` or `\w`.
-  The last of them may have a `+`. That is enough to strip punctuation, tags and runs of
-  spaces. Any other pattern raises `UnimplementedError`.
+  The pattern is in [RE2's syntax](https://github.com/google/re2/wiki/Syntax). An empty match
+  that directly follows another match is skipped.
 inputs:
   input:
     dtype: string
@@ -20,7 +19,7 @@ attrs:
     doc: What to look for.
   rewrite:
     type: string
-    doc: What to put in its place. `\0` stands for the match, and `\\` for a backslash.
+    doc: What to put in its place. `\0` stands for the match, `\1` to `\9` for its groups, and `\\` for a backslash.
   replace_global:
     type: bool
     default: true
@@ -33,6 +32,6 @@ examples:
   - inputs: {input: a  b  c}
     attrs: {pattern: '\s+', rewrite: _, replace_global: false}
     outputs: {output: a_b  c}
-  - inputs: {input: ab}
-    attrs: {pattern: (a|b)*, rewrite: ""}
-    raises: UnimplementedError
+  - inputs: {input: 2024-05}
+    attrs: {pattern: '^(\d+)-(\d+)$', rewrite: '\2/\1'}
+    outputs: {output: 05/2024}

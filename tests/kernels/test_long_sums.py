@@ -90,3 +90,8 @@ def test_a_long_product_is_rounded_once(dtype):
 @pytest.mark.parametrize("dtype, last", [("float16", 2048), ("bfloat16", 256)])
 def test_cumsum_alone_keeps_its_total_in_16_bits_as_tensorflow_does(dtype, last):
     assert ops.Cumsum(x=np.ones(N, dtype), axis=0)[-1] == last
+
+
+def test_a_float32_bin_keeps_growing():
+    weights = np.float32([2**24, 1, 1])
+    assert ops.Bincount(arr=[0, 0, 0], size=1, weights=weights).item() == 2**24 + 2

@@ -26,16 +26,27 @@ def test_a_pattern_matches_as_in_re2(pattern, text, result):
 
 
 @pytest.mark.parametrize(
-    "pattern",
-    ["", "a*", "a+b", "(a)", "a|b", "^a", "a$", "a{2}", r"\pL", "[[:punct:]]"],
+    "pattern, rewrite, text, result",
+    [
+        ("", "-", "aé", "-a-é-"),
+        ("a*", "-", "baac", "-b-c-"),
+        ("^a", "-", "aaa", "-aa"),
+        (r"\b", "|", "to be", "|to| |be|"),
+        (r"(\pL)(\d)?", r"\2\1\\", "é1b", "1é\\b\\"),
+        ("[[:punct:]]", r"\00", "a,", "a,0"),
+        ("(a*)*b", "-", "a" * 5000, "a" * 5000),
+    ],
+    ids=range(7),
 )
-def test_other_patterns_are_refused(pattern):
-    with pytest.raises(errors.UnimplementedError, match="pattern must be"):
-        ops.static_regex_replace(["a"], pattern=pattern, rewrite="")
+def test_groups_anchors_and_empty_matches(pattern, rewrite, text, result):
+    got = ops.static_regex_replace(text, pattern=pattern, rewrite=rewrite)
+    assert got.item() == result.encode()
 
 
-@pytest.mark.parametrize("pattern, rewrite", [("[z-a]", ""), ("a", r"\1")])
-def test_a_wrong_range_or_rewrite_is_an_error(pattern, rewrite):
+@pytest.mark.parametrize(
+    "pattern, rewrite", [("[z-a]", ""), ("(?=a)", ""), ("a", r"\1"), ("a", "\\")]
+)
+def test_a_wrong_pattern_or_rewrite_is_an_error(pattern, rewrite):
     with pytest.raises(errors.InvalidArgumentError):
         ops.static_regex_replace(["a"], pattern=pattern, rewrite=rewrite)
 
@@ -73,3 +84,24 @@ def test_a_hash_of_each_range_of_lengths_is_tensorflows():
     texts = [bytes((7 * at + 200) % 256 for at in range(n)) for n in recorded]
     got = ops.string_to_hash_bucket_fast(np.array(texts, object), num_buckets=2**63 - 1)
     assert got.tolist() == [*recorded.values()]
+
+
+@pytest.mark.parametrize(
+    "values, attrs, texts",
+    [
+        (np.float32([np.inf, -np.nan]), {"width": 5, "fill": "0"}, ["  inf", " -nan"]),
+        (np.uint8([7]), {"fill": "+"}, ["7"]),
+        (np.int64([7, -(2**63)]), {"fill": "+"}, ["+7", "-9223372036854775808"]),
+        (np.complex64([1 - 2j]), {"shortest": True}, ["(1,-2)"]),
+        ([True], {"width": 9}, ["true"]),
+    ],
+)
+def test_numbers_are_written_as_printf_writes_them(values, attrs, texts):
+    assert ops.as_string(values, **attrs).tolist() == [text.encode() for text in texts]
+
+
+def test_an_empty_row_has_ngrams_of_padding_alone():
+    pads = {"left_pad": "<", "right_pad": ">", "pad_width": -1}
+    attrs = {"separator": "", "ngram_widths": [2], "preserve_short_sequences": False}
+    ngrams, splits = ops.string_n_grams(["a"], [0, 0, 1], **pads, **attrs)
+    assert (ngrams.tolist(), splits.tolist()) == ([b"<>", b"<a", b"a>"], [0, 1, 3])

@@ -239,10 +239,42 @@ def broadcast_args(d):
     return {"s0": list(d.broadcastable(shape)), "s1": list(d.broadcastable(shape))}
 
 
+def roll(d):
+    shape, form = d.shape(1), d.shape(0, 1)
+    return {
+        "input": shape,
+        "shift": d.rng.integers(-9, 9, form),
+        "axis": d.rng.integers(-len(shape), len(shape), form),
+    }
+
+
+def concat_offset(d):
+    shapes, axis = concat(d).values()
+    return {"concat_dim": axis, "shape": [*map(list, shapes)]}
+
+
+def shape_n(d):
+    return {"input": [d.shape() for _ in range(d.attrs["N"])]}
+
+
+def search(d):
+    rows, length, count = d.shape(3, 3)
+    items = d.array(d.attrs["T"], (rows, length))
+    order = np.argsort(items if items.dtype == object else items.real.astype(float))
+    return {
+        "sorted_inputs": np.take_along_axis(items, order, 1) if d.int(0, 5) else items,
+        "values": (rows, count),
+    }
+
+
 FAMILIES = {
+    "Roll": roll,
+    "ConcatOffset": concat_offset,
+    "ShapeN": shape_n,
+    "(Lower|Upper)Bound": search,
     "DynamicPartition": partition,
     "(Parallel)?DynamicStitch": stitch,
-    "BroadcastArgs": broadcast_args,
+    "Broadcast(Gradient)?Args": broadcast_args,
     "MatrixBandPart": band_part,
     "ReverseSequence": reverse_sequence,
     "Reshape": reshape,

@@ -107,6 +107,13 @@ def scatter_nd(d):
     }
 
 
+def scatter_update(d):
+    given = scatter_nd(d)
+    # TensorFlow has no kernel for the 16-bit indices that its signature allows.
+    index_type = d.attrs["Tindices"] if d.rarely() else d.pick("int32", "int64")
+    return {**given, "Tindices": index_type, "tensor": tuple(given["shape"])}
+
+
 def segment_sum(d):
     shape, count = d.shape(), d.int(0, 4)
     ids = d.rng.integers(-1, count, shape[: d.int(0, len(shape))])
@@ -126,6 +133,7 @@ def fake_quant_gradient(d):
 
 
 FAMILIES = {
+    "TensorScatterUpdate": scatter_update,
     "(.*[Ee]lu6?|Softplus|Softsign|Sigmoid|Tanh|Sqrt|Rsqrt|Reciprocal)Grad": same_shapes,
     "BiasAddGrad": bias_add_grad,
     "Conv2DBackpropFilter": convolution_grad,

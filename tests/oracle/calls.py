@@ -12,7 +12,7 @@ class Call(NamedTuple):
     inputs: dict
     attrs: dict
     grads: list | None = None
-    """Those of the leading outputs. With these, the call gives its sources' gradients."""
+    """Those of the leading float outputs. The call then gives its sources' gradients."""
     sources: list | None = None
 
     def arrays(self):

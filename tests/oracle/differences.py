@@ -15,6 +15,7 @@ from tests.oracle.calls import Call, Outcome
 
 NOT_COMPARED = {
     "Placeholder": "it can only be fed",
+    "BoostedTreesBucketize": "TensorFlow 2.21 no longer has its kernel",
     "Switch": "its dead output has no value outside a graph",
     "Merge": "TensorFlow may pass on any live input",
     "Enter|Exit|NextIteration|(Stateless)?(If|Case|While)|.*PartitionedCall": (
@@ -208,12 +209,12 @@ ERRORS = [
         lambda case: "input must have shape" in case.ours.message,
     ),
     Difference(
-        "Assert",
+        "Assert|ParseExample.*",
         "TensorFlow's Python can't decode a message that isn't UTF-8",
         they_say("UnicodeDecodeError"),
     ),
     Difference(
-        "LoopCond|Ragged.*",
+        "LoopCond|Ragged.*|StringNGrams|Bincount|ParseExample",
         "TensorFlow checks less of the shapes, splits and row ids",
         _only_we_say(
             "must have shape|the splits|the row ids|number of rows|weights must"
@@ -228,6 +229,36 @@ ERRORS = [
         "Unpack",
         "TensorFlow checks nothing in a direct call without outputs",
         lambda case: case.call.attrs["num"] == 0 and not case.theirs.error,
+    ),
+    Difference(
+        "ParseExample.*",
+        "TensorFlow checks nothing in a direct call without outputs",
+        lambda case: case.theirs.arrays == [],
+    ),
+    Difference(
+        "ScatterNd",
+        "TensorFlow adds strings by joining them",
+        lambda case: "no kernel for T = string" in case.ours.message,
+    ),
+    Difference(
+        "ConcatOffset",
+        "TensorFlow takes negative sizes",
+        _only_we_say("must be at least 0"),
+    ),
+    Difference(
+        "I?RFFT",
+        "TensorFlow takes a length of 0, and any length for an empty axis",
+        _only_we_say("fft_length must be at least 1"),
+    ),
+    Difference(
+        "StaticRegexReplace",
+        "TensorFlow leaves the text as it is if the rewrite names a missing group",
+        _only_we_say("a backslash in rewrite"),
+    ),
+    Difference(
+        "SparseReshape",
+        "TensorFlow doesn't check that the coordinates lie within the shape",
+        _only_we_say("input_indices.* must lie within"),
     ),
     Difference(
         "MaxPool.*",
@@ -262,7 +293,7 @@ ERRORS = [
         lambda case: case.ours.arrays and not case.ours.arrays[0].size,
     ),
     Difference(
-        "ScatterNd",
+        "ScatterNd|TensorScatterUpdate",
         "TensorFlow has no rule for a vector of indices, or for no coordinates",
         has_odd_indices,
     ),

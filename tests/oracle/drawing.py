@@ -159,10 +159,11 @@ def draw_call(draws, op, family=None):
     leading, sizes, inputs = draws.shape(0, 3), {}, {}
     for arg in signature.inputs:
         dtype = drawn[arg.dtype] if arg.dtype in signature.attrs else arg.dtype
-        if isinstance(dtype, list):
-            inputs[arg.param] = [draws.array(name, draws.shape()) for name in dtype]
-            continue
         value = given.get(arg.param)
+        if isinstance(dtype, list):
+            shapes = [draws.shape() for _ in dtype] if value is None else value
+            inputs[arg.param] = [*map(draws.array, dtype, shapes)]
+            continue
         if value is None:
             value = _matching_shape(draws, arg.declared().shape, leading, sizes)
             value = [value] * max(1, drawn[arg.count]) if arg.count else value

@@ -19,12 +19,42 @@ GRADIENTS_NOT_COMPARED = dict.fromkeys(
 )
 INPUTS_NOT_COMPARED = {"PadV2": ["constant_values"]}  # likewise
 
+
+def _repeats_coordinates(case):
+    indices = case.call.inputs.get("indices", case.call.inputs.get("sparse_indices"))
+    rows = [tuple(indices[at]) for at in np.ndindex(indices.shape[:-1])]
+    return len(set(rows)) < len(rows)
+
+
 # Where the gradients of a valid call differ, or one side has none.
 GRADIENTS = [
     Difference(
         "Conv2D.*|Depthwise.*|MaxPool.*|FusedBatchNorm.*",
         "for an empty tensor, TensorFlow's backward op leaves its result undefined",
         lambda case: any(a.size == 0 for a in (*case.call.grads, *floats(case))),
+    ),
+    Difference(
+        "SparseSegment.*",
+        "without indices, TensorFlow's backward op leaves its result undefined",
+        lambda case: not case.call.inputs["indices"].size,
+    ),
+    Difference(
+        "Atan2",
+        "the gradient at the origin is 0, not NaN",
+        lambda case: (
+            (case.call.inputs["x"] == 0) & (case.call.inputs["y"] == 0)
+        ).any(),
+    ),
+    Difference(
+        "SparseToDense",
+        "TensorFlow's formula needs a matrix of indices and a vector of values",
+        lambda case: case.call.inputs["sparse_indices"].ndim < 2
+        or not case.call.inputs["sparse_values"].ndim,
+    ),
+    Difference(
+        "SparseToDense|TensorScatterUpdate",
+        "an element that a later one replaces gets no gradient",
+        _repeats_coordinates,
     ),
     Difference("Depthwise.*", "TensorFlow ignores the dilations", is_dilated),
     Difference(

@@ -14,12 +14,12 @@ import opwright_tf
 MULTILINEAR = (
     "Sum|Mean|Cumsum|AddN|.*MatMul.*|Einsum|Conv2D.*|Depthwise.*|AvgPool|ResizeBilinear"
     "|BiasAddGrad|AvgPoolGrad|MirrorPadGrad|ScatterNd|UnsortedSegmentSum|Resize.*Grad"
-    "|Conv3D.*|AvgPool3D"
+    "|Conv3D.*|AvgPool3D|SparseSegment.*"
 )
 # Nothing cancels in these.
 RELATIVE = "Prod|Cumprod|Softmax|LRN"
 # Each element is a sum over much of the first input, with weights of at most about 1.
-MIXING = "RFFT|CropAndResize|ResizeBicubic|ScaleAndTranslate"
+MIXING = "I?RFFT|CropAndResize|ResizeBicubic|ScaleAndTranslate"
 _INDEX_INPUTS = (
     "axis",
     "input_sizes",

@@ -217,6 +217,21 @@ def rfft(d):
     }
 
 
+def irfft(d):
+    shape = (*d.shape(0, 2), d.int(1, 12))
+    return {
+        "input": shape,
+        "fft_length": [d.int(1, 2 * shape[-1] - 1)],
+        "Treal": "float32" if d.attrs["Tcomplex"] == "complex64" else "float64",
+    }
+
+
+def multinomial(d):
+    # TensorFlow would share a larger batch among threads, which changes its draws.
+    shape = (d.int(0, 4), d.pick(3, 1, 5, 20, 0))
+    return {**_seeds(d), "logits": shape, "num_samples": d.int(0, 9)}
+
+
 def bucketize(d):
     return {"boundaries": sorted(d.attrs["boundaries"])}
 
@@ -230,10 +245,18 @@ def bincount(d):
     }
 
 
+def flat_bincount(d):
+    given = bincount(d)
+    return {**given, "arr": given["input"]}
+
+
 FAMILIES = {
+    "Bincount": flat_bincount,
+    "IRFFT": irfft,
+    "Multinomial": multinomial,
     "Bucketize": bucketize,
     "DenseBincount": bincount,
-    "Real|Imag": complex_part,
+    "Real|Imag|Angle|ComplexAbs": complex_part,
     "RFFT": rfft,
     "Sum|Mean|Prod|Max|Min|All|Any": reduction,
     "ArgMax|ArgMin": arg_extreme,

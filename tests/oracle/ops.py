@@ -21,6 +21,7 @@ from tests.oracle import (
     backward_families,
     image_families,
     numeric_families,
+    sparse_families,
     text_families,
 )
 from tests.oracle.differences import NOT_COMPARED
@@ -35,6 +36,7 @@ FAMILIES = {
     **array_families.FAMILIES,
     **image_families.FAMILIES,
     **numeric_families.FAMILIES,
+    **sparse_families.FAMILIES,
     **text_families.FAMILIES,
 }
 KINDS = (VALID, REFUSED, SKIPPED, DIFFERENT)

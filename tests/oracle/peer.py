@@ -70,7 +70,12 @@ def _serve(pipe):
         with tf.GradientTape() as tape:
             tape.watch(sources)
             results = getattr(tf.raw_ops, call.op)(**inputs, **call.attrs)
-        targets = tf.nest.flatten(results)[: len(call.grads)]
+        inexact = [
+            result
+            for result in tf.nest.flatten(results)
+            if result.dtype.is_floating or result.dtype.is_complex
+        ]
+        targets = inexact[: len(call.grads)]
         grads = [*map(to_tensor, call.grads)]
         found = tape.gradient(targets, sources, grads, unconnected_gradients="zero")
         return [tf.convert_to_tensor(each) for each in found]  # some are sparse

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from tests.oracle.numeric_families import reduction
+
 PIECES = [*"aaBÉΣİ7_  \t\v\n,,.-]^\\<>", "ab", "<br />"]
 ATOMS = [*"a. ,É]-", r"\s", r"\d", r"\w", r"\.", r"\\", "<br />", "[a-c,]", "[^a ]"]
 ATOMS += [
@@ -9,6 +11,18 @@ ATOMS += [
     r"[,-.^]",
     "[a-]",
     r"""[!"#$%&()\*\+,-\./:;<=>?@\[\\\]^_`{|}~\']""",
+]
+ATOMS += [
+    "",
+    "^",
+    "$",
+    r"\b",
+    r"\pL",
+    "[[:punct:]]",
+    "(a|ab)",
+    "(B)?",
+    "(?i:é)",
+    "a{2}",
 ]
 
 
@@ -24,17 +38,36 @@ def lower(d):
 
 
 def regex_replace(d):
-    atoms = [d.pick(*ATOMS) for _ in range(d.pick(1, 1, 2))]
+    atoms = [d.pick(*ATOMS) for _ in range(d.pick(1, 1, 2, 3))]
     return {
         "input": _texts(d, d.shape(0, 2)) if d.int(0, 5) else d.shape(),
-        "pattern": "".join(atoms) + d.pick("", "+"),
-        "rewrite": d.pick("", " ", r"<\0>", r"\\0é"),
+        "pattern": "".join(atoms) + d.pick("", "+", "*", "*?", "|,"),
+        "rewrite": d.pick(
+            "", " ", r"<\0>", r"\\0é", r"\1\0" if "(" in atoms[0] else "_"
+        ),
     }
 
 
 def split(d):
     sep = np.array(d.pick(b"", b" ", b",", b"ab"), object)
     return {"input": _texts(d, d.shape(1, 1)), "sep": sep}
+
+
+def split_at_bytes(d):
+    delimiter = np.array(d.pick(b"", b" ", b", ", b"a\xc3a"), object)
+    return {"input": _texts(d, d.shape(1, 1)), "delimiter": delimiter}
+
+
+def as_string(d):
+    given = {"width": d.pick(-1, 0, 3, 12), "fill": d.pick("", *" +-0#")}
+    if d.attrs["T"].startswith(("int", "uint", "bool")) and not d.rarely():
+        given.update(precision=-1, scientific=False, shortest=False)
+    return given
+
+
+def reduce_join(d):
+    shape, axes = reduction(d).values()
+    return {"inputs": shape, "reduction_indices": axes, "separator": d.pick("", ", ")}
 
 
 def hash_bucket(d):
@@ -78,7 +111,24 @@ def bincount(d):
     }
 
 
+def ngrams(d):
+    splits = _splits(d, d.int(0, 4))
+    return {
+        "data": (splits[-1],),
+        "data_splits": splits,
+        "separator": d.pick(" ", "", "é|"),
+        "ngram_widths": d.ints(d.pick(1, 2, 3, 0), 1, 5),
+        "left_pad": d.pick("<", ""),
+        "right_pad": d.pick(">>", ""),
+        "pad_width": d.int(-1, 3),
+    }
+
+
 FAMILIES = {
+    "StringSplit": split_at_bytes,
+    "AsString": as_string,
+    "ReduceJoin": reduce_join,
+    "StringNGrams": ngrams,
     "StringLower": lower,
     "StaticRegexReplace": regex_replace,
     "StringToHashBucketFast": hash_bucket,

@@ -16,7 +16,7 @@ from tests.oracle.magnitudes import adds_many_terms, polynomial_terms, term_magn
 FUNCTIONS = (
     "Exp|Expm1|Tan|Softsign|Log|Log1p|Pow|Sqrt|Rsqrt|Reciprocal|Erf|Erfc|Sin|Cos|Tanh|Sigmoid|Elu|Selu"
     "|Softplus|.*Normal|(Sqrt|Rsqrt|Reciprocal|Sigmoid|Tanh|Elu|Selu|Softplus|Softsign)Grad"
-    "|NonMaxSuppressionV5"
+    "|NonMaxSuppressionV5|Atan2|Angle|ComplexAbs"
 )
 # TensorFlow forms exp(x) - 1 or log(1 + exp(x)), so its error is relative to that 1.
 # So it is for complex functions, whose parts cancel in the same way.

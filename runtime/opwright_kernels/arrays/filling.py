@@ -53,10 +53,21 @@ def one_hot(
 
 
 def broadcast_args(s0: Array, s1: Array) -> Array:
-    rank = max(len(s0), len(s1))
-    a, b = (np.pad(s, (rank - len(s), 0), constant_values=1) for s in (s0, s1))
+    a, b = _of_one_rank(s0, s1)
     if ((a != b) & (a != 1) & (b != 1)).any():
         raise InvalidArgumentError(
             f"the shapes {s0.tolist()} and {s1.tolist()} don't broadcast"
         )
     return np.where(a == 1, b, a)
+
+
+def broadcast_gradient_args(s0: Array, s1: Array) -> tuple[Array, Array]:
+    if np.array_equal(s0, s1):
+        return s0[:0], s1[:0]
+    a, b = (np.flatnonzero(s == 1).astype(s.dtype) for s in _of_one_rank(s0, s1))
+    return a, b
+
+
+def _of_one_rank(*shapes: Array) -> list[Array]:
+    rank = max(map(len, shapes))
+    return [np.pad(s, (rank - len(s), 0), constant_values=1) for s in shapes]

@@ -46,22 +46,30 @@ def gather_nd(params: Array, indices: Array, *, bad_indices_policy: str) -> Arra
         return np.empty(shape, params.dtype)
     if not depth:
         return np.full(shape, params)
-    outside = outside_of(sizes, indices, bad_indices_policy)
-    rows = np.ravel_multi_index(tuple(indices.reshape(-1, depth).T), sizes, "clip")
-    slices: Array = params.reshape(math.prod(sizes), -1).take(rows, 0)
-    slices[outside.ravel()] = zeros((), params.dtype)
+    rows, outside = positions_in(sizes, indices, bad_indices_policy)
+    slices: Array = params.reshape(math.prod(sizes), -1).take(rows, 0, mode="clip")
+    slices[outside] = zeros((), params.dtype)
     return slices.reshape(shape)
 
 
-def outside_of(sizes: tuple[int, ...], indices: Array, policy: str) -> Array:
-    """Which coordinates lie outside. Unless the policy ignores them, none may."""
+def positions_in(
+    sizes: tuple[int, ...], indices: Array, policy: str, name: str = "indices"
+) -> tuple[Array, Array]:
+    """The row-major position of each row of coordinates, and which lie outside.
+
+    Both are vectors. Unless the policy ignores them, no coordinates may lie outside.
+    """
     outside = np.asarray(((indices < 0) | (indices >= sizes)).any(-1))
     if policy != "IGNORE" and outside.any():
-        label, index = first_wrong("indices", indices, outside)
+        label, index = first_wrong(name, indices, outside)
         raise InvalidArgumentError(
             f"{label} must lie within the sizes {list(sizes)}, got {index}"
         )
-    return outside
+    positions = np.zeros(outside.size, np.int64)
+    for axis, size in enumerate(sizes):
+        positions *= size
+        positions += indices[..., axis].ravel()
+    return positions, outside.ravel()
 
 
 def first_wrong(name: str, indices: Array, wrong: Array) -> tuple[str, object]:

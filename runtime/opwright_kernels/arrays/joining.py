@@ -31,3 +31,10 @@ def split_v(
     sizes = size_splits.astype(np.int64)
     sizes[sizes == -1] = value.shape[axis.item()] - sizes[sizes > 0].sum()
     return np.split(value, sizes[:-1].cumsum(), axis.item())
+
+
+def concat_offset(concat_dim: Array, shape: list[Array]) -> list[Array]:
+    sizes = np.stack(shape)
+    offsets, axis = np.zeros_like(sizes), concat_dim.item()
+    offsets[1:, axis] = sizes[:-1, axis].cumsum()
+    return [offset.copy() for offset in offsets]

@@ -13,6 +13,10 @@ def shape(input: Array, *, out_type: str) -> Array:
     return np.array(input.shape, out_type)
 
 
+def shape_n(input: list[Array], *, out_type: str) -> list[Array]:
+    return [np.array(tensor.shape, out_type) for tensor in input]
+
+
 def size(input: Array, *, out_type: str) -> Array:
     return np.array(input.size, out_type)
 
@@ -44,3 +48,12 @@ def reverse(tensor: Array, axis: Array) -> Array:
     if tensor.size <= 1:
         return tensor
     return np.flip(tensor, axis.tolist())
+
+
+def roll(input: Array, shift: Array, axis: Array) -> Array:
+    if not (input.size and shift.size):
+        return input
+    axes = axis.ravel()
+    # Reduced first, since the shifts along a repeated axis could overflow their sum.
+    shifts = shift.ravel() % np.take(input.shape, axes)
+    return np.roll(input, shifts.tolist(), axes.tolist())

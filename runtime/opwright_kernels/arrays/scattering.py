@@ -1,4 +1,4 @@
-"""Kernels that add values up by index."""
+"""Kernels that add values up, or put them in place, by index."""
 
 import math
 
@@ -8,7 +8,7 @@ from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import InvalidArgumentError
 
 from ..cpu.summation import sum_by_id
-from .gathering import first_wrong, outside_of
+from .gathering import first_wrong, positions_in
 
 
 def unsorted_segment_sum(data: Array, segment_ids: Array, num_segments: Array) -> Array:
@@ -28,11 +28,23 @@ def scatter_nd(
     depth, sizes = indices.shape[-1], tuple(shape.tolist())
     if not updates.size:
         return np.zeros(sizes, updates.dtype)
-    outside = outside_of(sizes[:depth], indices, bad_indices_policy).ravel()
-    steps = [math.prod(sizes[axis + 1 : depth]) for axis in range(depth)]
-    ids = indices.reshape(len(outside), depth) @ np.array(steps, np.intp)
+    ids, outside = positions_in(sizes[:depth], indices, bad_indices_policy)
     slices = updates.reshape(len(ids), *sizes[depth:])
     return _sums(slices, ids, outside, math.prod(sizes[:depth])).reshape(sizes)
+
+
+def tensor_scatter_update(
+    tensor: Array, indices: Array, updates: Array, *, bad_indices_policy: str
+) -> Array:
+    depth, result = indices.shape[-1], tensor.copy()
+    if not updates.size:
+        return result
+    rows, outside = positions_in(tensor.shape[:depth], indices, bad_indices_policy)
+    slices = updates.reshape(len(rows), -1)
+    if outside.any():
+        rows, slices = rows[~outside], slices[~outside]
+    result.reshape(-1, slices.shape[1])[rows] = slices
+    return result
 
 
 def _sums(slices: Array, ids: Array, dropped: Array, count: int) -> Array:

@@ -6,11 +6,27 @@ import numpy as np
 
 from opwright_runtime.arrays.dtypes import Array
 
+from ..arrays.searching import lower_bound
+
 
 def bucketize(input: Array, *, boundaries: Sequence[float]) -> Array:
     compared = np.float64 if input.dtype == np.float64 else np.float32
     edges = np.array(boundaries, np.float32).astype(compared)
     return np.asarray(edges.searchsorted(input.astype(compared), "right"), np.int32)
+
+
+def bucketize_features(
+    float_values: list[Array], bucket_boundaries: list[Array]
+) -> list[Array]:
+    # The last boundary separates nothing, since its bucket has no upper end.
+    return [
+        lower_bound(ends[None, :-1], values[None], out_type="int32")[0]
+        for values, ends in zip(float_values, bucket_boundaries, strict=True)
+    ]
+
+
+def bincount(arr: Array, size: Array, weights: Array) -> Array:
+    return dense_bincount(arr.ravel(), size, weights, binary_output=False)
 
 
 def dense_bincount(
@@ -25,11 +41,13 @@ def dense_bincount(
 def count_in_bins(
     shape: tuple[int, int], rows: Array, bins: Array, weights: Array, is_binary: bool
 ) -> Array:
-    counts = np.zeros(shape, weights.dtype)
+    # A float32 total would stop growing at 2**24.
+    counts = np.zeros(shape, np.float64 if weights.dtype.kind == "f" else np.int64)
     is_counted = bins < shape[1]
-    places = rows[is_counted], bins[is_counted]
+    places = (rows * shape[1] + bins)[is_counted]
     if is_binary:
-        counts[places] = 1
+        counts.reshape(-1)[places] = 1
     else:
-        np.add.at(counts, places, weights.ravel()[is_counted] if weights.size else 1)
-    return counts
+        added = weights.ravel()[is_counted] if weights.size else 1
+        np.add.at(counts.reshape(-1), places, np.asarray(added, counts.dtype))
+    return counts.astype(weights.dtype, copy=False)

@@ -10,6 +10,7 @@ from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.calls.state import KernelContext
 
+from ..arrays.searching import upper_bound
 from ..cpu.jit import jit
 from ..cpu.locks import call_locked
 from . import philox
@@ -92,6 +93,28 @@ def random_shuffle(
     order = np.arange(len(value))
     _permute(order, philox.words(seeds, block, swaps))
     return value.take(order, axis=0)
+
+
+def multinomial(
+    context: KernelContext,
+    logits: Array,
+    num_samples: Array,
+    *,
+    seed: int,
+    seed2: int,
+    output_dtype: str,
+) -> Array:
+    rows, samples = len(logits), int(num_samples)
+    # TensorFlow reserves two words for each sample, in rows padded to multiples of 4.
+    reserved = 2 * rows * (samples + -samples % 4) * _BLOCKS_RESERVED_PER_VALUE
+    seeds, block = _reserve(context, (seed, seed2), reserved)
+    uniforms = _uniforms(philox.words(seeds, block, 2 * rows * samples), "float64")
+    weights = logits.astype(np.float64)
+    weights[~np.isfinite(weights)] = -np.inf
+    weights -= weights.max(axis=1, keepdims=True, initial=np.finfo(np.float64).min)
+    totals = np.exp(weights, out=weights).cumsum(axis=1)
+    targets = uniforms.reshape(rows, samples) * totals[:, -1:]
+    return upper_bound(totals, targets, out_type=output_dtype)
 
 
 def _reserve(context: KernelContext, seeds: Seeds, blocks: int) -> tuple[Seeds, int]:

@@ -81,9 +81,13 @@ def _require_row_ids(ids: Array, count: int, rows: int) -> None:
 
 def _rows_of_splits(splits: Array, count: int) -> Array:
     """The row of each of `count` items."""
+    require_splits(splits, count)
+    return np.repeat(np.arange(len(splits) - 1), np.diff(splits))
+
+
+def require_splits(splits: Array, count: int) -> None:
     ends = splits[[0, -1]].tolist() if splits.ndim == 1 and splits.size else None
     if ends != [0, count] or (splits[1:] < splits[:-1]).any():
         raise InvalidArgumentError(
             f"the splits must be a vector that rises from 0 to {count}"
         )
-    return np.repeat(np.arange(len(splits) - 1), np.diff(splits))

@@ -1,14 +1,25 @@
-"""Changes and splits texts."""
+"""Changes, splits and joins texts."""
 
-from collections.abc import Callable
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from opwright_runtime.arrays.dtypes import Array
 
+from ..sparse.tensors import from_rows
+from .ragged import require_splits
 
-def each(change: Callable[[bytes], bytes], texts: Array) -> Array:
-    return np.array([*map(change, texts.flat)], object).reshape(texts.shape)
+
+def encoded(attr: str) -> bytes:
+    return attr.encode(errors="surrogateescape")
+
+
+def each(to_text: Callable[[Any], bytes], values: Array) -> Array:
+    texts = map(to_text, values.ravel().tolist())
+    return np.fromiter(texts, object, values.size).reshape(values.shape)
 
 
 def lower(input: Array, *, encoding: str) -> Array:
@@ -27,10 +38,71 @@ def _words(text: bytes, sep: bytes, maxsplit: int) -> list[bytes]:
 
 
 def split(input: Array, sep: Array, *, maxsplit: int) -> tuple[Array, Array, Array]:
-    rows = [_words(text, sep.item(), maxsplit) for text in input]
-    places = [(row, at) for row, words in enumerate(rows) for at in range(len(words))]
-    return (
-        np.array(places, np.int64).reshape(-1, 2),
-        np.array([word for words in rows for word in words], object),
-        np.array([len(rows), max(map(len, rows), default=0)], np.int64),
-    )
+    return from_rows(*_flat([_words(text, sep.item(), maxsplit) for text in input]))
+
+
+def split_at_bytes(
+    input: Array, delimiter: Array, *, skip_empty: bool
+) -> tuple[Array, Array, Array]:
+    ends: bytes = delimiter.item()
+    to_first_end = bytes.maketrans(ends, ends[:1] * len(ends))
+
+    def words(text: bytes) -> list[bytes]:
+        if not (ends and text):
+            return [text[at : at + 1] for at in range(len(text))]
+        found = text.translate(to_first_end).split(ends[:1])
+        return [*filter(None, found)] if skip_empty else found
+
+    return from_rows(*_flat([*map(words, input)]))
+
+
+def _flat(rows: list[list[bytes]]) -> tuple[Array, Array]:
+    """All the words, and how many each row has."""
+    words = np.fromiter(itertools.chain.from_iterable(rows), object)
+    return words, np.fromiter(map(len, rows), np.int64)
+
+
+def reduce_join(
+    inputs: Array, reduction_indices: Array, *, keep_dims: bool, separator: str
+) -> Array:
+    axes = [axis % inputs.ndim for axis in reduction_indices.ravel().tolist()]
+    kept = [axis for axis in range(inputs.ndim) if axis not in axes]
+    shape = [inputs.shape[axis] for axis in kept]
+    length = math.prod(inputs.shape[axis] for axis in axes)
+    rows = inputs.transpose(kept + axes[::-1]).reshape(math.prod(shape), length)
+    texts = map(encoded(separator).join, rows.tolist())
+    joined = np.fromiter(texts, object).reshape(shape)
+    return np.expand_dims(joined, axes) if keep_dims else joined
+
+
+def ngrams(
+    data: Array,
+    data_splits: Array,
+    *,
+    separator: str,
+    ngram_widths: Sequence[int],
+    left_pad: str,
+    right_pad: str,
+    pad_width: int,
+    preserve_short_sequences: bool,
+) -> tuple[Array, Array]:
+    if data_splits.size:
+        require_splits(data_splits, len(data))
+    if not (data.size and data_splits.size):
+        return data[:0], np.zeros_like(data_splits)
+    join, left, right = encoded(separator).join, encoded(left_pad), encoded(right_pad)
+
+    def of_row(words: list[bytes]) -> list[bytes]:
+        found: list[bytes] = []
+        for width in ngram_widths:
+            pads = min(pad_width, width - 1) if pad_width >= 0 else width - 1
+            padded = [left] * pads + words + [right] * pads
+            starts = range(len(padded) - width + 1)
+            found += [join(padded[at : at + width]) for at in starts]
+        if preserve_short_sequences and words and not found:
+            return [join([left] * pad_width + words + [right] * pad_width)]
+        return found
+
+    words, bounds = data.tolist(), itertools.pairwise(data_splits.tolist())
+    found, lengths = _flat([of_row(words[start:end]) for start, end in bounds])
+    return found, np.append(0, lengths.cumsum()).astype(data_splits.dtype)

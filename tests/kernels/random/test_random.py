@@ -128,3 +128,13 @@ def test_threads_share_out_one_nodes_stream():
     with ThreadPoolExecutor(4) as pool:
         got = pool.map(lambda _: shared.run([node])[0].tobytes(), range(200))
     assert sorted(got) == sorted(set(expected))
+
+
+def test_multinomial_gives_tensorflows_draws_call_after_call():
+    logits = [[0.0, 1, 2], [1, 1, 0]]
+    with fresh_state():
+        calls = [ops.multinomial(logits, 5, seed=1, seed2=2).tolist() for _ in range(2)]
+    assert calls == [
+        [[1, 2, 1, 1, 2], [1, 1, 1, 1, 0]],
+        [[2, 1, 1, 1, 2], [1, 1, 0, 1, 1]],
+    ]

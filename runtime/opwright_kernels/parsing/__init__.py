@@ -1,0 +1,1 @@
+"""Ops that read tensors from serialised messages."""

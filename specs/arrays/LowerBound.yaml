@@ -1,0 +1,10 @@
+name: LowerBound
+extends: _array_search
+summary: Finds the first place in a sorted row at which each value could be inserted.
+outputs:
+  output:
+    doc: For each value, how many elements of its row are less. NaN gives 0.
+kernel: opwright_kernels.arrays.searching:lower_bound
+examples:
+  - inputs: {sorted_inputs: [[1, 4, 4, 6], [0, 2, 3, 5]], values: [[4, 7], [-1, 3]]}
+    outputs: {output: [[1, 4], [0, 2]]}

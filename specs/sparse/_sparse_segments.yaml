@@ -1,0 +1,38 @@
+inputs:
+  data:
+    dtype: T
+    shape: [V, E...]
+    doc: The rows to choose from, such as a table of embeddings.
+  indices:
+    dtype: Tidx
+    shape: [N]
+    values: {minimum: 0, maximum: V - 1}
+    doc: The rows to use, in any order and with any repeats.
+  segment_ids:
+    dtype: Tsegmentids
+    shape: [N]
+    values: {minimum: 0}
+    doc: The segment that each of them belongs to, in rising order.
+outputs:
+  output:
+    dtype: T
+    shape: [K, E...]
+    doc: A row for each segment up to the last of `segment_ids`. An empty segment gives zeros.
+attrs:
+  T:
+    type: dtype
+    choices: [floats]
+  Tidx:
+    type: dtype
+    choices: [int32, int64]
+    default: int32
+  Tsegmentids:
+    type: dtype
+    choices: [int32, int64]
+    default: int32
+  sparse_gradient:
+    type: bool
+    default: false
+    doc: Has no effect. It tells TensorFlow in which form to give the gradient.
+dynamic:
+  K: {}
