@@ -7,10 +7,13 @@ from ._add import Add, add
 from ._add_n import AddN, add_n
 from ._add_v2 import AddV2, add_v2
 from ._all import All, all
+from ._angle import Angle, angle
 from ._any import Any, any
 from ._arg_max import ArgMax, arg_max
 from ._arg_min import ArgMin, arg_min
+from ._as_string import AsString, as_string
 from ._assert_ import Assert, assert_
+from ._atan2 import Atan2, atan2
 from ._avg_pool import AvgPool, avg_pool
 from ._avg_pool3d import AvgPool3D, avg_pool3d
 from ._avg_pool_grad import AvgPoolGrad, avg_pool_grad
@@ -19,13 +22,18 @@ from ._batch_mat_mul_v2 import BatchMatMulV2, batch_mat_mul_v2
 from ._batch_to_space_nd import BatchToSpaceND, batch_to_space_nd
 from ._bias_add import BiasAdd, bias_add
 from ._bias_add_grad import BiasAddGrad, bias_add_grad
+from ._bincount import Bincount, bincount
+from ._boosted_trees_bucketize import BoostedTreesBucketize, boosted_trees_bucketize
 from ._broadcast_args import BroadcastArgs, broadcast_args
+from ._broadcast_gradient_args import BroadcastGradientArgs, broadcast_gradient_args
 from ._broadcast_to import BroadcastTo, broadcast_to
 from ._bucketize import Bucketize, bucketize
 from ._case import Case, case
 from ._cast import Cast, cast
 from ._ceil import Ceil, ceil
 from ._check_numerics import CheckNumerics, check_numerics
+from ._complex_abs import ComplexAbs, complex_abs
+from ._concat_offset import ConcatOffset, concat_offset
 from ._concat_v2 import ConcatV2, concat_v2
 from ._const import Const, const
 from ._conv2d import Conv2D, conv2d
@@ -95,6 +103,7 @@ from ._identity_n import IdentityN, identity_n
 from ._if_ import If, if_
 from ._imag import Imag, imag
 from ._initialize_table_v2 import InitializeTableV2, initialize_table_v2
+from ._irfft import IRFFT, irfft
 from ._is_finite import IsFinite, is_finite
 from ._is_inf import IsInf, is_inf
 from ._is_nan import IsNan, is_nan
@@ -112,6 +121,7 @@ from ._lookup_table_find_v2 import LookupTableFindV2, lookup_table_find_v2
 from ._lookup_table_import_v2 import LookupTableImportV2, lookup_table_import_v2
 from ._lookup_table_size_v2 import LookupTableSizeV2, lookup_table_size_v2
 from ._loop_cond import LoopCond, loop_cond
+from ._lower_bound import LowerBound, lower_bound
 from ._lrn import LRN, lrn
 from ._lrn_grad import LRNGrad, lrn_grad
 from ._mat_mul import MatMul, mat_mul
@@ -129,6 +139,7 @@ from ._minimum import Minimum, minimum
 from ._mirror_pad import MirrorPad, mirror_pad
 from ._mirror_pad_grad import MirrorPadGrad, mirror_pad_grad
 from ._mul import Mul, mul
+from ._multinomial import Multinomial, multinomial
 from ._neg import Neg, neg
 from ._next_iteration import NextIteration, next_iteration
 from ._no_op import NoOp, no_op
@@ -149,6 +160,8 @@ from ._pad_v2 import PadV2, pad_v2
 from ._padding_fifo_queue import PaddingFIFOQueue, padding_fifo_queue
 from ._padding_fifo_queue_v2 import PaddingFIFOQueueV2, padding_fifo_queue_v2
 from ._parallel_dynamic_stitch import ParallelDynamicStitch, parallel_dynamic_stitch
+from ._parse_example import ParseExample, parse_example
+from ._parse_example_v2 import ParseExampleV2, parse_example_v2
 from ._partitioned_call import PartitionedCall, partitioned_call
 from ._placeholder import Placeholder, placeholder
 from ._placeholder_with_default import PlaceholderWithDefault, placeholder_with_default
@@ -186,6 +199,7 @@ from ._real import Real, real
 from ._real_div import RealDiv, real_div
 from ._reciprocal import Reciprocal, reciprocal
 from ._reciprocal_grad import ReciprocalGrad, reciprocal_grad
+from ._reduce_join import ReduceJoin, reduce_join
 from ._relu import Relu, relu
 from ._relu6 import Relu6, relu6
 from ._relu6_grad import Relu6Grad, relu6_grad
@@ -202,6 +216,7 @@ from ._resize_nearest_neighbor_grad import (
 from ._reverse_sequence import ReverseSequence, reverse_sequence
 from ._reverse_v2 import ReverseV2, reverse_v2
 from ._rfft import RFFT, rfft
+from ._roll import Roll, roll
 from ._round import Round, round
 from ._rsqrt import Rsqrt, rsqrt
 from ._rsqrt_grad import RsqrtGrad, rsqrt_grad
@@ -212,6 +227,7 @@ from ._select_v2 import SelectV2, select_v2
 from ._selu import Selu, selu
 from ._selu_grad import SeluGrad, selu_grad
 from ._shape import Shape, shape
+from ._shape_n import ShapeN, shape_n
 from ._sigmoid import Sigmoid, sigmoid
 from ._sigmoid_grad import SigmoidGrad, sigmoid_grad
 from ._sign import Sign, sign
@@ -225,6 +241,12 @@ from ._softsign import Softsign, softsign
 from ._softsign_grad import SoftsignGrad, softsign_grad
 from ._space_to_batch_nd import SpaceToBatchND, space_to_batch_nd
 from ._space_to_depth import SpaceToDepth, space_to_depth
+from ._sparse_fill_empty_rows import SparseFillEmptyRows, sparse_fill_empty_rows
+from ._sparse_reshape import SparseReshape, sparse_reshape
+from ._sparse_segment_mean import SparseSegmentMean, sparse_segment_mean
+from ._sparse_segment_sqrt_n import SparseSegmentSqrtN, sparse_segment_sqrt_n
+from ._sparse_segment_sum import SparseSegmentSum, sparse_segment_sum
+from ._sparse_to_dense import SparseToDense, sparse_to_dense
 from ._split import Split, split
 from ._split_v import SplitV, split_v
 from ._sqrt import Sqrt, sqrt
@@ -244,6 +266,8 @@ from ._stop_gradient import StopGradient, stop_gradient
 from ._strided_slice import StridedSlice, strided_slice
 from ._strided_slice_grad import StridedSliceGrad, strided_slice_grad
 from ._string_lower import StringLower, string_lower
+from ._string_n_grams import StringNGrams, string_n_grams
+from ._string_split import StringSplit, string_split
 from ._string_split_v2 import StringSplitV2, string_split_v2
 from ._string_to_hash_bucket_fast import (
     StringToHashBucketFast,
@@ -285,12 +309,15 @@ from ._tensor_list_scatter_v2 import TensorListScatterV2, tensor_list_scatter_v2
 from ._tensor_list_set_item import TensorListSetItem, tensor_list_set_item
 from ._tensor_list_split import TensorListSplit, tensor_list_split
 from ._tensor_list_stack import TensorListStack, tensor_list_stack
+from ._tensor_scatter_update import TensorScatterUpdate, tensor_scatter_update
 from ._tile import Tile, tile
 from ._top_kv2 import TopKV2, top_kv2
 from ._transpose import Transpose, transpose
 from ._truncated_normal import TruncatedNormal, truncated_normal
+from ._unique import Unique, unique
 from ._unpack import Unpack, unpack
 from ._unsorted_segment_sum import UnsortedSegmentSum, unsorted_segment_sum
+from ._upper_bound import UpperBound, upper_bound
 from ._where import Where, where
 from ._while_ import While, while_
 from ._zeros_like import ZerosLike, zeros_like
@@ -301,6 +328,7 @@ from ._visitor import Visitor
 dialect: _Dialect
 
 __all__ = [
+    "IRFFT",
     "LRN",
     "RFFT",
     "Abs",
@@ -308,10 +336,13 @@ __all__ = [
     "AddN",
     "AddV2",
     "All",
+    "Angle",
     "Any",
     "ArgMax",
     "ArgMin",
+    "AsString",
     "Assert",
+    "Atan2",
     "AvgPool",
     "AvgPool3D",
     "AvgPoolGrad",
@@ -320,13 +351,18 @@ __all__ = [
     "BatchToSpaceND",
     "BiasAdd",
     "BiasAddGrad",
+    "Bincount",
+    "BoostedTreesBucketize",
     "BroadcastArgs",
+    "BroadcastGradientArgs",
     "BroadcastTo",
     "Bucketize",
     "Case",
     "Cast",
     "Ceil",
     "CheckNumerics",
+    "ComplexAbs",
+    "ConcatOffset",
     "ConcatV2",
     "Const",
     "Conv2D",
@@ -402,6 +438,7 @@ __all__ = [
     "LookupTableImportV2",
     "LookupTableSizeV2",
     "LoopCond",
+    "LowerBound",
     "MatMul",
     "MatrixBandPart",
     "Max",
@@ -417,6 +454,7 @@ __all__ = [
     "MirrorPad",
     "MirrorPadGrad",
     "Mul",
+    "Multinomial",
     "Neg",
     "NextIteration",
     "NoOp",
@@ -437,6 +475,8 @@ __all__ = [
     "PaddingFIFOQueue",
     "PaddingFIFOQueueV2",
     "ParallelDynamicStitch",
+    "ParseExample",
+    "ParseExampleV2",
     "PartitionedCall",
     "Placeholder",
     "PlaceholderWithDefault",
@@ -474,6 +514,7 @@ __all__ = [
     "RealDiv",
     "Reciprocal",
     "ReciprocalGrad",
+    "ReduceJoin",
     "Relu",
     "Relu6",
     "Relu6Grad",
@@ -486,6 +527,7 @@ __all__ = [
     "ResizeNearestNeighborGrad",
     "ReverseSequence",
     "ReverseV2",
+    "Roll",
     "Round",
     "Rsqrt",
     "RsqrtGrad",
@@ -496,6 +538,7 @@ __all__ = [
     "Selu",
     "SeluGrad",
     "Shape",
+    "ShapeN",
     "Sigmoid",
     "SigmoidGrad",
     "Sign",
@@ -509,6 +552,12 @@ __all__ = [
     "SoftsignGrad",
     "SpaceToBatchND",
     "SpaceToDepth",
+    "SparseFillEmptyRows",
+    "SparseReshape",
+    "SparseSegmentMean",
+    "SparseSegmentSqrtN",
+    "SparseSegmentSum",
+    "SparseToDense",
     "Split",
     "SplitV",
     "Sqrt",
@@ -525,6 +574,8 @@ __all__ = [
     "StridedSlice",
     "StridedSliceGrad",
     "StringLower",
+    "StringNGrams",
+    "StringSplit",
     "StringSplitV2",
     "StringToHashBucketFast",
     "Sub",
@@ -557,12 +608,15 @@ __all__ = [
     "TensorListSetItem",
     "TensorListSplit",
     "TensorListStack",
+    "TensorScatterUpdate",
     "Tile",
     "TopKV2",
     "Transpose",
     "TruncatedNormal",
+    "Unique",
     "Unpack",
     "UnsortedSegmentSum",
+    "UpperBound",
     "Visitor",
     "Where",
     "While",
@@ -572,10 +626,13 @@ __all__ = [
     "add_n",
     "add_v2",
     "all",
+    "angle",
     "any",
     "arg_max",
     "arg_min",
+    "as_string",
     "assert_",
+    "atan2",
     "avg_pool",
     "avg_pool3d",
     "avg_pool_grad",
@@ -584,13 +641,18 @@ __all__ = [
     "batch_to_space_nd",
     "bias_add",
     "bias_add_grad",
+    "bincount",
+    "boosted_trees_bucketize",
     "broadcast_args",
+    "broadcast_gradient_args",
     "broadcast_to",
     "bucketize",
     "case",
     "cast",
     "ceil",
     "check_numerics",
+    "complex_abs",
+    "concat_offset",
     "concat_v2",
     "const",
     "conv2d",
@@ -649,6 +711,7 @@ __all__ = [
     "if_",
     "imag",
     "initialize_table_v2",
+    "irfft",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -666,6 +729,7 @@ __all__ = [
     "lookup_table_import_v2",
     "lookup_table_size_v2",
     "loop_cond",
+    "lower_bound",
     "lrn",
     "lrn_grad",
     "mat_mul",
@@ -683,6 +747,7 @@ __all__ = [
     "mirror_pad",
     "mirror_pad_grad",
     "mul",
+    "multinomial",
     "neg",
     "next_iteration",
     "no_op",
@@ -703,6 +768,8 @@ __all__ = [
     "padding_fifo_queue",
     "padding_fifo_queue_v2",
     "parallel_dynamic_stitch",
+    "parse_example",
+    "parse_example_v2",
     "partitioned_call",
     "placeholder",
     "placeholder_with_default",
@@ -741,6 +808,7 @@ __all__ = [
     "real_div",
     "reciprocal",
     "reciprocal_grad",
+    "reduce_join",
     "relu",
     "relu6",
     "relu6_grad",
@@ -754,6 +822,7 @@ __all__ = [
     "reverse_sequence",
     "reverse_v2",
     "rfft",
+    "roll",
     "round",
     "rsqrt",
     "rsqrt_grad",
@@ -764,6 +833,7 @@ __all__ = [
     "selu",
     "selu_grad",
     "shape",
+    "shape_n",
     "sigmoid",
     "sigmoid_grad",
     "sign",
@@ -777,6 +847,12 @@ __all__ = [
     "softsign_grad",
     "space_to_batch_nd",
     "space_to_depth",
+    "sparse_fill_empty_rows",
+    "sparse_reshape",
+    "sparse_segment_mean",
+    "sparse_segment_sqrt_n",
+    "sparse_segment_sum",
+    "sparse_to_dense",
     "split",
     "split_v",
     "sqrt",
@@ -793,6 +869,8 @@ __all__ = [
     "strided_slice",
     "strided_slice_grad",
     "string_lower",
+    "string_n_grams",
+    "string_split",
     "string_split_v2",
     "string_to_hash_bucket_fast",
     "sub",
@@ -825,12 +903,15 @@ __all__ = [
     "tensor_list_set_item",
     "tensor_list_split",
     "tensor_list_stack",
+    "tensor_scatter_update",
     "tile",
     "top_kv2",
     "transpose",
     "truncated_normal",
+    "unique",
     "unpack",
     "unsorted_segment_sum",
+    "upper_bound",
     "where",
     "while_",
     "zeros_like",

@@ -30,7 +30,7 @@ class _NodeOutputs(NamedTuple):
 
 
 class StaticRegexReplace(rt.Node, op=_OP):
-    """Replaces the matches of a simple regular expression.
+    """Replaces the matches of a regular expression.
 
     This is the op as a graph node. `static_regex_replace` runs it at once.
     """
@@ -88,17 +88,16 @@ def static_regex_replace(
     replace_global: rt.BoolLike = True,
     attrs: StaticRegexReplace.Attrs | None = None,
 ) -> rt.Array:
-    """Replaces the matches of a simple regular expression.
+    """Replaces the matches of a regular expression.
 
-    The pattern is a row of characters, classes such as `[^a-z]`, and `.`, `\\d`, `\\s` or
-    `\\w`. The last of them may have a `+`. That is enough to strip punctuation, tags and
-    runs of spaces. Any other pattern raises `UnimplementedError`.
+    The pattern is in [RE2's syntax](https://github.com/google/re2/wiki/Syntax). An
+    empty match that directly follows another match is skipped.
 
     Args:
         input (string[...]): The texts, in UTF-8.
         pattern: What to look for.
-        rewrite: What to put in its place. `\\0` stands for the match, and `\\\\` for a
-            backslash.
+        rewrite: What to put in its place. `\\0` stands for the match, `\\1` to `\\9` for
+            its groups, and `\\\\` for a backslash.
         replace_global: Whether to replace every match, or only the first.
         attrs: The optional attrs together. A keyword beats it.
 

@@ -29,6 +29,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_all(self, node: "ops.All") -> _R:
         return self.fallback(node)
 
+    def visit_angle(self, node: "ops.Angle") -> _R:
+        return self.fallback(node)
+
     def visit_any(self, node: "ops.Any") -> _R:
         return self.fallback(node)
 
@@ -38,7 +41,13 @@ class Visitor(rt.Visitor[_R]):
     def visit_arg_min(self, node: "ops.ArgMin") -> _R:
         return self.fallback(node)
 
+    def visit_as_string(self, node: "ops.AsString") -> _R:
+        return self.fallback(node)
+
     def visit_assert_(self, node: "ops.Assert") -> _R:
+        return self.fallback(node)
+
+    def visit_atan2(self, node: "ops.Atan2") -> _R:
         return self.fallback(node)
 
     def visit_avg_pool(self, node: "ops.AvgPool") -> _R:
@@ -65,7 +74,16 @@ class Visitor(rt.Visitor[_R]):
     def visit_bias_add_grad(self, node: "ops.BiasAddGrad") -> _R:
         return self.fallback(node)
 
+    def visit_bincount(self, node: "ops.Bincount") -> _R:
+        return self.fallback(node)
+
+    def visit_boosted_trees_bucketize(self, node: "ops.BoostedTreesBucketize") -> _R:
+        return self.fallback(node)
+
     def visit_broadcast_args(self, node: "ops.BroadcastArgs") -> _R:
+        return self.fallback(node)
+
+    def visit_broadcast_gradient_args(self, node: "ops.BroadcastGradientArgs") -> _R:
         return self.fallback(node)
 
     def visit_broadcast_to(self, node: "ops.BroadcastTo") -> _R:
@@ -84,6 +102,12 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_check_numerics(self, node: "ops.CheckNumerics") -> _R:
+        return self.fallback(node)
+
+    def visit_complex_abs(self, node: "ops.ComplexAbs") -> _R:
+        return self.fallback(node)
+
+    def visit_concat_offset(self, node: "ops.ConcatOffset") -> _R:
         return self.fallback(node)
 
     def visit_concat_v2(self, node: "ops.ConcatV2") -> _R:
@@ -250,6 +274,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_hash_table_v2(self, node: "ops.HashTableV2") -> _R:
         return self.fallback(node)
 
+    def visit_irfft(self, node: "ops.IRFFT") -> _R:
+        return self.fallback(node)
+
     def visit_identity(self, node: "ops.Identity") -> _R:
         return self.fallback(node)
 
@@ -322,6 +349,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_loop_cond(self, node: "ops.LoopCond") -> _R:
         return self.fallback(node)
 
+    def visit_lower_bound(self, node: "ops.LowerBound") -> _R:
+        return self.fallback(node)
+
     def visit_mat_mul(self, node: "ops.MatMul") -> _R:
         return self.fallback(node)
 
@@ -365,6 +395,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_mul(self, node: "ops.Mul") -> _R:
+        return self.fallback(node)
+
+    def visit_multinomial(self, node: "ops.Multinomial") -> _R:
         return self.fallback(node)
 
     def visit_neg(self, node: "ops.Neg") -> _R:
@@ -425,6 +458,12 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_parallel_dynamic_stitch(self, node: "ops.ParallelDynamicStitch") -> _R:
+        return self.fallback(node)
+
+    def visit_parse_example(self, node: "ops.ParseExample") -> _R:
+        return self.fallback(node)
+
+    def visit_parse_example_v2(self, node: "ops.ParseExampleV2") -> _R:
         return self.fallback(node)
 
     def visit_partitioned_call(self, node: "ops.PartitionedCall") -> _R:
@@ -541,6 +580,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_reciprocal_grad(self, node: "ops.ReciprocalGrad") -> _R:
         return self.fallback(node)
 
+    def visit_reduce_join(self, node: "ops.ReduceJoin") -> _R:
+        return self.fallback(node)
+
     def visit_relu(self, node: "ops.Relu") -> _R:
         return self.fallback(node)
 
@@ -579,6 +621,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_reverse_v2(self, node: "ops.ReverseV2") -> _R:
         return self.fallback(node)
 
+    def visit_roll(self, node: "ops.Roll") -> _R:
+        return self.fallback(node)
+
     def visit_round(self, node: "ops.Round") -> _R:
         return self.fallback(node)
 
@@ -607,6 +652,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_shape(self, node: "ops.Shape") -> _R:
+        return self.fallback(node)
+
+    def visit_shape_n(self, node: "ops.ShapeN") -> _R:
         return self.fallback(node)
 
     def visit_sigmoid(self, node: "ops.Sigmoid") -> _R:
@@ -646,6 +694,24 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_space_to_depth(self, node: "ops.SpaceToDepth") -> _R:
+        return self.fallback(node)
+
+    def visit_sparse_fill_empty_rows(self, node: "ops.SparseFillEmptyRows") -> _R:
+        return self.fallback(node)
+
+    def visit_sparse_reshape(self, node: "ops.SparseReshape") -> _R:
+        return self.fallback(node)
+
+    def visit_sparse_segment_mean(self, node: "ops.SparseSegmentMean") -> _R:
+        return self.fallback(node)
+
+    def visit_sparse_segment_sqrt_n(self, node: "ops.SparseSegmentSqrtN") -> _R:
+        return self.fallback(node)
+
+    def visit_sparse_segment_sum(self, node: "ops.SparseSegmentSum") -> _R:
+        return self.fallback(node)
+
+    def visit_sparse_to_dense(self, node: "ops.SparseToDense") -> _R:
         return self.fallback(node)
 
     def visit_split(self, node: "ops.Split") -> _R:
@@ -696,6 +762,12 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_string_lower(self, node: "ops.StringLower") -> _R:
+        return self.fallback(node)
+
+    def visit_string_n_grams(self, node: "ops.StringNGrams") -> _R:
+        return self.fallback(node)
+
+    def visit_string_split(self, node: "ops.StringSplit") -> _R:
         return self.fallback(node)
 
     def visit_string_split_v2(self, node: "ops.StringSplitV2") -> _R:
@@ -798,6 +870,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_tensor_list_stack(self, node: "ops.TensorListStack") -> _R:
         return self.fallback(node)
 
+    def visit_tensor_scatter_update(self, node: "ops.TensorScatterUpdate") -> _R:
+        return self.fallback(node)
+
     def visit_tile(self, node: "ops.Tile") -> _R:
         return self.fallback(node)
 
@@ -810,10 +885,16 @@ class Visitor(rt.Visitor[_R]):
     def visit_truncated_normal(self, node: "ops.TruncatedNormal") -> _R:
         return self.fallback(node)
 
+    def visit_unique(self, node: "ops.Unique") -> _R:
+        return self.fallback(node)
+
     def visit_unpack(self, node: "ops.Unpack") -> _R:
         return self.fallback(node)
 
     def visit_unsorted_segment_sum(self, node: "ops.UnsortedSegmentSum") -> _R:
+        return self.fallback(node)
+
+    def visit_upper_bound(self, node: "ops.UpperBound") -> _R:
         return self.fallback(node)
 
     def visit_where(self, node: "ops.Where") -> _R:

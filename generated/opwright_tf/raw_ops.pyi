@@ -4,10 +4,13 @@ from ._add import add as Add
 from ._add_n import add_n as AddN
 from ._add_v2 import add_v2 as AddV2
 from ._all import all as All
+from ._angle import angle as Angle
 from ._any import any as Any
 from ._arg_max import arg_max as ArgMax
 from ._arg_min import arg_min as ArgMin
+from ._as_string import as_string as AsString
 from ._assert_ import assert_ as Assert
+from ._atan2 import atan2 as Atan2
 from ._avg_pool import avg_pool as AvgPool
 from ._avg_pool3d import avg_pool3d as AvgPool3D
 from ._avg_pool_grad import avg_pool_grad as AvgPoolGrad
@@ -16,13 +19,18 @@ from ._batch_mat_mul_v2 import batch_mat_mul_v2 as BatchMatMulV2
 from ._batch_to_space_nd import batch_to_space_nd as BatchToSpaceND
 from ._bias_add import bias_add as BiasAdd
 from ._bias_add_grad import bias_add_grad as BiasAddGrad
+from ._bincount import bincount as Bincount
+from ._boosted_trees_bucketize import boosted_trees_bucketize as BoostedTreesBucketize
 from ._broadcast_args import broadcast_args as BroadcastArgs
+from ._broadcast_gradient_args import broadcast_gradient_args as BroadcastGradientArgs
 from ._broadcast_to import broadcast_to as BroadcastTo
 from ._bucketize import bucketize as Bucketize
 from ._case import case as Case
 from ._cast import cast as Cast
 from ._ceil import ceil as Ceil
 from ._check_numerics import check_numerics as CheckNumerics
+from ._complex_abs import complex_abs as ComplexAbs
+from ._concat_offset import concat_offset as ConcatOffset
 from ._concat_v2 import concat_v2 as ConcatV2
 from ._const import const as Const
 from ._conv2d import conv2d as Conv2D
@@ -88,6 +96,7 @@ from ._identity_n import identity_n as IdentityN
 from ._if_ import if_ as If
 from ._imag import imag as Imag
 from ._initialize_table_v2 import initialize_table_v2 as InitializeTableV2
+from ._irfft import irfft as IRFFT
 from ._is_finite import is_finite as IsFinite
 from ._is_inf import is_inf as IsInf
 from ._is_nan import is_nan as IsNan
@@ -105,6 +114,7 @@ from ._lookup_table_find_v2 import lookup_table_find_v2 as LookupTableFindV2
 from ._lookup_table_import_v2 import lookup_table_import_v2 as LookupTableImportV2
 from ._lookup_table_size_v2 import lookup_table_size_v2 as LookupTableSizeV2
 from ._loop_cond import loop_cond as LoopCond
+from ._lower_bound import lower_bound as LowerBound
 from ._lrn import lrn as LRN
 from ._lrn_grad import lrn_grad as LRNGrad
 from ._mat_mul import mat_mul as MatMul
@@ -122,6 +132,7 @@ from ._minimum import minimum as Minimum
 from ._mirror_pad import mirror_pad as MirrorPad
 from ._mirror_pad_grad import mirror_pad_grad as MirrorPadGrad
 from ._mul import mul as Mul
+from ._multinomial import multinomial as Multinomial
 from ._neg import neg as Neg
 from ._next_iteration import next_iteration as NextIteration
 from ._no_op import no_op as NoOp
@@ -142,6 +153,8 @@ from ._pad_v2 import pad_v2 as PadV2
 from ._padding_fifo_queue import padding_fifo_queue as PaddingFIFOQueue
 from ._padding_fifo_queue_v2 import padding_fifo_queue_v2 as PaddingFIFOQueueV2
 from ._parallel_dynamic_stitch import parallel_dynamic_stitch as ParallelDynamicStitch
+from ._parse_example import parse_example as ParseExample
+from ._parse_example_v2 import parse_example_v2 as ParseExampleV2
 from ._partitioned_call import partitioned_call as PartitionedCall
 from ._placeholder import placeholder as Placeholder
 from ._placeholder_with_default import (
@@ -181,6 +194,7 @@ from ._real import real as Real
 from ._real_div import real_div as RealDiv
 from ._reciprocal import reciprocal as Reciprocal
 from ._reciprocal_grad import reciprocal_grad as ReciprocalGrad
+from ._reduce_join import reduce_join as ReduceJoin
 from ._relu import relu as Relu
 from ._relu6 import relu6 as Relu6
 from ._relu6_grad import relu6_grad as Relu6Grad
@@ -196,6 +210,7 @@ from ._resize_nearest_neighbor_grad import (
 from ._reverse_sequence import reverse_sequence as ReverseSequence
 from ._reverse_v2 import reverse_v2 as ReverseV2
 from ._rfft import rfft as RFFT
+from ._roll import roll as Roll
 from ._round import round as Round
 from ._rsqrt import rsqrt as Rsqrt
 from ._rsqrt_grad import rsqrt_grad as RsqrtGrad
@@ -206,6 +221,7 @@ from ._select_v2 import select_v2 as SelectV2
 from ._selu import selu as Selu
 from ._selu_grad import selu_grad as SeluGrad
 from ._shape import shape as Shape
+from ._shape_n import shape_n as ShapeN
 from ._sigmoid import sigmoid as Sigmoid
 from ._sigmoid_grad import sigmoid_grad as SigmoidGrad
 from ._sign import sign as Sign
@@ -219,6 +235,12 @@ from ._softsign import softsign as Softsign
 from ._softsign_grad import softsign_grad as SoftsignGrad
 from ._space_to_batch_nd import space_to_batch_nd as SpaceToBatchND
 from ._space_to_depth import space_to_depth as SpaceToDepth
+from ._sparse_fill_empty_rows import sparse_fill_empty_rows as SparseFillEmptyRows
+from ._sparse_reshape import sparse_reshape as SparseReshape
+from ._sparse_segment_mean import sparse_segment_mean as SparseSegmentMean
+from ._sparse_segment_sqrt_n import sparse_segment_sqrt_n as SparseSegmentSqrtN
+from ._sparse_segment_sum import sparse_segment_sum as SparseSegmentSum
+from ._sparse_to_dense import sparse_to_dense as SparseToDense
 from ._split import split as Split
 from ._split_v import split_v as SplitV
 from ._sqrt import sqrt as Sqrt
@@ -237,6 +259,8 @@ from ._stop_gradient import stop_gradient as StopGradient
 from ._strided_slice import strided_slice as StridedSlice
 from ._strided_slice_grad import strided_slice_grad as StridedSliceGrad
 from ._string_lower import string_lower as StringLower
+from ._string_n_grams import string_n_grams as StringNGrams
+from ._string_split import string_split as StringSplit
 from ._string_split_v2 import string_split_v2 as StringSplitV2
 from ._string_to_hash_bucket_fast import (
     string_to_hash_bucket_fast as StringToHashBucketFast,
@@ -275,17 +299,21 @@ from ._tensor_list_scatter_v2 import tensor_list_scatter_v2 as TensorListScatter
 from ._tensor_list_set_item import tensor_list_set_item as TensorListSetItem
 from ._tensor_list_split import tensor_list_split as TensorListSplit
 from ._tensor_list_stack import tensor_list_stack as TensorListStack
+from ._tensor_scatter_update import tensor_scatter_update as TensorScatterUpdate
 from ._tile import tile as Tile
 from ._top_kv2 import top_kv2 as TopKV2
 from ._transpose import transpose as Transpose
 from ._truncated_normal import truncated_normal as TruncatedNormal
+from ._unique import unique as Unique
 from ._unpack import unpack as Unpack
 from ._unsorted_segment_sum import unsorted_segment_sum as UnsortedSegmentSum
+from ._upper_bound import upper_bound as UpperBound
 from ._where import where as Where
 from ._while_ import while_ as While
 from ._zeros_like import zeros_like as ZerosLike
 
 __all__ = [
+    "IRFFT",
     "LRN",
     "RFFT",
     "Abs",
@@ -293,10 +321,13 @@ __all__ = [
     "AddN",
     "AddV2",
     "All",
+    "Angle",
     "Any",
     "ArgMax",
     "ArgMin",
+    "AsString",
     "Assert",
+    "Atan2",
     "AvgPool",
     "AvgPool3D",
     "AvgPoolGrad",
@@ -305,13 +336,18 @@ __all__ = [
     "BatchToSpaceND",
     "BiasAdd",
     "BiasAddGrad",
+    "Bincount",
+    "BoostedTreesBucketize",
     "BroadcastArgs",
+    "BroadcastGradientArgs",
     "BroadcastTo",
     "Bucketize",
     "Case",
     "Cast",
     "Ceil",
     "CheckNumerics",
+    "ComplexAbs",
+    "ConcatOffset",
     "ConcatV2",
     "Const",
     "Conv2D",
@@ -387,6 +423,7 @@ __all__ = [
     "LookupTableImportV2",
     "LookupTableSizeV2",
     "LoopCond",
+    "LowerBound",
     "MatMul",
     "MatrixBandPart",
     "Max",
@@ -402,6 +439,7 @@ __all__ = [
     "MirrorPad",
     "MirrorPadGrad",
     "Mul",
+    "Multinomial",
     "Neg",
     "NextIteration",
     "NoOp",
@@ -422,6 +460,8 @@ __all__ = [
     "PaddingFIFOQueue",
     "PaddingFIFOQueueV2",
     "ParallelDynamicStitch",
+    "ParseExample",
+    "ParseExampleV2",
     "PartitionedCall",
     "Placeholder",
     "PlaceholderWithDefault",
@@ -459,6 +499,7 @@ __all__ = [
     "RealDiv",
     "Reciprocal",
     "ReciprocalGrad",
+    "ReduceJoin",
     "Relu",
     "Relu6",
     "Relu6Grad",
@@ -471,6 +512,7 @@ __all__ = [
     "ResizeNearestNeighborGrad",
     "ReverseSequence",
     "ReverseV2",
+    "Roll",
     "Round",
     "Rsqrt",
     "RsqrtGrad",
@@ -481,6 +523,7 @@ __all__ = [
     "Selu",
     "SeluGrad",
     "Shape",
+    "ShapeN",
     "Sigmoid",
     "SigmoidGrad",
     "Sign",
@@ -494,6 +537,12 @@ __all__ = [
     "SoftsignGrad",
     "SpaceToBatchND",
     "SpaceToDepth",
+    "SparseFillEmptyRows",
+    "SparseReshape",
+    "SparseSegmentMean",
+    "SparseSegmentSqrtN",
+    "SparseSegmentSum",
+    "SparseToDense",
     "Split",
     "SplitV",
     "Sqrt",
@@ -510,6 +559,8 @@ __all__ = [
     "StridedSlice",
     "StridedSliceGrad",
     "StringLower",
+    "StringNGrams",
+    "StringSplit",
     "StringSplitV2",
     "StringToHashBucketFast",
     "Sub",
@@ -542,12 +593,15 @@ __all__ = [
     "TensorListSetItem",
     "TensorListSplit",
     "TensorListStack",
+    "TensorScatterUpdate",
     "Tile",
     "TopKV2",
     "Transpose",
     "TruncatedNormal",
+    "Unique",
     "Unpack",
     "UnsortedSegmentSum",
+    "UpperBound",
     "Where",
     "While",
     "ZerosLike",

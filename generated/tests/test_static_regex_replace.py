@@ -62,13 +62,10 @@ def test_example_2() -> None:
 
 @testing.example(ops.StaticRegexReplace)
 def test_example_3() -> None:
-    testing.check_raises(
-        "UnimplementedError",
-        ops.static_regex_replace,
-        input="ab",
-        pattern="(a|b)*",
-        rewrite="",
+    output = ops.static_regex_replace(
+        input="2024-05", pattern="^(\\d+)-(\\d+)$", rewrite="\\2/\\1"
     )
+    testing.assert_close(output, "05/2024")
 
 
 DRAWS = testing.Draws(

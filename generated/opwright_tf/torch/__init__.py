@@ -6,10 +6,12 @@ from ._add import Add, add
 from ._add_n import AddN, add_n
 from ._add_v2 import AddV2, add_v2
 from ._all import All, all
+from ._angle import Angle, angle
 from ._any import Any, any
 from ._arg_max import ArgMax, arg_max
 from ._arg_min import ArgMin, arg_min
 from ._assert_ import Assert, assert_
+from ._atan2 import Atan2, atan2
 from ._avg_pool import AvgPool, avg_pool
 from ._avg_pool3d import AvgPool3D, avg_pool3d
 from ._avg_pool_grad import AvgPoolGrad, avg_pool_grad
@@ -18,12 +20,17 @@ from ._batch_mat_mul_v2 import BatchMatMulV2, batch_mat_mul_v2
 from ._batch_to_space_nd import BatchToSpaceND, batch_to_space_nd
 from ._bias_add import BiasAdd, bias_add
 from ._bias_add_grad import BiasAddGrad, bias_add_grad
+from ._bincount import Bincount, bincount
+from ._boosted_trees_bucketize import BoostedTreesBucketize, boosted_trees_bucketize
 from ._broadcast_args import BroadcastArgs, broadcast_args
+from ._broadcast_gradient_args import BroadcastGradientArgs, broadcast_gradient_args
 from ._broadcast_to import BroadcastTo, broadcast_to
 from ._bucketize import Bucketize, bucketize
 from ._cast import Cast, cast
 from ._ceil import Ceil, ceil
 from ._check_numerics import CheckNumerics, check_numerics
+from ._complex_abs import ComplexAbs, complex_abs
+from ._concat_offset import ConcatOffset, concat_offset
 from ._concat_v2 import ConcatV2, concat_v2
 from ._conv2d import Conv2D, conv2d
 from ._conv2d_backprop_filter import Conv2DBackpropFilter, conv2d_backprop_filter
@@ -84,6 +91,7 @@ from ._greater_equal import GreaterEqual, greater_equal
 from ._identity import Identity, identity
 from ._identity_n import IdentityN, identity_n
 from ._imag import Imag, imag
+from ._irfft import IRFFT, irfft
 from ._is_finite import IsFinite, is_finite
 from ._is_inf import IsInf, is_inf
 from ._is_nan import IsNan, is_nan
@@ -98,6 +106,7 @@ from ._logical_and import LogicalAnd, logical_and
 from ._logical_not import LogicalNot, logical_not
 from ._logical_or import LogicalOr, logical_or
 from ._loop_cond import LoopCond, loop_cond
+from ._lower_bound import LowerBound, lower_bound
 from ._lrn import LRN, lrn
 from ._lrn_grad import LRNGrad, lrn_grad
 from ._mat_mul import MatMul, mat_mul
@@ -114,6 +123,7 @@ from ._minimum import Minimum, minimum
 from ._mirror_pad import MirrorPad, mirror_pad
 from ._mirror_pad_grad import MirrorPadGrad, mirror_pad_grad
 from ._mul import Mul, mul
+from ._multinomial import Multinomial, multinomial
 from ._neg import Neg, neg
 from ._no_op import NoOp, no_op
 from ._non_max_suppression_v2 import NonMaxSuppressionV2, non_max_suppression_v2
@@ -157,6 +167,7 @@ from ._resize_nearest_neighbor_grad import (
 from ._reverse_sequence import ReverseSequence, reverse_sequence
 from ._reverse_v2 import ReverseV2, reverse_v2
 from ._rfft import RFFT, rfft
+from ._roll import Roll, roll
 from ._round import Round, round
 from ._rsqrt import Rsqrt, rsqrt
 from ._rsqrt_grad import RsqrtGrad, rsqrt_grad
@@ -167,6 +178,7 @@ from ._select_v2 import SelectV2, select_v2
 from ._selu import Selu, selu
 from ._selu_grad import SeluGrad, selu_grad
 from ._shape import Shape, shape
+from ._shape_n import ShapeN, shape_n
 from ._sigmoid import Sigmoid, sigmoid
 from ._sigmoid_grad import SigmoidGrad, sigmoid_grad
 from ._sign import Sign, sign
@@ -180,6 +192,12 @@ from ._softsign import Softsign, softsign
 from ._softsign_grad import SoftsignGrad, softsign_grad
 from ._space_to_batch_nd import SpaceToBatchND, space_to_batch_nd
 from ._space_to_depth import SpaceToDepth, space_to_depth
+from ._sparse_fill_empty_rows import SparseFillEmptyRows, sparse_fill_empty_rows
+from ._sparse_reshape import SparseReshape, sparse_reshape
+from ._sparse_segment_mean import SparseSegmentMean, sparse_segment_mean
+from ._sparse_segment_sqrt_n import SparseSegmentSqrtN, sparse_segment_sqrt_n
+from ._sparse_segment_sum import SparseSegmentSum, sparse_segment_sum
+from ._sparse_to_dense import SparseToDense, sparse_to_dense
 from ._split import Split, split
 from ._split_v import SplitV, split_v
 from ._sqrt import Sqrt, sqrt
@@ -195,16 +213,20 @@ from ._sum import Sum, sum
 from ._tan import Tan, tan
 from ._tanh import Tanh, tanh
 from ._tanh_grad import TanhGrad, tanh_grad
+from ._tensor_scatter_update import TensorScatterUpdate, tensor_scatter_update
 from ._tile import Tile, tile
 from ._top_kv2 import TopKV2, top_kv2
 from ._transpose import Transpose, transpose
 from ._truncated_normal import TruncatedNormal, truncated_normal
+from ._unique import Unique, unique
 from ._unpack import Unpack, unpack
 from ._unsorted_segment_sum import UnsortedSegmentSum, unsorted_segment_sum
+from ._upper_bound import UpperBound, upper_bound
 from ._where import Where, where
 from ._zeros_like import ZerosLike, zeros_like
 
 __all__ = [
+    "IRFFT",
     "LRN",
     "RFFT",
     "Abs",
@@ -212,10 +234,12 @@ __all__ = [
     "AddN",
     "AddV2",
     "All",
+    "Angle",
     "Any",
     "ArgMax",
     "ArgMin",
     "Assert",
+    "Atan2",
     "AvgPool",
     "AvgPool3D",
     "AvgPoolGrad",
@@ -224,12 +248,17 @@ __all__ = [
     "BatchToSpaceND",
     "BiasAdd",
     "BiasAddGrad",
+    "Bincount",
+    "BoostedTreesBucketize",
     "BroadcastArgs",
+    "BroadcastGradientArgs",
     "BroadcastTo",
     "Bucketize",
     "Cast",
     "Ceil",
     "CheckNumerics",
+    "ComplexAbs",
+    "ConcatOffset",
     "ConcatV2",
     "Conv2D",
     "Conv2DBackpropFilter",
@@ -293,6 +322,7 @@ __all__ = [
     "LogicalNot",
     "LogicalOr",
     "LoopCond",
+    "LowerBound",
     "MatMul",
     "MatrixBandPart",
     "Max",
@@ -307,6 +337,7 @@ __all__ = [
     "MirrorPad",
     "MirrorPadGrad",
     "Mul",
+    "Multinomial",
     "Neg",
     "NoOp",
     "NonMaxSuppressionV2",
@@ -346,6 +377,7 @@ __all__ = [
     "ResizeNearestNeighborGrad",
     "ReverseSequence",
     "ReverseV2",
+    "Roll",
     "Round",
     "Rsqrt",
     "RsqrtGrad",
@@ -356,6 +388,7 @@ __all__ = [
     "Selu",
     "SeluGrad",
     "Shape",
+    "ShapeN",
     "Sigmoid",
     "SigmoidGrad",
     "Sign",
@@ -369,6 +402,12 @@ __all__ = [
     "SoftsignGrad",
     "SpaceToBatchND",
     "SpaceToDepth",
+    "SparseFillEmptyRows",
+    "SparseReshape",
+    "SparseSegmentMean",
+    "SparseSegmentSqrtN",
+    "SparseSegmentSum",
+    "SparseToDense",
     "Split",
     "SplitV",
     "Sqrt",
@@ -384,12 +423,15 @@ __all__ = [
     "Tan",
     "Tanh",
     "TanhGrad",
+    "TensorScatterUpdate",
     "Tile",
     "TopKV2",
     "Transpose",
     "TruncatedNormal",
+    "Unique",
     "Unpack",
     "UnsortedSegmentSum",
+    "UpperBound",
     "Where",
     "ZerosLike",
     "abs",
@@ -397,10 +439,12 @@ __all__ = [
     "add_n",
     "add_v2",
     "all",
+    "angle",
     "any",
     "arg_max",
     "arg_min",
     "assert_",
+    "atan2",
     "avg_pool",
     "avg_pool3d",
     "avg_pool_grad",
@@ -409,12 +453,17 @@ __all__ = [
     "batch_to_space_nd",
     "bias_add",
     "bias_add_grad",
+    "bincount",
+    "boosted_trees_bucketize",
     "broadcast_args",
+    "broadcast_gradient_args",
     "broadcast_to",
     "bucketize",
     "cast",
     "ceil",
     "check_numerics",
+    "complex_abs",
+    "concat_offset",
     "concat_v2",
     "conv2d",
     "conv2d_backprop_filter",
@@ -463,6 +512,7 @@ __all__ = [
     "identity",
     "identity_n",
     "imag",
+    "irfft",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -477,6 +527,7 @@ __all__ = [
     "logical_not",
     "logical_or",
     "loop_cond",
+    "lower_bound",
     "lrn",
     "lrn_grad",
     "mat_mul",
@@ -493,6 +544,7 @@ __all__ = [
     "mirror_pad",
     "mirror_pad_grad",
     "mul",
+    "multinomial",
     "neg",
     "no_op",
     "non_max_suppression_v2",
@@ -533,6 +585,7 @@ __all__ = [
     "reverse_sequence",
     "reverse_v2",
     "rfft",
+    "roll",
     "round",
     "rsqrt",
     "rsqrt_grad",
@@ -543,6 +596,7 @@ __all__ = [
     "selu",
     "selu_grad",
     "shape",
+    "shape_n",
     "sigmoid",
     "sigmoid_grad",
     "sign",
@@ -556,6 +610,12 @@ __all__ = [
     "softsign_grad",
     "space_to_batch_nd",
     "space_to_depth",
+    "sparse_fill_empty_rows",
+    "sparse_reshape",
+    "sparse_segment_mean",
+    "sparse_segment_sqrt_n",
+    "sparse_segment_sum",
+    "sparse_to_dense",
     "split",
     "split_v",
     "sqrt",
@@ -571,12 +631,15 @@ __all__ = [
     "tan",
     "tanh",
     "tanh_grad",
+    "tensor_scatter_update",
     "tile",
     "top_kv2",
     "transpose",
     "truncated_normal",
+    "unique",
     "unpack",
     "unsorted_segment_sum",
+    "upper_bound",
     "where",
     "zeros_like",
 ]
