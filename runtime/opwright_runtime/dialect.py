@@ -3,7 +3,7 @@
 import importlib
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -30,12 +30,15 @@ class Dialect:
         name: str,
         ops: Mapping[str, tuple[str, str, str]],
         version: int | None = None,
+        private: Container[str] = (),
     ) -> None:
+        """`private` has the classes and functions to leave out of `__all__`."""
         self.name = name
         """The package's import name."""
         self.version = version
         """None for the package's own dialect, which holds the newest ops."""
         self._ops = ops
+        self._private = private
         self._module = name if version is None else f"{name}.v{version}"
 
     def at(self, version: int) -> "Dialect":
@@ -114,7 +117,8 @@ def export_ops(dialect: Dialect, versions: Iterable[int] = ()) -> None:
         exports[function] = partial(dialect._load, module, function)
     for name in map("v{}".format, versions):
         exports[name] = partial(importlib.import_module, f"{dialect.name}.{name}")
-    _export(dialect._module, exports, ["dialect", "raw_ops", *exports])
+    public = [name for name in exports if name not in dialect._private]
+    _export(dialect._module, exports, ["dialect", "raw_ops", *public])
     importlib.import_module(f"{dialect._module}.raw_ops")
 
 
@@ -122,7 +126,8 @@ def export_raw_ops(dialect: Dialect) -> None:
     """Make the package's `raw_ops` give each function under its op's name."""
     by_name = {op: partial(dialect.function, op) for op in dialect._ops}
     by_class = {names[1]: by_name[op] for op, names in dialect._ops.items()}
-    _export(f"{dialect._module}.raw_ops", {**by_class, **by_name}, list(by_class))
+    public = [name for name in by_class if name not in dialect._private]
+    _export(f"{dialect._module}.raw_ops", {**by_class, **by_name}, public)
 
 
 def _export(

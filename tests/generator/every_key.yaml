@@ -8,12 +8,13 @@ inputs:
       cases:
         true: [B..., H, 2*D]
         false: [B..., 2*D, H]
-  ids: {dtype: int64, shape: [S], values: {minimum: 0, exclusive_maximum: H}}
+  ids: {dtype: int64, shape: [S], values: {minimum: 0, exclusive_maximum: H, also: -1, sorted: true, unique: true}}
   mask: {dtype: bool, optional: true, broadcasts_to: [B..., H]}
   acc: {dtype: float32, shape: x.shape, mutable: true}
   xs: {dtype: float32, count: L, shapes: "[x.shape] * L"}
 outputs:
   y: {dtype: float32, shape: [K, half], optional: true, when: flag}
+  kept: {dtype: float32, shape: x.shape, saved: true, layout: x}
 attrs:
   L: {type: int, maximum: 4}
   flag: {type: bool, default: true, aliases: [old_flag]}
@@ -33,6 +34,7 @@ requires:
     raises: UnimplementedError
 dynamic:
   K: {maximum: S}
+autocast: lower
 positional: [x, ids, acc, xs, flag]
 backends:
   fast: {kernel: "kernels.fast:op", when: H > 1}

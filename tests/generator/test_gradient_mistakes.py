@@ -124,10 +124,27 @@ def test_a_formula_without_grad_draws_a_warning(workspace):
     assert not mistakes(workspace, f"{HEAD}  x: 0\n")
 
 
-def test_a_mutable_input_excludes_a_gradient(workspace):
+def test_only_a_mutable_input_has_a_gradient_to_read(workspace):
     text = HEAD.replace("[B..., D]}", "[B..., D], mutable: true}", 1)
-    (line,) = mistakes(workspace, f"{text}  weight: grad(y)\n")
-    assert "x is mutable" in line
+    assert not mistakes(workspace, f"{text}  x: grad(y) + grad(x)\n")
+    (line,) = mistakes(workspace, f"{HEAD}  x: grad(y) + grad(x)\n")
+    assert "no output is named 'x'" in line
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("grad(y)[0]", "only :, ... and None can index a tensor"),
+        ("grad(y)[1:]", "only :, ... and None can index a tensor"),
+        ("grad(y)[0, None]", "only :, ... and None can index a tensor"),
+        ("grad(y)[..., None, ...]", "only one ..."),
+        ("grad(y) * weight[:, :]", "a tensor of rank 1 has too few axes"),
+        ("grad(y) * x.shape[None]", "expected a tensor"),
+    ],
+)
+def test_indexing_only_adds_axes(workspace, formula, message):
+    (line,) = mistakes(workspace, f'{HEAD}  x: "{formula}"\n')
+    assert message in line
 
 
 def test_formulas_merge_by_key(workspace):

@@ -1,13 +1,12 @@
-import dataclasses
 import re
 import shutil
 import subprocess
 
 import pytest
 
-from opwright.resolve import view
 from tests.workspace import REPOSITORY
 
+NEWER = "{name: New, since: 2, inputs: {x: {dtype: bool}}, attrs: {a: {type: int}}}"
 CPP = REPOSITORY / "examples/cpp"
 
 
@@ -62,22 +61,26 @@ def test_a_templates_error_gives_its_place(workspace, template, message):
 
 
 @pytest.mark.parametrize(
-    ("heading", "view_class"),
+    ("heading", "variable"),
     [
-        ("`library`", view.LibraryView),
-        ("`version`", view.VersionView),
-        ("`op`", view.OpView),
-        ("An input or output", view.ArgView),
-        ("An attr", view.AttrView),
+        ("`library`", "library"),
+        ("`version`", "library.versions[0]"),
+        ("`op`", "op"),
+        ("An input or output", "op.inputs[0]"),
+        ("An attr", "op.attrs[0]"),
     ],
 )
-def test_the_documented_variables_exist(heading, view_class):
+def test_the_documented_variables_exist(workspace, heading, variable):
     page = (REPOSITORY / "docs/templates.md").read_text()
     section = page.partition(f"### {heading}\n")[2].partition("\n#")[0]
     first_cells = "".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
     documented = set(re.findall(r"`(\w+)`", first_cells))
     assert documented
-    assert documented <= {field.name for field in dataclasses.fields(view_class)}
+    tests = (f"{{{{ '{n}' if {variable}.{n} is undefined }}}}" for n in documented)
+    workspace.write("templates/missing/op.txt.jinja", "".join(tests) + "none")
+    workspace.write("specs/New.yaml", NEWER)
+    workspace.run("generate", "--templates", "templates")
+    assert (workspace.root / "generated/missing/ScaleShift.txt").read_text() == "none"
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="there is no g++")

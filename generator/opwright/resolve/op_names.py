@@ -36,12 +36,14 @@ class OpNames(MayBeLazy):
     attrs_keywords: Mapping[str, str]
     attrs_fields: Mapping[str, str]
     setters: Mapping[str, str]
+    rng: str
+    """The keyword by which a random op's function takes its seed; else empty."""
 
     def all(self) -> set[str]:
         """Every name that the op's module binds on the spec's behalf."""
         values = [getattr(self, each.name) for each in fields(self)]
         tables = (value.values() for value in values if isinstance(value, dict))
-        return {self.node_class, self.function}.union(*tables)
+        return {self.node_class, self.function, self.rng}.union(*tables)
 
 
 def name_ops(specs: Sequence[Spec], taken: Sequence[str] = ()) -> list[OpNames]:
@@ -98,4 +100,9 @@ def _name_op(op: OpSpec, node_class: str, function: str, stem: str) -> OpNames:
         attrs_keywords=attrs_keywords,
         attrs_fields=attrs_fields,
         setters=setters,
+        rng=(
+            Scope([*params.inputs.values(), *params.attrs.values()]).claim("rng")
+            if op.random
+            else ""
+        ),
     )

@@ -86,6 +86,11 @@ class OpView(MayBeLazy):
     names: OpNames
 
     @property
+    def returned(self) -> Sequence[ArgView]:
+        """The outputs that its functions return."""
+        return [arg for arg in self.outputs if not arg.saved]
+
+    @property
     def versioned_name(self) -> str:
         """`function_name`, told from that of the op's other versions."""
         name = self.function_name

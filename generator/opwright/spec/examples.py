@@ -141,7 +141,8 @@ class _CallCheck:
             if count == OPEN:
                 expected = call.outputs.get(outputs.get(arg.name, ""))
                 wanted = _open_list(arg, inferred.attrs, expected)
-            self._earlier[arg.name] = wanted
+            if not arg.saved:
+                self._earlier[arg.name] = wanted
             if arg.name in outputs:
                 exists = inferred.rules.exists(arg)
                 may_be_absent = (arg.optional and not exists) or op.role == "switch"
@@ -270,7 +271,7 @@ class _CallCheck:
         if not isinstance(source, str) or source not in self._earlier:
             hint = suggest(source, self._earlier)
             raise InvalidArgumentError(
-                f"{label}: no earlier call has an output {source!r}{hint}"
+                f"{label}: no earlier call returns {source!r}{hint}"
             )
         return self._earlier[source]
 

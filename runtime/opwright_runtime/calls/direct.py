@@ -203,7 +203,7 @@ class Caller:
     ) -> Any:
         outputs = group(types.counts, results.detach(arrays, flatten(inputs)))
         if len(outputs) > 1:
-            return self._op.node_class.Outputs(*outputs)
+            return self._op.result_class(*outputs)
         return outputs[0] if outputs else None
 
     def _fail(self, error: OpError | MemoryError) -> NoReturn:

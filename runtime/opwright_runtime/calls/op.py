@@ -1,10 +1,11 @@
 """An op as the runtime sees it: a signature, a shape rule and a kernel."""
 
 import warnings
+from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from ..arrays.sizes import PLAIN_SIZES, Sizes
 from ..dialect import Dialect
@@ -77,6 +78,19 @@ class Op(Generic[_Result]):
         if self.deprecated is not None:
             message = f"{self.name} is deprecated. {self.deprecated}".strip()
             warnings.warn(message, DeprecationWarning, stacklevel=stacklevel + 1)
+
+    @cached_property
+    def result_class(self) -> Any:
+        """The named tuple in which `call` gives several outputs, saved ones included."""
+        outputs = self.signature.outputs
+        if len(self.signature.returned) == len(outputs):
+            return self.node_class.Outputs
+        return namedtuple("Outputs", [arg.param for arg in outputs])
+
+    def without_saved(self, result: Any) -> _Result:
+        """What the op's function returns of a call's result."""
+        kept = [result[at] for at in self.signature.returned] or [None]
+        return cast(_Result, self.node_class.Outputs(*kept) if kept[1:] else kept[0])
 
     def infer(
         self,

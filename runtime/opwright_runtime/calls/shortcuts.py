@@ -102,7 +102,7 @@ class ShortcutWriter:
         names["check_inputs"] = call.check_inputs
         names["op_name"] = call.op.name
         names["context"] = call.find_context
-        names["outputs"] = call.op.node_class.Outputs
+        names["outputs"] = call.op.result_class
         kernel_inputs = ", ".join(self._kernel_inputs)
         arguments = [
             *(["context()"] if call.find_context else []),

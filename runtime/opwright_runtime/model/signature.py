@@ -12,7 +12,7 @@ from ..errors import InvalidArgumentError
 from .arg import Arg, DeclaredArg
 from .attr import Attr
 from .declarations import NO_RULES, Rules
-from .expressions import Expr
+from .expressions import Access, Expr
 from .reading import TUPLE_ATTR_TYPES, Reader
 
 OPEN = -1
@@ -116,6 +116,20 @@ class Signature:
         yield from (condition.that for condition in self.requires)
         yield from filter(None, self.dynamic.values())
         yield from self.lets.values()
+
+    def value_inputs(self, conditions: Iterable[str] = ()) -> frozenset[str]:
+        """The inputs whose `.value` or `.flat` a rule, formula or condition may read."""
+        inputs, found = {arg.name for arg in self.inputs}, set()
+        lists = {arg.name for arg in self.inputs if arg.is_list}
+        read = self.reader.expression
+        stated = [*self.expressions(), *self.formulas.values(), *map(read, conditions)]
+        for whole in stated:
+            for part in whole.walk():
+                if isinstance(part, Access) and part.reads_elements:
+                    named = inputs.intersection(part.names(self.lets))
+                    # Without a name, it is a loop's variable over one of the lists.
+                    found |= named or lists.intersection(whole.names(self.lets))
+        return frozenset(found)
 
     def is_list(self, arg: Arg) -> bool:
         return arg.is_list

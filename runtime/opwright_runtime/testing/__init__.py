@@ -3,7 +3,7 @@
 from .attrs import check_defaults, check_refused, check_setter
 from .comparing import assert_close
 from .drawn import Draws
-from .examples import check_raises, example
+from .examples import check_raises, example, with_saved
 from .nodes import check_node
 from .pytorch import check_torch
 
@@ -17,4 +17,5 @@ __all__ = [
     "check_setter",
     "check_torch",
     "example",
+    "with_saved",
 ]

@@ -11,9 +11,10 @@ from unittest import SkipTest
 from .. import errors
 from ..calls.backends import REFERENCE, use_backend
 from ..calls.op import Op
-from ..calls.overrides import current_overrides, override_kernels
+from ..calls.overrides import current_overrides, op_of, override_kernels
 from ..calls.state import fresh_state
 from ..model.linking import Kernel
+from ..model.signature import by_spec_name
 from ..sampling.calls import DrawnCall
 from .calls import Call, check_call, run_checked
 from .scope import without_deprecations
@@ -35,6 +36,15 @@ def example(node_class: Any) -> Callable[[Callable[[], None]], Callable[[], None
         return run
 
     return decorate
+
+
+def with_saved(function: Callable[..., object], /, **arguments: object) -> Any:
+    """As `function(**arguments)`, but the result has the saved outputs too."""
+    op = op_of(function)
+    signature = op.signature
+    inputs = {a.name: arguments.pop(a.param, None) for a in signature.inputs}
+    attrs = by_spec_name(arguments, signature.passed)
+    return op.call(*signature.in_spec_order(inputs, attrs))
 
 
 def check_raises(

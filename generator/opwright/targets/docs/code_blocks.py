@@ -31,6 +31,7 @@ _PAGE = _PageSpelling()
 def function_signature(op: OpView) -> str:
     parameters = [
         *declarations(op, _declare),
+        *([f"{op.names.rng}: RngLike = None"] if op.random else []),
         f"attrs: {op.class_name}.Attrs | None = None",
     ]
     return call_lines(

@@ -9,12 +9,14 @@ from .rule_wording import Wording
 _QUOTES = 3
 
 
-def for_function(op: OpView) -> str:
+def for_function(op: OpView, rng: str = "") -> str:
     width, wording = LINE_LENGTH - 4, _wording(op)
     arguments = [
         *(_describe_arg(wording, arg) for arg in op.inputs),
         *(f"{attr.python_name}: {_describe_attr(wording, attr)}" for attr in op.attrs),
     ]
+    if rng:
+        arguments.append(f"{rng}: A seed or a Generator. By default, a fresh seed.")
     if any(not attr.required for attr in op.attrs):
         arguments.append("attrs: The optional attrs together. A keyword beats it.")
     parts = [
@@ -22,7 +24,7 @@ def for_function(op: OpView) -> str:
         "" if op.deprecated is None else wrap(f"Deprecated. {op.deprecated}", width),
         wrap(op.description, width),
         _section("Args", arguments),
-        _section("Returns", (_describe_arg(wording, arg) for arg in op.outputs)),
+        _section("Returns", (_describe_arg(wording, arg) for arg in op.returned)),
         _section("Rules", _rules(wording)),
     ]
     return docstring("\n\n".join(filter(None, parts)), 4)

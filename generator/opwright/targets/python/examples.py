@@ -23,20 +23,31 @@ def resolve_example(
 ) -> ExampleView:
     example = op.spec.op.examples[index]
     calls = list(calls_of(example))
-    writer = _Writer(
-        {name for _, _, call in calls for name in _references_in(*call.inputs.values())}
-    )
-    statements = []
-    for location, name, call in calls:
-        callee = op if name is None else callees[name]
-        checked = op.spec.example_calls["examples", index, *location]
-        statements.append(writer.statement(call, callee, checked))
+    used = {
+        name for *_, call in calls for name in _references_in(*call.inputs.values())
+    }
+
+    def written_by(writer: _Writer) -> list[StatementView]:
+        return [
+            writer.statement(
+                call,
+                op if name is None else callees[name],
+                op.spec.example_calls["examples", index, *location],
+            )
+            for location, name, call in calls
+        ]
+
+    writer = _Writer(used, checks_saved=True)
+    statements = tested = written_by(writer)
+    if any(statement.returns_saved for statement in tested):
+        statements = written_by(_Writer(used, checks_saved=False))
     doc = example.doc.strip()
     return ExampleView(
         doc=doc,
         docstring=doc and docstring(wrap(doc, LINE_LENGTH - 10), 4),
         tolerance=example.tolerance,
         statements=statements,
+        tested=tested,
         imports=sorted(writer.imports),
     )
 
@@ -54,9 +65,10 @@ def _by_spec_name(
 
 
 class _Writer:
-    def __init__(self, referenced: set[object]) -> None:
+    def __init__(self, referenced: set[object], checks_saved: bool) -> None:
         self.imports: set[str] = set()
         self._referenced = referenced
+        self._checks_saved = checks_saved
         self._expressions: dict[object, str] = {}
 
     def statement(
@@ -96,9 +108,16 @@ class _Writer:
 
         results = results_of(op)
         expected = _by_spec_name(call.outputs, results)
+        saved = {name for name, arg in op.outputs.items() if arg.saved}
+        if not self._checks_saved:
+            expected = {k: value for k, value in expected.items() if k not in saved}
+        returns_saved = not saved.isdisjoint(expected)
+        outputs = {
+            k: v for k, v in names.outputs.items() if returns_saved or k not in saved
+        }
         target = ""
-        if self._referenced.union(expected).intersection(op.outputs):
-            target = self._bind(names, scope)
+        if self._referenced.union(expected).intersection(outputs):
+            target = self._bind(outputs, scope)
         checks = [
             CheckView(
                 self._expressions[name] if name in op.outputs else changed[name],
@@ -108,7 +127,9 @@ class _Writer:
             for name, value in expected.items()
         ]
         raises = call.raises if isinstance(call, Example) else None
-        return StatementView(target, names.function, arguments, checks, setup, raises)
+        return StatementView(
+            target, names.function, returns_saved, arguments, checks, setup, raises
+        )
 
     def _attr(self, callee: OpView, view: AttrView, given: Any) -> str:
         attr = callee.spec.signature.passed_by_name[view.name]
@@ -124,10 +145,10 @@ class _Writer:
         kept = (e for name, e in self._expressions.items() if name not in names.outputs)
         return Scope([*_MODULE_NAMES, *(each.partition(".")[0] for each in kept)])
 
-    def _bind(self, names: OpNames, scope: Scope) -> str:
-        single = len(names.outputs) == 1
-        target = scope.claim(next(iter(names.outputs.values())) if single else "out")
-        for name, field in names.outputs.items():
+    def _bind(self, outputs: Mapping[str, str], scope: Scope) -> str:
+        single = len(outputs) == 1
+        target = scope.claim(next(iter(outputs.values())) if single else "out")
+        for name, field in outputs.items():
             self._expressions[name] = target if single else f"{target}.{field}"
         return target
 

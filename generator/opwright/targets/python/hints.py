@@ -40,9 +40,9 @@ def output_hint(op: OpView, arg: ArgView, names: Spelling) -> str:
 
 
 def result_hint(op: OpView, names: Spelling) -> str:
-    if len(op.outputs) > 1:
+    if len(op.returned) > 1:
         return f"{op.class_name}.Outputs"
-    return output_hint(op, op.outputs[0], names) if op.outputs else "None"
+    return output_hint(op, op.returned[0], names) if op.returned else "None"
 
 
 def attr_hints(attr: AttrView, names: Spelling, numpy: bool = True) -> AttrHints:

@@ -89,6 +89,7 @@ def _module(
         for each in (call, node)
     ]
     parameters = list(declarations(op, arguments.declare))
+    call_arguments = ", ".join(map(tuple_of, call if attrs else call[:1]))
     since = "" if op.since is None else f", from version {op.since}"
     return ModuleView(
         parameters=parameters,
@@ -103,11 +104,25 @@ def _module(
         opcode=literal(op.name, rt),
         options=[f"rules={rules}"] * bool(rules) + define_options(options, rt),
         result_hint=result,
-        op_hint=f'"{result}"' if len(op.outputs) > 1 else result,
-        call_arguments=", ".join(map(tuple_of, call if attrs else call[:1])),
+        op_hint=f'"{result}"' if len(op.returned) > 1 else result,
+        call=_call(op, call_arguments),
+        call_arguments=call_arguments,
         node_arguments=", ".join(map(tuple_of, node)),
         decorators=deprecation_mark(op.deprecated, rt),
         docstring=docstring(f"The {op.name} op{since}.", 0),
         class_docstring=docstrings.for_class(op),
         function_docstring=docstrings.for_function(op),
+        numpy_docstring=(
+            docstrings.for_function(op, rng=op.names.rng) if op.random else ""
+        ),
     )
+
+
+def _call(op: OpView, arguments: str) -> str:
+    """The body of the op's function."""
+    call = f"_OP.call({arguments})"
+    if op.random:
+        call = f"_OP.call_with_rng({op.names.rng}, {arguments})"
+    if len(op.returned) < len(op.outputs):
+        call = f"_OP.without_saved({call})"
+    return f"return {call}" if op.returned else call

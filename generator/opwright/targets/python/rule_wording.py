@@ -49,6 +49,11 @@ class Wording:
             yield "It is changed in place, so it must be a writable array."
         if arg.values is not None:
             yield from self._elements(arg.values)
+        if arg.saved:
+            yield "It is saved for the gradient, and the function doesn't return it."
+        if arg.layout is not None:
+            like = self._code(self._op.names.input_params[arg.layout])
+            yield f"In a framework, its axes lie in memory in the order of {like}'s."
         if arg.when is not None:
             yield f"It is {self._code('None')} unless {self._code(arg.when)}."
 

@@ -1,6 +1,7 @@
 """The `python` target."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from ...render.target import Filters
 from ...resolve.file_names import fit_stem
@@ -13,6 +14,11 @@ from .view import PythonLibrary, PythonOp
 _PACKAGE_MODULES = ("_visitor", "_rt")
 
 
+def _names(ops: Iterable[OpView], private: bool) -> list[str]:
+    chosen = (op for op in ops if op.private == private)
+    return [name for op in chosen for name in (op.class_name, op.function_name)]
+
+
 def _sort_by_module(ops: Iterable[PythonOp]) -> list[PythonOp]:
     return sorted(ops, key=lambda op: module_key(op.module.name))
 
@@ -21,6 +27,8 @@ class PythonTarget:
     name = "python"
     is_built_in = True
     filters: Filters = {
+        "private_names": partial(_names, private=True),
+        "public_names": partial(_names, private=False),
         "sort_by_module": _sort_by_module,
         "sort_exports": sort_exports,
         "sort_members": sort_members,
@@ -48,9 +56,7 @@ class PythonTarget:
             PythonLibrary,
             ops,
             ops_by_module=_sort_by_module(newest),
-            exports=sorted(
-                n for op in newest for n in (op.class_name, op.function_name)
-            ),
+            exports=sorted(_names(newest, private=False)),
         )
 
     def file_stem(self, op: OpView) -> str:

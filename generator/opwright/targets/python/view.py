@@ -54,6 +54,8 @@ class StatementView:
     target: str
     """The variable that takes the result; empty if none does."""
     function: str
+    returns_saved: bool
+    """Whether it needs saved outputs too, which only a test can get."""
     arguments: Sequence[str]
     checks: Sequence[CheckView]
     setup: Sequence[str]
@@ -67,6 +69,8 @@ class ExampleView:
     docstring: str
     tolerance: float | None
     statements: Sequence[StatementView]
+    tested: Sequence[StatementView]
+    """The same, but they check saved outputs too."""
     imports: Sequence[str]
     """The import statements for `np` and `ml_dtypes`, where those are used."""
 
@@ -91,6 +95,7 @@ class ModuleView(MayBeLazy):
     node_merge: str
     result_hint: str
     op_hint: str
+    call: str
     call_arguments: str
     node_arguments: str
     decorators: Sequence[str]
@@ -98,6 +103,8 @@ class ModuleView(MayBeLazy):
     docstring: str
     class_docstring: str
     function_docstring: str
+    numpy_docstring: str
+    """Empty unless the numpy function has a parameter that other targets' lack."""
 
 
 @dataclass(frozen=True)
