@@ -12,14 +12,22 @@ inputs:
     doc: The shape of the images that were pooled.
   grad:
     dtype: T
-    shape: [_, _, _, _]
+    shape: {by: data_format, cases: {NHWC: [N, OH, OW, C], NCHW: [N, C, OH, OW]}}
     doc: The gradient with respect to the means.
 outputs:
   output:
     shape: orig_input_shape.value
     doc: The gradient with respect to the images.
+let:
+  H: orig_input_shape.value[first]
+  W: orig_input_shape.value[first + 1]
+requires:
+  - min(orig_input_shape.value) >= 0
+  - that: orig_input_shape.value[0] == N and orig_input_shape.value[channels] == C
+    else: the gradient must have the batch size and the channels in orig_input_shape
+  - that: OH == rows and OW == columns
+    else: the gradient must have the shape of the pool's output
 kernel: opwright_kernels.convolution.pooling_gradients:avg_pool_grad
-shape_function: opwright_kernels.convolution.pooling_shapes:avg_pool_grad
 gradient:
   value: null
   grad: >-

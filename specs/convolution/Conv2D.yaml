@@ -1,5 +1,5 @@
 name: Conv2D
-extends: _convolution_2d
+extends: [_grouped_2d, _fitting_windows_2d, _filled_filter_2d]
 summary: Slides a bank of filters over a batch of images.
 description: |
   With strides `s`, dilations `d` and the input padded with zeros,
@@ -14,18 +14,18 @@ description: |
 inputs:
   input:
     dtype: T
-    shape: [_, _, _, _]
+    shape: {by: data_format, cases: {NHWC: [N, H, W, C], NCHW: [N, C, H, W]}}
     doc: The images, laid out as `data_format` says.
   filter:
     dtype: T
-    shape: [_, _, _, _]
+    shape: [FH, FW, G, K]
     doc: The weights, by height, width, input channel within a group, and output channel.
 outputs:
   output:
     dtype: T
+    shape: {by: data_format, cases: {NHWC: [N, rows, columns, K], NCHW: [N, K, rows, columns]}}
     doc: One value for each window and output channel, in the layout of `input`.
 kernel: opwright_kernels.convolution.conv2d:conv2d
-shape_function: opwright_kernels.convolution.conv2d_shapes:conv2d
 gradient:
   input: >-
     lib.conv2d_backprop_input(input.shape, filter, grad(output), strides=strides,

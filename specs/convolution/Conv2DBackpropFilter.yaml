@@ -1,32 +1,15 @@
 name: Conv2DBackpropFilter
-extends: _convolution_2d
+extends: [_grouped_2d, _fitting_windows_2d, _filled_filter_2d, _filter_gradient_2d]
 summary: Computes the gradient of `Conv2D` with respect to its filter.
-description: |
-  Each window of `input` is multiplied by the value of `out_backprop` that came from it, and
-  the products are added up. The attrs are those of the forward convolution.
-inputs:
-  input:
-    dtype: T
-    shape: [_, _, _, _]
-    doc: The convolution's input.
-  filter_sizes:
-    dtype: int32
-    shape: [4]
-    doc: The shape of the convolution's filter.
-  out_backprop:
-    dtype: T
-    shape: [_, _, _, _]
-    doc: The gradient with respect to the convolution's output.
-outputs:
-  output:
-    dtype: T
-    shape: filter_sizes.value
-    doc: The gradient with respect to the convolution's filter.
 attrs:
   T:
     choices: [floats]
+let:
+  G: filter_sizes.value[2]
+requires:
+  - that: K == filter_sizes.value[3]
+    else: the gradient must have the filter's output channels
 kernel: opwright_kernels.convolution.filter_gradient:conv2d_backprop_filter
-shape_function: opwright_kernels.convolution.conv2d_shapes:conv2d_backprop_filter
 gradient:
   input: >-
     lib.conv2d_backprop_input(input.shape, grad(output), out_backprop, strides=strides,

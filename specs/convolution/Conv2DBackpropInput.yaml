@@ -1,5 +1,5 @@
 name: Conv2DBackpropInput
-extends: _convolution_2d
+extends: [_input_sizes_2d, _grouped_2d, _fitting_windows_2d]
 summary: Computes the gradient of `Conv2D` with respect to its input.
 description: |
   Each value of `out_backprop` is multiplied by the filter and added to the window that it
@@ -8,24 +8,34 @@ description: |
 inputs:
   input_sizes:
     dtype: int32
-    shape: [_]
+    shape: [L]
     doc: >-
       The shape of the convolution's input, in the order of `data_format`, or only its
       height and width.
   filter:
     dtype: T
-    shape: [_, _, _, _]
+    shape: [FH, FW, G, K]
     doc: The convolution's weights, laid out as for `Conv2D`.
   out_backprop:
     dtype: T
-    shape: [_, _, _, _]
+    shape: {by: data_format, cases: {NHWC: [N, OH, OW, K], NCHW: [N, K, OH, OW]}}
     doc: The gradient with respect to the convolution's output.
 outputs:
   output:
     dtype: T
+    shape: {by: data_format, cases: {NHWC: [batch, H, W, C], NCHW: [batch, C, H, W]}}
     doc: The gradient with respect to the convolution's input.
+let:
+  batch: N if L == 2 else same(N, input_sizes.value[0])
+  H: input_sizes.value[0 if L == 2 else first]
+  W: input_sizes.value[1 if L == 2 else first + 1]
+  C: G if L == 2 else input_sizes.value[channels]
+requires:
+  - that: L == 2 or input_sizes.value[0] == N
+    else: the gradient must have the batch size in input_sizes
+  - that: OH == rows and OW == columns
+    else: the gradient must have the shape of the convolution's output
 kernel: opwright_kernels.convolution.transposed:conv2d_backprop_input
-shape_function: opwright_kernels.convolution.conv2d_shapes:conv2d_backprop_input
 gradient:
   filter: >-
     lib.conv2d_backprop_filter(grad(output), filter.shape, out_backprop, strides=strides,

@@ -1,5 +1,5 @@
 name: DepthwiseConv2dNative
-extends: _convolution_2d
+extends: [_depthwise_2d, _fitting_windows_2d]
 summary: Convolves each channel of a batch of images with filters of its own.
 description: |
   With `M` filters per channel, strides `s`, dilations `d` and the input padded with zeros,
@@ -10,22 +10,18 @@ description: |
 inputs:
   input:
     dtype: T
-    shape: [_, _, _, _]
+    shape: {by: data_format, cases: {NHWC: [N, H, W, C], NCHW: [N, C, H, W]}}
     doc: The images, laid out as `data_format` says.
   filter:
     dtype: T
-    shape: [_, _, _, _]
+    shape: [FH, FW, C, M]
     doc: The weights, by height, width, input channel, and filter within that channel.
 outputs:
   output:
     dtype: T
+    shape: {by: data_format, cases: {NHWC: [N, rows, columns, C*M], NCHW: [N, C*M, rows, columns]}}
     doc: The filtered images, with `M` channels for each one of `input`.
-attrs:
-  T:
-    choices: [floats]
-  use_cudnn_on_gpu: null
 kernel: opwright_kernels.convolution.conv2d:depthwise_conv2d
-shape_function: opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d
 gradient:
   input: >-
     lib.depthwise_conv2d_native_backprop_input(input.shape, filter, grad(output),

@@ -1,10 +1,12 @@
 name: DepthwiseConv2dNativeBackpropFilter
-extends: Conv2DBackpropFilter
+extends: [_depthwise_2d, _fitting_windows_2d, _filter_gradient_2d]
 summary: Computes the gradient of `DepthwiseConv2dNative` with respect to its filter.
-attrs:
-  use_cudnn_on_gpu: null
+requires:
+  - that: filter_sizes.value[2] == C
+    else: the filter must have the channels of input
+  - that: K == C * filter_sizes.value[3]
+    else: the gradient must have a channel for each filter
 kernel: opwright_kernels.convolution.filter_gradient:depthwise_conv2d_backprop_filter
-shape_function: opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d_backprop_filter
 gradient:
   input: >-
     lib.depthwise_conv2d_native_backprop_input(input.shape, grad(output), out_backprop,

@@ -1,24 +1,37 @@
 name: DepthwiseConv2dNativeBackpropInput
-extends: Conv2DBackpropInput
+extends: [_depthwise_2d, _fitting_windows_2d]
 summary: Computes the gradient of `DepthwiseConv2dNative` with respect to its input.
 description: |
   Each value of `out_backprop` is multiplied by its channel's filter and added to the window
   that it came from. The attrs are those of the forward convolution.
 inputs:
   input_sizes:
+    dtype: int32
     shape: [4]
     doc: The shape of the convolution's input, in the order of `data_format`.
   filter:
+    dtype: T
+    shape: [FH, FW, C, M]
     doc: The convolution's weights, laid out as for `DepthwiseConv2dNative`.
+  out_backprop:
+    dtype: T
+    shape: {by: data_format, cases: {NHWC: [N, OH, OW, C*M], NCHW: [N, C*M, OH, OW]}}
+    doc: The gradient with respect to the convolution's output.
 outputs:
   output:
+    dtype: T
     shape: input_sizes.value
-attrs:
-  T:
-    choices: [floats]
-  use_cudnn_on_gpu: null
+    doc: The gradient with respect to the convolution's input.
+let:
+  H: input_sizes.value[first]
+  W: input_sizes.value[first + 1]
+requires:
+  - min(input_sizes.value) >= 0
+  - that: input_sizes.value[0] == N and input_sizes.value[channels] == C
+    else: the sizes must give the gradient's batch size and the filter's channels
+  - that: OH == rows and OW == columns
+    else: the gradient must have the shape of the convolution's output
 kernel: opwright_kernels.convolution.transposed:depthwise_conv2d_backprop_input
-shape_function: opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d_backprop_input
 gradient:
   filter: >-
     lib.depthwise_conv2d_native_backprop_filter(grad(output), filter.shape, out_backprop,

@@ -1,5 +1,5 @@
 name: MaxPool
-extends: [_float_operands, _max_pool_windows]
+extends: [_float_operands, _max_pool_windows, _fitting_windows_2d]
 summary: Takes the largest value in each window of a batch of images.
 description: |
   Padding and NaN are skipped, and a window of pixels never gives less than the dtype's
@@ -11,10 +11,19 @@ description: |
 inputs:
   input:
     dtype: T
+    shape:
+      by: data_format
+      cases: {NHWC: [N, H, W, C], NCHW: [N, C, H, W], NCHW_VECT_C: [N, C, H, W, V]}
     doc: The images, laid out as `data_format` says.
 outputs:
   output:
     dtype: T
+    shape:
+      by: data_format
+      cases:
+        NHWC: [N, rows, columns, C // depth]
+        NCHW: [N, C // depth, rows, columns]
+        NCHW_VECT_C: [N, C // depth, rows, columns, V]
     doc: Each window's maximum, in the layout of `input`.
 attrs:
   T:
@@ -22,8 +31,10 @@ attrs:
     choices: [floats, ints, uint8, uint16, qint8]
     kernel_dtypes: [floats, ints, uint8, uint16]
     default: float32
+requires:
+  - that: data_format != 'NCHW_VECT_C' or V in (4, 32)
+    else: the last axis must hold 4 or 32 channels
 kernel: opwright_kernels.convolution.pooling:max_pool
-shape_function: opwright_kernels.convolution.pooling_shapes:max_pool
 gradient:
   input: >-
     lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides,

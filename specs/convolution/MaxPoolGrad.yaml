@@ -1,18 +1,10 @@
 name: MaxPoolGrad
-extends: _max_pool_windows
+extends: [_max_pool_windows, _pooled_images]
 summary: Computes the gradient of `MaxPool`.
 description: |
   Each value of `grad` is added to the place of its window's maximum. Of equal maxima, the
   first in row-major order takes it. The attrs are those of the forward op.
 inputs:
-  orig_input:
-    dtype: T
-    shape: [_, _, _, _]
-    doc: The images that were pooled.
-  orig_output:
-    dtype: T
-    shape: [_, _, _, _]
-    doc: The maxima. Only their shape is used.
   grad:
     dtype: T
     shape: orig_output.shape
@@ -31,7 +23,6 @@ attrs:
     choices: [NHWC, NCHW]
     doc: The order of the axes, which are batch, height, width and channels.
 kernel: opwright_kernels.convolution.pooling_gradients:max_pool_grad
-shape_function: opwright_kernels.convolution.pooling_shapes:max_pool_grad
 gradient:
   orig_input: 0
   orig_output: 0

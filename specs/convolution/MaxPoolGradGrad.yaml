@@ -1,25 +1,17 @@
 name: MaxPoolGradGrad
-extends: AvgPool
+extends: [_plain_pool_windows, _channel_windows, _pooled_images]
 summary: Computes the gradient of `MaxPoolGrad` with respect to its `grad`.
 description: |
   Each window takes the value that `grad` has in the place of the window's first maximum. The
   attrs are those of `MaxPool`.
 inputs:
-  value: null
-  orig_input:
-    dtype: T
-    shape: [_, _, _, _]
-    doc: The images that were pooled.
-  orig_output:
-    dtype: T
-    shape: [_, _, _, _]
-    doc: The maxima. Only their shape is used.
   grad:
     dtype: T
     shape: orig_input.shape
     doc: The gradient with respect to the output of `MaxPoolGrad`.
 outputs:
   output:
+    dtype: T
     shape: orig_output.shape
     doc: One value of `grad` for each window.
 attrs:
@@ -30,9 +22,7 @@ attrs:
   T:
     choices: [floats, ints, uints]
 kernel: opwright_kernels.convolution.pooling_gradients:max_pool_grad_grad
-shape_function: opwright_kernels.convolution.pooling_shapes:max_pool_grad
 gradient:
-  value: null
   orig_input: 0
   orig_output: 0
   grad: >-

@@ -1,3 +1,4 @@
+extends: [_windows_2d, _explicit_padding_2d]
 attrs:
   T:
     type: dtype
@@ -36,7 +37,11 @@ attrs:
     doc: >-
       The distance between the filter's taps along each axis, in the order of
       `data_format`. The entries for the batch and the channels must be 1.
+# Each op gives the filter's size `FH` and `FW`.
+let:
+  extents: ((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1] + 1)
 requires:
-  - min(strides) >= 1
-  - min(dilations) >= 1
-  - len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)
+  - min(dilations) >= 1 and max(dilations) <= 2147483647
+  - that: dilations[0] == 1 and dilations[channels] == 1
+    else: the dilations must be 1 for the batch and the channels
+    raises: UnimplementedError

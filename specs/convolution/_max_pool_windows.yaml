@@ -1,3 +1,4 @@
+extends: [_pool_2d, _explicit_padding_2d, _channel_windows]
 attrs:
   ksize:
     type: list(int)
@@ -27,5 +28,8 @@ attrs:
       The order of the axes, which are batch, height, width and channels. `NCHW_VECT_C` is
       `NCHW` with runs of 4 or 32 channels moved to a fifth axis.
 requires:
-  - len(ksize) == 4 and min(ksize) >= 1
-  - len(strides) == 4 and min(strides) >= 1
+  - that: all(n < extents[i // 2] for i, n in enumerate(pads))
+    else: the padding must be smaller than the window
+  - that: depth == 1 or padding != 'EXPLICIT'
+    else: a window over channels can have no explicit padding
+    raises: UnimplementedError

@@ -373,11 +373,6 @@ ELEMENTS = [
         lambda case: np.abs(case.call.inputs["y"].astype(complex)) > 1e37,
     ),
     Difference(
-        "Conv2DBackpropInput",
-        "a filter that isn't finite meets the zeros beyond the border",
-        _spread_by("ours", "filter"),
-    ),
-    Difference(
         "Log1p",
         "the logarithm of a complex zero has an imaginary part of 0, not NaN",
         lambda case: (case.call.inputs["x"] == -1)

@@ -14,14 +14,13 @@ from opwright_runtime.execution.fusing import register_fusion
 from ..cpu.jit import readable
 from ..cpu.layouts import from_channels_last, to_channels_last, working_dtype
 from ..cpu.memory import allocate, allocate_aligned
-from .conv2d_shapes import read_slidings
 from .dense import DenseSums
 from .depthwise import DepthwiseSums
 from .epilogue import Epilogue, Finish, finish_block
 from .filters import lay_out
 from .fusion import fuse_convolution
 from .packed import PackedSums, can_pack
-from .windows import Pads, Windows, from_nhwc, to_nhwc
+from .windows import Pads, Windows, from_nhwc, read_slidings, to_nhwc
 
 _NO_PADS = ((0, 0), (0, 0))
 
@@ -112,7 +111,7 @@ def prepare_conv2d(
     epilogue: Epilogue | None = None,
     **attrs: Any,
 ) -> Convolution:
-    """Conv2D with all its `attrs`, on arguments that have passed its shape function.
+    """Conv2D with all its `attrs`, on arguments that have passed its rules.
 
     `extra_pads` are zeros around the input, as if from a Pad before the op: the op's
     own padding comes on top. `input_shape` is without them.

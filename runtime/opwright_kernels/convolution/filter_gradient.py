@@ -11,7 +11,7 @@ from ..cpu.layouts import to_channels_last, working_dtype
 from ..cpu.memory import allocate
 from ..cpu.summation import wide_sum
 from ..linear_algebra.matmul import matrix_product
-from .conv2d_shapes import read_slidings
+from .windows import read_slidings
 
 
 def conv2d_backprop_filter(

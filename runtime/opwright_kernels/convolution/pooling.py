@@ -12,8 +12,7 @@ from ..cpu.layouts import from_channels_last, to_channels_last, working_dtype
 from ..cpu.memory import allocate
 from ..cpu.spinning import shared
 from ..cpu.threads import run_spans
-from .pooling_shapes import Pooling, read_pooling
-from .windows import Windows
+from .windows import Pooling, Windows, read_pooling
 
 
 def max_pool(input: Array, **attrs: Any) -> Array:

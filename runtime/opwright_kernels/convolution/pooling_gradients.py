@@ -11,8 +11,7 @@ from opwright_runtime.arrays.dtypes import Array
 from ..cpu.layouts import from_channels_last, to_channels_last
 from ..cpu.memory import allocate
 from ..cpu.widening import widen
-from .pooling_shapes import Pooling, read_pooling
-from .windows import Windows, to_nhwc
+from .windows import Pooling, Windows, read_pooling, to_nhwc
 
 _Index = tuple[slice, ...]
 _ALL = slice(None)

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from opwright_runtime.arrays.dtypes import Array
 
 from ..cpu.layouts import from_channels_last, to_channels_last, working_dtype
 from ..cpu.memory import allocate
 from .conv2d import Convolution
-from .conv2d_shapes import full_input_sizes, read_slidings
-from .windows import Windows
+from .windows import Windows, read_slidings, to_nhwc
 
 
 class _Phase(NamedTuple):
@@ -28,22 +29,30 @@ def conv2d_backprop_input(
     input_sizes: Array, filter: Array, out_backprop: Array, **attrs: Any
 ) -> Array:
     data_format, working = attrs["data_format"], working_dtype(filter.dtype)
-    shape = full_input_sizes(
-        input_sizes.tolist(), filter.shape, out_backprop.shape, data_format
-    )
+    if len(input_sizes) == 4:
+        shape = to_nhwc(input_sizes.tolist(), data_format)
+    else:
+        shape = (len(out_backprop), *input_sizes.tolist(), filter.shape[2])
     result = allocate(shape, working)
     result.fill(0)
     if result.size and filter.size and out_backprop.size:
         gradients = to_channels_last(out_backprop, data_format, working)
         weights = _swap_channels(filter.astype(working, copy=False), shape[3])
         down, across = read_slidings(**attrs)
+        # A phase multiplies its taps by the zeros past the border, which is only
+        # harmless if the taps are finite.
+        is_finite = np.isfinite(weights).all()
+        split = _phases if is_finite else _single_taps
         for rows, columns in product(
-            _phases(down.place(shape[1], filter.shape[0]), shape[1]),
-            _phases(across.place(shape[2], filter.shape[1]), shape[2]),
+            split(down.place(shape[1], filter.shape[0]), shape[1]),
+            split(across.place(shape[2], filter.shape[1]), shape[2]),
         ):
             taps = weights[rows.taps, columns.taps]
             convolve = Convolution(gradients.shape, taps, rows.windows, columns.windows)
-            result[:, rows.positions, columns.positions] = convolve(gradients)
+            if is_finite:
+                result[:, rows.positions, columns.positions] = convolve(gradients)
+            else:
+                result[:, rows.positions, columns.positions] += convolve(gradients)
     return from_channels_last(result, data_format, filter.dtype)
 
 
@@ -76,3 +85,11 @@ def _phases(forward: Windows, size: int) -> Iterator[_Phase]:
         )
         taps = slice(last_tap, None, -tap_step)
         yield _Phase(slice(start, None, stride), taps, windows)
+
+
+def _single_taps(forward: Windows, size: int) -> Iterator[_Phase]:
+    """Each tap with just the positions that it reaches. Those of two taps may overlap."""
+    for tap, windows, positions in forward.reaches(size):
+        number = windows.stop - windows.start
+        reading = Windows(number, taps=1, stride=1, dilation=1, first=windows.start)
+        yield _Phase(positions, slice(tap, tap + 1), reading)

@@ -33,7 +33,7 @@ class _Geometry:
         pads = None if padding == "SAME" else (0, 0)
         steps, gaps = _spatial(strides, data_format), _spatial(dilations, data_format)
         self._windows = [
-            Sliding("extent", step, gap, pads).place(size, count)
+            Sliding(step, gap, pads).place(size, count)
             for size, count, step, gap in zip(
                 self._sizes, taps, steps, gaps, strict=True
             )
@@ -43,23 +43,9 @@ class _Geometry:
 
     def taps(self) -> Iterator[tuple[tuple[int, ...], _Box, _Box]]:
         """Each tap, with the inputs that it reads and the outputs that they go to."""
-        for axes in product(*map(_taps_along, self._windows, self._sizes)):
-            tap, inputs, outputs = zip(*axes, strict=True)
+        for axes in product(*map(Windows.reaches, self._windows, self._sizes)):
+            tap, outputs, inputs = zip(*axes, strict=True)
             yield tap, (slice(None), *inputs), (slice(None), *outputs)
-
-
-def _taps_along(windows: Windows, size: int) -> Iterator[tuple[int, slice, slice]]:
-    number, taps, stride, dilation, first = windows
-    lowest = max(-((first + (number - 1) * stride) // dilation), 0)
-    for tap in range(lowest, min(taps, (size - 1 - first) // dilation + 1)):
-        offset = first + tap * dilation
-        start = max(-(offset // stride), 0)
-        stop = min(number, (size - 1 - offset) // stride + 1)
-        if start < stop:
-            last = offset + (stop - 1) * stride
-            yield tap, slice(offset + start * stride, last + 1, stride), slice(
-                start, stop
-            )
 
 
 def _spatial(values: Sequence[int], data_format: str) -> Sequence[int]:

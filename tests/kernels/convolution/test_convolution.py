@@ -98,6 +98,33 @@ def test_backprop_input_is_the_adjoint_of_the_convolution():
         assert (dx * case.x).sum(dtype=float) == (dy * case.y).sum(dtype=float), seed
 
 
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("depthwise", [False, True])
+def test_a_tap_that_is_not_finite_spoils_only_what_it_reaches(bad, depthwise):
+    backprop = ops.conv2d_backprop_input
+    for seed in range(30):
+        case = Case(seed, "float32", depthwise)
+        filter, dy = case.filter, np.abs(whole_numbers(case.rng, case.y.shape)) + 1
+        if depthwise:
+            backprop = ops.depthwise_conv2d_native_backprop_input
+            filter = filter.reshape(*filter.shape[:2], case.channels, -1)
+        chosen = np.zeros_like(filter)
+        chosen.flat[case.rng.integers(filter.size)] = 1
+        reached = backprop(case.x.shape, chosen, dy, **case.attrs) > 0
+        wanted = np.where(
+            reached, bad, backprop(case.x.shape, filter, dy, **case.attrs)
+        )
+        got = backprop(case.x.shape, np.where(chosen, bad, filter), dy, **case.attrs)
+        np.testing.assert_array_equal(got, wanted, str(seed))
+
+
+def test_a_last_tap_of_nan_leaves_the_first_pixel_alone():
+    filter, dy = np.float32([1, 2, np.nan]), np.float32([1, 10]).reshape(1, 1, 2, 1)
+    attrs = PLAIN | {"padding": "VALID"}
+    dx = ops.conv2d_backprop_input([1, 4], filter.reshape(1, 3, 1, 1), dy, **attrs)
+    np.testing.assert_array_equal(dx.ravel(), [1, 12, np.nan, np.nan])
+
+
 def test_backprop_input_takes_height_and_width_alone():
     filter, dy = np.ones((1, 1, 3, 1), "float32"), np.ones((2, 1, 2, 2), "float32")
     dx = ops.conv2d_backprop_input(
@@ -203,20 +230,20 @@ def test_empty_cases_as_in_tensorflow(input_shape, filter_shape, stride, wanted)
 @pytest.mark.parametrize(
     ("filter_shape", "attrs", "message"),
     [
-        ((1, 1, 3, 1), {}, "multiple of filter's 3 input channels, got 4"),
-        ((1, 1, 2, 3), {}, "multiple of the 2 groups, got 3"),
+        ((1, 1, 3, 1), {}, "C = 4 .* G = 3 .* multiple of the filter's input"),
+        ((1, 1, 2, 3), {}, "K = 3 .* multiple of the groups"),
         ((1, 1, 0, 1), {}, "filter must have an input channel"),
         ((0, 1, 4, 1), {}, "filter must have a height and a width"),
-        ((4, 1, 4, 1), {"padding": "VALID"}, "height must fit .* got 4 and 2"),
+        ((4, 1, 4, 1), {"padding": "VALID"}, "height must fit"),
         ((1, 1, 4, 1), {"strides": [1, 1]}, "strides must be a list of 4"),
         ((1, 1, 4, 1), {"strides": [1, 0, 1, 1]}, r"min\(strides\) >= 1"),
-        ((1, 1, 4, 1), {"dilations": [1, 2**62, 1, 1]}, "dilations must be from 1 to"),
+        ((1, 1, 4, 1), {"dilations": [1, 2**62, 1, 1]}, "<= 2147483647"),
         ((1, 1, 4, 1), {"explicit_paddings": [0] * 8}, "0] and padding = 'SAME'"),
         ((1, 1, 4, 1), {"padding": "EXPLICIT"}, "8 if padding == 'EXPLICIT'"),
         (
             (1, 1, 4, 1),
             {"padding": "EXPLICIT", "explicit_paddings": [1] * 8},
-            "must be 0 for the batch and the channels",
+            "the batch and the channels can't be padded",
         ),
     ],
 )
@@ -228,16 +255,17 @@ def test_conv2d_refuses(filter_shape, attrs, message):
 
 def test_depthwise_refuses_a_filter_for_other_channels():
     x = np.ones((1, 2, 2, 4), "float32")
-    with pytest.raises(errors.InvalidArgumentError, match="the 4 channels of input"):
+    with pytest.raises(errors.InvalidArgumentError, match=r"C = 4 \(from input\)"):
         ops.depthwise_conv2d_native(x, x, **PLAIN)
 
 
 @pytest.mark.parametrize(
     ("sizes", "message"),
     [
-        ([1, 2, 2], "input_sizes must have 4 entries, or 2"),
-        ([1, -2, 2, 1], "input_sizes must not be negative"),
-        ([1, 3, 2, 1], r"convolution's shape \[1, 3, 2, 1\], got \[1, 2, 2, 1\]"),
+        ([1, 2, 2], "there must be 4 sizes, or 2"),
+        ([1, -2, 2, 1], r"min\(input_sizes.value\) >= 0"),
+        ([1, 3, 2, 1], "OH = 2 .* rows = 3.* convolution's output"),
+        ([2, 2, 2, 1], "must have the batch size in input_sizes"),
     ],
 )
 def test_backprop_input_refuses(sizes, message):

@@ -10,7 +10,7 @@ from tests.workspace import Workspace
 SPECS = {
     "Conv": """
         inputs: {images: {dtype: float32}, weights: {dtype: float32}}
-        outputs: {y: {dtype: float32}}
+        outputs: {y: {dtype: float32, shape: images.shape}}
         attrs:
           steps: {type: list(int), default: [1, 1, 1, 1], python_name: strides}
           border: {type: string, default: SAME, python_name: padding}
@@ -18,13 +18,11 @@ SPECS = {
           layout: {type: string, default: NHWC, python_name: data_format}
           gaps: {type: list(int), default: [1, 1, 1, 1], python_name: dilations}
         kernel: opwright_kernels.convolution.conv2d:conv2d
-        shape_function: opwright_kernels.convolution.conv2d_shapes:conv2d
     """,
     "Layer": """
         extends: Conv
         inputs: {weights: null}
         attrs: {filter: {type: tensor}}
-        shape_function: null
     """,
     "Bias": """
         inputs: {x: {dtype: float32, shape: [...]}, b: {dtype: T}}

@@ -113,14 +113,18 @@ def test_empty_images(op, shape):
         (
             {"ksize": [1, 1, 1, 3], "strides": [1, 1, 1, 3]},
             errors.UnimplementedError,
-            "must divide the channel axis of 4, got 3",
+            "C = 4 .* depth = 3.* must divide the channel axis",
         ),
         (
             {"padding": "EXPLICIT", "explicit_paddings": [0, 0, 1, 0, 0, 0, 0, 0]},
             errors.InvalidArgumentError,
-            "smaller than the 1 by 1 window",
+            "smaller than the window",
         ),
-        ({"data_format": "NCHW_VECT_C"}, errors.InvalidArgumentError, "rank 5"),
+        (
+            {"data_format": "NCHW_VECT_C"},
+            errors.InvalidArgumentError,
+            r"\[N, C, H, W, V\]",
+        ),
     ],
 )
 def test_max_pool_refuses(attrs, error, message):
