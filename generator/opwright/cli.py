@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import check, diff, docs, generate, graph, import_, init
+from .commands import check, diff, docs, generate, graph, import_, init, upgrade
 from .diagnostics import UserError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app.add_typer(import_.app, name="import")
 app.add_typer(docs.app, name="docs")
 app.command()(init.init)
 app.command()(init.schema)
+app.command()(upgrade.upgrade)
 app.add_typer(graph.app, name="graph")
 
 

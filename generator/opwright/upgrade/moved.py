@@ -1,8 +1,12 @@
 """What became of the bundled functions that specs of earlier releases link to."""
 
-_OLD_PACKAGE = "opwright_runtime.kernels."
+from typing import NamedTuple
 
-# A `module:function` entry wins over its module's.
+_OLD_PACKAGE = "opwright_runtime.kernels."  # version 0.1
+_PACKAGE = "opwright_kernels."
+
+# From a name in the old package to one in today's. A `module:function` entry wins over
+# its module's.
 MOVED = {
     "activations": "activations.elementwise",
     "activations:bias_add": "activations.bias:bias_add",
@@ -78,8 +82,22 @@ MOVED = {
     "widening": "cpu.widening",
 }
 
-# The op whose rules took the place of each shape function.
+# The op whose rules took the place of each shape function, in either package.
 REPLACED = {
+    "convolution.conv2d_shapes:conv2d": "Conv2D",
+    "convolution.conv2d_shapes:conv2d_backprop_filter": "Conv2DBackpropFilter",
+    "convolution.conv2d_shapes:conv2d_backprop_input": "Conv2DBackpropInput",
+    "convolution.conv2d_shapes:depthwise_conv2d": "DepthwiseConv2dNative",
+    "convolution.conv2d_shapes:depthwise_conv2d_backprop_filter": (
+        "DepthwiseConv2dNativeBackpropFilter"
+    ),
+    "convolution.conv2d_shapes:depthwise_conv2d_backprop_input": (
+        "DepthwiseConv2dNativeBackpropInput"
+    ),
+    "convolution.pooling_shapes:avg_pool": "AvgPool",
+    "convolution.pooling_shapes:avg_pool_grad": "AvgPoolGrad",
+    "convolution.pooling_shapes:max_pool": "MaxPool",
+    "convolution.pooling_shapes:max_pool_grad": "MaxPoolGrad",
     "shapes.blocks:depth_to_space": "DepthToSpace",
     "shapes.blocks:space_to_depth": "SpaceToDepth",
     "shapes.borders:mirror_pad": "MirrorPad",
@@ -130,6 +148,25 @@ REPLACED = {
     "shapes.slicing:slice_box": "Slice",
 }
 
+# MaxPoolGradGrad shared this one, and its last input and its output have other shapes.
+_CHECKED_INPUTS = {"convolution.pooling_shapes:max_pool_grad": 2}
+
+
+class Replacement(NamedTuple):
+    """The bundled op whose rules do the work of a shape function that has gone."""
+
+    op: str
+    checked_inputs: int | None
+    """If set, the function checked only that many inputs, and gave no shape."""
+
+
+def replacement_for(reference: str) -> Replacement | None:
+    reference = current_reference(reference)
+    name = reference.removeprefix(_OLD_PACKAGE).removeprefix(_PACKAGE)
+    if name == reference or name not in REPLACED:
+        return None
+    return Replacement(REPLACED[name], _CHECKED_INPUTS.get(name))
+
 
 def current_reference(reference: str) -> str:
     """Today's `module:function` for one that has moved. Any other stays as it is."""
@@ -138,7 +175,7 @@ def current_reference(reference: str) -> str:
     if old == reference or old in REPLACED:
         return reference
     if old in MOVED:
-        return f"opwright_kernels.{MOVED[old]}"
+        return f"{_PACKAGE}{MOVED[old]}"
     if module in MOVED:
-        return f"opwright_kernels.{MOVED[module]}:{name}"
+        return f"{_PACKAGE}{MOVED[module]}:{name}"
     return reference
