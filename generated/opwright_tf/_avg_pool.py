@@ -12,10 +12,27 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "AvgPool",
     dialect,
     inputs=[
-        rt.Arg("value", "T", shape=["_", "_", "_", "_"]),
+        rt.Arg(
+            "value",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "H", "W", "C"], "NCHW": ["N", "C", "H", "W"]},
+            ),
+        ),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {
+                    "NHWC": ["N", "rows", "columns", "C"],
+                    "NCHW": ["N", "C", "rows", "columns"],
+                },
+            ),
+        ),
     ],
     attrs=[
         rt.Attr("ksize", "list(int)", minimum=4),
@@ -25,24 +42,144 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        let={
+            "first": "1 if data_format == 'NHWC' else 2",
+            "channels": "3 if data_format == 'NHWC' else 1",
+            "steps": "strides[first:first + 2]",
+            "padded": "(H, W)",
+            "rows": "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]",
+            "columns": "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]",
+            "extents": "ksize[first:first + 2]",
+        },
         requires=[
-            rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
-            rt.Require("len(strides) == 4 and min(strides) >= 1"),
+            rt.Require(
+                "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647"
+            ),
+            rt.Require(
+                "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647"
+            ),
+            rt.Require(
+                "ksize[0] == 1 and strides[0] == 1",
+                "the window's size and stride must be 1 for the batch",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]",
+                "the window's height must fit in the image's",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]",
+                "the window's width must fit in the image's",
+            ),
+            rt.Require(
+                "ksize[channels] == 1",
+                "the window's size must be 1 for the channels",
+                raises="UnimplementedError",
+            ),
         ],
         gradient={
             "value": "lib.avg_pool_grad(value.shape, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)"
         },
         trees={
-            "len(ksize) == 4 and min(ksize) >= 1": (
-                "and",
-                ("==", ("len", "ksize"), 4),
-                (">=", ("min", "ksize"), 1),
+            "1 if data_format == 'NHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                1,
+                2,
             ),
-            "len(strides) == 4 and min(strides) >= 1": (
+            "3 if data_format == 'NHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                3,
+                1,
+            ),
+            "strides[first:first + 2]": (
+                "slice",
+                "strides",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "(H, W)": ("tuple", "H", "W"),
+            "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "H", ("index", "steps", 0)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 0), ("index", "extents", 0)),
+                            ("index", "steps", 0),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 0),
+                ),
+            ),
+            "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "W", ("index", "steps", 1)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 1), ("index", "extents", 1)),
+                            ("index", "steps", 1),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 1),
+                ),
+            ),
+            "ksize[first:first + 2]": (
+                "slice",
+                "ksize",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647": (
                 "and",
                 ("==", ("len", "strides"), 4),
                 (">=", ("min", "strides"), 1),
+                ("<=", ("max", "strides"), 2147483647),
             ),
+            "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647": (
+                "and",
+                ("==", ("len", "ksize"), 4),
+                (">=", ("min", "ksize"), 1),
+                ("<=", ("max", "ksize"), 2147483647),
+            ),
+            "ksize[0] == 1 and strides[0] == 1": (
+                "and",
+                ("==", ("index", "ksize", 0), 1),
+                ("==", ("index", "strides", 0), 1),
+            ),
+            "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 0),
+                    ("+", ("index", "padded", 0), ("*", 2, ("index", "steps", 0))),
+                ),
+            ),
+            "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 1),
+                    ("+", ("index", "padded", 1), ("*", 2, ("index", "steps", 1))),
+                ),
+            ),
+            "ksize[channels] == 1": ("==", ("index", "ksize", "channels"), 1),
             "lib.avg_pool_grad(value.shape, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)": (
                 "lib",
                 ("text", "avg_pool_grad"),
@@ -56,7 +193,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         },
     ),
     kernel="opwright_kernels.convolution.pooling:avg_pool",
-    shape_function="opwright_kernels.convolution.pooling_shapes:avg_pool",
 )
 
 
@@ -134,7 +270,8 @@ def avg_pool(
     the number of pixels that it really covers. 16-bit floats are summed in float32.
 
     Args:
-        value (T[_, _, _, _]): The images, laid out as `data_format` says.
+        value (T): The images, laid out as `data_format` says. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
         ksize: The window's size along each axis, in the order of `data_format`. The
             entries for the batch and the channels must be 1. Takes 4 or more items.
         strides: How far the window moves along each axis, in the same order. The entry
@@ -146,10 +283,29 @@ def avg_pool(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): Each window's mean, in the layout of `value`.
+        output (T): Each window's mean, in the layout of `value`. Shape: `[N, rows,
+            columns, C]` if `data_format` is `"NHWC"`; `[N, C, rows, columns]` if
+            `data_format` is `"NCHW"`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `ksize[channels] == 1`: the window's size must be 1 for the channels (or
+            `UnimplementedError`)
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H, W)`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
     """
     return _OP.call((value,), (ksize, strides, padding, data_format))

@@ -13,7 +13,14 @@ _OP: rt.Op[rt.Array] = rt.Op(
     dialect,
     inputs=[
         rt.Arg("orig_input_shape", "int32", shape=[4]),
-        rt.Arg("grad", "T", shape=["_", "_", "_", "_"]),
+        rt.Arg(
+            "grad",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "OH", "OW", "C"], "NCHW": ["N", "C", "OH", "OW"]},
+            ),
+        ),
     ],
     outputs=[
         rt.Arg("output", "T", shape="orig_input_shape.value"),
@@ -26,24 +33,180 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        let={
+            "first": "1 if data_format == 'NHWC' else 2",
+            "channels": "3 if data_format == 'NHWC' else 1",
+            "steps": "strides[first:first + 2]",
+            "padded": "(H, W)",
+            "rows": "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]",
+            "columns": "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]",
+            "extents": "ksize[first:first + 2]",
+            "H": "orig_input_shape.value[first]",
+            "W": "orig_input_shape.value[first + 1]",
+        },
         requires=[
-            rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
-            rt.Require("len(strides) == 4 and min(strides) >= 1"),
+            rt.Require(
+                "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647"
+            ),
+            rt.Require(
+                "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647"
+            ),
+            rt.Require(
+                "ksize[0] == 1 and strides[0] == 1",
+                "the window's size and stride must be 1 for the batch",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]",
+                "the window's height must fit in the image's",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]",
+                "the window's width must fit in the image's",
+            ),
+            rt.Require(
+                "ksize[channels] == 1",
+                "the window's size must be 1 for the channels",
+                raises="UnimplementedError",
+            ),
+            rt.Require("min(orig_input_shape.value) >= 0"),
+            rt.Require(
+                "orig_input_shape.value[0] == N and orig_input_shape.value[channels] == C",
+                "the gradient must have the batch size and the channels in orig_input_shape",
+            ),
+            rt.Require(
+                "OH == rows and OW == columns",
+                "the gradient must have the shape of the pool's output",
+            ),
         ],
         gradient={
             "grad": "lib.avg_pool(grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)"
         },
         trees={
-            "orig_input_shape.value": ("value", "orig_input_shape"),
-            "len(ksize) == 4 and min(ksize) >= 1": (
-                "and",
-                ("==", ("len", "ksize"), 4),
-                (">=", ("min", "ksize"), 1),
+            "1 if data_format == 'NHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                1,
+                2,
             ),
-            "len(strides) == 4 and min(strides) >= 1": (
+            "3 if data_format == 'NHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                3,
+                1,
+            ),
+            "strides[first:first + 2]": (
+                "slice",
+                "strides",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "(H, W)": ("tuple", "H", "W"),
+            "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "H", ("index", "steps", 0)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 0), ("index", "extents", 0)),
+                            ("index", "steps", 0),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 0),
+                ),
+            ),
+            "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "W", ("index", "steps", 1)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 1), ("index", "extents", 1)),
+                            ("index", "steps", 1),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 1),
+                ),
+            ),
+            "ksize[first:first + 2]": (
+                "slice",
+                "ksize",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "orig_input_shape.value[first]": (
+                "index",
+                ("value", "orig_input_shape"),
+                "first",
+            ),
+            "orig_input_shape.value[first + 1]": (
+                "index",
+                ("value", "orig_input_shape"),
+                ("+", "first", 1),
+            ),
+            "orig_input_shape.value": ("value", "orig_input_shape"),
+            "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647": (
                 "and",
                 ("==", ("len", "strides"), 4),
                 (">=", ("min", "strides"), 1),
+                ("<=", ("max", "strides"), 2147483647),
+            ),
+            "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647": (
+                "and",
+                ("==", ("len", "ksize"), 4),
+                (">=", ("min", "ksize"), 1),
+                ("<=", ("max", "ksize"), 2147483647),
+            ),
+            "ksize[0] == 1 and strides[0] == 1": (
+                "and",
+                ("==", ("index", "ksize", 0), 1),
+                ("==", ("index", "strides", 0), 1),
+            ),
+            "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 0),
+                    ("+", ("index", "padded", 0), ("*", 2, ("index", "steps", 0))),
+                ),
+            ),
+            "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 1),
+                    ("+", ("index", "padded", 1), ("*", 2, ("index", "steps", 1))),
+                ),
+            ),
+            "ksize[channels] == 1": ("==", ("index", "ksize", "channels"), 1),
+            "min(orig_input_shape.value) >= 0": (
+                ">=",
+                ("min", ("value", "orig_input_shape")),
+                0,
+            ),
+            "orig_input_shape.value[0] == N and orig_input_shape.value[channels] == C": (
+                "and",
+                ("==", ("index", ("value", "orig_input_shape"), 0), "N"),
+                ("==", ("index", ("value", "orig_input_shape"), "channels"), "C"),
+            ),
+            "OH == rows and OW == columns": (
+                "and",
+                ("==", "OH", "rows"),
+                ("==", "OW", "columns"),
             ),
             "lib.avg_pool(grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)": (
                 "lib",
@@ -57,7 +220,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         },
     ),
     kernel="opwright_kernels.convolution.pooling_gradients:avg_pool_grad",
-    shape_function="opwright_kernels.convolution.pooling_shapes:avg_pool_grad",
 )
 
 
@@ -144,7 +306,8 @@ def avg_pool_grad(
 
     Args:
         orig_input_shape (int32[4]): The shape of the images that were pooled.
-        grad (T[_, _, _, _]): The gradient with respect to the means.
+        grad (T): The gradient with respect to the means. Shape: `[N, OH, OW, C]` if
+            `data_format` is `"NHWC"`; `[N, C, OH, OW]` if `data_format` is `"NCHW"`.
         ksize: The window's size along each axis, in the order of `data_format`. The
             entries for the batch and the channels must be 1. Takes 4 or more items.
         strides: How far the window moves along each axis, in the same order. The entry
@@ -160,7 +323,31 @@ def avg_pool_grad(
             `orig_input_shape.value`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `ksize[channels] == 1`: the window's size must be 1 for the channels (or
+            `UnimplementedError`)
+        `min(orig_input_shape.value) >= 0`
+        `orig_input_shape.value[0] == N and orig_input_shape.value[channels] == C`: the
+            gradient must have the batch size and the channels in orig_input_shape
+        `OH == rows and OW == columns`: the gradient must have the shape of the pool's
+            output
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H, W)`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
+        `H` is `orig_input_shape.value[first]`
+        `W` is `orig_input_shape.value[first + 1]`
     """
     return _OP.call((orig_input_shape, grad), (ksize, strides, padding, data_format))

@@ -12,11 +12,28 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "Conv2D",
     dialect,
     inputs=[
-        rt.Arg("input", "T", shape=["_", "_", "_", "_"]),
-        rt.Arg("filter", "T", shape=["_", "_", "_", "_"]),
+        rt.Arg(
+            "input",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "H", "W", "C"], "NCHW": ["N", "C", "H", "W"]},
+            ),
+        ),
+        rt.Arg("filter", "T", shape=["FH", "FW", "G", "K"]),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {
+                    "NHWC": ["N", "rows", "columns", "K"],
+                    "NCHW": ["N", "K", "rows", "columns"],
+                },
+            ),
+        ),
     ],
     attrs=[
         rt.Attr(
@@ -30,22 +47,209 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1), length=4),
     ],
     rules=rt.Rules(
+        let={
+            "first": "1 if data_format == 'NHWC' else 2",
+            "channels": "3 if data_format == 'NHWC' else 1",
+            "steps": "strides[first:first + 2]",
+            "padded": "(H + sum(pads[:2]), W + sum(pads[2:]))",
+            "rows": "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]",
+            "columns": "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]",
+            "pads": "explicit_paddings[2 * first:2 * first + 4]",
+            "extents": "((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1] + 1)",
+        },
         requires=[
-            rt.Require("min(strides) >= 1"),
-            rt.Require("min(dilations) >= 1"),
+            rt.Require(
+                "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647"
+            ),
             rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
+            rt.Require("all(0 <= n <= 2147483647 for n in explicit_paddings)"),
+            rt.Require(
+                "sum(explicit_paddings) == sum(pads)",
+                "the batch and the channels can't be padded",
+            ),
+            rt.Require("min(dilations) >= 1 and max(dilations) <= 2147483647"),
+            rt.Require(
+                "dilations[0] == 1 and dilations[channels] == 1",
+                "the dilations must be 1 for the batch and the channels",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "strides[0] == 1 and strides[channels] == 1",
+                "the strides must be 1 for the batch and the channels",
+                raises="UnimplementedError",
+            ),
+            rt.Require("G > 0", "the filter must have an input channel"),
+            rt.Require(
+                "C % G == 0",
+                "the image's channels must be a multiple of the filter's input channels",
+            ),
+            rt.Require(
+                "C == 0 or K % (C // G) == 0",
+                "the filter's output channels must be a multiple of the groups",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]",
+                "the window's height must fit in the image's",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]",
+                "the window's width must fit in the image's",
+            ),
+            rt.Require(
+                "FH > 0 and FW > 0 or 0 in (N, rows, columns, K)",
+                "the filter must have a height and a width",
+            ),
         ],
         gradient={
             "input": "lib.conv2d_backprop_input(input.shape, filter, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "filter": "lib.conv2d_backprop_filter(input, filter.shape, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
         },
         trees={
-            "min(strides) >= 1": (">=", ("min", "strides"), 1),
-            "min(dilations) >= 1": (">=", ("min", "dilations"), 1),
+            "1 if data_format == 'NHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                1,
+                2,
+            ),
+            "3 if data_format == 'NHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                3,
+                1,
+            ),
+            "strides[first:first + 2]": (
+                "slice",
+                "strides",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "(H + sum(pads[:2]), W + sum(pads[2:]))": (
+                "tuple",
+                ("+", "H", ("sum", ("slice", "pads", None, 2, None))),
+                ("+", "W", ("sum", ("slice", "pads", 2, None, None))),
+            ),
+            "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "H", ("index", "steps", 0)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 0), ("index", "extents", 0)),
+                            ("index", "steps", 0),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 0),
+                ),
+            ),
+            "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "W", ("index", "steps", 1)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 1), ("index", "extents", 1)),
+                            ("index", "steps", 1),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 1),
+                ),
+            ),
+            "explicit_paddings[2 * first:2 * first + 4]": (
+                "slice",
+                "explicit_paddings",
+                ("*", 2, "first"),
+                ("+", ("*", 2, "first"), 4),
+                None,
+            ),
+            "((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1] + 1)": (
+                "tuple",
+                ("+", ("*", ("-", "FH", 1), ("index", "dilations", "first")), 1),
+                (
+                    "+",
+                    ("*", ("-", "FW", 1), ("index", "dilations", ("+", "first", 1))),
+                    1,
+                ),
+            ),
+            "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647": (
+                "and",
+                ("==", ("len", "strides"), 4),
+                (">=", ("min", "strides"), 1),
+                ("<=", ("max", "strides"), 2147483647),
+            ),
             "len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)": (
                 "==",
                 ("len", "explicit_paddings"),
                 ("if", ("==", "padding", ("text", "EXPLICIT")), 8, 0),
+            ),
+            "all(0 <= n <= 2147483647 for n in explicit_paddings)": (
+                "all",
+                (
+                    "for",
+                    "n",
+                    "explicit_paddings",
+                    ("and", ("<=", 0, "n"), ("<=", "n", 2147483647)),
+                ),
+            ),
+            "sum(explicit_paddings) == sum(pads)": (
+                "==",
+                ("sum", "explicit_paddings"),
+                ("sum", "pads"),
+            ),
+            "min(dilations) >= 1 and max(dilations) <= 2147483647": (
+                "and",
+                (">=", ("min", "dilations"), 1),
+                ("<=", ("max", "dilations"), 2147483647),
+            ),
+            "dilations[0] == 1 and dilations[channels] == 1": (
+                "and",
+                ("==", ("index", "dilations", 0), 1),
+                ("==", ("index", "dilations", "channels"), 1),
+            ),
+            "strides[0] == 1 and strides[channels] == 1": (
+                "and",
+                ("==", ("index", "strides", 0), 1),
+                ("==", ("index", "strides", "channels"), 1),
+            ),
+            "G > 0": (">", "G", 0),
+            "C % G == 0": ("==", ("%", "C", "G"), 0),
+            "C == 0 or K % (C // G) == 0": (
+                "or",
+                ("==", "C", 0),
+                ("==", ("%", "K", ("//", "C", "G")), 0),
+            ),
+            "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 0),
+                    ("+", ("index", "padded", 0), ("*", 2, ("index", "steps", 0))),
+                ),
+            ),
+            "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 1),
+                    ("+", ("index", "padded", 1), ("*", 2, ("index", "steps", 1))),
+                ),
+            ),
+            "FH > 0 and FW > 0 or 0 in (N, rows, columns, K)": (
+                "or",
+                ("and", (">", "FH", 0), (">", "FW", 0)),
+                ("in", 0, ("tuple", "N", "rows", "columns", "K")),
             ),
             "lib.conv2d_backprop_input(input.shape, filter, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)": (
                 "lib",
@@ -74,7 +278,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         },
     ),
     kernel="opwright_kernels.convolution.conv2d:conv2d",
-    shape_function="opwright_kernels.convolution.conv2d_shapes:conv2d",
 )
 
 
@@ -216,8 +419,9 @@ def conv2d(
     outputs sees only its own run of inputs. 16-bit floats are summed in float32.
 
     Args:
-        input (T[_, _, _, _]): The images, laid out as `data_format` says.
-        filter (T[_, _, _, _]): The weights, by height, width, input channel within a
+        input (T): The images, laid out as `data_format` says. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
+        filter (T[FH, FW, G, K]): The weights, by height, width, input channel within a
             group, and output channel.
         strides: How far the window moves along each of the four axes, in the order of
             `data_format`. The entries for the batch and the channels must be 1. Takes 4
@@ -238,12 +442,42 @@ def conv2d(
 
     Returns:
         output (T): One value for each window and output channel, in the layout of
-            `input`.
+            `input`. Shape: `[N, rows, columns, K]` if `data_format` is `"NHWC"`; `[N,
+            K, rows, columns]` if `data_format` is `"NCHW"`.
 
     Rules:
-        `min(strides) >= 1`
-        `min(dilations) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
         `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `min(dilations) >= 1 and max(dilations) <= 2147483647`
+        `dilations[0] == 1 and dilations[channels] == 1`: the dilations must be 1 for
+            the batch and the channels (or `UnimplementedError`)
+        `strides[0] == 1 and strides[channels] == 1`: the strides must be 1 for the
+            batch and the channels (or `UnimplementedError`)
+        `G > 0`: the filter must have an input channel
+        `C % G == 0`: the image's channels must be a multiple of the filter's input
+            channels
+        `C == 0 or K % (C // G) == 0`: the filter's output channels must be a multiple
+            of the groups
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `FH > 0 and FW > 0 or 0 in (N, rows, columns, K)`: the filter must have a height
+            and a width
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `extents` is `((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1]
+            + 1)`
     """
     return _OP.call(
         (input, filter),

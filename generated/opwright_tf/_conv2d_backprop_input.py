@@ -12,12 +12,26 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "Conv2DBackpropInput",
     dialect,
     inputs=[
-        rt.Arg("input_sizes", "int32", shape=["_"]),
-        rt.Arg("filter", "T", shape=["_", "_", "_", "_"]),
-        rt.Arg("out_backprop", "T", shape=["_", "_", "_", "_"]),
+        rt.Arg("input_sizes", "int32", shape=["L"]),
+        rt.Arg("filter", "T", shape=["FH", "FW", "G", "K"]),
+        rt.Arg(
+            "out_backprop",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "OH", "OW", "K"], "NCHW": ["N", "K", "OH", "OW"]},
+            ),
+        ),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["batch", "H", "W", "C"], "NCHW": ["batch", "C", "H", "W"]},
+            ),
+        ),
     ],
     attrs=[
         rt.Attr(
@@ -31,22 +45,250 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1), length=4),
     ],
     rules=rt.Rules(
+        let={
+            "first": "1 if data_format == 'NHWC' else 2",
+            "channels": "3 if data_format == 'NHWC' else 1",
+            "steps": "strides[first:first + 2]",
+            "padded": "(H + sum(pads[:2]), W + sum(pads[2:]))",
+            "rows": "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]",
+            "columns": "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]",
+            "pads": "explicit_paddings[2 * first:2 * first + 4]",
+            "extents": "((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1] + 1)",
+            "batch": "N if L == 2 else same(N, input_sizes.value[0])",
+            "H": "input_sizes.value[0 if L == 2 else first]",
+            "W": "input_sizes.value[1 if L == 2 else first + 1]",
+            "C": "G if L == 2 else input_sizes.value[channels]",
+        },
         requires=[
-            rt.Require("min(strides) >= 1"),
-            rt.Require("min(dilations) >= 1"),
+            rt.Require(
+                "L in (2, 4)", "there must be 4 sizes, or 2 for height and width"
+            ),
+            rt.Require("min(input_sizes.value) >= 0"),
+            rt.Require(
+                "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647"
+            ),
             rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
+            rt.Require("all(0 <= n <= 2147483647 for n in explicit_paddings)"),
+            rt.Require(
+                "sum(explicit_paddings) == sum(pads)",
+                "the batch and the channels can't be padded",
+            ),
+            rt.Require("min(dilations) >= 1 and max(dilations) <= 2147483647"),
+            rt.Require(
+                "dilations[0] == 1 and dilations[channels] == 1",
+                "the dilations must be 1 for the batch and the channels",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "strides[0] == 1 and strides[channels] == 1",
+                "the strides must be 1 for the batch and the channels",
+                raises="UnimplementedError",
+            ),
+            rt.Require("G > 0", "the filter must have an input channel"),
+            rt.Require(
+                "C % G == 0",
+                "the image's channels must be a multiple of the filter's input channels",
+            ),
+            rt.Require(
+                "C == 0 or K % (C // G) == 0",
+                "the filter's output channels must be a multiple of the groups",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]",
+                "the window's height must fit in the image's",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]",
+                "the window's width must fit in the image's",
+            ),
+            rt.Require(
+                "L == 2 or input_sizes.value[0] == N",
+                "the gradient must have the batch size in input_sizes",
+            ),
+            rt.Require(
+                "OH == rows and OW == columns",
+                "the gradient must have the shape of the convolution's output",
+            ),
         ],
         gradient={
             "filter": "lib.conv2d_backprop_filter(grad(output), filter.shape, out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "out_backprop": "lib.conv2d(grad(output), filter, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
         },
         trees={
-            "min(strides) >= 1": (">=", ("min", "strides"), 1),
-            "min(dilations) >= 1": (">=", ("min", "dilations"), 1),
+            "1 if data_format == 'NHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                1,
+                2,
+            ),
+            "3 if data_format == 'NHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                3,
+                1,
+            ),
+            "strides[first:first + 2]": (
+                "slice",
+                "strides",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "(H + sum(pads[:2]), W + sum(pads[2:]))": (
+                "tuple",
+                ("+", "H", ("sum", ("slice", "pads", None, 2, None))),
+                ("+", "W", ("sum", ("slice", "pads", 2, None, None))),
+            ),
+            "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "H", ("index", "steps", 0)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 0), ("index", "extents", 0)),
+                            ("index", "steps", 0),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 0),
+                ),
+            ),
+            "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "W", ("index", "steps", 1)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 1), ("index", "extents", 1)),
+                            ("index", "steps", 1),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 1),
+                ),
+            ),
+            "explicit_paddings[2 * first:2 * first + 4]": (
+                "slice",
+                "explicit_paddings",
+                ("*", 2, "first"),
+                ("+", ("*", 2, "first"), 4),
+                None,
+            ),
+            "((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1] + 1)": (
+                "tuple",
+                ("+", ("*", ("-", "FH", 1), ("index", "dilations", "first")), 1),
+                (
+                    "+",
+                    ("*", ("-", "FW", 1), ("index", "dilations", ("+", "first", 1))),
+                    1,
+                ),
+            ),
+            "N if L == 2 else same(N, input_sizes.value[0])": (
+                "if",
+                ("==", "L", 2),
+                "N",
+                ("same", "N", ("index", ("value", "input_sizes"), 0)),
+            ),
+            "input_sizes.value[0 if L == 2 else first]": (
+                "index",
+                ("value", "input_sizes"),
+                ("if", ("==", "L", 2), 0, "first"),
+            ),
+            "input_sizes.value[1 if L == 2 else first + 1]": (
+                "index",
+                ("value", "input_sizes"),
+                ("if", ("==", "L", 2), 1, ("+", "first", 1)),
+            ),
+            "G if L == 2 else input_sizes.value[channels]": (
+                "if",
+                ("==", "L", 2),
+                "G",
+                ("index", ("value", "input_sizes"), "channels"),
+            ),
+            "L in (2, 4)": ("in", "L", ("tuple", 2, 4)),
+            "min(input_sizes.value) >= 0": (">=", ("min", ("value", "input_sizes")), 0),
+            "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647": (
+                "and",
+                ("==", ("len", "strides"), 4),
+                (">=", ("min", "strides"), 1),
+                ("<=", ("max", "strides"), 2147483647),
+            ),
             "len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)": (
                 "==",
                 ("len", "explicit_paddings"),
                 ("if", ("==", "padding", ("text", "EXPLICIT")), 8, 0),
+            ),
+            "all(0 <= n <= 2147483647 for n in explicit_paddings)": (
+                "all",
+                (
+                    "for",
+                    "n",
+                    "explicit_paddings",
+                    ("and", ("<=", 0, "n"), ("<=", "n", 2147483647)),
+                ),
+            ),
+            "sum(explicit_paddings) == sum(pads)": (
+                "==",
+                ("sum", "explicit_paddings"),
+                ("sum", "pads"),
+            ),
+            "min(dilations) >= 1 and max(dilations) <= 2147483647": (
+                "and",
+                (">=", ("min", "dilations"), 1),
+                ("<=", ("max", "dilations"), 2147483647),
+            ),
+            "dilations[0] == 1 and dilations[channels] == 1": (
+                "and",
+                ("==", ("index", "dilations", 0), 1),
+                ("==", ("index", "dilations", "channels"), 1),
+            ),
+            "strides[0] == 1 and strides[channels] == 1": (
+                "and",
+                ("==", ("index", "strides", 0), 1),
+                ("==", ("index", "strides", "channels"), 1),
+            ),
+            "G > 0": (">", "G", 0),
+            "C % G == 0": ("==", ("%", "C", "G"), 0),
+            "C == 0 or K % (C // G) == 0": (
+                "or",
+                ("==", "C", 0),
+                ("==", ("%", "K", ("//", "C", "G")), 0),
+            ),
+            "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 0),
+                    ("+", ("index", "padded", 0), ("*", 2, ("index", "steps", 0))),
+                ),
+            ),
+            "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 1),
+                    ("+", ("index", "padded", 1), ("*", 2, ("index", "steps", 1))),
+                ),
+            ),
+            "L == 2 or input_sizes.value[0] == N": (
+                "or",
+                ("==", "L", 2),
+                ("==", ("index", ("value", "input_sizes"), 0), "N"),
+            ),
+            "OH == rows and OW == columns": (
+                "and",
+                ("==", "OH", "rows"),
+                ("==", "OW", "columns"),
             ),
             "lib.conv2d_backprop_filter(grad(output), filter.shape, out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)": (
                 "lib",
@@ -74,7 +316,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         },
     ),
     kernel="opwright_kernels.convolution.transposed:conv2d_backprop_input",
-    shape_function="opwright_kernels.convolution.conv2d_shapes:conv2d_backprop_input",
 )
 
 
@@ -212,11 +453,12 @@ def conv2d_backprop_input(
     to enlarge images. The attrs are those of the forward convolution.
 
     Args:
-        input_sizes (int32[_]): The shape of the convolution's input, in the order of
+        input_sizes (int32[L]): The shape of the convolution's input, in the order of
             `data_format`, or only its height and width.
-        filter (T[_, _, _, _]): The convolution's weights, laid out as for `Conv2D`.
-        out_backprop (T[_, _, _, _]): The gradient with respect to the convolution's
-            output.
+        filter (T[FH, FW, G, K]): The convolution's weights, laid out as for `Conv2D`.
+        out_backprop (T): The gradient with respect to the convolution's output. Shape:
+            `[N, OH, OW, K]` if `data_format` is `"NHWC"`; `[N, K, OH, OW]` if
+            `data_format` is `"NCHW"`.
         strides: How far the window moves along each of the four axes, in the order of
             `data_format`. The entries for the batch and the channels must be 1. Takes 4
             items.
@@ -235,12 +477,51 @@ def conv2d_backprop_input(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): The gradient with respect to the convolution's input.
+        output (T): The gradient with respect to the convolution's input. Shape:
+            `[batch, H, W, C]` if `data_format` is `"NHWC"`; `[batch, C, H, W]` if
+            `data_format` is `"NCHW"`.
 
     Rules:
-        `min(strides) >= 1`
-        `min(dilations) >= 1`
+        `L in (2, 4)`: there must be 4 sizes, or 2 for height and width
+        `min(input_sizes.value) >= 0`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
         `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `min(dilations) >= 1 and max(dilations) <= 2147483647`
+        `dilations[0] == 1 and dilations[channels] == 1`: the dilations must be 1 for
+            the batch and the channels (or `UnimplementedError`)
+        `strides[0] == 1 and strides[channels] == 1`: the strides must be 1 for the
+            batch and the channels (or `UnimplementedError`)
+        `G > 0`: the filter must have an input channel
+        `C % G == 0`: the image's channels must be a multiple of the filter's input
+            channels
+        `C == 0 or K % (C // G) == 0`: the filter's output channels must be a multiple
+            of the groups
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `L == 2 or input_sizes.value[0] == N`: the gradient must have the batch size in
+            input_sizes
+        `OH == rows and OW == columns`: the gradient must have the shape of the
+            convolution's output
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `extents` is `((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1]
+            + 1)`
+        `batch` is `N if L == 2 else same(N, input_sizes.value[0])`
+        `H` is `input_sizes.value[0 if L == 2 else first]`
+        `W` is `input_sizes.value[1 if L == 2 else first + 1]`
+        `C` is `G if L == 2 else input_sizes.value[channels]`
     """
     return _OP.call(
         (input_sizes, filter, out_backprop),

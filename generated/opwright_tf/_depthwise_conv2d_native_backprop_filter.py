@@ -12,9 +12,23 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "DepthwiseConv2dNativeBackpropFilter",
     dialect,
     inputs=[
-        rt.Arg("input", "T", shape=["_", "_", "_", "_"]),
+        rt.Arg(
+            "input",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "H", "W", "C"], "NCHW": ["N", "C", "H", "W"]},
+            ),
+        ),
         rt.Arg("filter_sizes", "int32", shape=[4]),
-        rt.Arg("out_backprop", "T", shape=["_", "_", "_", "_"]),
+        rt.Arg(
+            "out_backprop",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "OH", "OW", "K"], "NCHW": ["N", "K", "OH", "OW"]},
+            ),
+        ),
     ],
     outputs=[
         rt.Arg("output", "T", shape="filter_sizes.value"),
@@ -28,23 +42,221 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("dilations", "list(int)", default=(1, 1, 1, 1), length=4),
     ],
     rules=rt.Rules(
+        let={
+            "first": "1 if data_format == 'NHWC' else 2",
+            "channels": "3 if data_format == 'NHWC' else 1",
+            "steps": "strides[first:first + 2]",
+            "padded": "(H + sum(pads[:2]), W + sum(pads[2:]))",
+            "rows": "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]",
+            "columns": "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]",
+            "pads": "explicit_paddings[2 * first:2 * first + 4]",
+            "extents": "((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1] + 1)",
+            "FH": "filter_sizes.value[0]",
+            "FW": "filter_sizes.value[1]",
+        },
         requires=[
-            rt.Require("min(strides) >= 1"),
-            rt.Require("min(dilations) >= 1"),
+            rt.Require(
+                "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647"
+            ),
             rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
+            rt.Require("all(0 <= n <= 2147483647 for n in explicit_paddings)"),
+            rt.Require(
+                "sum(explicit_paddings) == sum(pads)",
+                "the batch and the channels can't be padded",
+            ),
+            rt.Require("min(dilations) >= 1 and max(dilations) <= 2147483647"),
+            rt.Require(
+                "dilations[0] == 1 and dilations[channels] == 1",
+                "the dilations must be 1 for the batch and the channels",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "strides[0] == 1 and strides[channels] == 1",
+                "the strides must be 1 for the batch and the channels",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]",
+                "the window's height must fit in the image's",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]",
+                "the window's width must fit in the image's",
+            ),
+            rt.Require("min(filter_sizes.value) >= 0"),
+            rt.Require(
+                "OH == rows and OW == columns",
+                "the gradient must have the shape of the convolution's output",
+            ),
+            rt.Require(
+                "filter_sizes.value[2] == C",
+                "the filter must have the channels of input",
+            ),
+            rt.Require(
+                "K == C * filter_sizes.value[3]",
+                "the gradient must have a channel for each filter",
+            ),
         ],
         gradient={
             "input": "lib.depthwise_conv2d_native_backprop_input(input.shape, grad(output), out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "out_backprop": "lib.depthwise_conv2d_native(input, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
         },
         trees={
+            "1 if data_format == 'NHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                1,
+                2,
+            ),
+            "3 if data_format == 'NHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                3,
+                1,
+            ),
+            "strides[first:first + 2]": (
+                "slice",
+                "strides",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "(H + sum(pads[:2]), W + sum(pads[2:]))": (
+                "tuple",
+                ("+", "H", ("sum", ("slice", "pads", None, 2, None))),
+                ("+", "W", ("sum", ("slice", "pads", 2, None, None))),
+            ),
+            "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "H", ("index", "steps", 0)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 0), ("index", "extents", 0)),
+                            ("index", "steps", 0),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 0),
+                ),
+            ),
+            "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "W", ("index", "steps", 1)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 1), ("index", "extents", 1)),
+                            ("index", "steps", 1),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 1),
+                ),
+            ),
+            "explicit_paddings[2 * first:2 * first + 4]": (
+                "slice",
+                "explicit_paddings",
+                ("*", 2, "first"),
+                ("+", ("*", 2, "first"), 4),
+                None,
+            ),
+            "((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1] + 1)": (
+                "tuple",
+                ("+", ("*", ("-", "FH", 1), ("index", "dilations", "first")), 1),
+                (
+                    "+",
+                    ("*", ("-", "FW", 1), ("index", "dilations", ("+", "first", 1))),
+                    1,
+                ),
+            ),
+            "filter_sizes.value[0]": ("index", ("value", "filter_sizes"), 0),
+            "filter_sizes.value[1]": ("index", ("value", "filter_sizes"), 1),
             "filter_sizes.value": ("value", "filter_sizes"),
-            "min(strides) >= 1": (">=", ("min", "strides"), 1),
-            "min(dilations) >= 1": (">=", ("min", "dilations"), 1),
+            "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647": (
+                "and",
+                ("==", ("len", "strides"), 4),
+                (">=", ("min", "strides"), 1),
+                ("<=", ("max", "strides"), 2147483647),
+            ),
             "len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)": (
                 "==",
                 ("len", "explicit_paddings"),
                 ("if", ("==", "padding", ("text", "EXPLICIT")), 8, 0),
+            ),
+            "all(0 <= n <= 2147483647 for n in explicit_paddings)": (
+                "all",
+                (
+                    "for",
+                    "n",
+                    "explicit_paddings",
+                    ("and", ("<=", 0, "n"), ("<=", "n", 2147483647)),
+                ),
+            ),
+            "sum(explicit_paddings) == sum(pads)": (
+                "==",
+                ("sum", "explicit_paddings"),
+                ("sum", "pads"),
+            ),
+            "min(dilations) >= 1 and max(dilations) <= 2147483647": (
+                "and",
+                (">=", ("min", "dilations"), 1),
+                ("<=", ("max", "dilations"), 2147483647),
+            ),
+            "dilations[0] == 1 and dilations[channels] == 1": (
+                "and",
+                ("==", ("index", "dilations", 0), 1),
+                ("==", ("index", "dilations", "channels"), 1),
+            ),
+            "strides[0] == 1 and strides[channels] == 1": (
+                "and",
+                ("==", ("index", "strides", 0), 1),
+                ("==", ("index", "strides", "channels"), 1),
+            ),
+            "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 0),
+                    ("+", ("index", "padded", 0), ("*", 2, ("index", "steps", 0))),
+                ),
+            ),
+            "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 1),
+                    ("+", ("index", "padded", 1), ("*", 2, ("index", "steps", 1))),
+                ),
+            ),
+            "min(filter_sizes.value) >= 0": (
+                ">=",
+                ("min", ("value", "filter_sizes")),
+                0,
+            ),
+            "OH == rows and OW == columns": (
+                "and",
+                ("==", "OH", "rows"),
+                ("==", "OW", "columns"),
+            ),
+            "filter_sizes.value[2] == C": (
+                "==",
+                ("index", ("value", "filter_sizes"), 2),
+                "C",
+            ),
+            "K == C * filter_sizes.value[3]": (
+                "==",
+                "K",
+                ("*", "C", ("index", ("value", "filter_sizes"), 3)),
             ),
             "lib.depthwise_conv2d_native_backprop_input(input.shape, grad(output), out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)": (
                 "lib",
@@ -72,7 +284,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         },
     ),
     kernel="opwright_kernels.convolution.filter_gradient:depthwise_conv2d_backprop_filter",
-    shape_function="opwright_kernels.convolution.conv2d_shapes:depthwise_conv2d_backprop_filter",
 )
 
 
@@ -191,10 +402,12 @@ def depthwise_conv2d_native_backprop_filter(
     it, and the products are added up. The attrs are those of the forward convolution.
 
     Args:
-        input (T[_, _, _, _]): The convolution's input.
+        input (T): The convolution's input. Shape: `[N, H, W, C]` if `data_format` is
+            `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
         filter_sizes (int32[4]): The shape of the convolution's filter.
-        out_backprop (T[_, _, _, _]): The gradient with respect to the convolution's
-            output.
+        out_backprop (T): The gradient with respect to the convolution's output. Shape:
+            `[N, OH, OW, K]` if `data_format` is `"NHWC"`; `[N, K, OH, OW]` if
+            `data_format` is `"NCHW"`.
         strides: How far the window moves along each of the four axes, in the order of
             `data_format`. The entries for the batch and the channels must be 1. Takes 4
             items.
@@ -216,9 +429,39 @@ def depthwise_conv2d_native_backprop_filter(
             `filter_sizes.value`.
 
     Rules:
-        `min(strides) >= 1`
-        `min(dilations) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
         `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `min(dilations) >= 1 and max(dilations) <= 2147483647`
+        `dilations[0] == 1 and dilations[channels] == 1`: the dilations must be 1 for
+            the batch and the channels (or `UnimplementedError`)
+        `strides[0] == 1 and strides[channels] == 1`: the strides must be 1 for the
+            batch and the channels
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `min(filter_sizes.value) >= 0`
+        `OH == rows and OW == columns`: the gradient must have the shape of the
+            convolution's output
+        `filter_sizes.value[2] == C`: the filter must have the channels of input
+        `K == C * filter_sizes.value[3]`: the gradient must have a channel for each
+            filter
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `extents` is `((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1]
+            + 1)`
+        `FH` is `filter_sizes.value[0]`
+        `FW` is `filter_sizes.value[1]`
     """
     return _OP.call(
         (input, filter_sizes, out_backprop),

@@ -12,10 +12,32 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "MaxPool",
     dialect,
     inputs=[
-        rt.Arg("input", "T"),
+        rt.Arg(
+            "input",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {
+                    "NHWC": ["N", "H", "W", "C"],
+                    "NCHW": ["N", "C", "H", "W"],
+                    "NCHW_VECT_C": ["N", "C", "H", "W", "V"],
+                },
+            ),
+        ),
     ],
     outputs=[
-        rt.Arg("output", "T"),
+        rt.Arg(
+            "output",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {
+                    "NHWC": ["N", "rows", "columns", "C // depth"],
+                    "NCHW": ["N", "C // depth", "rows", "columns"],
+                    "NCHW_VECT_C": ["N", "C // depth", "rows", "columns", "V"],
+                },
+            ),
+        ),
     ],
     attrs=[
         rt.Attr(
@@ -60,23 +82,233 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={
+            "first": "1 if data_format == 'NHWC' else 2",
+            "channels": "3 if data_format == 'NHWC' else 1",
+            "steps": "strides[first:first + 2] if depth == 1 else (1, 1)",
+            "padded": "(H + sum(pads[:2]), W + sum(pads[2:]))",
+            "rows": "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]",
+            "columns": "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]",
+            "extents": "ksize[first:first + 2]",
+            "pads": "explicit_paddings[2 * first:2 * first + 4]",
+            "depth": "ksize[channels]",
+        },
         requires=[
-            rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
-            rt.Require("len(strides) == 4 and min(strides) >= 1"),
+            rt.Require(
+                "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647"
+            ),
+            rt.Require(
+                "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647"
+            ),
+            rt.Require(
+                "ksize[0] == 1 and strides[0] == 1",
+                "the window's size and stride must be 1 for the batch",
+                raises="UnimplementedError",
+            ),
+            rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
+            rt.Require("all(0 <= n <= 2147483647 for n in explicit_paddings)"),
+            rt.Require(
+                "sum(explicit_paddings) == sum(pads)",
+                "the batch and the channels can't be padded",
+            ),
+            rt.Require(
+                "depth == 1 or extents == (1, 1) and strides[channels] == depth",
+                "a window over channels must cover one pixel, and move by its own depth",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "C % depth == 0",
+                "the window's depth must divide the channel axis",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "all(n < extents[i // 2] for i, n in enumerate(pads))",
+                "the padding must be smaller than the window",
+            ),
+            rt.Require(
+                "depth == 1 or padding != 'EXPLICIT'",
+                "a window over channels can have no explicit padding",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]",
+                "the window's height must fit in the image's",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]",
+                "the window's width must fit in the image's",
+            ),
+            rt.Require(
+                "data_format != 'NCHW_VECT_C' or V in (4, 32)",
+                "the last axis must hold 4 or 32 channels",
+            ),
         ],
         gradient={
             "input": "lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)"
         },
         trees={
-            "len(ksize) == 4 and min(ksize) >= 1": (
-                "and",
-                ("==", ("len", "ksize"), 4),
-                (">=", ("min", "ksize"), 1),
+            "1 if data_format == 'NHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                1,
+                2,
             ),
-            "len(strides) == 4 and min(strides) >= 1": (
+            "3 if data_format == 'NHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                3,
+                1,
+            ),
+            "strides[first:first + 2] if depth == 1 else (1, 1)": (
+                "if",
+                ("==", "depth", 1),
+                ("slice", "strides", "first", ("+", "first", 2), None),
+                ("tuple", 1, 1),
+            ),
+            "(H + sum(pads[:2]), W + sum(pads[2:]))": (
+                "tuple",
+                ("+", "H", ("sum", ("slice", "pads", None, 2, None))),
+                ("+", "W", ("sum", ("slice", "pads", 2, None, None))),
+            ),
+            "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "H", ("index", "steps", 0)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 0), ("index", "extents", 0)),
+                            ("index", "steps", 0),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 0),
+                ),
+            ),
+            "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "W", ("index", "steps", 1)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 1), ("index", "extents", 1)),
+                            ("index", "steps", 1),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 1),
+                ),
+            ),
+            "ksize[first:first + 2]": (
+                "slice",
+                "ksize",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "explicit_paddings[2 * first:2 * first + 4]": (
+                "slice",
+                "explicit_paddings",
+                ("*", 2, "first"),
+                ("+", ("*", 2, "first"), 4),
+                None,
+            ),
+            "ksize[channels]": ("index", "ksize", "channels"),
+            "C // depth": ("//", "C", "depth"),
+            "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647": (
                 "and",
                 ("==", ("len", "strides"), 4),
                 (">=", ("min", "strides"), 1),
+                ("<=", ("max", "strides"), 2147483647),
+            ),
+            "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647": (
+                "and",
+                ("==", ("len", "ksize"), 4),
+                (">=", ("min", "ksize"), 1),
+                ("<=", ("max", "ksize"), 2147483647),
+            ),
+            "ksize[0] == 1 and strides[0] == 1": (
+                "and",
+                ("==", ("index", "ksize", 0), 1),
+                ("==", ("index", "strides", 0), 1),
+            ),
+            "len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)": (
+                "==",
+                ("len", "explicit_paddings"),
+                ("if", ("==", "padding", ("text", "EXPLICIT")), 8, 0),
+            ),
+            "all(0 <= n <= 2147483647 for n in explicit_paddings)": (
+                "all",
+                (
+                    "for",
+                    "n",
+                    "explicit_paddings",
+                    ("and", ("<=", 0, "n"), ("<=", "n", 2147483647)),
+                ),
+            ),
+            "sum(explicit_paddings) == sum(pads)": (
+                "==",
+                ("sum", "explicit_paddings"),
+                ("sum", "pads"),
+            ),
+            "depth == 1 or extents == (1, 1) and strides[channels] == depth": (
+                "or",
+                ("==", "depth", 1),
+                (
+                    "and",
+                    ("==", "extents", ("tuple", 1, 1)),
+                    ("==", ("index", "strides", "channels"), "depth"),
+                ),
+            ),
+            "C % depth == 0": ("==", ("%", "C", "depth"), 0),
+            "all(n < extents[i // 2] for i, n in enumerate(pads))": (
+                "all",
+                (
+                    "for",
+                    ("i", "n"),
+                    ("enumerate", "pads"),
+                    ("<", "n", ("index", "extents", ("//", "i", 2))),
+                ),
+            ),
+            "depth == 1 or padding != 'EXPLICIT'": (
+                "or",
+                ("==", "depth", 1),
+                ("!=", "padding", ("text", "EXPLICIT")),
+            ),
+            "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 0),
+                    ("+", ("index", "padded", 0), ("*", 2, ("index", "steps", 0))),
+                ),
+            ),
+            "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 1),
+                    ("+", ("index", "padded", 1), ("*", 2, ("index", "steps", 1))),
+                ),
+            ),
+            "data_format != 'NCHW_VECT_C' or V in (4, 32)": (
+                "or",
+                ("!=", "data_format", ("text", "NCHW_VECT_C")),
+                ("in", "V", ("tuple", 4, 32)),
+            ),
+            "data_format != 'NCHW_VECT_C'": (
+                "!=",
+                "data_format",
+                ("text", "NCHW_VECT_C"),
             ),
             "lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)": (
                 "lib",
@@ -93,7 +325,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         },
     ),
     kernel="opwright_kernels.convolution.pooling:max_pool",
-    shape_function="opwright_kernels.convolution.pooling_shapes:max_pool",
 )
 
 
@@ -200,7 +431,9 @@ def max_pool(
     is kept. The strides of the axes that the other case pools have no effect.
 
     Args:
-        input (T): The images, laid out as `data_format` says.
+        input (T): The images, laid out as `data_format` says. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`; `[N,
+            C, H, W, V]` if `data_format` is `"NCHW_VECT_C"`.
         ksize: The window's size along each axis, in the order of `data_format`, 1 for
             the batch. Takes 4 or more items.
         strides: How far the window moves along each axis, in the same order, 1 for the
@@ -216,10 +449,45 @@ def max_pool(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): Each window's maximum, in the layout of `input`.
+        output (T): Each window's maximum, in the layout of `input`. Shape: `[N, rows,
+            columns, C // depth]` if `data_format` is `"NHWC"`; `[N, C // depth, rows,
+            columns]` if `data_format` is `"NCHW"`; `[N, C // depth, rows, columns, V]`
+            if `data_format` is `"NCHW_VECT_C"`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `depth == 1 or extents == (1, 1) and strides[channels] == depth`: a window over
+            channels must cover one pixel, and move by its own depth (or
+            `UnimplementedError`)
+        `C % depth == 0`: the window's depth must divide the channel axis (or
+            `UnimplementedError`)
+        `all(n < extents[i // 2] for i, n in enumerate(pads))`: the padding must be
+            smaller than the window
+        `depth == 1 or padding != 'EXPLICIT'`: a window over channels can have no
+            explicit padding (or `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `data_format != 'NCHW_VECT_C' or V in (4, 32)`: the last axis must hold 4 or 32
+            channels
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2] if depth == 1 else (1, 1)`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `depth` is `ksize[channels]`
     """
     return _OP.call((input,), (ksize, strides, padding, explicit_paddings, data_format))

@@ -12,8 +12,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "MaxPoolGrad",
     dialect,
     inputs=[
-        rt.Arg("orig_input", "T", shape=["_", "_", "_", "_"]),
-        rt.Arg("orig_output", "T", shape=["_", "_", "_", "_"]),
+        rt.Arg(
+            "orig_input",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "H", "W", "C"], "NCHW": ["N", "C", "H", "W"]},
+            ),
+        ),
+        rt.Arg(
+            "orig_output",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "OH", "OW", "OC"], "NCHW": ["N", "OC", "OH", "OW"]},
+            ),
+        ),
         rt.Arg("grad", "T", shape="orig_output.shape"),
     ],
     outputs=[
@@ -46,9 +60,66 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={
+            "first": "1 if data_format == 'NHWC' else 2",
+            "channels": "3 if data_format == 'NHWC' else 1",
+            "steps": "strides[first:first + 2] if depth == 1 else (1, 1)",
+            "padded": "(H + sum(pads[:2]), W + sum(pads[2:]))",
+            "rows": "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]",
+            "columns": "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]",
+            "extents": "ksize[first:first + 2]",
+            "pads": "explicit_paddings[2 * first:2 * first + 4]",
+            "depth": "ksize[channels]",
+        },
         requires=[
-            rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
-            rt.Require("len(strides) == 4 and min(strides) >= 1"),
+            rt.Require(
+                "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647"
+            ),
+            rt.Require(
+                "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647"
+            ),
+            rt.Require(
+                "ksize[0] == 1 and strides[0] == 1",
+                "the window's size and stride must be 1 for the batch",
+                raises="UnimplementedError",
+            ),
+            rt.Require("len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)"),
+            rt.Require("all(0 <= n <= 2147483647 for n in explicit_paddings)"),
+            rt.Require(
+                "sum(explicit_paddings) == sum(pads)",
+                "the batch and the channels can't be padded",
+            ),
+            rt.Require(
+                "depth == 1 or extents == (1, 1) and strides[channels] == depth",
+                "a window over channels must cover one pixel, and move by its own depth",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "C % depth == 0",
+                "the window's depth must divide the channel axis",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "all(n < extents[i // 2] for i, n in enumerate(pads))",
+                "the padding must be smaller than the window",
+            ),
+            rt.Require(
+                "depth == 1 or padding != 'EXPLICIT'",
+                "a window over channels can have no explicit padding",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]",
+                "the window's height must fit in the image's",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]",
+                "the window's width must fit in the image's",
+            ),
+            rt.Require(
+                "OH == rows and OW == columns and OC == C // depth",
+                "the maxima must have the shape of the pool's output",
+            ),
         ],
         gradient={
             "orig_input": "0",
@@ -56,17 +127,165 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "grad": "lib.max_pool_grad_grad(orig_input, orig_output, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)",
         },
         trees={
+            "1 if data_format == 'NHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                1,
+                2,
+            ),
+            "3 if data_format == 'NHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                3,
+                1,
+            ),
+            "strides[first:first + 2] if depth == 1 else (1, 1)": (
+                "if",
+                ("==", "depth", 1),
+                ("slice", "strides", "first", ("+", "first", 2), None),
+                ("tuple", 1, 1),
+            ),
+            "(H + sum(pads[:2]), W + sum(pads[2:]))": (
+                "tuple",
+                ("+", "H", ("sum", ("slice", "pads", None, 2, None))),
+                ("+", "W", ("sum", ("slice", "pads", 2, None, None))),
+            ),
+            "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "H", ("index", "steps", 0)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 0), ("index", "extents", 0)),
+                            ("index", "steps", 0),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 0),
+                ),
+            ),
+            "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "W", ("index", "steps", 1)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 1), ("index", "extents", 1)),
+                            ("index", "steps", 1),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 1),
+                ),
+            ),
+            "ksize[first:first + 2]": (
+                "slice",
+                "ksize",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "explicit_paddings[2 * first:2 * first + 4]": (
+                "slice",
+                "explicit_paddings",
+                ("*", 2, "first"),
+                ("+", ("*", 2, "first"), 4),
+                None,
+            ),
+            "ksize[channels]": ("index", "ksize", "channels"),
             "orig_output.shape": ("shape", "orig_output"),
             "orig_input.shape": ("shape", "orig_input"),
-            "len(ksize) == 4 and min(ksize) >= 1": (
-                "and",
-                ("==", ("len", "ksize"), 4),
-                (">=", ("min", "ksize"), 1),
-            ),
-            "len(strides) == 4 and min(strides) >= 1": (
+            "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647": (
                 "and",
                 ("==", ("len", "strides"), 4),
                 (">=", ("min", "strides"), 1),
+                ("<=", ("max", "strides"), 2147483647),
+            ),
+            "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647": (
+                "and",
+                ("==", ("len", "ksize"), 4),
+                (">=", ("min", "ksize"), 1),
+                ("<=", ("max", "ksize"), 2147483647),
+            ),
+            "ksize[0] == 1 and strides[0] == 1": (
+                "and",
+                ("==", ("index", "ksize", 0), 1),
+                ("==", ("index", "strides", 0), 1),
+            ),
+            "len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)": (
+                "==",
+                ("len", "explicit_paddings"),
+                ("if", ("==", "padding", ("text", "EXPLICIT")), 8, 0),
+            ),
+            "all(0 <= n <= 2147483647 for n in explicit_paddings)": (
+                "all",
+                (
+                    "for",
+                    "n",
+                    "explicit_paddings",
+                    ("and", ("<=", 0, "n"), ("<=", "n", 2147483647)),
+                ),
+            ),
+            "sum(explicit_paddings) == sum(pads)": (
+                "==",
+                ("sum", "explicit_paddings"),
+                ("sum", "pads"),
+            ),
+            "depth == 1 or extents == (1, 1) and strides[channels] == depth": (
+                "or",
+                ("==", "depth", 1),
+                (
+                    "and",
+                    ("==", "extents", ("tuple", 1, 1)),
+                    ("==", ("index", "strides", "channels"), "depth"),
+                ),
+            ),
+            "C % depth == 0": ("==", ("%", "C", "depth"), 0),
+            "all(n < extents[i // 2] for i, n in enumerate(pads))": (
+                "all",
+                (
+                    "for",
+                    ("i", "n"),
+                    ("enumerate", "pads"),
+                    ("<", "n", ("index", "extents", ("//", "i", 2))),
+                ),
+            ),
+            "depth == 1 or padding != 'EXPLICIT'": (
+                "or",
+                ("==", "depth", 1),
+                ("!=", "padding", ("text", "EXPLICIT")),
+            ),
+            "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 0),
+                    ("+", ("index", "padded", 0), ("*", 2, ("index", "steps", 0))),
+                ),
+            ),
+            "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 1),
+                    ("+", ("index", "padded", 1), ("*", 2, ("index", "steps", 1))),
+                ),
+            ),
+            "OH == rows and OW == columns and OC == C // depth": (
+                "and",
+                ("==", "OH", "rows"),
+                ("==", "OW", "columns"),
+                ("==", "OC", ("//", "C", "depth")),
             ),
             "0": 0,
             "lib.max_pool_grad_grad(orig_input, orig_output, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)": (
@@ -83,7 +302,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         },
     ),
     kernel="opwright_kernels.convolution.pooling_gradients:max_pool_grad",
-    shape_function="opwright_kernels.convolution.pooling_shapes:max_pool_grad",
 )
 
 
@@ -190,8 +408,11 @@ def max_pool_grad(
     the first in row-major order takes it. The attrs are those of the forward op.
 
     Args:
-        orig_input (T[_, _, _, _]): The images that were pooled.
-        orig_output (T[_, _, _, _]): The maxima. Only their shape is used.
+        orig_input (T): The images that were pooled. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
+        orig_output (T): The maxima. Only their shape is used. Shape: `[N, OH, OW, OC]`
+            if `data_format` is `"NHWC"`; `[N, OC, OH, OW]` if `data_format` is
+            `"NCHW"`.
         grad (T): The gradient with respect to the maxima. Shape: `orig_output.shape`.
         ksize: The window's size along each axis, in the order of `data_format`, 1 for
             the batch. Takes 4 or more items.
@@ -210,8 +431,40 @@ def max_pool_grad(
         output (T): The gradient with respect to the images. Shape: `orig_input.shape`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `depth == 1 or extents == (1, 1) and strides[channels] == depth`: a window over
+            channels must cover one pixel, and move by its own depth (or
+            `UnimplementedError`)
+        `C % depth == 0`: the window's depth must divide the channel axis (or
+            `UnimplementedError`)
+        `all(n < extents[i // 2] for i, n in enumerate(pads))`: the padding must be
+            smaller than the window
+        `depth == 1 or padding != 'EXPLICIT'`: a window over channels can have no
+            explicit padding (or `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `OH == rows and OW == columns and OC == C // depth`: the maxima must have the
+            shape of the pool's output
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2] if depth == 1 else (1, 1)`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `depth` is `ksize[channels]`
     """
     return _OP.call(
         (orig_input, orig_output, grad),

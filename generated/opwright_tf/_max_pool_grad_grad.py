@@ -12,8 +12,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "MaxPoolGradGrad",
     dialect,
     inputs=[
-        rt.Arg("orig_input", "T", shape=["_", "_", "_", "_"]),
-        rt.Arg("orig_output", "T", shape=["_", "_", "_", "_"]),
+        rt.Arg(
+            "orig_input",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "H", "W", "C"], "NCHW": ["N", "C", "H", "W"]},
+            ),
+        ),
+        rt.Arg(
+            "orig_output",
+            "T",
+            shape=rt.Cases(
+                "data_format",
+                {"NHWC": ["N", "OH", "OW", "OC"], "NCHW": ["N", "OC", "OH", "OW"]},
+            ),
+        ),
         rt.Arg("grad", "T", shape="orig_input.shape"),
     ],
     outputs=[
@@ -44,9 +58,50 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={
+            "first": "1 if data_format == 'NHWC' else 2",
+            "channels": "3 if data_format == 'NHWC' else 1",
+            "steps": "strides[first:first + 2] if depth == 1 else (1, 1)",
+            "padded": "(H, W)",
+            "rows": "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]",
+            "columns": "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]",
+            "extents": "ksize[first:first + 2]",
+            "depth": "ksize[channels]",
+        },
         requires=[
-            rt.Require("len(ksize) == 4 and min(ksize) >= 1"),
-            rt.Require("len(strides) == 4 and min(strides) >= 1"),
+            rt.Require(
+                "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647"
+            ),
+            rt.Require(
+                "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647"
+            ),
+            rt.Require(
+                "ksize[0] == 1 and strides[0] == 1",
+                "the window's size and stride must be 1 for the batch",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "depth == 1 or extents == (1, 1) and strides[channels] == depth",
+                "a window over channels must cover one pixel, and move by its own depth",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "C % depth == 0",
+                "the window's depth must divide the channel axis",
+                raises="UnimplementedError",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]",
+                "the window's height must fit in the image's",
+            ),
+            rt.Require(
+                "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]",
+                "the window's width must fit in the image's",
+            ),
+            rt.Require(
+                "OH == rows and OW == columns and OC == C // depth",
+                "the maxima must have the shape of the pool's output",
+            ),
         ],
         gradient={
             "orig_input": "0",
@@ -54,17 +109,121 @@ _OP: rt.Op[rt.Array] = rt.Op(
             "grad": "lib.max_pool_grad(orig_input, orig_output, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)",
         },
         trees={
+            "1 if data_format == 'NHWC' else 2": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                1,
+                2,
+            ),
+            "3 if data_format == 'NHWC' else 1": (
+                "if",
+                ("==", "data_format", ("text", "NHWC")),
+                3,
+                1,
+            ),
+            "strides[first:first + 2] if depth == 1 else (1, 1)": (
+                "if",
+                ("==", "depth", 1),
+                ("slice", "strides", "first", ("+", "first", 2), None),
+                ("tuple", 1, 1),
+            ),
+            "(H, W)": ("tuple", "H", "W"),
+            "ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] - extents[0] + steps[0], 0) // steps[0]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "H", ("index", "steps", 0)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 0), ("index", "extents", 0)),
+                            ("index", "steps", 0),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 0),
+                ),
+            ),
+            "ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] - extents[1] + steps[1], 0) // steps[1]": (
+                "if",
+                ("==", "padding", ("text", "SAME")),
+                ("ceil_div", "W", ("index", "steps", 1)),
+                (
+                    "//",
+                    (
+                        "max",
+                        (
+                            "+",
+                            ("-", ("index", "padded", 1), ("index", "extents", 1)),
+                            ("index", "steps", 1),
+                        ),
+                        0,
+                    ),
+                    ("index", "steps", 1),
+                ),
+            ),
+            "ksize[first:first + 2]": (
+                "slice",
+                "ksize",
+                "first",
+                ("+", "first", 2),
+                None,
+            ),
+            "ksize[channels]": ("index", "ksize", "channels"),
             "orig_input.shape": ("shape", "orig_input"),
             "orig_output.shape": ("shape", "orig_output"),
-            "len(ksize) == 4 and min(ksize) >= 1": (
-                "and",
-                ("==", ("len", "ksize"), 4),
-                (">=", ("min", "ksize"), 1),
-            ),
-            "len(strides) == 4 and min(strides) >= 1": (
+            "len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647": (
                 "and",
                 ("==", ("len", "strides"), 4),
                 (">=", ("min", "strides"), 1),
+                ("<=", ("max", "strides"), 2147483647),
+            ),
+            "len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647": (
+                "and",
+                ("==", ("len", "ksize"), 4),
+                (">=", ("min", "ksize"), 1),
+                ("<=", ("max", "ksize"), 2147483647),
+            ),
+            "ksize[0] == 1 and strides[0] == 1": (
+                "and",
+                ("==", ("index", "ksize", 0), 1),
+                ("==", ("index", "strides", 0), 1),
+            ),
+            "depth == 1 or extents == (1, 1) and strides[channels] == depth": (
+                "or",
+                ("==", "depth", 1),
+                (
+                    "and",
+                    ("==", "extents", ("tuple", 1, 1)),
+                    ("==", ("index", "strides", "channels"), "depth"),
+                ),
+            ),
+            "C % depth == 0": ("==", ("%", "C", "depth"), 0),
+            "padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 0),
+                    ("+", ("index", "padded", 0), ("*", 2, ("index", "steps", 0))),
+                ),
+            ),
+            "padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]": (
+                "or",
+                ("==", "padding", ("text", "SAME")),
+                (
+                    "<",
+                    ("index", "extents", 1),
+                    ("+", ("index", "padded", 1), ("*", 2, ("index", "steps", 1))),
+                ),
+            ),
+            "OH == rows and OW == columns and OC == C // depth": (
+                "and",
+                ("==", "OH", "rows"),
+                ("==", "OW", "columns"),
+                ("==", "OC", ("//", "C", "depth")),
             ),
             "0": 0,
             "lib.max_pool_grad(orig_input, orig_output, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)": (
@@ -81,7 +240,6 @@ _OP: rt.Op[rt.Array] = rt.Op(
         },
     ),
     kernel="opwright_kernels.convolution.pooling_gradients:max_pool_grad_grad",
-    shape_function="opwright_kernels.convolution.pooling_shapes:max_pool_grad",
 )
 
 
@@ -170,8 +328,11 @@ def max_pool_grad_grad(
     maximum. The attrs are those of `MaxPool`.
 
     Args:
-        orig_input (T[_, _, _, _]): The images that were pooled.
-        orig_output (T[_, _, _, _]): The maxima. Only their shape is used.
+        orig_input (T): The images that were pooled. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
+        orig_output (T): The maxima. Only their shape is used. Shape: `[N, OH, OW, OC]`
+            if `data_format` is `"NHWC"`; `[N, OC, OH, OW]` if `data_format` is
+            `"NCHW"`.
         grad (T): The gradient with respect to the output of `MaxPoolGrad`. Shape:
             `orig_input.shape`.
         ksize: The window's size along each axis, in the order of `data_format`, 1 for
@@ -187,8 +348,31 @@ def max_pool_grad_grad(
         output (T): One value of `grad` for each window. Shape: `orig_output.shape`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `depth == 1 or extents == (1, 1) and strides[channels] == depth`: a window over
+            channels must cover one pixel, and move by its own depth (or
+            `UnimplementedError`)
+        `C % depth == 0`: the window's depth must divide the channel axis (or
+            `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `OH == rows and OW == columns and OC == C // depth`: the maxima must have the
+            shape of the pool's output
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2] if depth == 1 else (1, 1)`
+        `padded` is `(H, W)`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
+        `depth` is `ksize[channels]`
     """
     return _OP.call(
         (orig_input, orig_output, grad), (ksize, strides, padding, data_format)

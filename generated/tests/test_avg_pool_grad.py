@@ -48,6 +48,10 @@ def test_broken_rules() -> None:
         call,
         orig_input_shape=np.array([1.0, 1.0, 1.0, 1.0], "float32"),
     )
+    # OH == rows and OW == columns
+    testing.check_raises(
+        "InvalidArgumentError", call, orig_input_shape=np.array([1, 1, 1, 1], "int32")
+    )
     # the shape of orig_input_shape
     testing.check_raises(
         "InvalidArgumentError",
@@ -58,21 +62,61 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, grad=np.ones((1, 1, 2, 1), "int32")
     )
+    # orig_input_shape.value[0] == N and orig_input_shape.value[channels] == C
+    testing.check_raises(
+        "InvalidArgumentError", call, grad=np.ones((1, 1, 2, 2), "float32")
+    )
     # the shape of grad
     testing.check_raises(
         "InvalidArgumentError", call, grad=np.ones((2, 1, 1, 2, 1), "float32")
     )
-    # len(ksize) == 4 and min(ksize) >= 1
+    # ksize[0] == 1 and strides[0] == 1
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        grad=np.ones((0, 2, 4, 3), "float64"),
+        strides=(2, 1, 2, 1),
+    )
+    # ksize[channels] == 1
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        grad=np.ones((2, 0, 2, 2), "float32"),
+        data_format="NCHW",
+    )
+    # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        grad=np.ones((0, 4, 2, 1), "float32"),
-        ksize=(-1, 1, 3, 2),
-        strides=(2, 1, 2, 1),
+        grad=np.ones((0, 1, 2, 2), "float32"),
+        strides=(-1, 2, 2, 1),
+    )
+    # len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        grad=np.ones((1, 4, 2, 1), "float32"),
+        ksize=(0, 2, 3, 1),
+    )
+    # padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        orig_input_shape=np.array([2, -2, 1, -2], "int32"),
+        grad=np.ones((2, 4, 3, 6), "float32"),
+        padding="VALID",
+        data_format="NCHW",
+    )
+    # padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        orig_input_shape=np.array([-1, 1, -2, -1], "int32"),
+        grad=np.ones((3, 5, 4, 7), "float16"),
+        ksize=(1, 3, 3, 1),
+        strides=(1, 1, 2, 1),
         padding="VALID",
     )
-    # len(strides) == 4 and min(strides) >= 1
-    testing.check_raises("InvalidArgumentError", call, strides=(1, 2, 2, 0))
     # the limits of ksize
     testing.check_raises("InvalidArgumentError", call, ksize=[])
     # the limits of ksize

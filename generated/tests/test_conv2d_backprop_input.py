@@ -51,7 +51,7 @@ def test_node() -> None:
 def test_broken_rules() -> None:
     call = partial(
         ops.conv2d_backprop_input,
-        input_sizes=np.ones((4,), "int32"),
+        input_sizes=np.array([1, 1, 5, 1], "int32"),
         filter=np.ones((1, 3, 1, 1), "int32"),
         out_backprop=np.ones((1, 1, 2, 1), "int32"),
         strides=(1, 1, 2, 1),
@@ -59,15 +59,39 @@ def test_broken_rules() -> None:
     )
     # the dtype of input_sizes
     testing.check_raises(
-        "InvalidArgumentError", call, input_sizes=np.ones((4,), "float32")
+        "InvalidArgumentError",
+        call,
+        input_sizes=np.array([1.0, 1.0, 1.0, 1.0], "float32"),
+    )
+    # OH == rows and OW == columns
+    testing.check_raises(
+        "InvalidArgumentError", call, input_sizes=np.array([1, 1, 1, 1], "int32")
+    )
+    # L in (2, 4)
+    testing.check_raises(
+        "InvalidArgumentError", call, input_sizes=np.array([1, 1, 5, 1, 1], "int32")
     )
     # the shape of input_sizes
     testing.check_raises(
-        "InvalidArgumentError", call, input_sizes=np.ones((2, 4), "int32")
+        "InvalidArgumentError",
+        call,
+        input_sizes=np.array([[1, 1, 5, 1], [1, 1, 5, 1]], "int32"),
     )
     # the dtype of filter
     testing.check_raises(
         "InvalidArgumentError", call, filter=np.ones((1, 3, 1, 1), "bool")
+    )
+    # C % G == 0
+    testing.check_raises(
+        "InvalidArgumentError", call, filter=np.ones((1, 3, 2, 1), "int32")
+    )
+    # G > 0
+    testing.check_raises(
+        "InvalidArgumentError", call, filter=np.ones((1, 3, 0, 1), "int32")
+    )
+    # padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]
+    testing.check_raises(
+        "InvalidArgumentError", call, filter=np.ones((3, 3, 1, 1), "int32")
     )
     # the shape of filter
     testing.check_raises(
@@ -79,33 +103,63 @@ def test_broken_rules() -> None:
     )
     # the shape of out_backprop
     testing.check_raises(
-        "InvalidArgumentError", call, out_backprop=np.ones((2, 1, 1, 2, 1), "int32")
+        "InvalidArgumentError", call, out_backprop=np.ones((1, 1, 2, 2), "int32")
     )
-    # min(dilations) >= 1
+    # L == 2 or input_sizes.value[0] == N
+    testing.check_raises(
+        "InvalidArgumentError", call, out_backprop=np.ones((2, 1, 2, 1), "int32")
+    )
+    # min(dilations) >= 1 and max(dilations) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        filter=np.ones((1, 0, 1, 1), "int32"),
-        out_backprop=np.ones((2, 1, 2, 4), "int32"),
-        dilations=(-1, 3, 2, 1),
+        input_sizes=np.array([1, 1, 1, 0], "int32"),
+        filter=np.ones((0, 4, 1, 3), "int32"),
+        out_backprop=np.ones((1, 2, 1, 3), "int32"),
+        dilations=(0, 1, 3, 2),
     )
     # len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        filter=np.ones((1, 3, 1, 0), "int32"),
-        out_backprop=np.ones((1, 1, 6, 1), "int32"),
-        padding="EXPLICIT",
+        input_sizes=np.array([2, 3, 0, 1], "int32"),
+        filter=np.ones((1, 3, 0, 1), "int32"),
+        out_backprop=np.ones((1, 2, 4, 1), "int32"),
+        explicit_paddings=(-1, 2, 2, 2),
+        dilations=(1, 1, 1, -1),
     )
-    # min(strides) >= 1
+    # dilations[0] == 1 and dilations[channels] == 1
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        filter=np.ones((1, 7, 1, 3), "int32"),
+        out_backprop=np.ones((4, 1, 2, 3), "int32"),
+        dilations=(2, 1, 1, 1),
+    )
+    # padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        filter=np.ones((6, 3, 2, 6), "float64"),
-        out_backprop=np.ones((5, 6, 2, 6), "float64"),
+        out_backprop=np.ones((16, 1, 1, 2), "int32"),
+        data_format="NCHW",
+    )
+    # strides[0] == 1 and strides[channels] == 1
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        filter=np.ones((1, 5, 4, 1), "int32"),
+        strides=(1, 2, 3, 2),
+        use_cudnn_on_gpu=False,
+    )
+    # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        input_sizes=np.array([0, 0, 0, 0], "int32"),
+        filter=np.ones((1, 3, 1, 3), "int32"),
+        out_backprop=np.ones((1, 2, 2, 3), "int32"),
         strides=(1, 1, 0, 1),
         padding="SAME",
-        dilations=(1, 3, 2, 3),
     )
     # the limits of strides
     testing.check_raises("InvalidArgumentError", call, strides=[])

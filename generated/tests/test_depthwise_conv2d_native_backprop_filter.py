@@ -62,6 +62,14 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, input=np.ones((1, 1, 2, 2), "int32")
     )
+    # filter_sizes.value[2] == C
+    testing.check_raises(
+        "InvalidArgumentError", call, input=np.ones((1, 1, 2, 3), "float32")
+    )
+    # OH == rows and OW == columns
+    testing.check_raises(
+        "InvalidArgumentError", call, input=np.ones((1, 1, 3, 2), "float32")
+    )
     # the shape of input
     testing.check_raises(
         "InvalidArgumentError", call, input=np.ones((2, 1, 1, 2, 2), "float32")
@@ -80,39 +88,69 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, out_backprop=np.ones((1, 1, 2, 2), "int32")
     )
+    # K == C * filter_sizes.value[3]
+    testing.check_raises(
+        "InvalidArgumentError", call, out_backprop=np.ones((1, 1, 2, 3), "float32")
+    )
     # the shape of out_backprop
     testing.check_raises(
-        "InvalidArgumentError", call, out_backprop=np.ones((2, 1, 1, 2, 2), "float32")
+        "InvalidArgumentError", call, out_backprop=np.ones((2, 1, 2, 2), "float32")
     )
     # len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        filter_sizes=np.array([1, 1, 2, 2], "int32"),
-        out_backprop=np.ones((8, 1, 0, 4), "float32"),
-        explicit_paddings=(2, 3),
+        input=np.ones((1, 6, 6, 0), "float32"),
+        filter_sizes=np.array([1, 1, 6, 1], "int32"),
+        out_backprop=np.ones((1, 3, 2, 6), "float32"),
+        explicit_paddings=(1,),
+    )
+    # dilations[0] == 1 and dilations[channels] == 1
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        input=np.ones((1, 16, 2, 2), "float32"),
+        filter_sizes=np.array([1, 1, 0, 0], "int32"),
+        out_backprop=np.ones((1, 1, 0, 1), "float32"),
         dilations=(2, 1, 3, 1),
     )
-    # min(strides) >= 1
+    # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((1, 1, 16, 2), "float16"),
-        filter_sizes=np.array([1, 1, 0, 3], "int32"),
-        out_backprop=np.ones((4, 16, 2, 1), "float16"),
-        strides=(1, 0, 1, 1),
-        explicit_paddings=(0,),
-        dilations=(1, 2, 1, 3),
+        input=np.ones((6, 6, 4, 2), "float32"),
+        filter_sizes=np.array([0, 1, 2, 1], "int32"),
+        out_backprop=np.ones((6, 6, 2, 2), "float32"),
+        strides=(1, 1, 1, 0),
+        padding="EXPLICIT",
     )
-    # min(dilations) >= 1
+    # min(dilations) >= 1 and max(dilations) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((8, 1, 16, 2), "float32"),
-        filter_sizes=np.array([0, 1, 2, 3], "int32"),
-        out_backprop=np.ones((2, 2, 4, 6), "float32"),
+        input=np.ones((4, 3, 6, 2), "float32"),
+        filter_sizes=np.array([3, 1, 1, 3], "int32"),
+        out_backprop=np.ones((4, 7, 8, 10), "float32"),
         padding="SAME",
-        dilations=(-1, 2, 2, 2),
+        dilations=(1, 0, 1, 1),
+    )
+    # min(filter_sizes.value) >= 0
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        input=np.ones((3, 5, 6, 2), "float32"),
+        filter_sizes=np.array([-1, -2, 0, -2], "int32"),
+        out_backprop=np.ones((3, 4, 7, 8), "float32"),
+        data_format="NCHW",
+    )
+    # strides[0] == 1 and strides[channels] == 1
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        input=np.ones((4, 3, 5, 7), "float32"),
+        filter_sizes=np.array([-1, -2, 1, 0], "int32"),
+        out_backprop=np.ones((4, 8, 9, 6), "float32"),
+        strides=(1, 1, 1, 2),
     )
     # the limits of strides
     testing.check_raises("InvalidArgumentError", call, strides=[])

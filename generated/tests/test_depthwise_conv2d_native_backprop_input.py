@@ -64,6 +64,10 @@ def test_broken_rules() -> None:
         call,
         input_sizes=np.array([1.0, 1.0, 1.0, 1.0], "float32"),
     )
+    # input_sizes.value[0] == N and input_sizes.value[channels] == C
+    testing.check_raises(
+        "InvalidArgumentError", call, input_sizes=np.array([1, 1, 1, 1], "int32")
+    )
     # the shape of input_sizes
     testing.check_raises(
         "InvalidArgumentError", call, input_sizes=np.array([1, 1, 2, 2, 1], "int32")
@@ -71,6 +75,18 @@ def test_broken_rules() -> None:
     # the dtype of filter
     testing.check_raises(
         "InvalidArgumentError", call, filter=np.ones((1, 2, 2, 1), "int32")
+    )
+    # OH == rows and OW == columns
+    testing.check_raises(
+        "InvalidArgumentError", call, filter=np.ones((1, 3, 2, 1), "float32")
+    )
+    # padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]
+    testing.check_raises(
+        "InvalidArgumentError", call, filter=np.ones((1, 4, 2, 1), "float32")
+    )
+    # padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]
+    testing.check_raises(
+        "InvalidArgumentError", call, filter=np.ones((3, 2, 2, 1), "float32")
     )
     # the shape of filter
     testing.check_raises(
@@ -82,27 +98,41 @@ def test_broken_rules() -> None:
     )
     # the shape of out_backprop
     testing.check_raises(
-        "InvalidArgumentError", call, out_backprop=np.ones((2, 1, 1, 1, 2), "float32")
+        "InvalidArgumentError", call, out_backprop=np.ones((1, 1, 1, 3), "float32")
     )
-    # min(strides) >= 1
+    # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input_sizes=np.array([0, 0, 0, 0], "int32"),
-        filter=np.ones((1, 0, 2, 1), "float32"),
-        out_backprop=np.ones((1, 1, 3, 5), "float32"),
+        input_sizes=np.array([1, 1, 6, 6], "int32"),
+        filter=np.ones((1, 0, 3, 1), "float64"),
+        out_backprop=np.ones((1, 1, 1, 3), "float64"),
         strides=(0, 1, 1, 1),
-        dilations=(0, 1, 1, 1),
     )
-    # min(dilations) >= 1
-    testing.check_raises("InvalidArgumentError", call, dilations=(0, 1, 1, 1))
+    # min(dilations) >= 1 and max(dilations) <= 2147483647
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        filter=np.ones((1, 2, 0, 4), "float32"),
+        out_backprop=np.ones((2, 1, 5, 0), "float32"),
+        dilations=(1, 1, -1, 1),
+    )
     # len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        filter=np.ones((2, 2, 5, 1), "float32"),
-        explicit_paddings=(1, 3),
-        data_format="NCHW",
+        filter=np.ones((3, 2, 2, 3), "float32"),
+        out_backprop=np.ones((0, 4, 3, 6), "float32"),
+        padding="EXPLICIT",
+        dilations=(2, 3, 1, 3),
+    )
+    # strides[0] == 1 and strides[channels] == 1
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        filter=np.ones((6, 2, 2, 16), "float32"),
+        out_backprop=np.ones((6, 6, 6, 32), "float32"),
+        strides=(1, 3, 3, 3),
     )
     # the limits of strides
     testing.check_raises("InvalidArgumentError", call, strides=[])

@@ -48,20 +48,60 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, input=np.ones((1, 2, 3, 1), "bool")
     )
-    # len(ksize) == 4 and min(ksize) >= 1
+    # the shape of input
+    testing.check_raises(
+        "InvalidArgumentError", call, input=np.ones((2, 1, 2, 3, 1), "float32")
+    )
+    # len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((2, 2), "int16"),
-        ksize=(1, 0, 2, 1),
+        input=np.ones((0, 2, 3, 1), "float32"),
+        ksize=(1, 2, 2, 0),
+    )
+    # ksize[0] == 1 and strides[0] == 1
+    testing.check_raises("UnimplementedError", call, ksize=(2, 2, 2, 3))
+    # C % depth == 0
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        input=np.ones((1, 1, 1, 3), "float32"),
+        ksize=(1, 1, 1, 2),
+        strides=(1, 1, 1, 2),
         padding="VALID",
     )
-    # len(strides) == 4 and min(strides) >= 1
+    # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((8, 8), "float32"),
-        strides=(0, 2, 2, 1),
+        input=np.ones((1, 2, 16, 1), "int16"),
+        strides=(-1, 2, 2, 1),
+    )
+    # len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        input=np.ones((7, 7, 4, 3), "float32"),
+        ksize=(1, 1, 1, 2),
+        strides=(1, 1, 1, 2),
+        explicit_paddings=(3, 3, 3),
+    )
+    # depth == 1 or extents == (1, 1) and strides[channels] == depth
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        input=np.ones((1, 2, 3, 2), "uint8"),
+        ksize=(1, 1, 3, 3),
+        strides=(1, 2, 1, 2),
+    )
+    # data_format != 'NCHW_VECT_C' or V in (4, 32)
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        input=np.ones((2, 2, 4, 2, 2), "int64"),
+        ksize=(1, 1, 3, 3),
+        padding="VALID",
+        data_format="NCHW_VECT_C",
     )
     # the limits of ksize
     testing.check_raises("InvalidArgumentError", call, ksize=[])
@@ -99,7 +139,11 @@ def test_example_2() -> None:
     testing.assert_close(output, [[[[7, 4]]]])
 
 
-DRAWS = testing.Draws(ops.max_pool, [test_example_1, test_example_2])
+DRAWS = testing.Draws(
+    ops.max_pool,
+    [test_example_1, test_example_2],
+    requires=["data_format != 'NCHW_VECT_C'"],
+)
 
 
 def test_results() -> None:

@@ -50,6 +50,10 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, orig_input=np.ones((1, 2, 3, 1), "bool")
     )
+    # OH == rows and OW == columns and OC == C // depth
+    testing.check_raises(
+        "InvalidArgumentError", call, orig_input=np.ones((1, 2, 3, 2), "float32")
+    )
     # the shape of orig_input
     testing.check_raises(
         "InvalidArgumentError", call, orig_input=np.ones((2, 1, 2, 3, 1), "float32")
@@ -60,7 +64,7 @@ def test_broken_rules() -> None:
     )
     # the shape of orig_output
     testing.check_raises(
-        "InvalidArgumentError", call, orig_output=np.ones((2, 1, 1, 2, 1), "float32")
+        "InvalidArgumentError", call, orig_output=np.ones((2, 1, 2, 1), "float32")
     )
     # the dtype of grad
     testing.check_raises(
@@ -70,24 +74,64 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, grad=np.ones((1, 1, 2, 2), "float32")
     )
-    # len(ksize) == 4 and min(ksize) >= 1
+    # len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        orig_input=np.ones((6, 2, 3, 6), "int8"),
-        orig_output=np.ones((6, 6, 2, 6), "int8"),
-        grad=np.ones((6, 6, 2, 6), "int8"),
-        ksize=(0, 1, 1, 1),
+        orig_input=np.ones((2, 4, 6, 3), "float32"),
+        orig_output=np.ones((2, 1, 0, 2), "float32"),
+        grad=np.ones((2, 1, 0, 2), "float32"),
+        explicit_paddings=(2, 1),
+        data_format="NCHW",
     )
-    # len(strides) == 4 and min(strides) >= 1
+    # ksize[0] == 1 and strides[0] == 1
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        orig_input=np.ones((1, 4, 3, 1), "float32"),
+        orig_output=np.ones((1, 1, 0, 1), "float32"),
+        grad=np.ones((1, 1, 0, 1), "float32"),
+        ksize=(1, 3, 2, 3),
+        strides=(2, 3, 1, 3),
+        explicit_paddings=(0, 1, 2, 3),
+    )
+    # len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        orig_input=np.ones((1, 4, 1, 8), "uint8"),
-        orig_output=np.ones((8, 4, 8, 6), "uint8"),
-        grad=np.ones((8, 4, 8, 6), "uint8"),
-        strides=(-1, 1, 1, 1),
+        orig_output=np.ones((1, 2, 2, 1), "float32"),
+        grad=np.ones((1, 2, 2, 1), "float32"),
+        ksize=(-1, 1, 3, 1),
         padding="VALID",
+        explicit_paddings=(3, 3),
+    )
+    # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        orig_output=np.ones((1, 1, 8, 1), "float32"),
+        grad=np.ones((1, 1, 8, 1), "float32"),
+        strides=(1, 2, 0, 1),
+    )
+    # C % depth == 0
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        orig_input=np.ones((8, 1, 8, 4), "float32"),
+        orig_output=np.ones((8, 4, 0, 8), "float32"),
+        grad=np.ones((8, 4, 0, 8), "float32"),
+        ksize=(1, 2, 1, 1),
+        data_format="NCHW",
+    )
+    # depth == 1 or extents == (1, 1) and strides[channels] == depth
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        orig_input=np.ones((0, 2, 2, 0), "int8"),
+        orig_output=np.ones((0, 2, 4, 4), "int8"),
+        grad=np.ones((0, 2, 4, 4), "int8"),
+        ksize=(1, 3, 2, 3),
+        strides=(1, 3, 2, 3),
         data_format="NCHW",
     )
     # the limits of ksize

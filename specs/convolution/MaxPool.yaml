@@ -39,6 +39,9 @@ gradient:
   input: >-
     lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides,
     padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)
+# As in TensorFlow, MaxPoolGrad lacks this layout.
+tests:
+  requires: [data_format != 'NCHW_VECT_C']
 examples:
   - doc: The second window overhangs the right edge.
     inputs:

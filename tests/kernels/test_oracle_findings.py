@@ -37,7 +37,7 @@ def test_a_step_over_channels_gets_tensorflows_error_class(op, inputs, attr, err
 
 
 def test_oversized_pads_are_invalid_even_for_a_window_over_channels():
-    with pytest.raises(errors.InvalidArgumentError, match="smaller than the 1 by 1"):
+    with pytest.raises(errors.InvalidArgumentError, match="smaller than the window"):
         ops.max_pool(
             IMAGE,
             ksize=[1, 1, 1, 2],

@@ -273,7 +273,7 @@ ERRORS = [
     Difference(
         "AvgPoolGrad",
         "TensorFlow doesn't check that the forward op could have given grad",
-        _only_we_say("must have the pool's shape|must be 1 for the channels|must fit"),
+        _only_we_say("the gradient must|must be 1 for the channels|must fit"),
     ),
     Difference(
         "(Sqrt|Rsqrt|Reciprocal|Sigmoid|Tanh)Grad",

@@ -41,7 +41,8 @@ def avg_pool(
     the number of pixels that it really covers. 16-bit floats are summed in float32.
 
     Args:
-        value (T[_, _, _, _]): The images, laid out as `data_format` says.
+        value (T): The images, laid out as `data_format` says. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
         ksize: The window's size along each axis, in the order of `data_format`. The
             entries for the batch and the channels must be 1. Takes 4 or more items.
         strides: How far the window moves along each axis, in the same order. The entry
@@ -53,10 +54,29 @@ def avg_pool(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): Each window's mean, in the layout of `value`.
+        output (T): Each window's mean, in the layout of `value`. Shape: `[N, rows,
+            columns, C]` if `data_format` is `"NHWC"`; `[N, C, rows, columns]` if
+            `data_format` is `"NCHW"`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `ksize[channels] == 1`: the window's size must be 1 for the channels (or
+            `UnimplementedError`)
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H, W)`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
     """
     return _OPERATOR.call((value,), (ksize, strides, padding, data_format))

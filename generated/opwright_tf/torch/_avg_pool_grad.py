@@ -43,7 +43,8 @@ def avg_pool_grad(
 
     Args:
         orig_input_shape (int32[4]): The shape of the images that were pooled.
-        grad (T[_, _, _, _]): The gradient with respect to the means.
+        grad (T): The gradient with respect to the means. Shape: `[N, OH, OW, C]` if
+            `data_format` is `"NHWC"`; `[N, C, OH, OW]` if `data_format` is `"NCHW"`.
         ksize: The window's size along each axis, in the order of `data_format`. The
             entries for the batch and the channels must be 1. Takes 4 or more items.
         strides: How far the window moves along each axis, in the same order. The entry
@@ -59,8 +60,32 @@ def avg_pool_grad(
             `orig_input_shape.value`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `ksize[channels] == 1`: the window's size must be 1 for the channels (or
+            `UnimplementedError`)
+        `min(orig_input_shape.value) >= 0`
+        `orig_input_shape.value[0] == N and orig_input_shape.value[channels] == C`: the
+            gradient must have the batch size and the channels in orig_input_shape
+        `OH == rows and OW == columns`: the gradient must have the shape of the pool's
+            output
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H, W)`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
+        `H` is `orig_input_shape.value[first]`
+        `W` is `orig_input_shape.value[first + 1]`
     """
     return _OPERATOR.call(
         (orig_input_shape, grad), (ksize, strides, padding, data_format)

@@ -48,11 +48,12 @@ def conv2d_backprop_input(
     to enlarge images. The attrs are those of the forward convolution.
 
     Args:
-        input_sizes (int32[_]): The shape of the convolution's input, in the order of
+        input_sizes (int32[L]): The shape of the convolution's input, in the order of
             `data_format`, or only its height and width.
-        filter (T[_, _, _, _]): The convolution's weights, laid out as for `Conv2D`.
-        out_backprop (T[_, _, _, _]): The gradient with respect to the convolution's
-            output.
+        filter (T[FH, FW, G, K]): The convolution's weights, laid out as for `Conv2D`.
+        out_backprop (T): The gradient with respect to the convolution's output. Shape:
+            `[N, OH, OW, K]` if `data_format` is `"NHWC"`; `[N, K, OH, OW]` if
+            `data_format` is `"NCHW"`.
         strides: How far the window moves along each of the four axes, in the order of
             `data_format`. The entries for the batch and the channels must be 1. Takes 4
             items.
@@ -71,12 +72,51 @@ def conv2d_backprop_input(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): The gradient with respect to the convolution's input.
+        output (T): The gradient with respect to the convolution's input. Shape:
+            `[batch, H, W, C]` if `data_format` is `"NHWC"`; `[batch, C, H, W]` if
+            `data_format` is `"NCHW"`.
 
     Rules:
-        `min(strides) >= 1`
-        `min(dilations) >= 1`
+        `L in (2, 4)`: there must be 4 sizes, or 2 for height and width
+        `min(input_sizes.value) >= 0`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
         `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `min(dilations) >= 1 and max(dilations) <= 2147483647`
+        `dilations[0] == 1 and dilations[channels] == 1`: the dilations must be 1 for
+            the batch and the channels (or `UnimplementedError`)
+        `strides[0] == 1 and strides[channels] == 1`: the strides must be 1 for the
+            batch and the channels (or `UnimplementedError`)
+        `G > 0`: the filter must have an input channel
+        `C % G == 0`: the image's channels must be a multiple of the filter's input
+            channels
+        `C == 0 or K % (C // G) == 0`: the filter's output channels must be a multiple
+            of the groups
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `L == 2 or input_sizes.value[0] == N`: the gradient must have the batch size in
+            input_sizes
+        `OH == rows and OW == columns`: the gradient must have the shape of the
+            convolution's output
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `extents` is `((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1]
+            + 1)`
+        `batch` is `N if L == 2 else same(N, input_sizes.value[0])`
+        `H` is `input_sizes.value[0 if L == 2 else first]`
+        `W` is `input_sizes.value[1 if L == 2 else first + 1]`
+        `C` is `G if L == 2 else input_sizes.value[channels]`
     """
     return _OPERATOR.call(
         (input_sizes, filter, out_backprop),

@@ -49,9 +49,10 @@ def depthwise_conv2d_native(
     over `i` and `j`. Channels are never mixed. 16-bit floats are summed in float32.
 
     Args:
-        input (T[_, _, _, _]): The images, laid out as `data_format` says.
-        filter (T[_, _, _, _]): The weights, by height, width, input channel, and filter
-            within that channel.
+        input (T): The images, laid out as `data_format` says. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
+        filter (T[FH, FW, C, M]): The weights, by height, width, input channel, and
+            filter within that channel.
         strides: How far the window moves along each of the four axes, in the order of
             `data_format`. The entries for the batch and the channels must be 1. Takes 4
             items.
@@ -70,11 +71,35 @@ def depthwise_conv2d_native(
 
     Returns:
         output (T): The filtered images, with `M` channels for each one of `input`.
+            Shape: `[N, rows, columns, C*M]` if `data_format` is `"NHWC"`; `[N, C*M,
+            rows, columns]` if `data_format` is `"NCHW"`.
 
     Rules:
-        `min(strides) >= 1`
-        `min(dilations) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
         `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `min(dilations) >= 1 and max(dilations) <= 2147483647`
+        `dilations[0] == 1 and dilations[channels] == 1`: the dilations must be 1 for
+            the batch and the channels (or `UnimplementedError`)
+        `strides[0] == 1 and strides[channels] == 1`: the strides must be 1 for the
+            batch and the channels
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `extents` is `((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1]
+            + 1)`
     """
     return _OPERATOR.call(
         (input, filter), (strides, padding, explicit_paddings, data_format, dilations)

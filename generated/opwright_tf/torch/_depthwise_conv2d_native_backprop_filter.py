@@ -46,10 +46,12 @@ def depthwise_conv2d_native_backprop_filter(
     it, and the products are added up. The attrs are those of the forward convolution.
 
     Args:
-        input (T[_, _, _, _]): The convolution's input.
+        input (T): The convolution's input. Shape: `[N, H, W, C]` if `data_format` is
+            `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
         filter_sizes (int32[4]): The shape of the convolution's filter.
-        out_backprop (T[_, _, _, _]): The gradient with respect to the convolution's
-            output.
+        out_backprop (T): The gradient with respect to the convolution's output. Shape:
+            `[N, OH, OW, K]` if `data_format` is `"NHWC"`; `[N, K, OH, OW]` if
+            `data_format` is `"NCHW"`.
         strides: How far the window moves along each of the four axes, in the order of
             `data_format`. The entries for the batch and the channels must be 1. Takes 4
             items.
@@ -71,9 +73,39 @@ def depthwise_conv2d_native_backprop_filter(
             `filter_sizes.value`.
 
     Rules:
-        `min(strides) >= 1`
-        `min(dilations) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
         `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `min(dilations) >= 1 and max(dilations) <= 2147483647`
+        `dilations[0] == 1 and dilations[channels] == 1`: the dilations must be 1 for
+            the batch and the channels (or `UnimplementedError`)
+        `strides[0] == 1 and strides[channels] == 1`: the strides must be 1 for the
+            batch and the channels
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `min(filter_sizes.value) >= 0`
+        `OH == rows and OW == columns`: the gradient must have the shape of the
+            convolution's output
+        `filter_sizes.value[2] == C`: the filter must have the channels of input
+        `K == C * filter_sizes.value[3]`: the gradient must have a channel for each
+            filter
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `extents` is `((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1]
+            + 1)`
+        `FH` is `filter_sizes.value[0]`
+        `FW` is `filter_sizes.value[1]`
     """
     return _OPERATOR.call(
         (input, filter_sizes, out_backprop),

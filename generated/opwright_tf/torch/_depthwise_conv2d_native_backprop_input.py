@@ -48,10 +48,11 @@ def depthwise_conv2d_native_backprop_input(
     Args:
         input_sizes (int32[4]): The shape of the convolution's input, in the order of
             `data_format`.
-        filter (T[_, _, _, _]): The convolution's weights, laid out as for
+        filter (T[FH, FW, C, M]): The convolution's weights, laid out as for
             `DepthwiseConv2dNative`.
-        out_backprop (T[_, _, _, _]): The gradient with respect to the convolution's
-            output.
+        out_backprop (T): The gradient with respect to the convolution's output. Shape:
+            `[N, OH, OW, C*M]` if `data_format` is `"NHWC"`; `[N, C*M, OH, OW]` if
+            `data_format` is `"NCHW"`.
         strides: How far the window moves along each of the four axes, in the order of
             `data_format`. The entries for the batch and the channels must be 1. Takes 4
             items.
@@ -73,9 +74,38 @@ def depthwise_conv2d_native_backprop_input(
             `input_sizes.value`.
 
     Rules:
-        `min(strides) >= 1`
-        `min(dilations) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
         `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `min(dilations) >= 1 and max(dilations) <= 2147483647`
+        `dilations[0] == 1 and dilations[channels] == 1`: the dilations must be 1 for
+            the batch and the channels (or `UnimplementedError`)
+        `strides[0] == 1 and strides[channels] == 1`: the strides must be 1 for the
+            batch and the channels
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `min(input_sizes.value) >= 0`
+        `input_sizes.value[0] == N and input_sizes.value[channels] == C`: the sizes must
+            give the gradient's batch size and the filter's channels
+        `OH == rows and OW == columns`: the gradient must have the shape of the
+            convolution's output
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2]`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `extents` is `((FH - 1) * dilations[first] + 1, (FW - 1) * dilations[first + 1]
+            + 1)`
+        `H` is `input_sizes.value[first]`
+        `W` is `input_sizes.value[first + 1]`
     """
     return _OPERATOR.call(
         (input_sizes, filter, out_backprop),

@@ -46,7 +46,9 @@ def max_pool(
     is kept. The strides of the axes that the other case pools have no effect.
 
     Args:
-        input (T): The images, laid out as `data_format` says.
+        input (T): The images, laid out as `data_format` says. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`; `[N,
+            C, H, W, V]` if `data_format` is `"NCHW_VECT_C"`.
         ksize: The window's size along each axis, in the order of `data_format`, 1 for
             the batch. Takes 4 or more items.
         strides: How far the window moves along each axis, in the same order, 1 for the
@@ -62,11 +64,46 @@ def max_pool(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        output (T): Each window's maximum, in the layout of `input`.
+        output (T): Each window's maximum, in the layout of `input`. Shape: `[N, rows,
+            columns, C // depth]` if `data_format` is `"NHWC"`; `[N, C // depth, rows,
+            columns]` if `data_format` is `"NCHW"`; `[N, C // depth, rows, columns, V]`
+            if `data_format` is `"NCHW_VECT_C"`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `depth == 1 or extents == (1, 1) and strides[channels] == depth`: a window over
+            channels must cover one pixel, and move by its own depth (or
+            `UnimplementedError`)
+        `C % depth == 0`: the window's depth must divide the channel axis (or
+            `UnimplementedError`)
+        `all(n < extents[i // 2] for i, n in enumerate(pads))`: the padding must be
+            smaller than the window
+        `depth == 1 or padding != 'EXPLICIT'`: a window over channels can have no
+            explicit padding (or `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `data_format != 'NCHW_VECT_C' or V in (4, 32)`: the last axis must hold 4 or 32
+            channels
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2] if depth == 1 else (1, 1)`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `depth` is `ksize[channels]`
     """
     return _OPERATOR.call(
         (input,), (ksize, strides, padding, explicit_paddings, data_format)

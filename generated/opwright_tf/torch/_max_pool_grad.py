@@ -45,8 +45,11 @@ def max_pool_grad(
     the first in row-major order takes it. The attrs are those of the forward op.
 
     Args:
-        orig_input (T[_, _, _, _]): The images that were pooled.
-        orig_output (T[_, _, _, _]): The maxima. Only their shape is used.
+        orig_input (T): The images that were pooled. Shape: `[N, H, W, C]` if
+            `data_format` is `"NHWC"`; `[N, C, H, W]` if `data_format` is `"NCHW"`.
+        orig_output (T): The maxima. Only their shape is used. Shape: `[N, OH, OW, OC]`
+            if `data_format` is `"NHWC"`; `[N, OC, OH, OW]` if `data_format` is
+            `"NCHW"`.
         grad (T): The gradient with respect to the maxima. Shape: `orig_output.shape`.
         ksize: The window's size along each axis, in the order of `data_format`, 1 for
             the batch. Takes 4 or more items.
@@ -65,8 +68,40 @@ def max_pool_grad(
         output (T): The gradient with respect to the images. Shape: `orig_input.shape`.
 
     Rules:
-        `len(ksize) == 4 and min(ksize) >= 1`
-        `len(strides) == 4 and min(strides) >= 1`
+        `len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647`
+        `len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647`
+        `ksize[0] == 1 and strides[0] == 1`: the window's size and stride must be 1 for
+            the batch (or `UnimplementedError`)
+        `len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)`
+        `all(0 <= n <= 2147483647 for n in explicit_paddings)`
+        `sum(explicit_paddings) == sum(pads)`: the batch and the channels can't be
+            padded
+        `depth == 1 or extents == (1, 1) and strides[channels] == depth`: a window over
+            channels must cover one pixel, and move by its own depth (or
+            `UnimplementedError`)
+        `C % depth == 0`: the window's depth must divide the channel axis (or
+            `UnimplementedError`)
+        `all(n < extents[i // 2] for i, n in enumerate(pads))`: the padding must be
+            smaller than the window
+        `depth == 1 or padding != 'EXPLICIT'`: a window over channels can have no
+            explicit padding (or `UnimplementedError`)
+        `padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]`: the window's
+            height must fit in the image's
+        `padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]`: the window's width
+            must fit in the image's
+        `OH == rows and OW == columns and OC == C // depth`: the maxima must have the
+            shape of the pool's output
+        `first` is `1 if data_format == 'NHWC' else 2`
+        `channels` is `3 if data_format == 'NHWC' else 1`
+        `steps` is `strides[first:first + 2] if depth == 1 else (1, 1)`
+        `padded` is `(H + sum(pads[:2]), W + sum(pads[2:]))`
+        `rows` is `ceil_div(H, steps[0]) if padding == 'SAME' else max(padded[0] -
+            extents[0] + steps[0], 0) // steps[0]`
+        `columns` is `ceil_div(W, steps[1]) if padding == 'SAME' else max(padded[1] -
+            extents[1] + steps[1], 0) // steps[1]`
+        `extents` is `ksize[first:first + 2]`
+        `pads` is `explicit_paddings[2 * first:2 * first + 4]`
+        `depth` is `ksize[channels]`
     """
     return _OPERATOR.call(
         (orig_input, orig_output, grad),
