@@ -186,6 +186,11 @@ dialect = _rt.Dialect(
         "LogicalAnd": ("_logical_and", "LogicalAnd", "logical_and"),
         "LogicalNot": ("_logical_not", "LogicalNot", "logical_not"),
         "LogicalOr": ("_logical_or", "LogicalOr", "logical_or"),
+        "LookupTableExportV2": (
+            "_lookup_table_export_v2",
+            "LookupTableExportV2",
+            "lookup_table_export_v2",
+        ),
         "LookupTableFindV2": (
             "_lookup_table_find_v2",
             "LookupTableFindV2",
@@ -223,6 +228,11 @@ dialect = _rt.Dialect(
         "MirrorPadGrad": ("_mirror_pad_grad", "MirrorPadGrad", "mirror_pad_grad"),
         "Mul": ("_mul", "Mul", "mul"),
         "Multinomial": ("_multinomial", "Multinomial", "multinomial"),
+        "MutableHashTableV2": (
+            "_mutable_hash_table_v2",
+            "MutableHashTableV2",
+            "mutable_hash_table_v2",
+        ),
         "Neg": ("_neg", "Neg", "neg"),
         "NextIteration": ("_next_iteration", "NextIteration", "next_iteration"),
         "NoOp": ("_no_op", "NoOp", "no_op"),

@@ -117,6 +117,7 @@ from ._log_softmax import LogSoftmax, log_softmax
 from ._logical_and import LogicalAnd, logical_and
 from ._logical_not import LogicalNot, logical_not
 from ._logical_or import LogicalOr, logical_or
+from ._lookup_table_export_v2 import LookupTableExportV2, lookup_table_export_v2
 from ._lookup_table_find_v2 import LookupTableFindV2, lookup_table_find_v2
 from ._lookup_table_import_v2 import LookupTableImportV2, lookup_table_import_v2
 from ._lookup_table_size_v2 import LookupTableSizeV2, lookup_table_size_v2
@@ -140,6 +141,7 @@ from ._mirror_pad import MirrorPad, mirror_pad
 from ._mirror_pad_grad import MirrorPadGrad, mirror_pad_grad
 from ._mul import Mul, mul
 from ._multinomial import Multinomial, multinomial
+from ._mutable_hash_table_v2 import MutableHashTableV2, mutable_hash_table_v2
 from ._neg import Neg, neg
 from ._next_iteration import NextIteration, next_iteration
 from ._no_op import NoOp, no_op
@@ -434,6 +436,7 @@ __all__ = [
     "LogicalAnd",
     "LogicalNot",
     "LogicalOr",
+    "LookupTableExportV2",
     "LookupTableFindV2",
     "LookupTableImportV2",
     "LookupTableSizeV2",
@@ -455,6 +458,7 @@ __all__ = [
     "MirrorPadGrad",
     "Mul",
     "Multinomial",
+    "MutableHashTableV2",
     "Neg",
     "NextIteration",
     "NoOp",
@@ -725,6 +729,7 @@ __all__ = [
     "logical_and",
     "logical_not",
     "logical_or",
+    "lookup_table_export_v2",
     "lookup_table_find_v2",
     "lookup_table_import_v2",
     "lookup_table_size_v2",
@@ -748,6 +753,7 @@ __all__ = [
     "mirror_pad_grad",
     "mul",
     "multinomial",
+    "mutable_hash_table_v2",
     "neg",
     "next_iteration",
     "no_op",

@@ -56,21 +56,22 @@ class HashTableV2(rt.Node, op=_OP):
             self._assign(container, shared_name, use_node_name_sharing)
 
         def Container(self, value: str) -> Self:
-            """Only tells tables apart in direct calls.
+            """A namespace for `shared_name`.
 
             Defaults to "".
             """
             return self._with("container", value)
 
         def SharedName(self, value: str) -> Self:
-            """Only tells tables apart in direct calls.
+            """The name under which nodes share the table.
 
             Defaults to "".
             """
             return self._with("shared_name", value)
 
         def UseNodeNameSharing(self, value: rt.BoolLike) -> Self:
-            """Has no effect here.
+            """In the functions of a graph file, the node's name stands in for an empty
+            `shared_name`.
 
             Defaults to False.
             """
@@ -120,13 +121,15 @@ def hash_table_v2(
 ) -> rt.Array:
     """Makes a table from keys to values, which is filled once and then only read.
 
-    In a graph, each session has one table for each node. Direct calls with the same
-    attrs share one.
+    Within a session, the nodes with one `container` and `shared_name` give one table.
+    Without a `shared_name`, each node has its own. Direct calls with the same attrs
+    share one.
 
     Args:
-        container: Only tells tables apart in direct calls.
-        shared_name: Only tells tables apart in direct calls.
-        use_node_name_sharing: Has no effect here.
+        container: A namespace for `shared_name`.
+        shared_name: The name under which nodes share the table.
+        use_node_name_sharing: In the functions of a graph file, the node's name stands
+            in for an empty `shared_name`.
         key_dtype: The keys' dtype.
         value_dtype: The values' dtype.
         attrs: The optional attrs together. A keyword beats it.

@@ -19,7 +19,7 @@ _OP: rt.Op[None] = rt.Op(
         rt.Attr("Tkey", "dtype"),
         rt.Attr("Tval", "dtype"),
     ],
-    kernel="opwright_kernels.tables.hash_tables:fill",
+    kernel="opwright_kernels.tables.hash_tables:initialize",
     stateful=True,
 )
 
@@ -29,7 +29,7 @@ class _NodeOutputs(NamedTuple):
 
 
 class InitializeTableV2(rt.Node, op=_OP):
-    """Fills a table from two vectors, as `LookupTableImportV2` does.
+    """Fills a static table from two vectors, as `LookupTableImportV2` does.
 
     This is the op as a graph node. `initialize_table_v2` runs it at once.
     """
@@ -68,7 +68,7 @@ def initialize_table_v2(
     *,
     attrs: InitializeTableV2.Attrs | None = None,
 ) -> None:
-    """Fills a table from two vectors, as `LookupTableImportV2` does.
+    """Fills a static table from two vectors, as `LookupTableImportV2` does.
 
     Args:
         table_handle (resource[]): The table.

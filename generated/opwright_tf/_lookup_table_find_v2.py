@@ -13,7 +13,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     inputs=[
         rt.Arg("table_handle", "resource", shape=[]),
         rt.Arg("keys", "Tin", shape=["S..."]),
-        rt.Arg("default_value", "Tout", shape=[]),
+        rt.Arg("default_value", "Tout"),
     ],
     outputs=[
         rt.Arg("values", "Tout", shape=["S..."]),
@@ -22,6 +22,21 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tin", "dtype"),
         rt.Attr("Tout", "dtype"),
     ],
+    rules=rt.Rules(
+        requires=[
+            rt.Require(
+                "default_value.shape in ((), S)",
+                "default_value must be a scalar, or have the shape of keys",
+            )
+        ],
+        trees={
+            "default_value.shape in ((), S)": (
+                "in",
+                ("shape", "default_value"),
+                ("tuple", ("tuple",), "S"),
+            )
+        },
+    ),
     kernel="opwright_kernels.tables.hash_tables:find",
     stateful=True,
 )
@@ -73,14 +88,19 @@ def lookup_table_find_v2(
 ) -> rt.Array:
     """Looks keys up in a table.
 
-    A table that was never filled raises `FailedPreconditionError`.
+    A static table that was never filled raises `FailedPreconditionError`.
 
     Args:
         table_handle (resource[]): The table.
         keys (Tin[S...]): The keys to look for.
-        default_value (Tout[]): The value of a key that the table lacks.
+        default_value (Tout): The value of a key that the table lacks. A mutable table
+            also takes one for each key.
 
     Returns:
         values (Tout[S...]): The value of each key.
+
+    Rules:
+        `default_value.shape in ((), S)`: default_value must be a scalar, or have the
+            shape of keys
     """
     return _OP.call((table_handle, keys, default_value))

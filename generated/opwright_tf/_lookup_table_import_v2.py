@@ -70,8 +70,9 @@ def lookup_table_import_v2(
 ) -> None:
     """Fills a table with keys and their values.
 
-    Filling it again with the same entries does nothing. Other entries, or two values
-    for one key, raise `FailedPreconditionError`.
+    A mutable table loses its old entries. A static one may be filled again only with
+    the same entries: others, or two values for one key, raise
+    `FailedPreconditionError`.
 
     Args:
         table_handle (resource[]): The table.

@@ -337,6 +337,9 @@ class Visitor(rt.Visitor[_R]):
     def visit_logical_or(self, node: "ops.LogicalOr") -> _R:
         return self.fallback(node)
 
+    def visit_lookup_table_export_v2(self, node: "ops.LookupTableExportV2") -> _R:
+        return self.fallback(node)
+
     def visit_lookup_table_find_v2(self, node: "ops.LookupTableFindV2") -> _R:
         return self.fallback(node)
 
@@ -398,6 +401,9 @@ class Visitor(rt.Visitor[_R]):
         return self.fallback(node)
 
     def visit_multinomial(self, node: "ops.Multinomial") -> _R:
+        return self.fallback(node)
+
+    def visit_mutable_hash_table_v2(self, node: "ops.MutableHashTableV2") -> _R:
         return self.fallback(node)
 
     def visit_neg(self, node: "ops.Neg") -> _R:

@@ -110,6 +110,7 @@ from ._log_softmax import log_softmax as LogSoftmax
 from ._logical_and import logical_and as LogicalAnd
 from ._logical_not import logical_not as LogicalNot
 from ._logical_or import logical_or as LogicalOr
+from ._lookup_table_export_v2 import lookup_table_export_v2 as LookupTableExportV2
 from ._lookup_table_find_v2 import lookup_table_find_v2 as LookupTableFindV2
 from ._lookup_table_import_v2 import lookup_table_import_v2 as LookupTableImportV2
 from ._lookup_table_size_v2 import lookup_table_size_v2 as LookupTableSizeV2
@@ -133,6 +134,7 @@ from ._mirror_pad import mirror_pad as MirrorPad
 from ._mirror_pad_grad import mirror_pad_grad as MirrorPadGrad
 from ._mul import mul as Mul
 from ._multinomial import multinomial as Multinomial
+from ._mutable_hash_table_v2 import mutable_hash_table_v2 as MutableHashTableV2
 from ._neg import neg as Neg
 from ._next_iteration import next_iteration as NextIteration
 from ._no_op import no_op as NoOp
@@ -419,6 +421,7 @@ __all__ = [
     "LogicalAnd",
     "LogicalNot",
     "LogicalOr",
+    "LookupTableExportV2",
     "LookupTableFindV2",
     "LookupTableImportV2",
     "LookupTableSizeV2",
@@ -440,6 +443,7 @@ __all__ = [
     "MirrorPadGrad",
     "Mul",
     "Multinomial",
+    "MutableHashTableV2",
     "Neg",
     "NextIteration",
     "NoOp",

@@ -64,6 +64,7 @@ def _message_class(name: str) -> Any:
 
 
 ApiDefs = _message_class("ApiDefs")
+AssetFileDef = _message_class("AssetFileDef")
 AttrValue = _message_class("AttrValue")
 BundleEntryProto = _message_class("BundleEntryProto")
 BundleHeaderProto = _message_class("BundleHeaderProto")
@@ -73,3 +74,4 @@ NodeDef = _message_class("NodeDef")
 OpDef = _message_class("OpDef")
 OpList = _message_class("OpList")
 SavedModel = _message_class("SavedModel")
+VariableDef = _message_class("VariableDef")

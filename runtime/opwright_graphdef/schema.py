@@ -166,16 +166,40 @@ MESSAGES: dict[str, list[Field]] = {
         Field(3, "saver_def", "SaverDef"),
         Field(4, "collection_def", "CollectionDef", key="string"),
         Field(5, "signature_def", "SignatureDef", key="string"),
+        Field(6, "asset_file_def", "AssetFileDef", repeated=True),
     ],
     "MetaInfoDef": [
         Field(2, "stripped_op_list", "OpList"),
         Field(4, "tags", "string", repeated=True),
     ],
     "SaverDef": [
+        Field(1, "filename_tensor_name", "string"),
         Field(2, "save_tensor_name", "string"),
         Field(3, "restore_op_name", "string"),
     ],
-    "CollectionDef": [Field(1, "node_list", "NodeList")],
+    "CollectionDef": [
+        Field(1, "node_list", "NodeList"),
+        Field(2, "bytes_list", "ByteStrings"),
+        Field(5, "any_list", "AnyList"),
+    ],
+    "ByteStrings": [Field(1, "value", "bytes", repeated=True)],
+    "AnyList": [Field(1, "value", "Any", repeated=True)],
+    "Any": [Field(1, "type_url", "string"), Field(2, "value", "bytes")],
+    "AssetFileDef": [
+        Field(1, "tensor_info", "TensorInfo"),
+        Field(2, "filename", "string"),
+    ],
+    "VariableDef": [
+        Field(1, "variable_name", "string"),
+        Field(2, "initializer_name", "string"),
+        Field(4, "save_slice_info_def", "SaveSliceInfoDef"),
+    ],
+    "SaveSliceInfoDef": [
+        Field(1, "full_name", "string"),
+        Field(2, "full_shape", "int64", repeated=True),
+        Field(3, "var_offset", "int64", repeated=True),
+        Field(4, "var_shape", "int64", repeated=True),
+    ],
     "NodeList": [Field(1, "value", "string", repeated=True)],
     "SignatureDef": [
         Field(1, "inputs", "TensorInfo", key="string"),

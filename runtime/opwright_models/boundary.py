@@ -1,7 +1,6 @@
 """A graph's inputs and outputs, and the scaffolding that holds them during passes."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import TypeAlias
 
 import opwright_tf as ops
@@ -22,9 +21,8 @@ def placeholders(graph: Graph) -> list[Output]:
 
 def likely_outputs(graph: Graph) -> list[Output]:
     """Those of a SavedModel, else the first of each computed node that nothing needs."""
-    with suppress(OpError):  # the graph may have been edited
-        if promised := _signature_outputs(graph):
-            return promised
+    if promised := [t for t in signature_targets(graph) if isinstance(t, Output)]:
+        return promised
     ends = [n for n in graph if graph.outputs_of(n) and not graph.successors(n)]
     computed = [n for n in ends if not has_role(n, "placeholder", "constant")]
     found: list[Output] = []
@@ -34,11 +32,15 @@ def likely_outputs(graph: Graph) -> list[Output]:
     return found
 
 
-def _signature_outputs(graph: Graph) -> list[Output]:
+def signature_targets(graph: Graph) -> list[Output | Node]:
+    """What the default signature fetches, or else all signatures."""
     signatures = graph.annot(Signatures) or Signatures()
     names = [signatures.default] if signatures.default else signatures
     tensors = (tensor for name in names for tensor in signatures[name].outputs.values())
-    return [t for t in find_targets(graph, tensors) if isinstance(t, Output)]
+    try:
+        return find_targets(graph, tensors)
+    except OpError:  # the graph has been edited
+        return []
 
 
 def find_targets(graph: Graph, tensors: Iterable[Tensor]) -> list[Output | Node]:

@@ -6,18 +6,27 @@ There, an input is written `parameter` or `node:output:index`, and not `node:por
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
-from opwright_graphdef import Message, NodeDef
-from opwright_runtime import Dialect, Graph
+from opwright_graphdef import Message, NodeDef, dtype_name
+from opwright_runtime import Dialect, Graph, Node
 from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
 from opwright_runtime.graph import Function, OpaqueNode
+from opwright_runtime.graph.traversal import postorder
 from opwright_runtime.model.inference import MAX_OUTPUTS
 
 from .graph_reading import GraphReader
 from .node_reading import rename_aliased_attrs
+from .passes.edits import is_op, on_branches
+from .saved_models.resources import TABLES
 from .stored import StoredPorts, forget_hints
 
 _Layout: TypeAlias = dict[str, int]
 """The number of tensors in each of an op's outputs."""
+
+_WITHOUT_EFFECT = (
+    *("VarHandleOp", "ReadVariableOp", "VarIsInitializedOp", "VariableShape"),
+    *("ResourceGather", "ResourceGatherNd", "DisableCopyOnRead"),
+)
+"""TensorFlow calls these stateful, but they change nothing."""
 
 
 def read_function(
@@ -36,6 +45,7 @@ def read_function(
     }
     for node in nodes:
         node.input[:] = [_as_port(text, layouts) for text in node.input]
+        _state_shared_name(node)
     results = [_as_port(text, layouts) for text in results]
     parameters = [_placeholder(arg) for arg in signature.input_arg]
     graph = reader.read([*parameters, *nodes], results)
@@ -47,8 +57,48 @@ def read_function(
             read.annot(StoredPorts(tuple(layout.items()), is_exact))
         forget_hints(read)
     inputs = [f"{parameter.name}:0" for parameter in parameters]
-    effects = [message.control_ret[key] for key in sorted(message.control_ret)]
-    return Function(graph, inputs, results, effects)
+    for arg, output in zip(
+        signature.output_arg, map(graph.output, results), strict=True
+    ):
+        if isinstance(output.node, OpaqueNode):
+            graph.declare_dtype(output, dtype_name(arg.type))
+
+    def has_effect(node: Node) -> bool:
+        if not isinstance(node, OpaqueNode):
+            return graph.is_stateful(node) and not is_op(node, *TABLES)
+        if node.opcode in _WITHOUT_EFFECT:
+            return False
+        return bool((op_def(node.opcode) or signature).is_stateful)
+
+    listed = [message.control_ret[key] for key in sorted(message.control_ret)]
+    function = Function(graph, inputs, results, listed)
+    unlisted = _unlisted_effects(function, filter(has_effect, graph))
+    return Function(graph, inputs, results, [*listed, *unlisted])
+
+
+def _unlisted_effects(function: Function, stateful: Iterable[Node]) -> list[Node]:
+    """TensorFlow runs every stateful node of a function, though nothing may need it."""
+    graph = function.graph
+    covered = set(graph.postorder([*map(graph.node, function.effects)]))
+    nodes = [node for node in stateful if node not in covered]
+    if not nodes:
+        return []
+    # A node in a TensorFlow 1 loop can only be reached from beyond the loop's end.
+    branches = on_branches(graph)
+    found = [node for node in nodes if node not in branches]
+    needed = set(function.needed_nodes())
+    if any(node in branches and node in needed for node in nodes):
+        found += [graph.output(name).node for name in function.outputs]
+    stray = (node for node in nodes if node in branches and node not in needed)
+    found += [n for n in postorder(stray, graph.successors) if not graph.successors(n)]
+    return [*dict.fromkeys(found)]
+
+
+def _state_shared_name(node: Message) -> None:
+    """A table may be shared under its node's name, which inlining would change."""
+    flag = node.attr.get("use_node_name_sharing")
+    if flag is not None and flag.b and not node.attr["shared_name"].s:
+        node.attr["shared_name"].s = node.name.encode()
 
 
 def _result(message: Message, name: str) -> str:
@@ -106,6 +156,8 @@ def _layout(
             a.name: a.number_attr or a.type_list_attr for a in definition.output_arg
         }
         defaults = {a.name: a.default_value.i for a in definition.attr}
+    elif node.op == "RestoreV2":  # TensorFlow 2.3 lists no op that only functions use
+        lengths, defaults = {"tensors": "dtypes"}, {}
     else:
         return None
 

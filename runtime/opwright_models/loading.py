@@ -21,7 +21,7 @@ from opwright_runtime.mixing import refuse_foreign
 from .formats import read_model
 from .function_library import StoredFunctions
 from .graph_reading import GraphReader
-from .saved_models.meta_graphs import Tags, choose_meta_graph
+from .saved_models.meta_graphs import Tags, choose_meta_graph, read_signatures
 from .saved_models.preparing import prepare
 from .stored import StoredGraph
 
@@ -44,7 +44,9 @@ def load(
         meta = choose_meta_graph(message, tags, file)
         with _blaming(file):
             op_defs = meta.meta_info_def.stripped_op_list.op
+            signatures = read_signatures(meta)
             reader = _read(meta.graph_def, libraries, op_defs)
+            reader.graph.annot(signatures)
             prepare(reader.graph, meta, file.parent, reader.spare_bytes)
     elif tags is not None:
         raise InvalidArgumentError(f"{file}: a GraphDef has no tags to choose from")

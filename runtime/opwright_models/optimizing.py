@@ -1,25 +1,41 @@
 """Simplifies a graph for inference."""
 
-import itertools
 from collections.abc import Iterable, Sequence
 
-import opwright_tf as ops
 from opwright_runtime import Graph
-from opwright_runtime.arrays import dtypes
-from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
+from opwright_runtime.errors import InvalidArgumentError
+from opwright_runtime.execution.obstacles import Obstacles
 from opwright_runtime.graph import Constant
 from opwright_runtime.graph.builtin import Refusal
-from opwright_runtime.graph.passes import PassReport, run_passes
+from opwright_runtime.graph.passes import Pass, PassReport, fold_constants, run_passes
 from opwright_runtime.graph.passes.manager import kept_nodes
 from opwright_runtime.graph.type_checks import require_type
 
 from .bodies import simplify_bodies
-from .boundary import Boundary, Tensor, find_targets, likely_outputs
-from .function_library import drop_unused_functions, functions_used
-from .passes import PASSES
-from .passes.calls import MAX_NODES
-from .passes.edits import substitute
+from .boundary import Boundary, Tensor, find_targets, likely_outputs, signature_targets
+from .function_library import drop_unused_functions
+from .passes.batch_norms import fold_batch_norms
+from .passes.branches import resolve_branches
+from .passes.calls import MAX_NODES, inline_calls
+from .passes.control_edges import drop_idle_control_edges
+from .passes.edits import const, inherit_control_inputs, substitute
+from .passes.identities import remove_identities
+from .passes.known_shapes import fold_known_shapes
+from .passes.pruning import prune
 from .saved_models.meta_graphs import Signatures
+
+# Dead readers would block a fold, so pruning comes before it as well as first.
+PASSES: tuple[Pass, ...] = (
+    prune,
+    inline_calls,
+    drop_idle_control_edges,
+    remove_identities,
+    resolve_branches,
+    fold_known_shapes,
+    fold_constants,
+    prune,
+    fold_batch_norms,
+)
 
 
 def optimize(
@@ -43,7 +59,11 @@ def optimize_with_reports(
     """The new graph, and each step that led to it."""
     require_type(graph, Graph, "optimize needs a Graph")
     fed = [graph.output(tensor).name for tensor in _listed(inputs)]
-    wanted = likely_outputs(graph) if outputs is None else _listed(outputs)
+    wanted: Sequence[Tensor]
+    if outputs is None:
+        wanted = signature_targets(graph) or likely_outputs(graph)
+    else:
+        wanted = _listed(outputs)
     signatures = graph.annot(Signatures)
     if outputs is None and not fed and signatures and signatures.default:
         fed = [*signatures[signatures.default].inputs.values()]
@@ -82,10 +102,10 @@ def _refuse_training(graph: Graph) -> None:
     """What is left of a SavedModel must not need its variables to be variables."""
     if graph.annot(Signatures) is None:
         return
-    bodies = (function.graph for function in functions_used(graph, graph).values())
-    for node in itertools.chain(graph, *bodies):
-        if refusal := node.annot(Refusal):
-            raise UnimplementedError(refusal, op=node.opcode, node=node.name)
+    obstacles = Obstacles(graph)
+    blocked = obstacles.within(graph)
+    if any(node.annot(Refusal) for node in blocked):
+        raise obstacles.error(blocked)
 
 
 def _listed(tensors: Iterable[Tensor] | Tensor) -> list[Tensor]:
@@ -102,8 +122,6 @@ def _make_constants_standard(graph: Graph) -> None:
     """So that the graph is the same before a save as after a load."""
     for node in graph:
         if isinstance(node, Constant):
-            dtype = dtypes.name_of(node.value.dtype)
-            const = ops.Const(graph, value=node.value, dtype=dtype)
-            for before in graph.control_inputs(node):
-                graph.add_control_edge(before, const)
-            substitute(node, const)
+            standard = const(graph, node.value)
+            inherit_control_inputs(standard, [node])
+            substitute(node, standard)

@@ -64,7 +64,7 @@ def _to_message(graph: Graph) -> Message:
         write_node(node, message.node.add(), gone)
     write_functions(graph, message)
     for node in graph:
-        if node.arity and (refusal := node.annot(Refusal)):
+        if (node.arity or graph.uses(node)) and (refusal := node.annot(Refusal)):
             warnings.warn(
                 f"TensorFlow will refuse the node {node.name!r}: {refusal}; "
                 "optimise the graph first, for the outputs that you need",

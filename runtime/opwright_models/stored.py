@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from opwright_graphdef import NodeDef
+from opwright_graphdef import NodeDef, read_attr
 from opwright_runtime import Node
 
 SCALAR_PLACEHOLDERS_SINCE = 22
@@ -41,6 +41,13 @@ class StoredPorts(_Immutable):
     """Each name, with its number of tensors."""
     is_exact: bool
     """If not, the op may have other outputs, or have these in another order."""
+
+
+def stored_attr(node: Node, name: str, type: str, default: Any = None) -> Any:
+    """An attr as the file states it, for a node whose op no library defines."""
+    stored = node.annot(StoredNode)
+    attrs = NodeDef.FromString(stored.message if stored else b"").attr
+    return read_attr(attrs[name], type) if name in attrs else default
 
 
 def forget_hints(node: Node) -> None:

@@ -1,6 +1,6 @@
 name: InitializeTableV2
 extends: _table_operation
-summary: Fills a table from two vectors, as `LookupTableImportV2` does.
+summary: Fills a static table from two vectors, as `LookupTableImportV2` does.
 inputs:
   keys:
     dtype: Tkey
@@ -15,7 +15,7 @@ attrs:
     type: dtype
   Tval:
     type: dtype
-kernel: opwright_kernels.tables.hash_tables:fill
+kernel: opwright_kernels.tables.hash_tables:initialize
 examples:
   - before:
       - {op: HashTableV2, attrs: {key_dtype: string, value_dtype: int32}}

@@ -1,7 +1,7 @@
 name: LookupTableFindV2
 extends: _table_operation
 summary: Looks keys up in a table.
-description: A table that was never filled raises `FailedPreconditionError`.
+description: A static table that was never filled raises `FailedPreconditionError`.
 inputs:
   keys:
     dtype: Tin
@@ -9,8 +9,7 @@ inputs:
     doc: The keys to look for.
   default_value:
     dtype: Tout
-    shape: []
-    doc: The value of a key that the table lacks.
+    doc: The value of a key that the table lacks. A mutable table also takes one for each key.
 outputs:
   values:
     dtype: Tout
@@ -21,6 +20,9 @@ attrs:
     type: dtype
   Tout:
     type: dtype
+requires:
+  - that: default_value.shape in ((), S)
+    else: default_value must be a scalar, or have the shape of keys
 kernel: opwright_kernels.tables.hash_tables:find
 examples:
   - before:

@@ -2,8 +2,8 @@ name: LookupTableImportV2
 extends: _table_operation
 summary: Fills a table with keys and their values.
 description: >-
-  Filling it again with the same entries does nothing. Other entries, or two values for one
-  key, raise `FailedPreconditionError`.
+  A mutable table loses its old entries. A static one may be filled again only with the same
+  entries: others, or two values for one key, raise `FailedPreconditionError`.
 inputs:
   keys:
     dtype: Tin

@@ -5,7 +5,7 @@ import opwright_models as models
 import opwright_tf as ops
 from opwright_graphdef import GraphDef, read_message
 from opwright_runtime import Graph, Session, errors
-from opwright_runtime.graph import Function
+from opwright_runtime.graph import Function, OpaqueNode
 from tests.models.building import FLOAT, Network, X, load_text, node, op_counts
 
 FLOATS = f"list {{ {FLOAT} }}"
@@ -159,3 +159,32 @@ def test_a_function_that_is_called_as_an_op_is_inlined(tmp_path):
     assert Session(models.optimize(load_text(tmp_path, text))).run(["y"], {"x": 1}) == [
         -1
     ]
+
+
+def test_a_functions_stateful_nodes_run_though_nothing_needs_them(tmp_path):
+    check = node("check", "CheckNumerics", "a", T=FLOAT, message='s: "bad"')
+    unknown = node("idle", "Unknown", "a")  # the function says it has no state
+    loaded = load_text(tmp_path, CALL + library(check, unknown, result="a"))
+    for graph in (loaded, models.optimize(loaded)):
+        assert Session(graph).run(["y"], {"x": 1}) == [1]
+        with pytest.raises(errors.InvalidArgumentError, match="check.*bad"):
+            Session(graph).run(["y"], {"x": np.nan})
+
+
+def test_one_error_lists_what_all_the_functions_of_a_run_lack():
+    graph = Graph()
+    for name in ("First", "Second"):
+        define(graph, name, lambda g, x, name=name: [OpaqueNode(g, name, [x])])
+    y = call(graph, "Second", call(graph, "First", 1.0))
+    with pytest.raises(errors.UnimplementedError, match="First .*, Second"):
+        Session(graph).run([y])
+    with pytest.raises(errors.UnimplementedError, match="First .*, Second .*, Third"):
+        Session(graph).run([OpaqueNode(graph, "Third", [y])])
+
+
+def test_inlining_keeps_the_dtypes_of_an_unknown_ops_tensors(tmp_path):
+    shapes = "list { shape { unknown_rank: true } }"
+    inner = node("u", "Unknown", "a", _output_shapes=shapes)
+    text = X + node("y", "f", "x") + library(inner, result="u:out:0")
+    models.save(models.optimize(load_text(tmp_path, text)), tmp_path / "m.pb")
+    assert models.load(tmp_path / "m.pb").output("y").dtype == "float32"

@@ -54,6 +54,7 @@ def add_training(message):
     signature.inputs["x"].name, signature.outputs["step"].name = "x:0", "model/Momentum"
 
 
+@pytest.mark.filterwarnings("ignore:.*byte order mark")
 @pytest.mark.parametrize("folder", sorted(path.name for path in EXPORTED.iterdir()))
 def test_a_model_gives_tensorflows_results(folder, tmp_path):
     loaded = models.load(EXPORTED / folder)

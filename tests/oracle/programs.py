@@ -57,6 +57,7 @@ def tensorflow_1(build):
                     session,
                     ["serve"],
                     {"serving_default": signature},
+                    v1.get_collection(v1.GraphKeys.ASSET_FILEPATHS),
                     main_op=tf.group(
                         v1.tables_initializer(), v1.local_variables_initializer()
                     ),

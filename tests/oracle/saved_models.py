@@ -69,7 +69,9 @@ def tensorflows_results(folder, fetches, runs):
     import tensorflow as tf
 
     with tf.Graph().as_default(), plain_session() as session:
-        tf.compat.v1.saved_model.load(session, ["serve"], str(folder))
+        meta = tf.compat.v1.saved_model.load(session, ["serve"], str(folder))
+        if not meta.HasField("saver_def"):  # a Hub module, whose user must do this
+            session.run(tf.compat.v1.tables_initializer())
         return [session.run(fetches, feeds) for feeds in runs]
 
 
@@ -106,7 +108,7 @@ def check(export, scratch, keep=None):
 
 def _record(folder, target, feeds, results):
     shutil.rmtree(target, ignore_errors=True)
-    shutil.copytree(folder, target, ignore=shutil.ignore_patterns("assets", "finger*"))
+    shutil.copytree(folder, target, ignore=shutil.ignore_patterns("finger*"))
     arrays = {key: np.asarray(x) for key, x in {**feeds, **results}.items()}
     plain = {
         key: x.astype(bytes) if x.dtype == object else x for key, x in arrays.items()
@@ -127,12 +129,12 @@ def main():
     import keras
     import tensorflow as tf
 
-    from tests.oracle import keras_layers, programs
+    from tests.oracle import keras_layers, stateful_programs
 
     tf.get_logger().setLevel("ERROR")
     keras.utils.set_random_seed(0)
     layers = {n: partial(export_layer, *c) for n, c in keras_layers.cases().items()}
-    exports = {**programs.PROGRAMS, **layers}
+    exports = {**stateful_programs.PROGRAMS, **layers}
     exports["MobileNetV2"] = partial(export_application, "MobileNetV2")
     chosen, failed = [name for name in exports if re.search(options.only, name)], []
     for name in chosen:

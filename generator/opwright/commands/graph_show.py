@@ -14,6 +14,7 @@ from opwright_models.weights import float_constants
 from opwright_runtime import Graph, Node, Output
 from opwright_runtime.errors import OpError
 from opwright_runtime.graph import Function, to_dot
+from opwright_runtime.graph.builtin import Refusal
 
 from ..diagnostics import UserError
 from ..reporting import counted
@@ -47,7 +48,9 @@ def print_summary(graph: Graph) -> None:
     else:
         for title, keys in zip(("Inputs", "Outputs"), signature, strict=True):
             print_table(title, ((k, _type(graph, t), t) for k, t in keys.items()))
-    missing = [node for node in nodes if not node.graph.can_run(node)]
+    if refused := [node for node in nodes if node.annot(Refusal)]:
+        print_table("Refused", ((n.name, n.opcode, n.annot(Refusal)) for n in refused))
+    missing = [n for n in nodes if not (n.graph.can_run(n) or n.annot(Refusal))]
     for title, listed in (("Ops", nodes), ("Missing ops", missing)):
         counts = Counter(sorted(node.opcode for node in listed))
         print_table(title, counts.most_common())

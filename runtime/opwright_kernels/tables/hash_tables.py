@@ -1,6 +1,8 @@
-"""Tables that are filled once, such as a model's vocabulary."""
+"""Lookup tables: static ones, which are filled once, and mutable ones."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -15,49 +17,102 @@ from ..lists.items import held_by
 
 
 @dataclass
-class _Table:
+class Table:
     key_dtype: str
     value_dtype: str
+    is_mutable: bool
     entries: dict[Any, Any] | None = None
+    """None until a static table is filled."""
     sources: tuple[Array | None, Array | None] = (None, None)
     """The constants that filled it, which each run of a graph may offer again."""
 
+    def require_dtypes(self, key_dtype: str, value_dtype: str) -> None:
+        if (key_dtype, value_dtype) != (self.key_dtype, self.value_dtype):
+            raise InvalidArgumentError(
+                f"the table maps {self.key_dtype} to {self.value_dtype}, "
+                f"got {key_dtype} and {value_dtype}"
+            )
 
-def _open(handle: Array, *tensors: Array) -> _Table:
-    """`tensors` are keys and values, or nothing."""
-    table = held_by(handle, _Table, "a table")
-    given = [dtypes.name_of(tensor.dtype) for tensor in tensors]
-    if given and given != [table.key_dtype, table.value_dtype]:
-        raise InvalidArgumentError(
-            f"the table maps {table.key_dtype} to {table.value_dtype}, "
-            f"got {' and '.join(given)}"
+    def filled_entries(self) -> dict[Any, Any]:
+        if self.entries is None:
+            raise FailedPreconditionError("the table has not been filled")
+        return self.entries
+
+    def to_arrays(self) -> tuple[Array, Array]:
+        entries = self.filled_entries()
+        return (
+            np.array([*entries], dtypes.to_numpy(self.key_dtype)),
+            np.array([*entries.values()], dtypes.to_numpy(self.value_dtype)),
         )
+
+
+def open_table(handle: Array, *tensors: Array) -> Table:
+    """`tensors` are keys and values, which must have the table's dtypes, or nothing."""
+    table = held_by(handle, Table, "a table")
+    if tensors:
+        table.require_dtypes(*(dtypes.name_of(tensor.dtype) for tensor in tensors))
     return table
 
 
-def create(
-    context: KernelContext, *, key_dtype: str, value_dtype: str, **names: object
+def create(context: KernelContext, **attrs: Any) -> Array:
+    return _find_or_create(context, False, **attrs)
+
+
+def create_mutable(context: KernelContext, **attrs: Any) -> Array:
+    return _find_or_create(context, True, **attrs)
+
+
+def _find_or_create(
+    context: KernelContext,
+    is_mutable: bool,
+    *,
+    key_dtype: str,
+    value_dtype: str,
+    container: str,
+    shared_name: str,
+    use_node_name_sharing: bool,
 ) -> Array:
-    table = context.state.get("table", lambda: _Table(key_dtype, value_dtype))
+    # Not `context.resources`: unrelated models often use the same names.
+    store = context.session_state if shared_name else context.state
+    table = store.get(
+        (Table, container or "localhost", shared_name),
+        lambda: Table(key_dtype, value_dtype, is_mutable, {} if is_mutable else None),
+    )
+    table.require_dtypes(key_dtype, value_dtype)
     return dtypes.make_handle(table)
 
 
+def initialize(
+    context: KernelContext, handle: Array, keys: Array, values: Array
+) -> None:
+    if open_table(handle).is_mutable:
+        raise InvalidArgumentError("a mutable table is filled by LookupTableImportV2")
+    fill(context, handle, keys, values)
+
+
 def fill(context: KernelContext, handle: Array, keys: Array, values: Array) -> None:
-    table = _open(handle, keys, values)
+    table = open_table(handle, keys, values)
     if keys is table.sources[0] and values is table.sources[1]:
         return
-    entries: dict[Any, Any] = {}
-    for key, value in zip(keys.ravel().tolist(), values.ravel().tolist(), strict=True):
-        if not _is_same(entries.setdefault(key, value), value):
-            raise FailedPreconditionError(f"the key {key!r} has two values")
-    old = table.entries
+    pairs = zip(keys.ravel().tolist(), values.ravel().tolist(), strict=True)
+    entries = dict(pairs) if table.is_mutable else static_entries(pairs)
+    old = None if table.is_mutable else table.entries
     if old is not None and not (
         old.keys() == entries.keys() and all(_is_same(old[k], entries[k]) for k in old)
     ):
         raise FailedPreconditionError("the table already holds other entries")
     table.entries = entries
-    if is_frozen(keys) and is_frozen(values):
-        table.sources = keys, values
+    is_constant = is_frozen(keys) and is_frozen(values)
+    table.sources = (keys, values) if is_constant else (None, None)
+
+
+def static_entries(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    """In a static table, a key may repeat only with the same value."""
+    entries: dict[Any, Any] = {}
+    for key, value in pairs:
+        if not _is_same(entries.setdefault(key, value), value):
+            raise FailedPreconditionError(f"the key {key!r} has two values")
+    return entries
 
 
 def _is_same(first: object, second: object) -> bool:
@@ -65,12 +120,21 @@ def _is_same(first: object, second: object) -> bool:
 
 
 def find(context: KernelContext, handle: Array, keys: Array, default: Array) -> Array:
-    entries, missing = _open(handle, keys, default).entries, default.item()
-    if entries is None:
-        raise FailedPreconditionError("the table has not been filled")
-    found = [entries.get(key, missing) for key in keys.ravel().tolist()]
-    return np.array(found, default.dtype).reshape(keys.shape)
+    table = open_table(handle, keys, default)
+    if default.ndim and not table.is_mutable:
+        raise InvalidArgumentError("a static table's default_value must be a scalar")
+    defaults = default.ravel().tolist() if default.ndim else repeat(default.item())
+    found = map(table.filled_entries().get, keys.ravel().tolist(), defaults)
+    return np.array([*found], default.dtype).reshape(keys.shape)
 
 
 def size(context: KernelContext, handle: Array) -> np.int64:
-    return np.int64(len(_open(handle).entries or ()))
+    return np.int64(len(open_table(handle).entries or ()))
+
+
+def export(
+    context: KernelContext, handle: Array, *, Tkeys: str, Tvalues: str
+) -> tuple[Array, Array]:
+    table = open_table(handle)
+    table.require_dtypes(Tkeys, Tvalues)
+    return table.to_arrays()

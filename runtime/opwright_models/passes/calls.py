@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 import opwright_tf as ops
 from opwright_kernels.control_flow.functions import is_true
 from opwright_runtime import Graph, Node, Output
@@ -15,6 +17,7 @@ from opwright_runtime.graph.traversal import postorder
 from ..function_library import names_used_by
 from ..stored import StoredPorts
 from .edits import (
+    const,
     constant_of,
     inherit_control_inputs,
     is_op,
@@ -128,8 +131,14 @@ def _inline(
 
     # What waited for the call waits for its effects, and not for its results.
     done = ops.NoOp(graph, name=graph.unique_name(f"{name}/done"))
-    for effect in function.effects:
-        graph.add_control_edge(twins[body.node(effect)], done)
+    branches, added = on_branches(body), [*twins.values()]
+    for effect in map(body.node, function.effects):
+        awaited = twins[effect]
+        if effect in branches:  # it may be dead, and only a Merge then runs on
+            added.append(const(graph, np.array(True)))
+            awaited = ops.Merge(graph, added[-1:])
+            graph.add_control_edge(twins[effect], awaited)
+        graph.add_control_edge(awaited, done)
     results = [twin_of(tensor) for tensor in function.outputs]
     end = _gather(graph, results[: len(graph.outputs_of(call))])
     graph.add_control_edge(done, end)
@@ -137,11 +146,13 @@ def _inline(
     parameters = [twin_of(tensor) for tensor in function.inputs]
     if is_on_branch or graph.control_inputs(call):
         gate = _gate(call, slots_of(call) if is_on_branch else [])
-        for node in (*twins.values(), done):
+        for node in (*added, done):
             if node is done or not graph.predecessors(node):
                 graph.add_control_edge(gate, node)
     for parameter, argument in zip(parameters, arguments, strict=True):
         node = parameter.node
+        if isinstance(argument.node, OpaqueNode):
+            graph.declare_dtype(argument, stated_dtype(argument) or parameter.dtype)
         if graph.control_inputs(node) or graph.control_users(node):
             to_identity(node, argument)
         else:

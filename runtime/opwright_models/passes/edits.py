@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import opwright_tf as ops
 from opwright_runtime import Func, Graph, Node, Output
+from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.graph.static_types import constant_value, types_of
 from opwright_runtime.graph.traversal import postorder
@@ -30,6 +31,10 @@ def constant_of(output: Output | None) -> Array | None:
     if output is None or not has_role(output.node, "constant"):
         return None
     return constant_value(output.node) if is_valid(output.node) else None
+
+
+def const(graph: Graph, value: Array) -> Node:
+    return ops.Const(graph, value=value, dtype=dtypes.name_of(value.dtype))
 
 
 def slots_of(node: Node) -> list[Output]:

@@ -3,14 +3,13 @@
 Wherever a variable's handle went, into loops and functions too, its value now goes.
 """
 
-import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import opwright_tf as ops
-from opwright_graphdef import NodeDef, read_attr
 from opwright_runtime import Func, Graph, Node, Output
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
@@ -24,6 +23,7 @@ from opwright_runtime.graph.traversal import postorder
 from ..function_library import add_function, copy_function
 from ..passes.calls import CALLS, CHOICES, LOOPS
 from ..passes.edits import (
+    const,
     has_role,
     inherit_control_inputs,
     is_op,
@@ -33,26 +33,23 @@ from ..passes.edits import (
     replace_funcs,
     slots_of,
 )
-from ..stored import StoredNode, forget_hints
+from ..stored import forget_hints, stored_attr
+from .resources import declared_type, is_variable, is_writer
 
-_WRITER = re.compile(
-    r"Assign.*|(Resource)?(Sparse)?Apply.*|(Resource)?Scatter.*|(Resource)?CountUpTo"
-    r"|(Resource)?StridedSliceAssign|Rng(ReadAnd)?Skip|Stateful(Uniform|Standard|Trunc).*"
-)
-_Attrs = Callable[[str, Any], Any]
+_Attrs = Callable[[str, str, Any], Any]
 _Rewrite = Callable[[Graph, list[Output], _Attrs], Node]
 
 
 def _constant(graph: Graph, value: Array, beside: Output) -> Node:
     """A constant in the same loop, and on the same branch, as another tensor."""
-    constant = ops.Const(graph, value=value, dtype=dtypes.name_of(value.dtype))
+    constant = const(graph, value)
     if not has_role(beside.node, "constant", "placeholder"):
         graph.add_control_edge(ops.Identity(graph, beside), constant)
     return constant
 
 
 def _gather(graph: Graph, inputs: list[Output], attr: _Attrs) -> Node:
-    batch_dims = attr("batch_dims", 0)
+    batch_dims = attr("batch_dims", "int", 0)
     axis = _constant(graph, np.array(batch_dims, np.int32), inputs[0])
     return ops.GatherV2(graph, inputs[0], inputs[1], axis, batch_dims=batch_dims)
 
@@ -66,53 +63,45 @@ _READERS: dict[str, _Rewrite] = {
     "ResourceGather": _gather,
     "ResourceGatherNd": lambda graph, x, attr: ops.GatherNd(graph, x[0], x[1]),
     "VariableShape": lambda graph, x, attr: ops.Shape(
-        graph, x[0], out_type=attr("out_type", "int32")
+        graph, x[0], out_type=attr("out_type", "dtype", "int32")
     ),
     "VarIsInitializedOp": _is_initialized,
     "IsVariableInitialized": _is_initialized,
     "DisableCopyOnRead": lambda graph, x, attr: ops.Identity(graph, x[0]),
 }
 # TensorFlow 1 passes a reference to a variable through these.
-_CARRIERS: dict[str, _Rewrite] = {
+CARRIERS: dict[str, _Rewrite] = {
     "RefIdentity": _READERS["ReadVariableOp"],
     "RefSwitch": lambda graph, x, attr: ops.Switch(graph, x[0], x[1]),
     "RefEnter": lambda graph, x, attr: ops.Enter(
         graph,
         x[0],
-        frame_name=attr("frame_name", ""),
-        is_constant=attr("is_constant", False),
-        parallel_iterations=attr("parallel_iterations", 10),
+        frame_name=attr("frame_name", "string", ""),
+        is_constant=attr("is_constant", "bool", False),
+        parallel_iterations=attr("parallel_iterations", "int", 10),
     ),
 }
-
-
-def is_variable(node: Node) -> bool:
-    names = ("VarHandleOp", "VariableV2", "Variable")
-    return isinstance(node, OpaqueNode) and node.opcode in names
 
 
 def is_reader(node: Node) -> bool:
     return isinstance(node, OpaqueNode) and node.opcode in _READERS
 
 
-def is_writer(node: Node) -> bool:
-    return isinstance(node, OpaqueNode) and bool(_WRITER.fullmatch(node.opcode))
-
-
 def freeze(graph: Graph, values: Mapping[Node, Array]) -> None:
+    """A variable without a value stays, and only its users are rewritten."""
     held: dict[Output, str] = {}
-    for node in graph:
+    for node in filter(is_variable, graph):
+        dtype = declared_type(node).dtype
         if node in values:
             dtype = dtypes.name_of(values[node].dtype)
-            constant = ops.Const(graph, value=values[node], dtype=dtype)
-            _replace(node, constant)
-            held[graph.output(constant)] = dtype
-        elif is_variable(node):
-            node.annot(Refusal("the checkpoint has no value for this variable"))
+            node = replace(node, const(graph, values[node]))
+        if dtype is not None:
+            graph.declare_dtype(node, dtype)
+            held[graph.output(node)] = dtype
     _Freezer(graph).follow(graph, held, 0)
 
 
-def _replace(old: Node, new: Node) -> None:
+def replace(old: Node, new: Node) -> Node:
     graph = old.graph
     inherit_control_inputs(new, [old])
     for output, other in zip(
@@ -122,6 +111,7 @@ def _replace(old: Node, new: Node) -> None:
     move_control_users(old, new)
     graph.remove(old)
     new.name = old.name
+    return new
 
 
 class _Freezer:
@@ -148,11 +138,11 @@ class _Freezer:
                 passed = _passed_through(node, given)
             elif 0 not in given and not is_writer(node):
                 continue
-            elif node.opcode in _CARRIERS:
-                node = _rewritten(node, _CARRIERS)
+            elif node.opcode in CARRIERS:
+                node = rewritten(node, CARRIERS)
                 passed = dict.fromkeys(range(len(graph.outputs_of(node))), given[0])
             elif is_reader(node):
-                node, only_reads = _rewritten(node, _READERS), True
+                node, only_reads = rewritten(node, _READERS), True
             elif is_writer(node) and 0 in given:
                 node.annot(
                     Refusal(
@@ -240,16 +230,15 @@ def _passed_through(node: Node, given: dict[int, str]) -> dict[int, str]:
     return {}
 
 
-def _rewritten(node: Node, rewrites: Mapping[str, _Rewrite]) -> Node:
-    attrs = NodeDef.FromString((node.annot(StoredNode) or StoredNode(b"")).message).attr
-
-    def attr(name: str, default: Any) -> Any:
-        return read_attr(attrs[name]) if name in attrs else default
-
+def rewritten(node: Node, rewrites: Mapping[str, _Rewrite]) -> Node:
+    """Replace an op on a variable with the plain op that does the same to its value."""
+    graph, slots = node.graph, slots_of(node)
     try:
-        new = rewrites[node.opcode](node.graph, slots_of(node), attr)
+        # If an unknown op supplies the indices, only this node states their dtype.
+        if dtype := stored_attr(node, "Tindices", "dtype"):
+            graph.declare_dtype(slots[1], dtype)
+        new = rewrites[node.opcode](graph, slots, partial(stored_attr, node))
     except IndexError:
         message = "it has too few inputs"
         raise InvalidArgumentError(message, op=node.opcode, node=node.name) from None
-    _replace(node, new)
-    return new
+    return replace(node, new)

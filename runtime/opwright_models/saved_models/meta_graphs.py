@@ -3,17 +3,21 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+from google.protobuf.message import DecodeError
 
 from opwright_graphdef import MalformedFileError, Message
+from opwright_graphdef.messages import VariableDef
 from opwright_runtime.errors import InvalidArgumentError, NotFoundError
 
 from ..formats import read_model
 
 Tags: TypeAlias = Iterable[str] | str | None
 
-INIT_SIGNATURE = "__saved_model_init_op"
-_INTERNAL = (INIT_SIGNATURE, "__saved_model_train_op")
+_INIT_SIGNATURE = "__saved_model_init_op"
+_INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op")
+_INTERNAL = (_INIT_SIGNATURE, "__saved_model_train_op")
 _DEFAULT = "serving_default"
 
 
@@ -54,6 +58,8 @@ def choose_meta_graph(model: Message, tags: Tags, file: Path) -> Message:
         raise MalformedFileError("the SavedModel holds no graph", file)
     known = " and ".join(map(str, tag_sets))
     if tags is None:
+        if [] in tag_sets:  # a Hub module's graph for inference
+            return model.meta_graphs[tag_sets.index([])]
         if len(tag_sets) > 1:
             raise InvalidArgumentError(
                 f"{file}: choose a graph by its tags; there are {known}"
@@ -66,11 +72,61 @@ def choose_meta_graph(model: Message, tags: Tags, file: Path) -> Message:
 
 
 def read_signatures(meta: Message) -> Signatures:
-    return Signatures(
+    found = Signatures(
         (name, Signature(_tensors(each.inputs), _tensors(each.outputs)))
         for name, each in sorted(meta.signature_def.items())
         if name not in _INTERNAL
     )
+    _name_calls_without_outputs(found, meta.graph_def.node)
+    return found
+
+
+def _name_calls_without_outputs(found: Signatures, nodes: Iterable[Message]) -> None:
+    """A signature without results gets its call as an output, so that it can be run.
+
+    The file doesn't say which call that is, but has them in the order of their names.
+    """
+    empty = [signature for signature in found.values() if not signature.outputs]
+    calls = [
+        node.name
+        for node in (nodes if empty else ())
+        if {"f", "Tout"}.issubset(node.attr)
+        and "_signature_wrapper" in node.attr["f"].func.name
+        and not node.attr["Tout"].list.type
+    ]
+    if len(calls) == len(empty):
+        for signature, call in zip(empty, calls, strict=True):
+            signature.outputs["done"] = call
+
+
+def init_names(meta: Message) -> list[str]:
+    """The nodes that TensorFlow runs after the restore op."""
+    if _INIT_SIGNATURE in meta.signature_def:
+        return [x.name for x in meta.signature_def[_INIT_SIGNATURE].outputs.values()]
+    for key in _INIT_COLLECTIONS:
+        if key in meta.collection_def:
+            return [*meta.collection_def[key].node_list.value]
+    # Without an init op, `tf.saved_model.load` runs these, and so do Hub's users.
+    local = [each.initializer_name for each in variable_defs(meta, "local_variables")]
+    return [*local, *meta.collection_def["table_initializer"].node_list.value]
+
+
+def variable_defs(meta: Message, collection: str) -> list[Message]:
+    items = meta.collection_def[collection].bytes_list.value
+    return [parse_item(VariableDef, item) for item in items]
+
+
+def parse_item(message_class: Any, data: bytes) -> Message:
+    """A message that one of the graph's collections holds as bytes."""
+    try:
+        return message_class.FromString(data)
+    except DecodeError:
+        kind = message_class.DESCRIPTOR.name
+        raise InvalidArgumentError(f"a collection holds a corrupt {kind}") from None
+
+
+def node_name(tensor: str) -> str:
+    return tensor.rpartition(":")[0] or tensor
 
 
 def _tensors(infos: Mapping[str, Message]) -> dict[str, str]:

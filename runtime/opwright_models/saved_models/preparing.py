@@ -1,94 +1,105 @@
-"""Does to a SavedModel's graph what TensorFlow's loader does to a session."""
+"""Turns a SavedModel's graph into one that holds all its state as constants."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
-import opwright_tf as ops
 from opwright_graphdef import Message
 from opwright_runtime import Graph, Node
 from opwright_runtime.graph.builtin import Refusal
 
 from ..function_library import drop_unused_functions
 from ..passes.calls import inline_calls
-from ..passes.edits import is_op, slots_of, source_of
+from ..passes.edits import const, slots_of
+from .assets import Assets
 from .counters import skip_idle_counters
-from .freezing import freeze, is_variable
-from .meta_graphs import INIT_SIGNATURE, read_signatures
-from .restoring import initial_values, restored_values
-
-_INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op")
+from .freezing import freeze
+from .meta_graphs import Signatures, init_names, node_name
+from .resources import is_variable, resource_of
+from .setup import Setup
+from .tables import embed_files, fill_tables, wait_for
 
 
 def prepare(graph: Graph, meta: Message, folder: Path, spare_bytes: int) -> None:
-    signatures = read_signatures(meta)
-    graph.annot(signatures)
+    signatures = graph.annot(Signatures) or Signatures()
     promised = {
-        _node_name(tensor)
+        node_name(tensor)
         for signature in signatures.values()
         for tensor in (*signature.inputs.values(), *signature.outputs.values())
     }
     saver = meta.saver_def
-    _remove(graph, _nodes(graph, [saver.save_tensor_name]), promised)
-    # So each use of a variable, and each value that one is given, is in plain sight.
+    _remove(graph, _needed_by(graph, [saver.save_tensor_name]), promised)
+    # So each use of a variable or a table is in plain sight.
     inline_calls(graph)
-    restore = _nodes(graph, [saver.restore_op_name])
-    values = restored_values(
-        graph, restore, folder / "variables/variables", spare_bytes
-    )
-    _remove(graph, restore, promised)
-    init = _nodes(graph, _init_names(meta))
-    values = initial_values(graph, init) | values
-    _fill_tables_first(graph, init)
-    skip_idle_counters(graph, values, promised)
+
+    assets = Assets(meta, folder, spare_bytes)
+    restore = _needed_by(graph, [saver.restore_op_name])
+    setup = Setup(graph, meta, assets, restore, _needed_by(graph, init_names(meta)))
+    setup.run()
+    _keep_deferred(graph, setup, set(_needed_by(graph, promised)))
+    _remove(graph, setup.nodes, promised)
+    fill_tables(graph, setup.table_of)
+
+    values = {}
+    for node in filter(is_variable, graph):
+        if (value := setup.value_of(node)) is not None:
+            values[node] = value
+        else:
+            node.annot(_why_unset(setup.deferred.causes.get(resource_of(node))))
+    skip_idle_counters(graph, values, signatures)
     freeze(graph, values)
+    embed_files(graph, _needed_by(graph, promised), assets)
     graph.remove(*(n for n in graph if _is_initializer(n) and n.name not in promised))
     drop_unused_functions(graph)
 
 
-def _node_name(tensor: str) -> str:
-    return tensor.rpartition(":")[0] or tensor
+def _needed_by(graph: Graph, tensors: Iterable[str]) -> list[Node]:
+    names = (name for name in map(node_name, tensors) if name in graph)
+    return graph.postorder([graph.node(name) for name in names])
 
 
-def _nodes(graph: Graph, tensors: Iterable[str]) -> list[Node]:
-    return [graph.node(name) for name in map(_node_name, tensors) if name in graph]
+def _remove(graph: Graph, nodes: Sequence[Node], promised: Collection[str]) -> None:
+    """Remove those of some nodes that nothing else needs, variables aside."""
+    inside = set(nodes)
+    spared = [
+        node
+        for node in nodes
+        if is_variable(node)
+        or node.name in promised
+        or not inside.issuperset(graph.successors(node))
+    ]
+    graph.remove(*inside.difference(graph.postorder(spared)))
 
 
-def _init_names(meta: Message) -> list[str]:
-    if INIT_SIGNATURE in meta.signature_def:
-        return [
-            info.name for info in meta.signature_def[INIT_SIGNATURE].outputs.values()
-        ]
-    found = (key for key in _INIT_COLLECTIONS if key in meta.collection_def)
-    return [name for key in found for name in meta.collection_def[key].node_list.value]
+def _keep_deferred(graph: Graph, setup: Setup, served: Collection[Node]) -> None:
+    """Leaves it to each run to set up the tables and the like that the loader can't."""
+    deferred = setup.deferred
+    for node in setup.nodes:
+        if node not in deferred.nodes or node in served:
+            continue
+        for position, slot in enumerate(slots_of(node)):
+            if slot in setup.computed:
+                graph.set_arg(node, position, const(graph, setup.computed[slot]))
+        for before in graph.control_inputs(node):
+            if before not in deferred.nodes:
+                graph.remove_control_edge(before, node)
+    changes = {r: nodes for r, nodes in deferred.changes.items() if not r.is_variable}
+    for nodes in changes.values():
+        for before, after in pairwise(nodes):  # the init op's follow the restore op's
+            if after not in graph.postorder([before]):
+                graph.add_control_edge(before, after)
+    wait_for(graph, changes)
 
 
-def _remove(graph: Graph, ends: list[Node], promised: Collection[str]) -> None:
-    """Remove some nodes with all that only they need, variables aside."""
-    doomed: set[Node] = set()
-    for node in reversed(graph.postorder(ends)):
-        is_spared = is_variable(node) or node.name in promised
-        if not is_spared and doomed.issuperset(graph.successors(node)):
-            doomed.add(node)
-    graph.remove(*doomed)
-
-
-def _fill_tables_first(graph: Graph, init: list[Node]) -> None:
-    """Nothing runs the init op here, so a table's readers wait for what fills it."""
-    setup = dict.fromkeys(graph.postorder(init))
-    fillers: dict[Node, list[Node]] = {}
-    for node in setup:
-        if node.opcode.startswith(("InitializeTable", "LookupTableImport")):
-            for handle in slots_of(node)[:1]:
-                fillers.setdefault(source_of(handle).node, []).append(node)
-    for table, nodes in fillers.items():
-        readers = [use for use in graph.uses(table) if use.node not in setup]
-        if readers and is_op(table, "HashTableV2"):
-            name = graph.unique_name(f"{table.name}/filled")
-            filled = ops.Identity(graph, table, name=name)
-            for node in nodes:
-                graph.add_control_edge(node, filled)
-            for reader, position in readers:
-                graph.set_arg(reader, position, filled)
+def _why_unset(unknown_ops: Collection[str] | None) -> Refusal:
+    if not unknown_ops:
+        return Refusal(
+            "neither the checkpoint nor the init op gives this variable a value"
+        )
+    return Refusal(
+        "the restore or init op sets this variable with what can't run here: "
+        + ", ".join(sorted(unknown_ops))
+    )
 
 
 def _is_initializer(node: Node) -> bool:

@@ -1,91 +1,114 @@
-"""Finds each variable's value, by following the graph's own op for restoring them.
+"""Reads a SavedModel's checkpoint, for its restore op or by its variables' names."""
 
-That op pairs variables with a checkpoint's names in the same way in TensorFlow 1 and 2.
-"""
-
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from opwright_graphdef import MalformedFileError, NodeDef, read_attr
+import numpy as np
+
+from opwright_graphdef import MalformedFileError, Message
 from opwright_graphdef.checkpoints import StoredTensor, index_of, read_checkpoint
-from opwright_runtime import Graph, Node, Output, Session, TensorInfo
+from opwright_runtime import Node, TensorInfo
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
-from opwright_runtime.errors import InvalidArgumentError, UnimplementedError
+from opwright_runtime.errors import InvalidArgumentError
 from opwright_runtime.shapes import compatible
 
-from ..passes.edits import constant_of, slots_of, source_of
-from ..stored import StoredNode
-from .freezing import is_variable
+from .assets import Assets
+from .meta_graphs import node_name, variable_defs
+from .resources import declared_type
+
+_OBJECT_GRAPH = b"_CHECKPOINTABLE_OBJECT_GRAPH"
+"""TensorFlow 2 restores this tensor too, but assigns it to nothing."""
+_UNREAD = np.zeros(0)
 
 
-def restored_values(
-    graph: Graph, restore: Sequence[Node], prefix: Path, spare_bytes: int
-) -> dict[Node, Array]:
-    order = graph.postorder(restore)
-    if any(node.opcode in ("Restore", "RestoreSlice") for node in order):
-        raise UnimplementedError("its checkpoint has a format older than 2017's")
-    sources = _assignments(order)
-    if not sources:
-        return {}
-    tensors, index = read_checkpoint(prefix, spare_bytes), index_of(prefix)
-    read: dict[Output, Array] = {}
-    for node in order:
-        if node.opcode == "RestoreV2":
-            read |= _outputs_of(node, tensors, index)
-    computed = [source for source in sources.values() if source not in read]
-    if computed:
-        read |= zip(computed, Session(graph).run(computed, read), strict=True)
-    for variable, source in sources.items():
-        _require_fit(variable, read[source], index)
-    return {variable: read[source] for variable, source in sources.items()}
+class Checkpoints:
+    """The model's own checkpoint, and any other in its folder that its ops name."""
 
+    def __init__(self, assets: Assets) -> None:
+        self.prefix = assets.folder / "variables" / "variables"
+        self._assets = assets
+        self._read: dict[Path, dict[bytes, StoredTensor]] = {}
 
-def initial_values(graph: Graph, init: Sequence[Node]) -> dict[Node, Array]:
-    """The constants that the init op assigns, as to TensorFlow 1's local variables."""
-    sources = _assignments(graph.postorder(init))
-    values = {variable: constant_of(source) for variable, source in sources.items()}
-    return {variable: value for variable, value in values.items() if value is not None}
-
-
-def _assignments(nodes: Sequence[Node]) -> dict[Node, Output]:
-    """What some nodes assign to each variable."""
-    sources = {}
-    for node in nodes:
-        if node.opcode in ("Assign", "AssignVariableOp") and node.arity == 2:
-            target, value = map(source_of, slots_of(node))
-            if is_variable(target.node):
-                sources[target.node] = value
-    return sources
-
-
-def _outputs_of(
-    node: Node, tensors: Mapping[bytes, StoredTensor], index: Path
-) -> dict[Output, Array]:
-    lists = [constant_of(source_of(slot)) for slot in slots_of(node)[1:]]
-    texts = [
-        x.tolist() for x in lists if x is not None and x.dtype == object and x.ndim == 1
-    ]
-    outputs = node.graph.outputs_of(node)
-    if len(texts) != 2 or min(map(len, texts)) < len(outputs):
-        message = "it must have a constant name and slice for each tensor"
-        raise InvalidArgumentError(message, op=node.opcode, node=node.name)
-    found = {}
-    for output, name, extents in zip(outputs, *texts, strict=False):
-        if not node.graph.uses(output):
-            continue
-        label = repr(name.decode(errors="replace"))
-        if name not in tensors:
-            raise MalformedFileError(f"the checkpoint has no tensor {label}", index)
-        try:
-            found[output] = _slice(tensors[name], extents.decode())
-        except (ValueError, OverflowError):
-            part = (
-                f"the slice {extents.decode(errors='replace')!r}" if extents else "all"
+    def restore(self, node: Node, inputs: list[Array]) -> list[Array]:
+        """The kernel of RestoreV2. A model without variables needs no checkpoint."""
+        outputs, (filename, names, slices) = node.graph.outputs_of(node), inputs
+        if any(
+            x.dtype != object or x.ndim != 1 or len(x) < len(outputs)
+            for x in inputs[1:]
+        ):
+            raise InvalidArgumentError("it needs a name and a slice for each tensor")
+        prefix = self.prefix
+        if filename.ravel().tolist() != [os.fsencode(prefix)]:
+            prefix = self._assets.locate(filename, ".index").with_suffix("")
+            for shard in prefix.parent.glob("*.data-*"):
+                self._assets.locate(np.array(os.fsencode(shard), object))
+        return [
+            (
+                self._tensor(prefix, name, extents.decode(errors="replace"))
+                if name != _OBJECT_GRAPH or node.graph.uses(output)
+                else _UNREAD
             )
+            for output, name, extents in zip(outputs, names, slices, strict=False)
+        ]
+
+    def by_name(
+        self, variables: Iterable[Node], meta: Message
+    ) -> Iterator[tuple[Node, Array]]:
+        """For a graph without a saver, such as a TensorFlow 1 Hub module."""
+        if not os.path.lexists(index_of(self.prefix)):
+            return
+        parts = {
+            node_name(each.variable_name): each.save_slice_info_def
+            for each in variable_defs(meta, "variables")
+            if each.HasField("save_slice_info_def")
+        }
+        for variable in variables:
+            name, extents = variable.name, ""
+            if part := parts.get(name):
+                name = part.full_name
+                extents = _slice_text(part.full_shape, part.var_offset, part.var_shape)
+            if name.encode() in self._tensors(self.prefix):
+                yield variable, self._tensor(self.prefix, name.encode(), extents)
+
+    def require_fit(self, variable: Node, value: Array) -> None:
+        declared = declared_type(variable)
+        if declared.dtype != dtypes.name_of(value.dtype) or not compatible(
+            declared.shape, value.shape
+        ):
+            reason = (
+                f"the variable {variable.name!r} is {declared}, "
+                f"but the checkpoint has {TensorInfo.of(value)}"
+            )
+            raise MalformedFileError(reason, index_of(self.prefix))
+
+    def _tensors(self, prefix: Path) -> dict[bytes, StoredTensor]:
+        if prefix not in self._read:
+            tensors = read_checkpoint(prefix, self._assets.spare_bytes)
+            parts = (part for each in tensors.values() for part in each.parts.values())
+            self._assets.charge(sum(part.nbytes for part in parts), "the checkpoint")
+            self._read[prefix] = tensors
+        return self._read[prefix]
+
+    def _tensor(self, prefix: Path, name: bytes, extents: str) -> Array:
+        tensors, label = self._tensors(prefix), repr(name.decode(errors="replace"))
+        if name not in tensors:
+            reason = f"the checkpoint has no tensor {label}"
+            raise MalformedFileError(reason, index_of(prefix))
+        try:
+            return _slice(tensors[name], extents)
+        except (ValueError, OverflowError):
+            part = f"the slice {extents!r}" if extents else "all"
             reason = f"the checkpoint doesn't hold {part} of {label}"
-            raise MalformedFileError(reason, index) from None
-    return found
+            raise MalformedFileError(reason, index_of(prefix)) from None
+
+
+def _slice_text(
+    whole: Sequence[int], starts: Sequence[int], lengths: Sequence[int]
+) -> str:
+    extents = (f"{a},{b}" for a, b in zip(starts, lengths, strict=False))
+    return " ".join([*map(str, whole), ":".join(extents)])
 
 
 def _slice(tensor: StoredTensor, text: str) -> Array:
@@ -100,22 +123,3 @@ def _slice(tensor: StoredTensor, text: str) -> Array:
         start, length = (0, size) if extent == "-" else map(int, extent.split(","))
         box.append(range(start, start + length))
     return tensor.read(tuple(box))
-
-
-def _require_fit(variable: Node, value: Array, index: Path) -> None:
-    attrs = NodeDef.FromString(
-        (variable.annot(StoredNode) or StoredNode(b"")).message
-    ).attr
-    declared = TensorInfo(
-        read_attr(attrs["dtype"], "dtype"), read_attr(attrs["shape"], "shape")
-    )
-    # The oldest op writes an unknown shape as a scalar's.
-    is_loose = variable.opcode == "Variable" and declared.shape == ()
-    if declared.dtype != dtypes.name_of(value.dtype) or not (
-        is_loose or compatible(declared.shape, value.shape)
-    ):
-        reason = (
-            f"the variable {variable.name!r} is {declared}, "
-            f"but the checkpoint has {TensorInfo.of(value)}"
-        )
-        raise MalformedFileError(reason, index)

@@ -109,7 +109,14 @@ class Cancellation:
 class KernelContext:
     """The first argument of a stateful op's kernel."""
 
-    __slots__ = ("cancellation", "deadline", "in_graph", "resources", "state")
+    __slots__ = (
+        "cancellation",
+        "deadline",
+        "in_graph",
+        "resources",
+        "session_state",
+        "state",
+    )
 
     def __init__(
         self,
@@ -118,9 +125,12 @@ class KernelContext:
         deadline: float | None = None,
         cancellation: Cancellation | None = None,
         in_graph: bool = False,
+        session_state: Store | None = None,
     ) -> None:
         self.state = state
         """The op's own: per session and node in a graph, per op and attrs outside."""
+        self.session_state = session_state or state
+        """Shared by all nodes of one session. Outside a graph, it is `state`."""
         self.resources = resources
         """Shared by every op and session."""
         self.deadline = deadline

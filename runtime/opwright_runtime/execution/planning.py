@@ -7,6 +7,7 @@ from ..attr_types import value_key
 from ..calls.op import Op
 from ..calls.state import LazyStore, Store
 from ..errors import InvalidArgumentError, OpError, ResourceExhaustedError
+from ..graph.builtin import Refusal
 from ..graph.functions import Function, funcs_of
 from ..graph.graph import Graph
 from ..graph.loops import MAX_NESTING, Loop, is_back_edge, is_invariant
@@ -15,6 +16,7 @@ from ..graph.node import Node, Output
 from ..graph.static_types import constant_value, types_of
 from .calling import CallingStep
 from .fusing import fuse_steps
+from .obstacles import Obstacles, opaque_kernel
 from .running import Plan, Port
 from .scheduling import schedule
 from .stepping import LoopStep
@@ -22,10 +24,10 @@ from .steps import (
     STEP_BY_ROLE,
     Conditional,
     MutatingStep,
+    OpaqueStep,
     RefusingStep,
     Run,
     Step,
-    is_refused,
 )
 
 Tensor = Output | Node | str
@@ -38,13 +40,15 @@ class Site(NamedTuple):
     """The session's graph, which holds all functions."""
     states: Store
     depth: int = 0
+    needed: Sequence[Node] = ()
+    """In a function, the nodes of `root` that the run needs."""
 
     def state_of(self, node: Node) -> Store:
         # State made under other attrs, such as another seed, would be stale.
         return LazyStore(self.states, (node, value_key([*node._attrs.values()])))
 
     def inside(self, node: Node) -> "Site":
-        return Site(self.root, self.state_of(node), self.depth + 1)
+        return Site(self.root, self.state_of(node), self.depth + 1, self.needed)
 
     def plan_function(self, function: Function, run: Run) -> Plan:
         if self.depth > MAX_NESTING:
@@ -67,9 +71,10 @@ def make_plan(
         fed[output] = len(fed)
     targets = [_target(graph, fetch) for fetch in fetches]
     roots = [t if isinstance(t, Node) else t._node for t in targets if t not in fed]
-    order, nested = schedule(roots, fed, overridden)
+    obstacles = Obstacles(site.root, overridden, site.needed)
+    order, nested = schedule(roots, fed, obstacles)
 
-    builder = _Builder(fed, site)
+    builder = _Builder(fed, site._replace(needed=site.needed or order))
     unfused = builder.steps_for(nested)
     ports = [
         None if isinstance(t, Node) else Port(t, builder.registers[t]) for t in targets
@@ -161,8 +166,10 @@ class _Builder:
         state = self._site.state_of(node) if op.stateful and not op.role else None
         arguments = (node, inputs, outputs, self._constants, state)
         step: Step
-        if is_refused(node):
+        if node.annot(Refusal):
             step = RefusingStep(*arguments)
+        elif kernel := opaque_kernel(self._site.root, node):
+            step = OpaqueStep(kernel, *arguments)
         elif funcs_of(node) and not op.role:
             plan = self._site.inside(node).plan_function
             step = CallingStep(self._site.root, plan, *arguments)

@@ -2,24 +2,21 @@
 
 import heapq
 from collections.abc import Collection, Container, Sequence
-from typing import Any
 
-from ..calls.op import Op
-from ..errors import InvalidArgumentError, UnimplementedError
-from ..graph.builtin import OpaqueNode
+from ..errors import InvalidArgumentError
 from ..graph.loops import Loop, Nesting, without_back_edges
 from ..graph.mutation import around_changes
 from ..graph.node import Node, Output
 from ..graph.static_types import empty_slots
-from ..graph.traversal import Neighbours, find_cycles, postorder
-from ..graph.verifying import describe_cycle, some_names
-from .steps import is_refused, refuse
+from ..graph.traversal import Neighbours, postorder
+from ..graph.verifying import some_names
+from .obstacles import Obstacles
 
 _LOOP_ROLES = ("enter", "next_iteration", "exit")
 
 
 def schedule(
-    roots: Sequence[Node], fed: Collection[Output], overridden: Container[Op[Any]]
+    roots: Sequence[Node], fed: Collection[Output], obstacles: Obstacles
 ) -> tuple[list[Node], Sequence[Node | Loop]]:
     """The nodes to run for `roots`, each after those that it needs: flat, and in loops."""
 
@@ -33,7 +30,7 @@ def schedule(
     if in_loops:
         ends = [*roots, *in_loops]
         order = postorder(ends, earlier)
-    _refuse_unrunnable(order, earlier, overridden)
+    obstacles.check(order, earlier)
     _refuse_incomplete(order)
     ordered = around_changes(order).union(n for n in order if n._op.stateful)
     if len(ordered) > 1:
@@ -75,50 +72,6 @@ def _by_creation(
             if not waiting[user]:
                 heapq.heappush(ready, (user in ordered, created[user], user))
     return result
-
-
-def _refuse_unrunnable(
-    order: list[Node], needs: Neighbours, overridden: Container[Op[Any]]
-) -> None:
-    unknown: dict[str, list[Node]] = {}
-    kernelless: dict[str, list[Node]] = {}
-    refused = [node for node in order if is_refused(node)]
-    for node in order:
-        op = node._op
-        if is_refused(node):
-            continue
-        if isinstance(node, OpaqueNode):
-            unknown.setdefault(node.opcode, []).append(node)
-        elif not (op.has_kernel or op.role or op in overridden):
-            kernelless.setdefault(node.opcode, []).append(node)
-    reasons = [
-        f"a loop, which a session can't run: {describe_cycle(cycle)}"
-        for cycle in find_cycles(order, needs)[:1]
-    ]
-    for what, nodes in (
-        ("no library defines", unknown),
-        ("have no kernel", kernelless),
-    ):
-        if nodes:
-            ops = (f"{op} ({some_names(nodes[op], 1)})" for op in sorted(nodes))
-            reasons.append(f"ops that {what}: {', '.join(ops)}")
-    if refused:
-        # One on a branch that isn't taken does no harm, so its step will refuse.
-        spared = set() if reasons else _after_switches(order, needs)
-        for node in refused:
-            if node not in spared:
-                refuse(node)
-    if reasons:
-        error = UnimplementedError if unknown or kernelless else InvalidArgumentError
-        raise error(f"the run needs {'; and '.join(reasons)}")
-
-
-def _after_switches(order: Sequence[Node], needs: Neighbours) -> set[Node]:
-    found: set[Node] = set()
-    for node in order:
-        if any(n in found or n._op.role == "switch" for n in needs(node)):
-            found.add(node)
-    return found
 
 
 def _refuse_incomplete(order: Sequence[Node]) -> None:

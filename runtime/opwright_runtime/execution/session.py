@@ -59,6 +59,7 @@ class Session:
         run = Run(
             current_overrides(),
             self._resources,
+            self._states,
             None if timeout is None else _deadline(timeout),
             self._cancellation,
             on_step,

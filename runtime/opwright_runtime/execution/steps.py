@@ -17,7 +17,7 @@ from ..errors import (
     ResourceExhaustedError,
     UnimplementedError,
 )
-from ..graph.builtin import OpaqueNode, Refusal
+from ..graph.builtin import OpaqueKernel, Refusal
 from ..graph.node import Node
 from ..graph.static_types import constant_value, input_entries
 from ..model.signature import flatten
@@ -34,6 +34,7 @@ class Run(NamedTuple):
 
     overrides: Overrides
     resources: Store
+    session_state: Store
     deadline: float | None
     cancellation: Cancellation
     on_step: StepHook | None
@@ -90,7 +91,12 @@ class Step:
         context = None
         if self._state is not None:
             context = KernelContext(
-                self._state, run.resources, run.deadline, run.cancellation, True
+                self._state,
+                run.resources,
+                run.deadline,
+                run.cancellation,
+                True,
+                run.session_state,
             )
         outputs = guard.call.run(
             arrays if self._layout is None else self._arrange(arrays),
@@ -202,19 +208,25 @@ class MergeStep(Step):
         values[self.outputs[1]] = np.asarray(index, dtype)
 
 
+class OpaqueStep(Step):
+    """Runs an opaque node with a kernel that its graph supplies."""
+
+    def __init__(self, kernel: OpaqueKernel, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._kernel = kernel
+
+    def run(self, values: list[Any], run: Run) -> None:
+        results = self._kernel(self.node, [values[at] for at in self.inputs])
+        # An opaque node only knows of the outputs that something reads.
+        for register, array in zip(self.outputs, results, strict=False):
+            values[register] = array
+
+
 class RefusingStep(Step):
     """Stands for a node that can't run, on a branch that may not be taken."""
 
     def run(self, values: list[Any], run: Run) -> None:
-        refuse(self.node)
-
-
-def is_refused(node: Node) -> bool:
-    return isinstance(node, OpaqueNode) and node.annot(Refusal) is not None
-
-
-def refuse(node: Node) -> NoReturn:
-    raise_at(node, UnimplementedError(str(node.annot(Refusal))))
+        raise UnimplementedError(str(self.node.annot(Refusal)))
 
 
 class Conditional:

@@ -1,7 +1,7 @@
 """The two nodes that belong to the runtime, whatever libraries a graph uses."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ..arrays.dtypes import Array
 from ..arrays.tensors import TensorLike
@@ -62,7 +62,17 @@ class Constant(Node, op=_CONSTANT):
 
 
 class Refusal(str):
-    """An annotation that says why an opaque node can't run, if a library wouldn't help."""
+    """An annotation that says why a node can't run, where a library wouldn't help."""
+
+
+OpaqueKernel: TypeAlias = Callable[[Node, list[Array]], Sequence[Array]]
+
+
+class OpaqueKernels(dict[str, OpaqueKernel]):
+    """An annotation of a graph, by opcode, with which sessions run its opaque nodes.
+
+    A loader uses it for the ops that exist only while a model is being loaded.
+    """
 
 
 class _OpaqueOutputs(NamedTuple):

@@ -3,7 +3,7 @@
 Nodes refer to each other by number, so neither depth nor cycles matter.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..calls.old_names import stored_value
@@ -26,8 +26,8 @@ class Record(NamedTuple):
     control_inputs: list[int]
 
 
-def flatten(graph: "Graph") -> list[Record]:
-    numbers = {node: number for number, node in enumerate(graph)}
+def flatten(nodes: Iterable[Node]) -> list[Record]:
+    numbers = {node: number for number, node in enumerate(nodes)}
     return [
         Record(
             type(node),
@@ -65,8 +65,11 @@ def rebuild(graph: "Graph", records: Sequence[Record]) -> list[Node]:
     return nodes
 
 
-def graft(graph: "Graph", source: "Graph", prefix: str) -> dict[Node, Node]:
-    """Add a twin of each of another graph's nodes, with a prefix to its name."""
+def graft(graph: "Graph", source: Collection[Node], prefix: str) -> dict[Node, Node]:
+    """Add twins of another graph's nodes, with a prefix to each name.
+
+    `source` is that graph, or some of its nodes with all that they need.
+    """
     records = flatten(source)
     start, number = prefix, 0
     while any(start + record.name in graph for record in records):

@@ -28,6 +28,12 @@ class Function:
         self.outputs = tuple(graph.output(tensor).name for tensor in outputs)
         self.effects = tuple(graph.node(node).name for node in effects)
 
+    def needed_nodes(self) -> list[Node]:
+        """The nodes that a call may run."""
+        graph = self.graph
+        ends = [graph.output(name).node for name in self.outputs]
+        return graph.postorder([*ends, *map(graph.node, self.effects)])
+
     def __repr__(self) -> str:
         return f"<function of ({', '.join(self.inputs)})>"
 
