@@ -69,7 +69,7 @@ def onnx(
     ] = False,
     kernels: Annotated[
         bool,
-        typer.Option("--kernels", help="Link each op to ONNX's reference, so it runs."),
+        typer.Option("--kernels", help="Link each op to onnxruntime, so that it runs."),
     ] = False,
     only: _Only = None,
     force: _Force = False,

@@ -6,7 +6,7 @@ from operator import attrgetter
 import onnx
 from onnx import defs
 
-from opwright_kernels.onnx_reference import DEFAULT_DOMAIN, link_to
+from opwright_kernels.onnx.links import DEFAULT_DOMAIN, link_to
 
 from ..diagnostics import Diagnostic, Position, UserError, suggest
 from .draft import Draft, Registry, said, select
@@ -80,6 +80,6 @@ def _link(draft: Draft, schema: defs.OpSchema) -> None:
         kernel=link_to(schema),
         # Or a graph's passes would fold and merge the ops that draw at random.
         stateful="seed" in schema.attributes,
-        # The reference computes in its inputs' dtype, so a float16 square overflows.
+        # ONNX's reference computes in its inputs' dtype, so a float16 square overflows.
         tests={"skip": ["narrow_floats"]},
     )

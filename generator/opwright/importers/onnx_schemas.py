@@ -9,11 +9,8 @@ from typing import Any
 import onnx
 from onnx import defs
 
-from opwright_kernels.onnx_reference import (
-    DEFAULT_DOMAIN,
-    OUTPUT_COUNT,
-    OWN_OUTPUT_COUNT,
-)
+from opwright_kernels.onnx.calls import OUTPUT_COUNT, OWN_OUTPUT_COUNT
+from opwright_kernels.onnx.links import DEFAULT_DOMAIN
 
 from .draft import Draft, said, short_float, text_or_bytes
 from .prose import ONNX, translate

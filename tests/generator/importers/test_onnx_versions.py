@@ -121,31 +121,19 @@ def test_random_ops_are_not_merged_or_folded(ops):
 
 
 def test_what_cannot_run_says_why(ops):
-    with pytest.raises(
-        errors.InvalidArgumentError, match="Add: ONNX's reference raised"
-    ):
+    with pytest.raises(errors.InvalidArgumentError, match="Add: ONNX refuses it"):
         ops.add(np.float32([1, 2]), np.float32([1, 2, 3]))
-    with pytest.raises(errors.InvalidArgumentError, match="No constant is defined"):
+    with pytest.raises(errors.InvalidArgumentError, match="must be specified"):
         ops.constant()
-    with pytest.raises(errors.UnimplementedError, match="No implementation"):
-        ops.v1.clip(np.float32([1]))
+    with pytest.raises(errors.UnimplementedError, match="No Adapter.*lacks this vers"):
+        ops.v1.split(np.float32([1]))
     with pytest.raises(errors.UnimplementedError, match="else_branch is a GRAPH"):
         ops.if_(True, then_branch="a", else_branch="b")
     with pytest.raises(errors.UnimplementedError, match=r"not seq\(float32\)"):
         ops.sequence_length(dtypes.make_handle([], "seq(float32)"))
 
 
-def test_a_default_reaches_the_reference_only_where_opsets_differ_in_it(workspace):
-    run_import(workspace, "CastLike Softmax", "--every-opset", "--kernels")
-    ops = workspace.library()
-    # The reference's CastLike lacks round_mode, which the newest schemas have.
-    assert ops.cast_like(np.float32([2.5]), np.int8([0])).tolist() == [2]
-    x = np.zeros((1, 4, 1), "float32")
-    assert ops.v11.softmax(x).ravel().tolist() == [0.25] * 4
-    assert ops.v13.softmax(x).ravel().tolist() == [1] * 4
-
-
-def test_the_generated_tests_pass_on_the_reference(workspace):
+def test_the_generated_tests_pass(workspace):
     run_import(
         workspace, "Constant MeanVarianceNormalization", "--kernels", "--opset", 12
     )

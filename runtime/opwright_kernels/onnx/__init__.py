@@ -1,0 +1,1 @@
+"""Runs imported ONNX ops on onnxruntime, or else on ONNX's reference."""
