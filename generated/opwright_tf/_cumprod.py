@@ -64,13 +64,143 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         requires=[rt.Require("-x.rank <= axis.value < x.rank")],
+        gradient={
+            "x": "lib.add_n([lib.select_v2(lib.equal(which_zero, k), lib.div_no_nan(lib.cumsum(grad(out) * conj(lib.cumprod(factors, axis, exclusive=exclusive, reverse=reverse)), axis, exclusive=exclusive, reverse=not reverse), conj(factors)), 0) for which_zero in [lib.equal(x, 0) * lib.cumsum(lib.cast(lib.equal(x, 0), DstT='int64'), axis, reverse=reverse)] for k in (0, 1, 2) for factors in [lib.cast(lib.select_v2(lib.equal(which_zero, k), 1, x) if k > 0 else x, DstT=wide)]])"
+        },
         trees={
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
             "x.shape": ("shape", "x"),
             "-x.rank <= axis.value < x.rank": (
                 "and",
                 ("<=", ("neg", ("rank", "x")), ("value", "axis")),
                 ("<", ("value", "axis"), ("rank", "x")),
+            ),
+            "lib.add_n([lib.select_v2(lib.equal(which_zero, k), lib.div_no_nan(lib.cumsum(grad(out) * conj(lib.cumprod(factors, axis, exclusive=exclusive, reverse=reverse)), axis, exclusive=exclusive, reverse=not reverse), conj(factors)), 0) for which_zero in [lib.equal(x, 0) * lib.cumsum(lib.cast(lib.equal(x, 0), DstT='int64'), axis, reverse=reverse)] for k in (0, 1, 2) for factors in [lib.cast(lib.select_v2(lib.equal(which_zero, k), 1, x) if k > 0 else x, DstT=wide)]])": (
+                "lib",
+                ("text", "add_n"),
+                (
+                    "flatten",
+                    (
+                        "for",
+                        "which_zero",
+                        (
+                            "tuple",
+                            (
+                                "*",
+                                ("lib", ("text", "equal"), "x", 0),
+                                (
+                                    "lib",
+                                    ("text", "cumsum"),
+                                    (
+                                        "lib",
+                                        ("text", "cast"),
+                                        ("lib", ("text", "equal"), "x", 0),
+                                        (
+                                            "keyword",
+                                            ("text", "DstT"),
+                                            ("text", "int64"),
+                                        ),
+                                    ),
+                                    "axis",
+                                    ("keyword", ("text", "reverse"), "reverse"),
+                                ),
+                            ),
+                        ),
+                        (
+                            "flatten",
+                            (
+                                "for",
+                                "k",
+                                ("tuple", 0, 1, 2),
+                                (
+                                    "for",
+                                    "factors",
+                                    (
+                                        "tuple",
+                                        (
+                                            "lib",
+                                            ("text", "cast"),
+                                            (
+                                                "if",
+                                                (">", "k", 0),
+                                                (
+                                                    "lib",
+                                                    ("text", "select_v2"),
+                                                    (
+                                                        "lib",
+                                                        ("text", "equal"),
+                                                        "which_zero",
+                                                        "k",
+                                                    ),
+                                                    1,
+                                                    "x",
+                                                ),
+                                                "x",
+                                            ),
+                                            ("keyword", ("text", "DstT"), "wide"),
+                                        ),
+                                    ),
+                                    (
+                                        "lib",
+                                        ("text", "select_v2"),
+                                        ("lib", ("text", "equal"), "which_zero", "k"),
+                                        (
+                                            "lib",
+                                            ("text", "div_no_nan"),
+                                            (
+                                                "lib",
+                                                ("text", "cumsum"),
+                                                (
+                                                    "*",
+                                                    ("grad", "out"),
+                                                    (
+                                                        "conj",
+                                                        (
+                                                            "lib",
+                                                            ("text", "cumprod"),
+                                                            "factors",
+                                                            "axis",
+                                                            (
+                                                                "keyword",
+                                                                ("text", "exclusive"),
+                                                                "exclusive",
+                                                            ),
+                                                            (
+                                                                "keyword",
+                                                                ("text", "reverse"),
+                                                                "reverse",
+                                                            ),
+                                                        ),
+                                                    ),
+                                                ),
+                                                "axis",
+                                                (
+                                                    "keyword",
+                                                    ("text", "exclusive"),
+                                                    "exclusive",
+                                                ),
+                                                (
+                                                    "keyword",
+                                                    ("text", "reverse"),
+                                                    ("not", "reverse"),
+                                                ),
+                                            ),
+                                            ("conj", "factors"),
+                                        ),
+                                        0,
+                                    ),
+                                ),
+                            ),
+                        ),
+                    ),
+                ),
             ),
         },
     ),
@@ -167,5 +297,6 @@ def cumprod(
 
     Rules:
         `-x.rank <= axis.value < x.rank`
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((x, axis), (exclusive, reverse))

@@ -64,21 +64,33 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tidx", "dtype", default="int32", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         requires=[rt.Require("-x.rank <= axis.value < x.rank")],
         gradient={
-            "x": "lib.cumsum(grad(out), axis, exclusive=exclusive, reverse=not reverse)"
+            "x": "lib.cumsum(lib.cast(grad(out), DstT=wide), axis, exclusive=exclusive, reverse=not reverse)"
         },
         trees={
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
             "x.shape": ("shape", "x"),
             "-x.rank <= axis.value < x.rank": (
                 "and",
                 ("<=", ("neg", ("rank", "x")), ("value", "axis")),
                 ("<", ("value", "axis"), ("rank", "x")),
             ),
-            "lib.cumsum(grad(out), axis, exclusive=exclusive, reverse=not reverse)": (
+            "lib.cumsum(lib.cast(grad(out), DstT=wide), axis, exclusive=exclusive, reverse=not reverse)": (
                 "lib",
                 ("text", "cumsum"),
-                ("grad", "out"),
+                (
+                    "lib",
+                    ("text", "cast"),
+                    ("grad", "out"),
+                    ("keyword", ("text", "DstT"), "wide"),
+                ),
                 "axis",
                 ("keyword", ("text", "exclusive"), "exclusive"),
                 ("keyword", ("text", "reverse"), ("not", "reverse")),
@@ -179,5 +191,6 @@ def cumsum(
 
     Rules:
         `-x.rank <= axis.value < x.rank`
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((x, axis), (exclusive, reverse))

@@ -20,13 +20,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
-        gradient={"features": "lib.elu_grad(grad(activations), activations)"},
+        gradient={"features": "grad(activations) * lib.exp(lib.minimum(features, 0))"},
         trees={
-            "lib.elu_grad(grad(activations), activations)": (
-                "lib",
-                ("text", "elu_grad"),
+            "grad(activations) * lib.exp(lib.minimum(features, 0))": (
+                "*",
                 ("grad", "activations"),
-                "activations",
+                ("lib", ("text", "exp"), ("lib", ("text", "minimum"), "features", 0)),
             )
         },
     ),

@@ -20,21 +20,43 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
-        gradient={"x": "grad(y) * lib.exp(-x * x) * 2 / 3.141592653589793**0.5"},
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        gradient={
+            "x": "grad(y) * (lib.exp(-x * lib.cast(x, DstT=wide)) * 2 / 3.141592653589793**0.5)"
+        },
         trees={
-            "grad(y) * lib.exp(-x * x) * 2 / 3.141592653589793**0.5": (
-                "/",
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "grad(y) * (lib.exp(-x * lib.cast(x, DstT=wide)) * 2 / 3.141592653589793**0.5)": (
+                "*",
+                ("grad", "y"),
                 (
-                    "*",
+                    "/",
                     (
                         "*",
-                        ("grad", "y"),
-                        ("lib", ("text", "exp"), ("*", ("neg", "x"), "x")),
+                        (
+                            "lib",
+                            ("text", "exp"),
+                            (
+                                "*",
+                                ("neg", "x"),
+                                (
+                                    "lib",
+                                    ("text", "cast"),
+                                    "x",
+                                    ("keyword", ("text", "DstT"), "wide"),
+                                ),
+                            ),
+                        ),
+                        2,
                     ),
-                    2,
+                    ("**", 3.141592653589793, 0.5),
                 ),
-                ("**", 3.141592653589793, 0.5),
-            )
+            ),
         },
     ),
     kernel="opwright_kernels.math.error_function:erf",
@@ -88,5 +110,8 @@ def erf(
 
     Returns:
         y (T[...]): The result for each element of `x`.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((x,))

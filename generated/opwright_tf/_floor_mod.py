@@ -38,13 +38,40 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
-        gradient={"x": "grad(z)", "y": "-grad(z) * lib.floor_div(x, y)"},
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        gradient={
+            "x": "grad(z)",
+            "y": "-grad(z) * lib.round((lib.cast(x, DstT=wide) - z) / y)",
+        },
         trees={
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
             "grad(z)": ("grad", "z"),
-            "-grad(z) * lib.floor_div(x, y)": (
+            "-grad(z) * lib.round((lib.cast(x, DstT=wide) - z) / y)": (
                 "*",
                 ("neg", ("grad", "z")),
-                ("lib", ("text", "floor_div"), "x", "y"),
+                (
+                    "lib",
+                    ("text", "round"),
+                    (
+                        "/",
+                        (
+                            "-",
+                            (
+                                "lib",
+                                ("text", "cast"),
+                                "x",
+                                ("keyword", ("text", "DstT"), "wide"),
+                            ),
+                            "z",
+                        ),
+                        "y",
+                    ),
+                ),
             ),
         },
     ),
@@ -105,5 +132,8 @@ def floor_mod(
 
     Returns:
         z (T[...]): One result for each pair of elements.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((x, y))

@@ -20,11 +20,18 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
-            "logits": "grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)"
+            "logits": "grad(logsoftmax) - lib.sum(lib.cast(grad(logsoftmax), DstT=wide), -1, keep_dims=True) * lib.exp(lib.cast(logsoftmax, DstT=wide))"
         },
         trees={
-            "grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)": (
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "grad(logsoftmax) - lib.sum(lib.cast(grad(logsoftmax), DstT=wide), -1, keep_dims=True) * lib.exp(lib.cast(logsoftmax, DstT=wide))": (
                 "-",
                 ("grad", "logsoftmax"),
                 (
@@ -32,13 +39,27 @@ _OP: rt.Op[rt.Array] = rt.Op(
                     (
                         "lib",
                         ("text", "sum"),
-                        ("grad", "logsoftmax"),
+                        (
+                            "lib",
+                            ("text", "cast"),
+                            ("grad", "logsoftmax"),
+                            ("keyword", ("text", "DstT"), "wide"),
+                        ),
                         -1,
                         ("keyword", ("text", "keep_dims"), True),
                     ),
-                    ("lib", ("text", "exp"), "logsoftmax"),
+                    (
+                        "lib",
+                        ("text", "exp"),
+                        (
+                            "lib",
+                            ("text", "cast"),
+                            "logsoftmax",
+                            ("keyword", ("text", "DstT"), "wide"),
+                        ),
+                    ),
                 ),
-            )
+            ),
         },
     ),
     kernel="opwright_kernels.activations.softmax:log_softmax",
@@ -93,5 +114,8 @@ def log_softmax(
 
     Returns:
         logsoftmax (T[..., C]): The logarithm of each class's probability.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((logits,))

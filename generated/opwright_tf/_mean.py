@@ -72,6 +72,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         let={
             "axes": "normalize_axis(reduction_indices.flat, input.rank)",
             "kept": "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]",
+            "wide": "'float32' if T in ('float16', 'bfloat16') else T",
         },
         requires=[
             rt.Require(
@@ -80,7 +81,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             )
         ],
         gradient={
-            "input": "lib.broadcast_to(lib.reshape(grad(output), kept) / prod([input.shape[a] for a in axes]), input.shape)"
+            "input": "lib.broadcast_to(lib.reshape(lib.cast(grad(output), DstT=wide), kept) / prod([input.shape[a] for a in axes]), input.shape)"
         },
         trees={
             "normalize_axis(reduction_indices.flat, input.rank)": (
@@ -103,6 +104,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
                     "n",
                 ),
             ),
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
             "remove(input.shape, axes)": ("remove", ("shape", "input"), "axes"),
             "all(a not in axes[:i] for i, a in enumerate(axes))": (
                 "all",
@@ -113,12 +120,22 @@ _OP: rt.Op[rt.Array] = rt.Op(
                     ("not", ("in", "a", ("slice", "axes", None, "i", None))),
                 ),
             ),
-            "lib.broadcast_to(lib.reshape(grad(output), kept) / prod([input.shape[a] for a in axes]), input.shape)": (
+            "lib.broadcast_to(lib.reshape(lib.cast(grad(output), DstT=wide), kept) / prod([input.shape[a] for a in axes]), input.shape)": (
                 "lib",
                 ("text", "broadcast_to"),
                 (
                     "/",
-                    ("lib", ("text", "reshape"), ("grad", "output"), "kept"),
+                    (
+                        "lib",
+                        ("text", "reshape"),
+                        (
+                            "lib",
+                            ("text", "cast"),
+                            ("grad", "output"),
+                            ("keyword", ("text", "DstT"), "wide"),
+                        ),
+                        "kept",
+                    ),
                     ("prod", ("for", "a", "axes", ("index", ("shape", "input"), "a"))),
                 ),
                 ("shape", "input"),
@@ -211,5 +228,6 @@ def mean(
         `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
         `kept` is `[1 if i in axes or len(axes) == input.rank else n for i, n in
             enumerate(input.shape)]`
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((input, axis), (keep_dims,))

@@ -68,6 +68,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         let={
             "axes": "normalize_axis(reduction_indices.flat, input.rank)",
             "kept": "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]",
+            "wide": "'float32' if T in ('float16', 'bfloat16') else T",
         },
         requires=[
             rt.Require(
@@ -76,7 +77,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             )
         ],
         gradient={
-            "input": "lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output), kept) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'), axes, keep_dims=True)"
+            "input": "lib.equal(input, lib.reshape(output, kept)) * (lib.reshape(grad(output), kept) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT=wide), axes, keep_dims=True))"
         },
         trees={
             "normalize_axis(reduction_indices.flat, input.rank)": (
@@ -99,6 +100,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
                     "n",
                 ),
             ),
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
             "remove(input.shape, axes)": ("remove", ("shape", "input"), "axes"),
             "all(a not in axes[:i] for i, a in enumerate(axes))": (
                 "all",
@@ -109,34 +116,34 @@ _OP: rt.Op[rt.Array] = rt.Op(
                     ("not", ("in", "a", ("slice", "axes", None, "i", None))),
                 ),
             ),
-            "lib.equal(input, lib.reshape(output, kept)) * lib.reshape(grad(output), kept) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT='int64'), axes, keep_dims=True)": (
-                "/",
-                (
-                    "*",
-                    (
-                        "lib",
-                        ("text", "equal"),
-                        "input",
-                        ("lib", ("text", "reshape"), "output", "kept"),
-                    ),
-                    ("lib", ("text", "reshape"), ("grad", "output"), "kept"),
-                ),
+            "lib.equal(input, lib.reshape(output, kept)) * (lib.reshape(grad(output), kept) / lib.sum(lib.cast(lib.equal(input, lib.reshape(output, kept)), DstT=wide), axes, keep_dims=True))": (
+                "*",
                 (
                     "lib",
-                    ("text", "sum"),
+                    ("text", "equal"),
+                    "input",
+                    ("lib", ("text", "reshape"), "output", "kept"),
+                ),
+                (
+                    "/",
+                    ("lib", ("text", "reshape"), ("grad", "output"), "kept"),
                     (
                         "lib",
-                        ("text", "cast"),
+                        ("text", "sum"),
                         (
                             "lib",
-                            ("text", "equal"),
-                            "input",
-                            ("lib", ("text", "reshape"), "output", "kept"),
+                            ("text", "cast"),
+                            (
+                                "lib",
+                                ("text", "equal"),
+                                "input",
+                                ("lib", ("text", "reshape"), "output", "kept"),
+                            ),
+                            ("keyword", ("text", "DstT"), "wide"),
                         ),
-                        ("keyword", ("text", "DstT"), ("text", "int64")),
+                        "axes",
+                        ("keyword", ("text", "keep_dims"), True),
                     ),
-                    "axes",
-                    ("keyword", ("text", "keep_dims"), True),
                 ),
             ),
         },
@@ -227,5 +234,6 @@ def min(
         `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
         `kept` is `[1 if i in axes or len(axes) == input.rank else n for i, n in
             enumerate(input.shape)]`
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((input, axis), (keep_dims,))

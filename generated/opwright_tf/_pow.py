@@ -36,17 +36,61 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
-            "x": "grad(z) * conj(y * lib.pow(x, y - 1))",
-            "y": "grad(z) * conj(z * lib.log(lib.select_v2(lib.not_equal(x, 0) if T in ('complex64', 'complex128') else lib.greater(x, 0), x, 1)))",
+            "x": "grad(z) * conj(y * lib.pow(lib.cast(lib.select_v2(lib.logical_and(lib.equal(x * x, 0), lib.equal(y, 0)), 1, x), DstT=wide), lib.cast(y, DstT=wide) - 1))",
+            "y": "grad(z) * conj(z * lib.log(lib.cast(lib.select_v2(lib.not_equal(x, 0) if T in ('complex64', 'complex128') else lib.greater(x, 0), x, 1), DstT=wide)))",
         },
         trees={
-            "grad(z) * conj(y * lib.pow(x, y - 1))": (
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "grad(z) * conj(y * lib.pow(lib.cast(lib.select_v2(lib.logical_and(lib.equal(x * x, 0), lib.equal(y, 0)), 1, x), DstT=wide), lib.cast(y, DstT=wide) - 1))": (
                 "*",
                 ("grad", "z"),
-                ("conj", ("*", "y", ("lib", ("text", "pow"), "x", ("-", "y", 1)))),
+                (
+                    "conj",
+                    (
+                        "*",
+                        "y",
+                        (
+                            "lib",
+                            ("text", "pow"),
+                            (
+                                "lib",
+                                ("text", "cast"),
+                                (
+                                    "lib",
+                                    ("text", "select_v2"),
+                                    (
+                                        "lib",
+                                        ("text", "logical_and"),
+                                        ("lib", ("text", "equal"), ("*", "x", "x"), 0),
+                                        ("lib", ("text", "equal"), "y", 0),
+                                    ),
+                                    1,
+                                    "x",
+                                ),
+                                ("keyword", ("text", "DstT"), "wide"),
+                            ),
+                            (
+                                "-",
+                                (
+                                    "lib",
+                                    ("text", "cast"),
+                                    "y",
+                                    ("keyword", ("text", "DstT"), "wide"),
+                                ),
+                                1,
+                            ),
+                        ),
+                    ),
+                ),
             ),
-            "grad(z) * conj(z * lib.log(lib.select_v2(lib.not_equal(x, 0) if T in ('complex64', 'complex128') else lib.greater(x, 0), x, 1)))": (
+            "grad(z) * conj(z * lib.log(lib.cast(lib.select_v2(lib.not_equal(x, 0) if T in ('complex64', 'complex128') else lib.greater(x, 0), x, 1), DstT=wide)))": (
                 "*",
                 ("grad", "z"),
                 (
@@ -59,23 +103,28 @@ _OP: rt.Op[rt.Array] = rt.Op(
                             ("text", "log"),
                             (
                                 "lib",
-                                ("text", "select_v2"),
+                                ("text", "cast"),
                                 (
-                                    "if",
+                                    "lib",
+                                    ("text", "select_v2"),
                                     (
-                                        "in",
-                                        "T",
+                                        "if",
                                         (
-                                            "tuple",
-                                            ("text", "complex64"),
-                                            ("text", "complex128"),
+                                            "in",
+                                            "T",
+                                            (
+                                                "tuple",
+                                                ("text", "complex64"),
+                                                ("text", "complex128"),
+                                            ),
                                         ),
+                                        ("lib", ("text", "not_equal"), "x", 0),
+                                        ("lib", ("text", "greater"), "x", 0),
                                     ),
-                                    ("lib", ("text", "not_equal"), "x", 0),
-                                    ("lib", ("text", "greater"), "x", 0),
+                                    "x",
+                                    1,
                                 ),
-                                "x",
-                                1,
+                                ("keyword", ("text", "DstT"), "wide"),
                             ),
                         ),
                     ),
@@ -139,5 +188,8 @@ def pow(
 
     Returns:
         z (T[...]): One result for each pair of elements.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((x, y))

@@ -72,6 +72,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         let={
             "axes": "normalize_axis(reduction_indices.flat, input.rank)",
             "kept": "[1 if i in axes or len(axes) == input.rank else n for i, n in enumerate(input.shape)]",
+            "wide": "'float32' if T in ('float16', 'bfloat16') else T",
             "order": "axes + [a for a in range(input.rank) if a not in axes]",
             "moved": "[input.shape[a] for a in order]",
             "columns": "(prod(moved[:len(axes)]), prod(moved[len(axes):]))",
@@ -83,7 +84,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             )
         ],
         gradient={
-            "input": "lib.reshape(grad(output), kept) * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank) for i, b in enumerate(order) if a == b]))"
+            "input": "lib.reshape(grad(output), kept) * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(lib.cast(input, DstT=wide), order), columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(lib.cast(input, DstT=wide), order), columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank) for i, b in enumerate(order) if a == b]))"
         },
         trees={
             "normalize_axis(reduction_indices.flat, input.rank)": (
@@ -105,6 +106,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
                     1,
                     "n",
                 ),
+            ),
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
             ),
             "axes + [a for a in range(input.rank) if a not in axes]": (
                 "+",
@@ -138,7 +145,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                     ("not", ("in", "a", ("slice", "axes", None, "i", None))),
                 ),
             ),
-            "lib.reshape(grad(output), kept) * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(input, order), columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank) for i, b in enumerate(order) if a == b]))": (
+            "lib.reshape(grad(output), kept) * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(lib.cast(input, DstT=wide), order), columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(lib.cast(input, DstT=wide), order), columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank) for i, b in enumerate(order) if a == b]))": (
                 "*",
                 ("lib", ("text", "reshape"), ("grad", "output"), "kept"),
                 (
@@ -160,7 +167,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
                                         (
                                             "lib",
                                             ("text", "transpose"),
-                                            "input",
+                                            (
+                                                "lib",
+                                                ("text", "cast"),
+                                                "input",
+                                                ("keyword", ("text", "DstT"), "wide"),
+                                            ),
                                             "order",
                                         ),
                                         "columns",
@@ -177,7 +189,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
                                         (
                                             "lib",
                                             ("text", "transpose"),
-                                            "input",
+                                            (
+                                                "lib",
+                                                ("text", "cast"),
+                                                "input",
+                                                ("keyword", ("text", "DstT"), "wide"),
+                                            ),
                                             "order",
                                         ),
                                         "columns",
@@ -294,6 +311,7 @@ def prod(
         `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
         `kept` is `[1 if i in axes or len(axes) == input.rank else n for i, n in
             enumerate(input.shape)]`
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
         `order` is `axes + [a for a in range(input.rank) if a not in axes]`
         `moved` is `[input.shape[a] for a in order]`
         `columns` is `(prod(moved[:len(axes)]), prod(moved[len(axes):]))`

@@ -32,14 +32,37 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
-            "y": "-2 * conj(grad(z) * y) * dy",
+            "y": "-2 * conj(lib.cast(grad(z), DstT=wide) * y) * dy",
             "dy": "lib.reciprocal_grad(conj(y), grad(z))",
         },
         trees={
-            "-2 * conj(grad(z) * y) * dy": (
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "-2 * conj(lib.cast(grad(z), DstT=wide) * y) * dy": (
                 "*",
-                ("*", -2, ("conj", ("*", ("grad", "z"), "y"))),
+                (
+                    "*",
+                    -2,
+                    (
+                        "conj",
+                        (
+                            "*",
+                            (
+                                "lib",
+                                ("text", "cast"),
+                                ("grad", "z"),
+                                ("keyword", ("text", "DstT"), "wide"),
+                            ),
+                            "y",
+                        ),
+                    ),
+                ),
                 "dy",
             ),
             "lib.reciprocal_grad(conj(y), grad(z))": (
@@ -105,5 +128,8 @@ def reciprocal_grad(
 
     Returns:
         z (T[S...]): The gradient with respect to the forward op's input.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((y, dy))

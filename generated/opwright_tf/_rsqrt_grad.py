@@ -32,14 +32,41 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
-            "y": "-1.5 * conj(grad(z) * y * y) * dy",
+            "y": "-1.5 * conj(lib.cast(grad(z), DstT=wide) * y * y) * dy",
             "dy": "lib.rsqrt_grad(conj(y), grad(z))",
         },
         trees={
-            "-1.5 * conj(grad(z) * y * y) * dy": (
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "-1.5 * conj(lib.cast(grad(z), DstT=wide) * y * y) * dy": (
                 "*",
-                ("*", -1.5, ("conj", ("*", ("*", ("grad", "z"), "y"), "y"))),
+                (
+                    "*",
+                    -1.5,
+                    (
+                        "conj",
+                        (
+                            "*",
+                            (
+                                "*",
+                                (
+                                    "lib",
+                                    ("text", "cast"),
+                                    ("grad", "z"),
+                                    ("keyword", ("text", "DstT"), "wide"),
+                                ),
+                                "y",
+                            ),
+                            "y",
+                        ),
+                    ),
+                ),
                 "dy",
             ),
             "lib.rsqrt_grad(conj(y), grad(z))": (
@@ -105,5 +132,8 @@ def rsqrt_grad(
 
     Returns:
         z (T[S...]): The gradient with respect to the forward op's input.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((y, dy))

@@ -20,14 +20,41 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
-        gradient={"features": "lib.selu_grad(grad(activations), activations)"},
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        gradient={
+            "features": "grad(activations) * lib.select_v2(lib.less(features, 0), 1.7580993408473768 * lib.exp(lib.cast(lib.minimum(features, 0), DstT=wide)), 1.0507009873554805)"
+        },
         trees={
-            "lib.selu_grad(grad(activations), activations)": (
-                "lib",
-                ("text", "selu_grad"),
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "grad(activations) * lib.select_v2(lib.less(features, 0), 1.7580993408473768 * lib.exp(lib.cast(lib.minimum(features, 0), DstT=wide)), 1.0507009873554805)": (
+                "*",
                 ("grad", "activations"),
-                "activations",
-            )
+                (
+                    "lib",
+                    ("text", "select_v2"),
+                    ("lib", ("text", "less"), "features", 0),
+                    (
+                        "*",
+                        1.7580993408473768,
+                        (
+                            "lib",
+                            ("text", "exp"),
+                            (
+                                "lib",
+                                ("text", "cast"),
+                                ("lib", ("text", "minimum"), "features", 0),
+                                ("keyword", ("text", "DstT"), "wide"),
+                            ),
+                        ),
+                    ),
+                    1.0507009873554805,
+                ),
+            ),
         },
     ),
     kernel="opwright_kernels.activations.elementwise:selu",
@@ -83,5 +110,8 @@ def selu(
 
     Returns:
         activations (T[...]): The result for each element of `features`.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((features,))

@@ -32,15 +32,42 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
-            "y": "grad(z) * conj(dy * (1 - 2 * y))",
+            "y": "grad(z) * conj(dy * (1 - 2 * lib.cast(y, DstT=wide)))",
             "dy": "lib.sigmoid_grad(conj(y), grad(z))",
         },
         trees={
-            "grad(z) * conj(dy * (1 - 2 * y))": (
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "grad(z) * conj(dy * (1 - 2 * lib.cast(y, DstT=wide)))": (
                 "*",
                 ("grad", "z"),
-                ("conj", ("*", "dy", ("-", 1, ("*", 2, "y")))),
+                (
+                    "conj",
+                    (
+                        "*",
+                        "dy",
+                        (
+                            "-",
+                            1,
+                            (
+                                "*",
+                                2,
+                                (
+                                    "lib",
+                                    ("text", "cast"),
+                                    "y",
+                                    ("keyword", ("text", "DstT"), "wide"),
+                                ),
+                            ),
+                        ),
+                    ),
+                ),
             ),
             "lib.sigmoid_grad(conj(y), grad(z))": (
                 "lib",
@@ -105,5 +132,8 @@ def sigmoid_grad(
 
     Returns:
         z (T[S...]): The gradient with respect to the forward op's input.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((y, dy))

@@ -21,25 +21,66 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
             "gradients": "lib.softsign_grad(grad(backprops), features)",
-            "features": "-2 * grad(backprops) * backprops * lib.sign(features) / (1 + lib.abs(features))",
+            "features": "-2 * lib.cast(grad(backprops), DstT=wide) * gradients * lib.sign(features) / (1 + lib.abs(features)) / lib.square(1 + lib.abs(lib.cast(features, DstT=wide)))",
         },
         trees={
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
             "lib.softsign_grad(grad(backprops), features)": (
                 "lib",
                 ("text", "softsign_grad"),
                 ("grad", "backprops"),
                 "features",
             ),
-            "-2 * grad(backprops) * backprops * lib.sign(features) / (1 + lib.abs(features))": (
+            "-2 * lib.cast(grad(backprops), DstT=wide) * gradients * lib.sign(features) / (1 + lib.abs(features)) / lib.square(1 + lib.abs(lib.cast(features, DstT=wide)))": (
                 "/",
                 (
-                    "*",
-                    ("*", ("*", -2, ("grad", "backprops")), "backprops"),
-                    ("lib", ("text", "sign"), "features"),
+                    "/",
+                    (
+                        "*",
+                        (
+                            "*",
+                            (
+                                "*",
+                                -2,
+                                (
+                                    "lib",
+                                    ("text", "cast"),
+                                    ("grad", "backprops"),
+                                    ("keyword", ("text", "DstT"), "wide"),
+                                ),
+                            ),
+                            "gradients",
+                        ),
+                        ("lib", ("text", "sign"), "features"),
+                    ),
+                    ("+", 1, ("lib", ("text", "abs"), "features")),
                 ),
-                ("+", 1, ("lib", ("text", "abs"), "features")),
+                (
+                    "lib",
+                    ("text", "square"),
+                    (
+                        "+",
+                        1,
+                        (
+                            "lib",
+                            ("text", "abs"),
+                            (
+                                "lib",
+                                ("text", "cast"),
+                                "features",
+                                ("keyword", ("text", "DstT"), "wide"),
+                            ),
+                        ),
+                    ),
+                ),
             ),
         },
     ),
@@ -98,5 +139,8 @@ def softsign_grad(
 
     Returns:
         backprops (T[S...]): The gradient with respect to the features.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((gradients, features))

@@ -30,7 +30,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         dynamic={"K": None},
         gradient={
-            "data": "lib.unsorted_segment_sum(lib.gather(grad(output) / lib.sqrt(lib.cast( lib.unsorted_segment_sum(lib.fill((N,) + (1,) * len(E), 1), segment_ids, output.shape[0]), DstT=wide)), segment_ids), indices, V)"
+            "data": "lib.unsorted_segment_sum(lib.gather(grad(output) / lib.sqrt(lib.cast(lib.maximum(lib.unsorted_segment_sum(lib.fill((N,) + (1,) * len(E), 1), segment_ids, output.shape[0]), 1), DstT=wide)), segment_ids), indices, V)"
         },
         trees={
             "'float32' if T in ('float16', 'bfloat16') else T": (
@@ -40,7 +40,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "T",
             ),
             "V - 1": ("-", "V", 1),
-            "lib.unsorted_segment_sum(lib.gather(grad(output) / lib.sqrt(lib.cast( lib.unsorted_segment_sum(lib.fill((N,) + (1,) * len(E), 1), segment_ids, output.shape[0]), DstT=wide)), segment_ids), indices, V)": (
+            "lib.unsorted_segment_sum(lib.gather(grad(output) / lib.sqrt(lib.cast(lib.maximum(lib.unsorted_segment_sum(lib.fill((N,) + (1,) * len(E), 1), segment_ids, output.shape[0]), 1), DstT=wide)), segment_ids), indices, V)": (
                 "lib",
                 ("text", "unsorted_segment_sum"),
                 (
@@ -57,19 +57,24 @@ _OP: rt.Op[rt.Array] = rt.Op(
                                 ("text", "cast"),
                                 (
                                     "lib",
-                                    ("text", "unsorted_segment_sum"),
+                                    ("text", "maximum"),
                                     (
                                         "lib",
-                                        ("text", "fill"),
+                                        ("text", "unsorted_segment_sum"),
                                         (
-                                            "+",
-                                            ("tuple", "N"),
-                                            ("*", ("tuple", 1), ("len", "E")),
+                                            "lib",
+                                            ("text", "fill"),
+                                            (
+                                                "+",
+                                                ("tuple", "N"),
+                                                ("*", ("tuple", 1), ("len", "E")),
+                                            ),
+                                            1,
                                         ),
-                                        1,
+                                        "segment_ids",
+                                        ("index", ("shape", "output"), 0),
                                     ),
-                                    "segment_ids",
-                                    ("index", ("shape", "output"), 0),
+                                    1,
                                 ),
                                 ("keyword", ("text", "DstT"), "wide"),
                             ),

@@ -32,15 +32,53 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
-            "y": "-conj(grad(z)) * dy / conj(2 * y * y)",
+            "y": "-conj(lib.cast(grad(z), DstT=wide)) * dy / conj(2 * lib.cast(y, DstT=wide) * y)",
             "dy": "lib.sqrt_grad(conj(y), grad(z))",
         },
         trees={
-            "-conj(grad(z)) * dy / conj(2 * y * y)": (
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "-conj(lib.cast(grad(z), DstT=wide)) * dy / conj(2 * lib.cast(y, DstT=wide) * y)": (
                 "/",
-                ("*", ("neg", ("conj", ("grad", "z"))), "dy"),
-                ("conj", ("*", ("*", 2, "y"), "y")),
+                (
+                    "*",
+                    (
+                        "neg",
+                        (
+                            "conj",
+                            (
+                                "lib",
+                                ("text", "cast"),
+                                ("grad", "z"),
+                                ("keyword", ("text", "DstT"), "wide"),
+                            ),
+                        ),
+                    ),
+                    "dy",
+                ),
+                (
+                    "conj",
+                    (
+                        "*",
+                        (
+                            "*",
+                            2,
+                            (
+                                "lib",
+                                ("text", "cast"),
+                                "y",
+                                ("keyword", ("text", "DstT"), "wide"),
+                            ),
+                        ),
+                        "y",
+                    ),
+                ),
             ),
             "lib.sqrt_grad(conj(y), grad(z))": (
                 "lib",
@@ -105,5 +143,8 @@ def sqrt_grad(
 
     Returns:
         z (T[S...]): The gradient with respect to the forward op's input.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((y, dy))

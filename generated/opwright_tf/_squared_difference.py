@@ -34,19 +34,44 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
-            "x": "(grad(z) + conj(grad(z))) * (x - y)",
-            "y": "(grad(z) + conj(grad(z))) * (y - x)",
+            "x": "(lib.cast(grad(z), DstT=wide) + conj(grad(z))) * (x - y)",
+            "y": "(lib.cast(grad(z), DstT=wide) + conj(grad(z))) * (y - x)",
         },
         trees={
-            "(grad(z) + conj(grad(z))) * (x - y)": (
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "(lib.cast(grad(z), DstT=wide) + conj(grad(z))) * (x - y)": (
                 "*",
-                ("+", ("grad", "z"), ("conj", ("grad", "z"))),
+                (
+                    "+",
+                    (
+                        "lib",
+                        ("text", "cast"),
+                        ("grad", "z"),
+                        ("keyword", ("text", "DstT"), "wide"),
+                    ),
+                    ("conj", ("grad", "z")),
+                ),
                 ("-", "x", "y"),
             ),
-            "(grad(z) + conj(grad(z))) * (y - x)": (
+            "(lib.cast(grad(z), DstT=wide) + conj(grad(z))) * (y - x)": (
                 "*",
-                ("+", ("grad", "z"), ("conj", ("grad", "z"))),
+                (
+                    "+",
+                    (
+                        "lib",
+                        ("text", "cast"),
+                        ("grad", "z"),
+                        ("keyword", ("text", "DstT"), "wide"),
+                    ),
+                    ("conj", ("grad", "z")),
+                ),
                 ("-", "y", "x"),
             ),
         },
@@ -107,5 +132,8 @@ def squared_difference(
 
     Returns:
         z (T[...]): One result for each pair of elements.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((x, y))

@@ -32,15 +32,43 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
         gradient={
-            "y": "-2 * grad(z) * conj(dy * y)",
+            "y": "-2 * lib.cast(grad(z), DstT=wide) * conj(lib.cast(dy, DstT=wide) * y)",
             "dy": "lib.tanh_grad(conj(y), grad(z))",
         },
         trees={
-            "-2 * grad(z) * conj(dy * y)": (
+            "'float32' if T in ('float16', 'bfloat16') else T": (
+                "if",
+                ("in", "T", ("tuple", ("text", "float16"), ("text", "bfloat16"))),
+                ("text", "float32"),
+                "T",
+            ),
+            "-2 * lib.cast(grad(z), DstT=wide) * conj(lib.cast(dy, DstT=wide) * y)": (
                 "*",
-                ("*", -2, ("grad", "z")),
-                ("conj", ("*", "dy", "y")),
+                (
+                    "*",
+                    -2,
+                    (
+                        "lib",
+                        ("text", "cast"),
+                        ("grad", "z"),
+                        ("keyword", ("text", "DstT"), "wide"),
+                    ),
+                ),
+                (
+                    "conj",
+                    (
+                        "*",
+                        (
+                            "lib",
+                            ("text", "cast"),
+                            "dy",
+                            ("keyword", ("text", "DstT"), "wide"),
+                        ),
+                        "y",
+                    ),
+                ),
             ),
             "lib.tanh_grad(conj(y), grad(z))": (
                 "lib",
@@ -105,5 +133,8 @@ def tanh_grad(
 
     Returns:
         z (T[S...]): The gradient with respect to the forward op's input.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OP.call((y, dy))

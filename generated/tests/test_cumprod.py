@@ -78,5 +78,9 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
+def test_gradients() -> None:
+    DRAWS.check_gradients()
+
+
 def test_torch() -> None:
     testing.check_torch(ops.Cumprod, test_example_1, test_example_2, draws=DRAWS)

@@ -1,5 +1,5 @@
 name: LogSoftmax
-extends: Softmax
+extends: [Softmax, _wide_gradient]
 summary: Turns scores into log probabilities along the last axis.
 description: >-
   `logsoftmax = logits - ln(sum(exp(logits)))` for each row. It stays finite where the
@@ -13,7 +13,8 @@ outputs:
 kernel: opwright_kernels.activations.softmax:log_softmax
 gradient:
   logits: >-
-    grad(logsoftmax) - lib.sum(grad(logsoftmax), -1, keep_dims=True) * lib.exp(logsoftmax)
+    grad(logsoftmax) - lib.sum(lib.cast(grad(logsoftmax), DstT=wide), -1, keep_dims=True) *
+    lib.exp(lib.cast(logsoftmax, DstT=wide))
 examples:
   - inputs: {logits: [[0.0, 1.0], [0.0, 1000.0]]}
     outputs: {logsoftmax: [[-1.3132616875182228, -0.31326168751822286], [-1000.0, 0.0]]}

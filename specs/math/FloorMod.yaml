@@ -1,5 +1,5 @@
 name: FloorMod
-extends: _elementwise_binary
+extends: [_elementwise_binary, _wide_gradient]
 summary: Takes the remainder of a division that rounds down.
 description: >-
   `z = x - floor(x / y) * y` in exact arithmetic, with broadcasting. The result has the
@@ -11,7 +11,9 @@ attrs:
 kernel: opwright_kernels.math.arithmetic:floor_mod
 gradient:
   x: grad(z)
-  y: -grad(z) * lib.floor_div(x, y)
+  # FloorDiv rounds the quotient first, and so may be off by one from the multiple of y that was
+  # taken away.
+  y: -grad(z) * lib.round((lib.cast(x, DstT=wide) - z) / y)
 examples:
   - inputs: {x: [7, 8, 9], y: 3}
     outputs: {z: [1, 2, 0]}

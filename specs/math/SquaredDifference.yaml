@@ -1,5 +1,5 @@
 name: SquaredDifference
-extends: _elementwise_binary
+extends: [_elementwise_binary, _wide_gradient]
 summary: Squares the difference of each pair of elements.
 description: >-
   `z = |x - y|²`, with broadcasting. For complex numbers the imaginary part of the result
@@ -9,8 +9,8 @@ attrs:
     choices: [floats, int32, int64, complexes]
 kernel: opwright_kernels.math.arithmetic:squared_difference
 gradient:
-  x: (grad(z) + conj(grad(z))) * (x - y)
-  y: (grad(z) + conj(grad(z))) * (y - x)
+  x: (lib.cast(grad(z), DstT=wide) + conj(grad(z))) * (x - y)
+  y: (lib.cast(grad(z), DstT=wide) + conj(grad(z))) * (y - x)
 examples:
   - inputs: {x: [1, 3, 7], y: 3}
     outputs: {z: [4, 0, 16]}

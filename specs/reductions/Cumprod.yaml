@@ -16,7 +16,18 @@ attrs:
   reverse:
     doc: Whether the products run from the end of the axis to its start.
 kernel: opwright_kernels.reductions.reducing:cumprod
-gradient: null
+gradient:
+  # An element's gradient is the sum of grad(out) * out over the products that it is in, divided
+  # by the element. That serves for k = 0, the elements that aren't zeros. For the k-th zero of
+  # a row, the same is done with 1 in its place. The second zero matters only to second
+  # gradients, and later ones not even to those.
+  x: >-
+    lib.add_n([lib.select_v2(lib.equal(which_zero, k), lib.div_no_nan(lib.cumsum(grad(out) *
+    conj(lib.cumprod(factors, axis, exclusive=exclusive, reverse=reverse)), axis,
+    exclusive=exclusive, reverse=not reverse), conj(factors)), 0) for which_zero in
+    [lib.equal(x, 0) * lib.cumsum(lib.cast(lib.equal(x, 0), DstT='int64'), axis,
+    reverse=reverse)] for k in (0, 1, 2) for factors in
+    [lib.cast(lib.select_v2(lib.equal(which_zero, k), 1, x) if k > 0 else x, DstT=wide)]])
 examples:
   - inputs: {x: [2, 3, 4], axis: 0}
     outputs: {out: [2, 6, 24]}

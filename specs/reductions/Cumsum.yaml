@@ -1,4 +1,5 @@
 name: Cumsum
+extends: _wide_gradient
 summary: Computes running totals along an axis.
 description: >-
   `out[i] = x[0] + ... + x[i]`. The total is kept in the dtype of `x`, so a long sum of 16-bit
@@ -37,7 +38,7 @@ requires:
   - -x.rank <= axis.value < x.rank
 kernel: opwright_kernels.reductions.reducing:cumsum
 gradient:
-  x: lib.cumsum(grad(out), axis, exclusive=exclusive, reverse=not reverse)
+  x: lib.cumsum(lib.cast(grad(out), DstT=wide), axis, exclusive=exclusive, reverse=not reverse)
 examples:
   - inputs: {x: [1, 2, 4], axis: 0}
     outputs: {out: [1, 3, 7]}

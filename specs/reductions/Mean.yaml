@@ -1,5 +1,5 @@
 name: Mean
-extends: _reduction
+extends: [_reduction, _wide_gradient]
 summary: Averages the values along some axes.
 description: >-
   Totals are kept in 64 bits, and the mean of integers is rounded toward zero. The mean of
@@ -7,7 +7,7 @@ description: >-
 kernel: opwright_kernels.reductions.reducing:mean
 gradient:
   input: >-
-    lib.broadcast_to(lib.reshape(grad(output), kept) / prod([input.shape[a]
+    lib.broadcast_to(lib.reshape(lib.cast(grad(output), DstT=wide), kept) / prod([input.shape[a]
     for a in axes]), input.shape)
 examples:
   - inputs: {input: [[1.0, 2.0], [4.0, 8.0]], axis: 1}

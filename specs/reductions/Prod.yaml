@@ -1,5 +1,5 @@
 name: Prod
-extends: _reduction
+extends: [_reduction, _wide_gradient]
 summary: Multiplies the values along some axes.
 description: Integers wrap around on overflow. The product of no values is 1.
 let:
@@ -8,12 +8,14 @@ let:
   columns: (prod(moved[:len(axes)]), prod(moved[len(axes):]))
 kernel: opwright_kernels.reductions.reducing:prod
 gradient:
+  # The product of the elements before each one, times that of those after it.
   input: >-
-    lib.reshape(grad(output), kept)
-    * conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(input, order),
-    columns), 0, exclusive=True) * lib.cumprod(lib.reshape(lib.transpose(input, order),
-    columns), 0, exclusive=True, reverse=True), moved), [i for a in range(input.rank)
-    for i, b in enumerate(order) if a == b]))
+    lib.reshape(grad(output), kept) *
+    conj(lib.transpose(lib.reshape(lib.cumprod(lib.reshape(lib.transpose(lib.cast(input,
+    DstT=wide), order), columns), 0, exclusive=True) *
+    lib.cumprod(lib.reshape(lib.transpose(lib.cast(input, DstT=wide), order), columns), 0,
+    exclusive=True, reverse=True), moved), [i for a in range(input.rank) for i, b in
+    enumerate(order) if a == b]))
 examples:
   - inputs: {input: [[1, 2, 3], [4, 5, 6]], axis: 1}
     outputs: {output: [6, 120]}

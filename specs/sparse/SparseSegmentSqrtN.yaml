@@ -7,9 +7,9 @@ description: >-
 kernel: opwright_kernels.sparse.segments:segment_sqrt_n
 gradient:
   data: >-
-    lib.unsorted_segment_sum(lib.gather(grad(output) / lib.sqrt(lib.cast(
-    lib.unsorted_segment_sum(lib.fill((N,) + (1,) * len(E), 1), segment_ids,
-    output.shape[0]), DstT=wide)), segment_ids), indices, V)
+    lib.unsorted_segment_sum(lib.gather(grad(output) /
+    lib.sqrt(lib.cast(lib.maximum(lib.unsorted_segment_sum(lib.fill((N,) + (1,) * len(E), 1),
+    segment_ids, output.shape[0]), 1), DstT=wide)), segment_ids), indices, V)
 examples:
   - inputs: {data: [1.0, 10], indices: [0, 1, 1, 1, 1], segment_ids: [0, 0, 0, 0, 1]}
     outputs: {output: [15.5, 10]}

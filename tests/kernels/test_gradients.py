@@ -27,6 +27,14 @@ def row(*values):
         (ops.prod, {"input": [2.0, 0, 3], "axis": 0}, {"output": 1}, [[0, 6, 0]]),
         (ops.prod, {"input": [0.0, 0, 3], "axis": 0}, {"output": 1}, [[0, 0, 0]]),
         (ops.pow, {"x": [0.0, -2], "y": 2}, {"z": [1, 1]}, [[0, -4], 0]),
+        (ops.pow, {"x": 0.0, "y": [0, 1, 2]}, {"z": [1, 1, 1]}, [1, [0, 0, 0]]),
+        (
+            ops.cumprod,
+            {"x": [2.0, 0, 3, 0], "axis": 0},
+            {"out": [1] * 4},
+            [[1, 8, 0, 0]],
+        ),
+        (ops.floor_mod, {"x": 1.0, "y": 0.1}, {"z": 1}, [1, -9]),
         (ops.cast, {"x": [1.5]}, {"y": [1]}, [[0]]),
         (
             ops.fake_quant_with_min_max_vars,
@@ -67,6 +75,12 @@ def test_a_window_far_larger_than_the_image_costs_nothing():
 def test_stop_gradient_has_no_differentiable_output():
     with pytest.raises(errors.InvalidArgumentError, match="isn't differentiable"):
         vjp(ops.stop_gradient, {"input": 1.0}, {"output": 1})
+
+
+@pytest.mark.parametrize("op", [ops.max, ops.mean])
+def test_more_shares_than_float16_can_count(op):
+    found = vjp(op, {"input": np.zeros(2**17, "float16"), "axis": 0}, {"output": 2**10})
+    assert set(found["input"].tolist()) == {2**-7}
 
 
 def test_sixteen_bit_sums_do_not_stall():

@@ -39,6 +39,18 @@ GRADIENTS = [
         lambda case: not case.call.inputs["indices"].size,
     ),
     Difference(
+        "Pow",
+        "the slope of x ** 0 at 0 is 0, not NaN",
+        lambda case: (
+            (case.call.inputs["x"] == 0) & (case.call.inputs["y"] == 0)
+        ).any(),
+    ),
+    Difference(
+        "Cumprod",
+        "TensorFlow's formula gives a zero no gradient",
+        lambda case: not case.call.inputs["x"].all(),
+    ),
+    Difference(
         "Atan2",
         "the gradient at the origin is 0, not NaN",
         lambda case: (
@@ -82,7 +94,7 @@ GRADIENTS = [
         lambda case: case.call.inputs["value"].ndim == 1,
     ),
     Difference(
-        "Sign|SquaredDifference",
+        "Sign|SquaredDifference|Cumprod",
         "TensorFlow's formula is that for real numbers",
         lambda case: np.iscomplexobj(case.call.inputs["x"]),
     ),

@@ -260,7 +260,7 @@ FAMILIES = {
     "RFFT": rfft,
     "Sum|Mean|Prod|Max|Min|All|Any": reduction,
     "ArgMax|ArgMin": arg_extreme,
-    "Cumsum": cumsum,
+    "Cumsum|Cumprod": cumsum,
     "TopKV2": top_k,
     "Select": select,
     "Range": number_range,

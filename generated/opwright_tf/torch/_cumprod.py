@@ -50,5 +50,6 @@ def cumprod(
 
     Rules:
         `-x.rank <= axis.value < x.rank`
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((x, axis), (exclusive, reverse))

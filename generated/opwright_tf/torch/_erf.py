@@ -38,5 +38,8 @@ def erf(
 
     Returns:
         y (T[...]): The result for each element of `x`.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((x,))

@@ -42,5 +42,8 @@ def floor_mod(
 
     Returns:
         z (T[...]): One result for each pair of elements.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((x, y))

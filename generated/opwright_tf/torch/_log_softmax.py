@@ -39,5 +39,8 @@ def log_softmax(
 
     Returns:
         logsoftmax (T[..., C]): The logarithm of each class's probability.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((logits,))

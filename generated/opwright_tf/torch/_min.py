@@ -53,5 +53,6 @@ def min(
         `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
         `kept` is `[1 if i in axes or len(axes) == input.rank else n for i, n in
             enumerate(input.shape)]`
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((input, axis), (keep_dims,))

@@ -52,6 +52,7 @@ def prod(
         `axes` is `normalize_axis(reduction_indices.flat, input.rank)`
         `kept` is `[1 if i in axes or len(axes) == input.rank else n for i, n in
             enumerate(input.shape)]`
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
         `order` is `axes + [a for a in range(input.rank) if a not in axes]`
         `moved` is `[input.shape[a] for a in order]`
         `columns` is `(prod(moved[:len(axes)]), prod(moved[len(axes):]))`

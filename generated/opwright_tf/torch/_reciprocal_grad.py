@@ -40,5 +40,8 @@ def reciprocal_grad(
 
     Returns:
         z (T[S...]): The gradient with respect to the forward op's input.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((y, dy))

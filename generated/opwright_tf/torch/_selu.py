@@ -40,5 +40,8 @@ def selu(
 
     Returns:
         activations (T[...]): The result for each element of `features`.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((features,))

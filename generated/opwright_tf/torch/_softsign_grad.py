@@ -40,5 +40,8 @@ def softsign_grad(
 
     Returns:
         backprops (T[S...]): The gradient with respect to the features.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((gradients, features))

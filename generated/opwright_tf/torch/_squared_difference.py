@@ -41,5 +41,8 @@ def squared_difference(
 
     Returns:
         z (T[...]): One result for each pair of elements.
+
+    Rules:
+        `wide` is `'float32' if T in ('float16', 'bfloat16') else T`
     """
     return _OPERATOR.call((x, y))
