@@ -18,8 +18,7 @@ _ABSENT = "the users of a standalone library don't have"
 def in_links(spec: Spec, config: Config) -> Iterator[Diagnostic]:
     """The spec's links to opwright's own functions."""
     for at, link in spec.op.links.items():
-        is_bundled = link.startswith(f"{config.runtime}.kernels.")
-        if is_bundled or _top(link) in INSTALLED_PACKAGES:
+        if _top(link) in INSTALLED_PACKAGES:
             message = (
                 f"{link} is part of opwright, which {_ABSENT}; "
                 "link to a function of your own, or turn standalone off"

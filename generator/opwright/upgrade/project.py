@@ -18,7 +18,7 @@ def upgrade_project(config: Config) -> list[str]:
     module = locate_module(config, (x for _, links in specs.values() for x in links))
     functions: dict[str, Replacement] = {}
     contents: dict[Path, bytes] = {}
-    report = []
+    report: list[str] = []
     for path, (data, links) in specs.items():
         new_links = {}
         for link in links:

@@ -22,20 +22,28 @@ class Counters:
     def __init__(self) -> None:
         self._words = array("Q", [0]) * (2 * _WORDS_PER_SLOT)
         self._used = 0
+        self._latest: tuple[Fingerprint | None, int] = None, 0  # a key and its slot
 
     def advance(self, key: Fingerprint, amount: int) -> int:
         """Adds `amount` to the counter, and returns its value from before."""
-        words = self._words
-        at = _find_slot(words, *key)
-        if not words[at]:
-            if 5 * (self._used + 1) * _WORDS_PER_SLOT > 4 * len(words):
-                words = self._words = _enlarged(words)
-                at = _find_slot(words, *key)
-            self._used += 1
-            words[at : at + 2] = array("Q", key)
-        before = words[at + 2]
-        words[at + 2] = (before + amount) % 2**64
+        latest, at = self._latest
+        if key is not latest:
+            self._latest = None, 0  # slots may move, and Ctrl-C may come just then
+            at = self._claim_slot(key)
+            self._latest = key, at
+        before = self._words[at + 2]
+        self._words[at + 2] = (before + amount) % 2**64
         return before
+
+    def _claim_slot(self, key: Fingerprint) -> int:
+        at = _find_slot(self._words, *key)
+        if not self._words[at]:
+            if 5 * (self._used + 1) * _WORDS_PER_SLOT > 4 * len(self._words):
+                self._words = _enlarged(self._words)
+                at = _find_slot(self._words, *key)
+            self._used += 1
+            self._words[at : at + 2] = array("Q", key)
+        return at
 
 
 def _find_slot(words: "array[int]", first: int, second: int) -> int:
