@@ -44,9 +44,14 @@ def test_a_page_states_each_key(workspace):
         assert part in page
 
 
-def test_a_random_op(workspace):
-    workspace.write("specs/Draw.yaml", "name: Draw\nrandom: true")
-    assert "| Random | The op draws random numbers." in pages(workspace)["Draw.md"]
+@pytest.mark.parametrize(
+    ("part", "keyword"), [("", "rng"), ("attrs: {rng: {type: int}}", "rng_")]
+)
+def test_a_random_op(workspace, part, keyword):
+    workspace.write("specs/Draw.yaml", f"name: Draw\nrandom: true\n{part}")
+    page = pages(workspace)["Draw.md"]
+    assert f"`Generator` as `{keyword}=`" in page
+    assert f"{keyword}: RngLike = None" in page
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 
 from opwright import building, digests
 from opwright.commands import generate
-from opwright.render import engine, formatters, templates
+from opwright.render import engine, excerpts, formatters, templates
 from opwright.rerun import inputs
 from opwright.spec import loader
 from opwright.spec.memory import Memory
@@ -223,6 +223,7 @@ def test_another_version_of_the_formatter_formats_it_all(pair, work, monkeypatch
     monkeypatch.setattr(metadata, "version", lambda name: "99")
     # The files are right, so that only the manifest differs is no failure.
     assert {"ops/_a.py", "ops/_b.py"} <= work(pair, "--check")[1]
+    monkeypatch.setattr(excerpts, "doubtful", excerpts.whole)
     monkeypatch.setattr(formatters, "_black", lambda job: job[0] + "# new style\n")
     monkeypatch.setattr(metadata, "version", lambda name: "100")
     assert "_a.py:1:1: outdated" in pair.run("generate", "--check").output
