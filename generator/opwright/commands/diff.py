@@ -8,7 +8,7 @@ import typer
 from ..config import load_config
 from ..diagnostics import Position, UserError
 from ..reporting import Format, counted, format_report
-from .options import FormatOption
+from .options import FormatOption, TargetsOption
 
 _SIDE = "A folder of specs, a git revision, or REV:path."
 _RARE = {"warning": "breaking only without a version", "allowed": "allowed"}
@@ -24,17 +24,22 @@ def diff(
             metavar="RULE:Op",
         ),
     ] = None,
+    targets: TargetsOption = None,
     style: FormatOption = Format.TEXT,
 ) -> None:
     """List the changes between two libraries; exit 1 if any breaks callers."""
     from ..diff import allowing
     from ..diff.sources import compare_sources
+    from ..targets.selection import OPERATORS
 
     try:
         given = dict.fromkeys(allow or (), Position("opwright"))
-        allowances = {**load_config().allow, **given}
+        config = load_config(targets=targets or None)
+        allowances = {**config.allow, **given}
         allowing.check_allowances(allowances)
-        changes, warnings = allowing.allow(compare_sources(old, new), allowances)
+        operators = {t: OPERATORS[t] for t in config.targets if t in OPERATORS}
+        found = compare_sources(old, new, config, operators)
+        changes, warnings = allowing.allow(found, allowances)
     except UserError as error:
         if style is Format.TEXT:
             raise

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..diagnostics import Diagnostic, Position, UserError, suggest
-from .rules import BREAKING, COMPATIBLE, subject_of
+from .rules import BREAKING, COMPATIBLE, changed_name
 
 Allowances = Mapping[str, Position]
 """Each `RULE:Op`, and where it was written."""
@@ -40,7 +40,7 @@ def allow(
 ) -> tuple[list[Diagnostic], list[Diagnostic]]:
     """The changes as now judged, and a warning for each allowance that matches none."""
     allowed = {*map(_parts, allowances)}
-    found = [(item.rule, subject_of(item)) for item in changes]
+    found = [(item.rule, changed_name(item)) for item in changes]
     judged = [
         replace(item, severity="allowed") if key in allowed else item
         for item, key in zip(changes, found, strict=True)

@@ -2,28 +2,32 @@
 
 from collections.abc import Iterator
 
-from opwright_runtime.calls.backends import REFERENCE, Backend
+from opwright_runtime.calls.backends import Backend
 
 from ..diagnostics import Diagnostic
-from ..spec.model import OpSpec
 from .pairing import Pair
+from .proof import Finding
 
 
 def compare_backends(pair: Pair) -> Iterator[Diagnostic]:
     old, new = (
-        {backend.name: backend for backend in version.op.all_backends}
-        for version in (pair.old, pair.new)
+        {backend.name: backend for backend in side.op.all_backends}
+        for side in (pair.old, pair.new)
     )
     for name in new.keys() - old.keys():
         message = f"the back end {name} was added"
         yield pair.change(["backends", name], "backend-added", message)
     for name, before in old.items():
         after = new.get(name)
-        if after == before:
-            continue
+        if after and after._replace(when=before.when) == before:
+            proofs = (pair.forward, pair.backward)
+            if before.when == after.when is None or all(
+                _when_follows(proof, name, name) for proof in proofs
+            ):
+                continue
         at = ["backends", name] if after else ["name"]
         message = f"the back end {name} {'changed' if after else 'was removed'}"
-        if not _is_covered(before, pair.new.op):
+        if not _is_covered(pair, before):
             message += ", and calls that it served may now have no kernel"
             yield pair.change(at, "backend-lost", message)
         else:
@@ -33,16 +37,23 @@ def compare_backends(pair: Pair) -> Iterator[Diagnostic]:
         yield pair.change(["backends"], "backend-changed", message)
 
 
-def _is_covered(old: Backend, op: OpSpec) -> bool:
+def _is_covered(pair: Pair, old: Backend) -> bool:
     """Whether the op surely has a kernel for each call that `old` served."""
+    op = pair.new.op
     is_whole = all(attr.kernel_dtypes is None for attr in op.attrs.values())
-    reference = [Backend(REFERENCE, op.kernel)] if op.kernel and is_whole else []
+    # Unlike a back end, the reference serves numpy callers whatever arrays it takes.
+    if op.kernel and is_whole and (op.arrays != "numpy" or _device(old) == "cpu"):
+        return True
     return any(
-        new.when in (None, old.when)
+        (new.when is None or _when_follows(pair.forward, old.name, new.name))
         and _device(new) in (None, _device(old))
         and (new.takes_numpy or not old.takes_numpy)
-        for new in (*reference, *op.all_backends)
+        for new in op.all_backends
     )
+
+
+def _when_follows(proof: set[Finding] | None, before: str, after: str) -> bool:
+    return proof is not None and Finding("backend", (before, after)) not in proof
 
 
 def _device(backend: Backend) -> str | None:

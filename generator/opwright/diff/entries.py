@@ -1,4 +1,4 @@
-"""Which inputs, outputs and attrs an op has: their names, their order and their need."""
+"""Which inputs, outputs and attrs an op has: their names, order and optionality."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ def compare_entries(pair: Pair) -> Iterator[Diagnostic]:
         yield from _reordered(pair, section)
         for before, after in pair.section(section).items():
             yield from _renamed(pair, section, before, after)
-            yield from _need(pair, section, before, after)
+            yield from _optionality(pair, section, before, after)
     for before, after in pair.attrs_to_inputs.items():
         message = f"attr {before} became an input"
         yield pair.change(("inputs", after), "attr-became-input", message)
@@ -72,21 +72,24 @@ def _renamed(pair: Pair, section: str, before: str, after: str) -> Iterator[Diag
     changed = [place for place in old if new.get(place, old[place]) != old[place]]
     renamed = f"{kind} {before} was renamed to {after}"
     keyword = pair.old.python_name(section, before)
-    if section == "attrs" and keyword in pair.new.attrs[after].aliases:
+    aliases = pair.new.attrs[after].aliases if section == "attrs" else ()
+    # A saved graph has the attr's spec name, which may differ from its keyword.
+    if keyword in aliases and before in (after, *aliases):
         message = f"attr {keyword} is now {new['parameter']}, and keeps its old keyword"
         yield pair.change(at, "attr-aliased", message)
     elif changed and before == after:
         place = changed[0]
         message = f"the {place} of {kind} {after} was {old[place]} and is {new[place]}"
         yield pair.change(at, f"{kind}-renamed", message)
-    elif changed or (before != after and section == "attrs"):
-        # Graph files hold attrs by name, and tensors by position.
+    elif changed or (section == "attrs" and before not in (after, *aliases)):
         yield pair.change(at, f"{kind}-renamed", renamed)
     elif before != after:
         yield pair.change(at, "spec-name-changed", f"{renamed}, but not in Python")
 
 
-def _need(pair: Pair, section: str, before: str, after: str) -> Iterator[Diagnostic]:
+def _optionality(
+    pair: Pair, section: str, before: str, after: str
+) -> Iterator[Diagnostic]:
     was = pair.old.is_required(section, before)
     now = pair.new.is_required(section, after)
     if was != now:

@@ -10,7 +10,7 @@ from ..diagnostics import Diagnostic
 from ..spec.examples import calls_of, spec_name
 from ..spec.model import Example
 from .pairing import Pair
-from .version import Version
+from .side import Side
 
 _TOLERANCE = 1e-5
 
@@ -37,7 +37,7 @@ class _Example:
 
     def __init__(
         self,
-        version: Version,
+        side: Side,
         example: Example,
         renames: Mapping[str, Mapping[str, str]],
     ) -> None:
@@ -48,7 +48,7 @@ class _Example:
         for location, op, call in calls_of(example):
             arguments = set()
             for section in ("inputs", "attrs", "outputs"):
-                entries = getattr(version.op, section) if op is None else {}
+                entries = getattr(side.op, section) if op is None else {}
                 for key, value in getattr(call, section).items():
                     name = spec_name(key, entries) or key
                     entry = entries.get(name)

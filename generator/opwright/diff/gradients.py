@@ -24,10 +24,11 @@ def compare_gradients(pair: Pair) -> Iterator[Diagnostic]:
             message = f"the gradient formula of input {after} changed"
             yield pair.change(at, "gradient-changed", message)
     was, now = pair.old.spec.differentiable, pair.new.spec.differentiable
-    for before, after in pair.outputs.items():
-        if new and before in was and after not in now:
-            message = f"output {after} is no longer differentiable"
-            yield pair.change(["gradient"], "gradient-removed", message)
+    for section, what in (("outputs", "output"), ("inputs", "the new value of input")):
+        for before, after in pair.section(section).items():
+            if new and before in was and after not in now:
+                message = f"{what} {after} is no longer differentiable"
+                yield pair.change(["gradient"], "gradient-removed", message)
 
 
 def _formulas(spec: Spec) -> dict[str, tuple[int, Expr]]:

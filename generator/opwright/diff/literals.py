@@ -15,22 +15,26 @@ from .pairing import Pair
 from .values import Choices
 
 
-def compare_order(
+def compare_number_dtypes(
     pair: Pair, at: Location, label: str, old: Attr, new: Attr
 ) -> Iterator[Diagnostic]:
-    before, after = old.choices or (), new.choices or ()
-    # A dtype that only one side offers is a change of choices, not of their order.
-    shared = [name for name in before if name in after]
-    if shared == [name for name in after if name in before]:
+    """Finds a number that other `choices`, or another order of them, convert otherwise."""
+    if old.choices == new.choices:
         return
-    for value, was, now in _changes(old, new, after):
-        if was in shared and now in shared:
-            message = (
-                f"the choices of {label} have another order, "
-                f"so {reprlib.repr(value)} becomes {now} and no longer {was}"
-            )
-            yield pair.change((*at, "choices"), "choices-reordered", message)
-            return
+    found: dict[str, str] = {}
+    for value, was, now in _changes(old, new, new.choices):
+        # The loss of a dtype is reported as narrower choices.
+        if was is None or now is None or was not in (new.choices or [was]):
+            continue
+        effect = f"so {reprlib.repr(value)} becomes {now} and no longer {was}"
+        if new.choices and now in (old.choices or ()):
+            message = f"the choices of {label} have another order, {effect}"
+            found.setdefault("choices-reordered", message)
+        else:
+            message = f"{label} has other choices, {effect}"
+            found.setdefault("number-dtype-changed", message)
+    for rule, message in found.items():
+        yield pair.change((*at, "choices"), rule, message)
 
 
 def default_moves_literals(old: Attr, new: Attr) -> bool:
@@ -41,7 +45,7 @@ def default_moves_literals(old: Attr, new: Attr) -> bool:
 def _changes(
     old: Attr, new: Attr, choices: Choices
 ) -> Iterator[tuple[object, str | None, str | None]]:
-    """Each sample that gets another dtype from `new`, if that had these choices."""
+    """Each sample whose dtype changes with `new`'s default and these choices."""
     for first, second in dict.fromkeys(zip_longest(_defaults(old), _defaults(new))):
         for sample in _samples():
             was = _dtype(sample, old.choices, first)
@@ -66,7 +70,7 @@ def _dtype(
 
 @cache
 def _samples() -> list[tensors.Literal]:
-    """A value of each kind, and the ends of each dtype's range, where the fit changes."""
+    """A value of each kind, and the least and greatest value of each dtype."""
     largest = sorted(
         float(dtypes.limits_of(dtypes.to_numpy(name)).max)
         for name in dtypes.NAMES

@@ -1,6 +1,7 @@
 """Finds which of an op's old inputs, outputs and attrs each new one stands for."""
 
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any
 
 from opwright_runtime.attr_types import value_key
@@ -8,26 +9,28 @@ from opwright_runtime.model.attr import Attr
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location
+from .proof import Finding, prove
+from .reading import Names
 from .rules import change
-from .version import Version
+from .side import Side
 
 
 class Pair:
-    """Two versions of an op. Each mapping leads from an old name to the new one."""
+    """An op before and after. Each mapping leads from an old name to the new one."""
 
-    def __init__(self, old: Version, new: Version) -> None:
+    def __init__(self, old: Side, new: Side) -> None:
         self.old, self.new = old, new
         self.inputs: dict[str, str] = {}
         self.outputs: dict[str, str] = {}
         self.attrs: dict[str, str] = {}
         self.attrs_to_inputs: dict[str, str] = {}
         self.inputs_to_attrs: dict[str, str] = {}
-        self._paired: set[tuple[Version, str, str]] = set()
+        self._paired: set[tuple[Side, str, str]] = set()
         same_section = [(name, name) for name in ("inputs", "outputs", "attrs")]
         self._match_aliases()
         for sections in (*same_section, ("attrs", "inputs"), ("inputs", "attrs")):
-            self._match(*sections, Version.python_name)
-            self._match(*sections, lambda version, section, name: name)
+            self._match(*sections, Side.python_name)
+            self._match(*sections, lambda side, section, name: name)
         # What is left has been renamed, if it looks the same in the same place.
         for sections in same_section:
             self._match(*sections, _likeness)
@@ -36,32 +39,33 @@ class Pair:
         found: dict[str, str] = getattr(self, section)
         return found
 
-    def namesakes(self, section: str) -> dict[str, str]:
-        """The entries for which a call's value serves both versions, inferred ones too."""
-        old, new = self.old, self.new
-        found = dict(self.section(section))
-        if section != "attrs":
-            before, after = getattr(old.op, section), getattr(new.op, section)
-            return {
+    def names(self) -> Names:
+        """The entries to which one call gives the same value, by their old names."""
+        old, new = self.old.op, self.new.op
+        inputs, outputs = (
+            {
                 a: b
-                for a, b in found.items()
-                if old.op.is_list(before[a]) == new.op.is_list(after[b])
+                for a, b in self.section(section).items()
+                if old.is_list(getattr(old, section)[a])
+                == new.is_list(getattr(new, section)[b])
             }
-        for a, b in self.namesakes("inputs").items():
-            was, now = old.op.inputs[a], new.op.inputs[b]
-            for x, y in ((was.dtype, now.dtype), (was.count, now.count)):
-                if x and y and x in old.attrs and y in new.attrs:
-                    found.setdefault(x, y)
-        return {
-            a: b
-            for a, b in found.items()
-            if old.attrs[a].type == new.attrs[b].type
-            or is_widened(old.attrs[a], new.attrs[b])
-        }
+            for section in ("inputs", "outputs")
+        )
+        return Names(inputs, outputs, self.attrs)
 
-    def unpaired(self, version: Version, section: str) -> list[str]:
-        names = version.entries(section)
-        return [name for name in names if (version, section, name) not in self._paired]
+    @cached_property
+    def forward(self) -> set[Finding] | None:
+        """What the new rules mean for the old calls; None if that is too hard to tell."""
+        names = ({b: a for a, b in part.items()} for part in self.names())
+        return prove(self.old.spec, self.new.spec, Names(*names))
+
+    @cached_property
+    def backward(self) -> set[Finding] | None:
+        return prove(self.new.spec, self.old.spec, self.names())
+
+    def unpaired(self, side: Side, section: str) -> list[str]:
+        names = side.entries(section)
+        return [name for name in names if (side, section, name) not in self._paired]
 
     def change(self, location: Location, rule: str, message: str) -> Diagnostic:
         return change(self.new.spec, location, rule, message)
@@ -74,15 +78,15 @@ class Pair:
             for alias in attr.aliases
         }
 
-        def keyword(version: Version, section: str, name: str) -> str:
-            own = version.python_name(section, name)
+        def keyword(side: Side, section: str, name: str) -> str:
+            own = side.python_name(section, name)
             return names.get(own, own)
 
-        self._match("attrs", "attrs", Version.python_name)
+        self._match("attrs", "attrs", Side.python_name)
         self._match("attrs", "attrs", keyword)
 
     def _match(
-        self, before: str, after: str, key: Callable[[Version, str, str], Hashable]
+        self, before: str, after: str, key: Callable[[Side, str, str], Hashable]
     ) -> None:
         found = self.section(before if before == after else f"{before}_to_{after}")
         free = {key(self.new, after, n): n for n in self.unpaired(self.new, after)}
@@ -98,9 +102,9 @@ def is_widened(old: Attr, new: Attr) -> bool:
     return was_real and new.item_type == "number" and old.is_list == new.is_list
 
 
-def _likeness(version: Version, section: str, name: str) -> Any:
-    place = version.entries(section).index(name)
+def _likeness(side: Side, section: str, name: str) -> Any:
+    place = side.entries(section).index(name)
     if section != "attrs":
         return place
-    attr = version.attrs[name]
+    attr = side.attrs[name]
     return place, attr.type, value_key(attr.default)

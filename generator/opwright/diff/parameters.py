@@ -1,13 +1,19 @@
-"""How a call passes its arguments: by position, by an old keyword, or to be changed."""
+"""How arguments are passed: their positions, their aliases, and which are mutable."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ..diagnostics import Diagnostic
+from ..resolve.view import OpView
 from .pairing import Pair
-from .version import Version
+from .side import Side
 
 _Parameter = tuple[str, str]
 """A section and a name."""
+Operators = Mapping[str, Callable[[OpView], Sequence[tuple[str, str, bool]] | None]]
+"""For each target, the parameters of an op's operator in order; None if it has none.
+
+Each has its section, its name, and whether it has a default.
+"""
 
 
 def compare_parameters(pair: Pair) -> Iterator[Diagnostic]:
@@ -21,6 +27,29 @@ def compare_parameters(pair: Pair) -> Iterator[Diagnostic]:
             verb = "now" if is_mutable else "no longer"
             message = f"the op {verb} changes input {after} in place"
             yield pair.change(("inputs", after, "mutable"), "mutable-changed", message)
+
+
+def compare_operators(pair: Pair, operators: Operators) -> Iterator[Diagnostic]:
+    for target, parameters_of in operators.items():
+        old, new = parameters_of(pair.old.view), parameters_of(pair.new.view)
+        if old is None:
+            continue
+        if new is None:
+            message = f"the target {target} now leaves the op out"
+            yield pair.change(["name"], "operator-changed", message)
+            continue
+        moved = [(section, pair.section(section).get(name)) for section, name, _ in old]
+        # A call may stop after the parameters that had no default.
+        needed = [sum(not default for *_, default in side) for side in (old, new)]
+        if moved != [each[:2] for each in new[: len(old)]] or needed[1] > needed[0]:
+            was, now = (
+                ", ".join(
+                    name + ("=..." if default else "") for _, name, default in side
+                )
+                for side in (old, new)
+            )
+            message = f"the {target} operator took ({was}) and takes ({now})"
+            yield pair.change(["name"], "operator-changed", message)
 
 
 def _positions(pair: Pair) -> Iterator[Diagnostic]:
@@ -47,16 +76,16 @@ def _positions(pair: Pair) -> Iterator[Diagnostic]:
                 yield pair.change(["positional"], f"{kind}-became-{need}", message)
 
 
-def _positional(version: Version) -> list[_Parameter]:
-    op = version.op
+def _positional(side: Side) -> list[_Parameter]:
+    op = side.op
     names = op.inputs if op.positional is None else op.positional
     return [("inputs" if name in op.inputs else "attrs", name) for name in names]
 
 
-def _precedes_required(version: Version, parameter: _Parameter) -> bool:
-    order = _positional(version)
+def _precedes_required(side: Side, parameter: _Parameter) -> bool:
+    order = _positional(side)
     later = order[order.index(parameter) + 1 :] if parameter in order else []
-    return any(version.is_required(*each) for each in later)
+    return any(side.is_required(*each) for each in later)
 
 
 def _aliases(pair: Pair, before: str, after: str) -> Iterator[Diagnostic]:

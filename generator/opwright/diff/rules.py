@@ -1,4 +1,4 @@
-"""The kinds of change. A rule either always breaks callers or never does."""
+"""The kinds of change. Each has a rule id, and is either breaking or compatible."""
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location
@@ -53,10 +53,21 @@ BREAKING = (
     "result-changed",
     "state-changed",
     "role-changed",
+    "number-dtype-changed",
+    "saved-graph-broken",
+    "operator-changed",
+    "op-became-private",
+    "output-became-saved",
+    "arrays-changed",
+    "layout-changed",
+    "autocast-changed",
+    "independent-removed",
 )
 COMPATIBLE = (
     "version-added",
     "op-added",
+    "op-became-public",
+    "independent-added",
     "op-deprecated",
     "deprecation-changed",
     "optional-input-added",
@@ -98,16 +109,17 @@ _BREAKS = dict.fromkeys(BREAKING, True) | dict.fromkeys(COMPATIBLE, False)
 
 
 def change(
-    spec: Spec, location: Location, rule: str, message: str, subject: str = ""
+    spec: Spec, location: Location, rule: str, message: str, name: str = ""
 ) -> Diagnostic:
-    """`subject` is what changed, if not the spec's op."""
+    """`name` starts the message, and is the op's by default."""
     return Diagnostic(
         spec.position(*location, key=True),
         rule,
-        f"{subject or spec.op.name}: {message}",
+        f"{name or spec.op.name}: {message}",
         "breaking" if _BREAKS[rule] else "compatible",
     )
 
 
-def subject_of(item: Diagnostic) -> str:
+def changed_name(item: Diagnostic) -> str:
+    """The name of the op, or of the version, that a change is about."""
     return item.message.partition(": ")[0]  # an op's name has no spaces

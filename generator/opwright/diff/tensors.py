@@ -10,8 +10,9 @@ from opwright_runtime.model.attr import Attr
 
 from ..diagnostics import Diagnostic
 from ..spec.model import ArgSpec
-from .literals import compare_order, default_moves_literals
+from .literals import compare_number_dtypes, default_moves_literals
 from .pairing import Pair
+from .side import Side
 from .values import (
     Range,
     compare_choices,
@@ -19,7 +20,6 @@ from .values import (
     compare_ranges,
     default_change,
 )
-from .version import Version
 
 
 def compare_tensors(pair: Pair) -> Iterator[Diagnostic]:
@@ -35,7 +35,7 @@ def compare_tensors(pair: Pair) -> Iterator[Diagnostic]:
     for (before, after), names in groups.items():
         yield from _input_dtypes(pair, before, after, names)
     yield from _ties(pair, "dtype", _dtype_source)
-    yield from _ties(pair, "length", Version.length_attr)
+    yield from _ties(pair, "length", Side.length_attr)
     for before, after in pair.outputs.items():
         yield from _output(pair, before, after)
 
@@ -60,11 +60,11 @@ def _length(pair: Pair, name: str, old: ArgSpec, new: ArgSpec) -> Iterator[Diagn
     before, after = pair.old.length_attr(old), pair.new.length_attr(new)
     if before is None or after is None:
         return
-    at, subject = ("attrs", after), f"length of input {name}"
+    at, label = ("attrs", after), f"length of input {name}"
     attrs = pair.old.attrs[before], pair.new.attrs[after]
     was, now = map(Range.of_length, attrs)
-    yield from compare_ranges(pair, at, subject, was, now)
-    yield from compare_choices(pair, at, f"the {subject}", was.choices, now.choices)
+    yield from compare_ranges(pair, at, label, was, now)
+    yield from compare_choices(pair, at, f"the {label}", was.choices, now.choices)
     if old.count and new.count:
         yield from _count_attr(pair, name, *attrs)
     if bool(old.count) != bool(new.count) and _dtype_source(pair.old, old):
@@ -73,6 +73,16 @@ def _length(pair: Pair, name: str, old: ArgSpec, new: ArgSpec) -> Iterator[Diagn
         )
         message = f"the tensors of input {name} {verb} need one dtype"
         yield pair.change(("inputs", name), rule, message)
+        if not new.count:
+            yield _untied_numbers(pair, [name])
+
+
+def _untied_numbers(pair: Pair, names: list[str]) -> Diagnostic:
+    message = (
+        f"a Python number given for {' or '.join(names)} no longer takes the dtype "
+        "of the array beside it"
+    )
+    return pair.change(("inputs", names[0]), "number-dtype-changed", message)
 
 
 def _count_attr(pair: Pair, name: str, old: Attr, new: Attr) -> Iterator[Diagnostic]:
@@ -103,7 +113,7 @@ def _input_dtypes(
     if after in pair.new.attrs:
         label = f"{after} ({label})"
     yield from compare_choices(pair, at, label, old.choices, new.choices)
-    yield from compare_order(pair, at, label, old, new)
+    yield from compare_number_dtypes(pair, at, label, old, new)
     yield from compare_kernel_dtypes(pair, at, label, old, new)
     if before != after:
         message = f"the dtype of input {', '.join(names)} was {before} and is {after}"
@@ -118,31 +128,31 @@ def _input_dtypes(
         yield pair.change(at, "inference-changed", message)
 
 
-def _dtype_attr(version: Version, dtype: str) -> Attr:
+def _dtype_attr(side: Side, dtype: str) -> Attr:
     """A fixed dtype is like an attr with one choice."""
-    return version.attrs.get(dtype) or Attr(dtype, "dtype", choices=[dtype])
+    return side.attrs.get(dtype) or Attr(dtype, "dtype", choices=[dtype])
 
 
-def _dtype_source(version: Version, arg: ArgSpec) -> str | None:
+def _dtype_source(side: Side, arg: ArgSpec) -> str | None:
     """The attr that gives `arg` its dtype, if it can have several."""
-    return None if _only_dtype(version, arg) else arg.dtype
+    return None if _only_dtype(side, arg) else arg.dtype
 
 
-def _only_dtype(version: Version, arg: ArgSpec) -> str | None:
-    choices = version.dtypes(arg)
+def _only_dtype(side: Side, arg: ArgSpec) -> str | None:
+    choices = side.dtypes(arg)
     return choices[0] if choices and len(choices) == 1 else None
 
 
 def _ties(
-    pair: Pair, what: str, source: Callable[[Version, ArgSpec], str | None]
+    pair: Pair, what: str, source: Callable[[Side, ArgSpec], str | None]
 ) -> Iterator[Diagnostic]:
     old = {after: pair.old.op.inputs[before] for before, after in pair.inputs.items()}
     new = pair.new.op.inputs
     changed: dict[bool, dict[str, None]] = {True: {}, False: {}}
     for first, second in combinations(old, 2):
         was, now = (
-            source(version, args[first]) == source(version, args[second])
-            for version, args in ((pair.old, old), (pair.new, new))
+            source(side, args[first]) == source(side, args[second])
+            for side, args in ((pair.old, old), (pair.new, new))
         )
         tie = (pair.new, new[first]) if now else (pair.old, old[first])
         if what == "dtype" and source(pair.old, old[first]) is None:
@@ -156,6 +166,8 @@ def _ties(
             )
             message = f"inputs {', '.join(names)} {verb} need the same {what}"
             yield pair.change(("inputs", next(iter(names))), rule, message)
+            if what == "dtype" and not now:
+                yield _untied_numbers(pair, [*names])
 
 
 def _output(pair: Pair, before: str, after: str) -> Iterator[Diagnostic]:
@@ -182,7 +194,7 @@ def _keeps_dtype(pair: Pair, old: ArgSpec, new: ArgSpec) -> bool:
     only = _only_dtype(pair.old, old)
     if _same_source(pair, old.dtype, new.dtype):
         return True
-    if only is None:  # an input gave it, and may now be held to the one it still has
+    if only is None:  # the output follows an input, whose dtype may now be fixed
         return any(
             pair.old.op.inputs[before].dtype == old.dtype
             and pair.new.op.inputs[after].dtype == new.dtype

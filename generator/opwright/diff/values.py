@@ -13,6 +13,7 @@ from opwright_runtime.model.attr import Attr
 from ..diagnostics import Diagnostic
 from ..spec.document import Location
 from .pairing import Pair, is_widened
+from .proof import Finding
 
 Choices: TypeAlias = Sequence[Any] | None
 """None allows anything."""
@@ -36,7 +37,7 @@ class End(NamedTuple):
     def show(self, sign: int) -> str:
         if self.bound == -math.inf:
             return "none"
-        return show(sign * self.bound) + " (exclusive)" * self.is_exclusive
+        return show(sign * self.bound) + (" (exclusive)" if self.is_exclusive else "")
 
 
 class Range(NamedTuple):
@@ -132,7 +133,7 @@ def compare_kernel_dtypes(
 
 
 def compare_ranges(
-    pair: Pair, at: Location, subject: str, old: Range, new: Range
+    pair: Pair, at: Location, label: str, old: Range, new: Range
 ) -> Iterator[Diagnostic]:
     for key, sign, was, now, verbs in (
         ("minimum", 1, old.least, new.least, ("lowered", "raised")),
@@ -147,9 +148,12 @@ def compare_ranges(
             if was == End():
                 continue
             now = min(was, *(End(sign * choice) for choice in new.choices))
-        if was != now:
+        is_implied = pair.forward is not None and (
+            Finding("attrs", (*at, key)) not in pair.forward
+        )
+        if now < was or (now > was and not is_implied):
             message = (
-                f"the {key} {subject} changed from {was.show(sign)} to {now.show(sign)}"
+                f"the {key} {label} changed from {was.show(sign)} to {now.show(sign)}"
             )
             yield pair.change((*at, key), f"{key}-{verbs[now > was]}", message)
 
@@ -173,7 +177,7 @@ def _common(first: Choices, second: Choices) -> Choices:
 
 
 def _beyond(choices: Choices, others: Choices) -> str:
-    """Words for what `choices` allows and `others` doesn't; empty for nothing."""
+    """Describes the values that only `choices` allows; empty if there are none."""
     if others is None:
         return ""
     if choices is None:

@@ -5,25 +5,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..config import Config
 from ..diagnostics import Diagnostic
-from ..resolve.op_names import name_ops
+from ..resolve.library import resolve_library
 from ..spec.source import Spec
 from ..spec.versions import describe, versions_of
 from .rules import change
-from .version import Version
+from .side import Side
 
 _MAX_NAMED = 10
 
 
 class Library:
-    """One side of a comparison."""
+    """The old or the new library."""
 
-    def __init__(self, specs: Sequence[Spec]) -> None:
+    def __init__(self, specs: Sequence[Spec], config: Config) -> None:
         self.numbers = versions_of(specs)
-        self.ops = [*map(Version, specs, name_ops(specs))]
+        self.ops = [*map(Side, resolve_library(specs, config).all_ops)]
 
-    def at(self, number: int | None) -> dict[str, Version]:
-        """None stands for the newest."""
+    def at(self, number: int | None) -> dict[str, Side]:
+        """The ops of a version by name. None stands for the newest version."""
         if number is None and self.numbers:
             number = self.numbers[-1]
         ops = (op for op in self.ops if number is None or number in op.spec.versions)
@@ -31,11 +32,11 @@ class Library:
 
 
 class Match(NamedTuple):
-    """What some callers had, and what they get instead."""
+    """An op before and after, as the callers of some versions see it."""
 
     name: str
-    old: Version | None
-    new: Version | None
+    old: Side | None
+    new: Side | None
     callers: str
     """Which callers, in a library with versions."""
     is_avoidable: bool
@@ -71,7 +72,7 @@ def match_ops(old: Library, new: Library) -> list[Match]:
 
 def _pairs(
     old: Library, new: Library, number: int | None
-) -> Iterator[tuple[str, Version | None, Version | None]]:
+) -> Iterator[tuple[str, Side | None, Side | None]]:
     before, after = old.at(number), new.at(number)
     for name in before | after:
         yield name, before.get(name), after.get(name)
@@ -100,6 +101,7 @@ def compare_versions(old: Library, new: Library) -> Iterator[Diagnostic]:
             if names := [*{spec.op.name: None for spec, _ in stating}]:
                 more = len(names) - _MAX_NAMED
                 message += f", with its changes to {', '.join(names[:_MAX_NAMED])}"
-                message += f" and {more:,} more" * (more > 0)
+                if more > 0:
+                    message += f" and {more:,} more"
             spec, key = stating[0] if stating else (own.ops[0].spec, "name")
             yield change(spec, [key], f"version-{verb}", message, f"v{number}")

@@ -9,9 +9,12 @@ from .docs.target import DocsTarget
 from .python.target import PythonTarget
 from .sections import OptionalTarget
 from .tests.target import TestsTarget
+from .torch.schemas import operator_parameters
 from .torch.target import TorchTarget
 
 _OPTIONAL: dict[str, Callable[[PythonTarget], OptionalTarget]] = {"torch": TorchTarget}
+OPERATORS = {"torch": operator_parameters}
+"""The targets that register operators, whose parameters all go by position."""
 
 
 def select_targets(

@@ -70,7 +70,7 @@ CASES = [
     ("", "stateful: true", "state-changed", "state-changed"),
     ("", KERNEL, "kernel-added", "kernel-removed"),
     (KERNEL, "kernel: k:g", "kernel-changed", "kernel-changed"),
-    ("", "shape_function: k:f", "shape-rule-changed", "shape-rule-changed"),
+    ("", "shape_function: k:f", "shape-undecided", "shape-function-replaced"),
     (args("outputs", "z"), args("outputs", "z") + "\nrole: placeholder", "role-changed", None),
     (args("inputs", "x"), args("inputs", "x", "y"), "required-input-added", "input-removed"),
     (args("inputs", "x"), args("inputs", "y"), "input-renamed", None),
@@ -108,11 +108,11 @@ CASES = [
     (f"attrs: {{{N}, a: {{type: int}}}}", f"attrs: {{a: {{type: int}}, {N}}}", "attrs-reordered", None),
     (attr("type: int"), args("inputs", "a"), "attr-became-input", "input-became-attr"),
     (args("inputs", "x") + "\n" + attr("type: dtype"), "inputs: {x: {dtype: a}}\n" + attr("type: dtype"),
-     "attr-became-inferred choices-widened inference-changed", "choices-narrowed inference-changed required-attr-added"),
-    (typed(), typed(BOTH), "choices-narrowed", "choices-widened"),
+     "attr-became-inferred choices-widened inference-changed number-dtype-changed", "choices-narrowed inference-changed required-attr-added saved-graph-broken"),
+    (typed(), typed(BOTH), "choices-narrowed", "choices-widened number-dtype-changed"),
     (typed("choices: [complexes]"), typed("choices: [complex128, complex64]"), "", None),
     (typed(), typed(x="U", y="U", out="U"), "inference-changed", None),
-    (typed(), typed(y="U"), "inference-changed inputs-untied", "inference-changed inputs-tied"),
+    (typed(), typed(y="U"), "inference-changed inputs-untied number-dtype-changed", "inference-changed inputs-tied saved-graph-broken"),
     (typed(y="U"), typed(y="U", out="U"), "type-changed", None),
     (fixed("float32"), typed(BOTH), "choices-widened inference-changed", "choices-narrowed inference-changed"),
     (typed(out="int32"), typed("default: int32", out="U").replace("default: int32", "", 1),
@@ -125,7 +125,7 @@ CASES = [
     (ordered("int32, int64, uint64"), ordered("int32, uint64, int64"), "choices-reordered", None),
     (ordered("uint8, int8, int16"), ordered("uint8, int16, int8"), "choices-reordered", None),
     (ordered("float16, bfloat16, float64"), ordered("float16, float64, bfloat16"), "choices-reordered", None),
-    (ordered("float64, float16"), ordered("bool, float16, float64"), "choices-reordered choices-widened", "choices-narrowed choices-reordered"),
+    (ordered("float64, float16"), ordered("bool, float16, float64"), "choices-reordered choices-widened number-dtype-changed", "choices-narrowed choices-reordered"),
     (ordered("float64, float16").replace("type: dtype", "type: list(dtype)"), ordered("float16, float64").replace("type: dtype", "type: list(dtype)"), "choices-reordered", None),
     (ordered("float64, float16", "default: float64"), ordered("float16, float64", "default: float64"), "", None),
     (ordered("float64, float16, float32"), ordered("float32, float16, float64"), "", None),
@@ -151,22 +151,25 @@ CASES = [
     (example(0.333333), example(0.33333334), "docs-changed", None),
     (example(2), example(2.05, more="tolerance: 0.1"), "docs-changed", None),
     (example("[[2, .nan]]"), example("{dtype: float32, value: [2.0, .nan], shape: [1, 2]}"), "docs-changed", None),
+    (ordered("float32"), ordered("float32, int32"), "choices-widened number-dtype-changed", "choices-narrowed"),
+    (ordered("float32"), ordered("float32, float16, float64"), "choices-widened", "choices-narrowed"),
+    (args("outputs", "x"), "outputs: {y: {dtype: float32, python_name: x}}", "saved-graph-broken spec-name-changed", None),
     (listed(), listed(2), "minimum-raised", "minimum-lowered"),
-    (listed(second="M"), listed(), "inference-changed inputs-tied", "inference-changed inputs-untied"),
+    (listed(second="M"), listed(), "inference-changed inputs-tied saved-graph-broken", "inference-changed inputs-untied"),
     (shaped("null"), shaped("[_]"), "shape-narrowed", "shape-widened"),
     (shaped("null"), shaped("[...]"), "", None),
     (shaped("[N]"), shaped("[3]"), "shape-narrowed", "shape-widened"),
     (shaped("[..., N]"), shaped("[_, N]"), "shape-narrowed", "shape-widened"),
     (shaped("[N]", "[M]"), shaped("[N]", "[N]"), "shape-narrowed", "shape-widened"),
     (shaped("[N]", "[N]"), shaped("[M]", "[M]"), "", None),
-    (shaped("[N]", "[N]", "[N]"), shaped("[M]", "[M]", "[M]"), "shape-rule-changed", None),
-    (shaped("[N]", "[N]", "[N]"), shaped("[...]", "[...]", "[...]"), "shape-rule-changed shape-widened", "shape-narrowed shape-rule-changed"),
-    (shaped("[...]", "[...]"), shaped("[...]", "[...]", "[...]"), "shape-narrowed shape-rule-changed", "shape-rule-changed shape-widened"),
+    (shaped("[N]", "[N]", "[N]"), shaped("[M]", "[M]", "[M]"), "", None),
+    (shaped("[N]", "[N]", "[N]"), shaped("[...]", "[...]", "[...]"), "shape-widened", "shape-narrowed shape-undecided"),
+    (shaped("[...]", "[...]"), shaped("[...]", "[...]", "[...]"), "shape-undecided", None),
     (shaped("[N, M]", z="[N]"), shaped("[N, M]", z="[M]"), "output-shape-changed", None),
     (shaped("[N, M]", z="[N]"), shaped("[M, N]", z="[N]"), "output-shape-changed", None),
     (shaped("[N]", z="[N]"), shaped("[N]", z="[]"), "output-shape-changed", None),
     (shaped("[..., N]", z="[..., N]"), shaped("[..., N]", z="[...]"), "output-shape-changed", None),
-    (shaped("[N]", z="[_]"), shaped("[N]", z="[N]"), "shape-rule-changed", None),
+    (shaped("[N]", z="[_]"), shaped("[N]", z="[N]"), "shape-rule-changed", "shape-undecided"),
     *RULE_CASES,
 ]  # fmt: skip
 
@@ -215,9 +218,10 @@ def test_rules(workspace, old, new, forward, back):
         (example(2), example(3), "example 1 expects another z from the same call"),
         (typed(y="U"), typed(), "inputs x, y now need the same dtype"),
         (
-            shaped("[N]"),
+            shaped("[2]"),
             shaped("[3]"),
-            "the inputs take fewer shapes: x was [N] and is [3]",
+            "the `shape` of input x refuses a call that used to work: "
+            "x must have shape [3], got [2]",
         ),
         (
             attr("type: int, default: 1"),
@@ -238,9 +242,42 @@ def test_a_new_op_can_take_an_old_ones_function_name(workspace):
     assert "op-renamed breaking: Fft: the function fft was renamed to fft_" in output
 
 
+A, B = "a: {type: int, default: 1}", "b: {type: int, default: 1}"
+
+
+@pytest.mark.parametrize(
+    ("attrs", "message"),
+    [
+        (f"{A}, {B}, c: {{type: int, default: 1}}", None),
+        (f"{B}, {A}", "operator took (a=..., b=...) and takes (b=..., a=...)"),
+        (f"{A}, c: {{type: int, default: 1}}, {B}", "takes (a=..., c=..., b=...)"),
+        (f"{A}, {B}, c: {{type: shape, default: [1]}}", "takes (c, a=..., b=...)"),
+        (f"{A}, {B}, c: {{type: tensor, default: 1}}", "torch now leaves the op out"),
+    ],
+)
+def test_a_targets_operators_count(workspace, attrs, message):
+    changes(workspace, f"attrs: {{{A}, {B}}}", f"attrs: {{{attrs}}}")
+    assert workspace.run("diff", "old", "new").status == 0
+    run = workspace.run("diff", "old", "new", "--target", "torch")
+    assert run.status == (message is not None)
+    assert message is None or message in run.lines[0]
+    workspace.write("pyproject.toml", '[tool.opwright]\ntargets = ["torch"]')
+    assert workspace.run("diff", "old", "new").output == run.output
+
+
+def test_no_change_to_a_private_op_breaks(workspace):
+    workspace.write("old/Gone.yaml", "name: Gone\nprivate: true")
+    workspace.write("old/Op.yaml", f"name: Op\nprivate: true\n{args('inputs', 'x')}")
+    workspace.write("new/Op.yaml", "name: Op\nprivate: true")
+    run = workspace.run("diff", "old", "new")
+    assert run.status == 0
+    assert run.lines[-1] == "2 changes: 0 breaking, 2 compatible"
+
+
 def test_every_rule_is_tested():
     tested = {rule for case in CASES for rule in f"{case[2]} {case[3] or ''}".split()}
     whole = {f"{a}-{b}" for a in ("op", "version") for b in ("added", "removed")}
+    whole.add("operator-changed")
     assert tested | whole == {*BREAKING, *COMPATIBLE}
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...diff.libraries import compare_ops
-from ...diff.rules import subject_of
-from ...diff.version import Version
+from ...diff.rules import changed_name
+from ...diff.side import Side
 from ...resolve.lazy import lazy
 from ...resolve.view import LibraryView, OpView
 from ...spec.versions import describe
@@ -55,9 +55,9 @@ def _span(op: OpView) -> str:
 
 
 def _changes(old: OpView, new: OpView) -> Iterator[Change]:
-    for item in compare_ops(Version(old.spec, old.names), Version(new.spec, new.names)):
+    for item in compare_ops(Side(old), Side(new), {}):
         if item.rule not in _UNLISTED_RULES:
-            message = item.message.removeprefix(f"{subject_of(item)}: ")
+            message = item.message.removeprefix(f"{changed_name(item)}: ")
             parts = (message[0].upper() + message[1:]).split("`")
             yield Change(item.rule, item.severity == "breaking", _marked_up(parts))
 

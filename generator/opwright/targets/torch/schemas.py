@@ -6,6 +6,7 @@ from typing import Any
 
 from ...resolve.view import ArgView, AttrView, OpView
 from ..python.parameters import Parameter, parameters_of
+from .obstacles import find_obstacle
 
 _TYPES = {
     "int": "SymInt",
@@ -28,6 +29,18 @@ def schema_of(op: OpView) -> str:
     ]
     name = op.function_name if op.is_newest else op.versioned_name
     return f"{name}({', '.join(arguments)}) -> {_returns(op)}"
+
+
+def operator_parameters(op: OpView) -> list[tuple[str, str, bool]] | None:
+    """For `diff`: each parameter's section and name, and whether it has a default."""
+    if find_obstacle(op) is not None:
+        return None
+    parameters = sorted(map(_in_schema, parameters_of(op)), key=_place)
+    last = max((at for at, p in enumerate(parameters) if not p.has_default), default=-1)
+    return [
+        ("inputs" if isinstance(entry, ArgView) else "attrs", entry.name, at > last)
+        for at, (entry, *_) in enumerate(parameters)
+    ]
 
 
 def _in_schema(parameter: Parameter) -> Parameter:

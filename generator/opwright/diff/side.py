@@ -1,25 +1,21 @@
-"""One side of a comparison: an op, and what its names stand for."""
+"""One side of a comparison: an op as the old or the new library has it."""
 
 from collections.abc import Mapping, Sequence
 
 from opwright_runtime.model.attr import Attr
 
-from ..resolve.op_names import OpNames
+from ..resolve.view import OpView
 from ..spec.model import ArgSpec
-from ..spec.source import Spec
 
 
-class Version:
-    def __init__(self, spec: Spec, names: OpNames) -> None:
-        self.spec = spec
+class Side:
+    def __init__(self, view: OpView) -> None:
+        self.view = view
+        self.spec = spec = view.spec
         self.op = spec.op
-        self.names = names
+        self.names = view.names
         self.attrs: Mapping[str, Attr] = spec.signature.attrs
         self.passed = spec.signature.passed_by_name
-        self.args = {
-            "inputs": {arg.name: arg for arg in spec.signature.inputs},
-            "outputs": {arg.name: arg for arg in spec.signature.outputs},
-        }
 
     def entries(self, section: str) -> list[str]:
         return list(self.passed if section == "attrs" else getattr(self.op, section))
@@ -30,7 +26,7 @@ class Version:
         return not getattr(self.op, section)[name].optional
 
     def python_names(self, section: str, name: str) -> dict[str, str]:
-        """What callers write for an entry, by where they write it."""
+        """An entry's name in each place of the generated code, such as its setter."""
         names = self.names
         places = {
             "inputs": {
