@@ -43,6 +43,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         requires=[rt.Require("0 < C < 2**31")],
+        random=True,
         trees={
             "num_samples.value": ("value", "num_samples"),
             "0 < C < 2**31": ("and", ("<", 0, "C"), ("<", "C", ("**", 2, 31))),
@@ -81,8 +82,8 @@ class Multinomial(rt.Node, op=_OP):
 
         def Seed(self, value: rt.IntLike) -> Self:
             """With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws
-            new seeds.
+            call goes on where the last one ended. If both are 0, the caller's
+            generator decides.
 
             Defaults to 0.
             """
@@ -139,6 +140,7 @@ def multinomial(
     seed: rt.IntLike = 0,
     seed2: rt.IntLike = 0,
     output_dtype: Literal["int32", "int64"] | rt.DType = "int64",
+    rng: rt.RngLike = None,
     attrs: Multinomial.Attrs | None = None,
 ) -> rt.Array:
     """Draws classes, with the probabilities that a softmax gives them.
@@ -151,10 +153,11 @@ def multinomial(
         num_samples (int32[]): How many independent draws to make for each row. Each
             element must be at least 0.
         seed: With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws new
-            seeds.
+            call goes on where the last one ended. If both are 0, the caller's generator
+            decides.
         seed2: The second half of the seed.
         output_dtype: The result's dtype.
+        rng: A seed or a Generator. By default, a fresh seed.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
@@ -164,4 +167,4 @@ def multinomial(
     Rules:
         `0 < C < 2**31`
     """
-    return _OP.call((logits, num_samples), (seed, seed2, output_dtype))
+    return _OP.call_with_rng(rng, (logits, num_samples), (seed, seed2, output_dtype))

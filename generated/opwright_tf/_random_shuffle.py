@@ -21,6 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("seed2", "int", default=0),
         rt.Attr("T", "dtype"),
     ],
+    rules=rt.Rules(random=True),
     kernel="opwright_kernels.random.distributions:random_shuffle",
     stateful=True,
 )
@@ -52,8 +53,8 @@ class RandomShuffle(rt.Node, op=_OP):
 
         def Seed(self, value: rt.IntLike) -> Self:
             """With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws
-            new seeds.
+            call goes on where the last one ended. If both are 0, the caller's
+            generator decides.
 
             Defaults to 0.
             """
@@ -95,6 +96,7 @@ def random_shuffle(
     *,
     seed: rt.IntLike = 0,
     seed2: rt.IntLike = 0,
+    rng: rt.RngLike = None,
     attrs: RandomShuffle.Attrs | None = None,
 ) -> rt.Array:
     """Puts the rows of a tensor in random order.
@@ -106,12 +108,13 @@ def random_shuffle(
     Args:
         value (T[...]): The rows to shuffle.
         seed: With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws new
-            seeds.
+            call goes on where the last one ended. If both are 0, the caller's generator
+            decides.
         seed2: The second half of the seed.
+        rng: A seed or a Generator. By default, a fresh seed.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
         output (T[...]): The same rows in a new order.
     """
-    return _OP.call((value,), (seed, seed2))
+    return _OP.call_with_rng(rng, (value,), (seed, seed2))

@@ -34,6 +34,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "minval must be less than maxval",
             ),
         ],
+        random=True,
         trees={
             "shape.value": ("value", "shape"),
             "prod(max(n, 1) for n in shape.value) <= 2**56": (
@@ -79,8 +80,8 @@ class RandomUniformInt(rt.Node, op=_OP):
 
         def Seed(self, value: rt.IntLike) -> Self:
             """With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws
-            new seeds.
+            call goes on where the last one ended. If both are 0, the caller's
+            generator decides.
 
             Defaults to 0.
             """
@@ -128,6 +129,7 @@ def random_uniform_int(
     *,
     seed: rt.IntLike = 0,
     seed2: rt.IntLike = 0,
+    rng: rt.RngLike = None,
     attrs: RandomUniformInt.Attrs | None = None,
 ) -> rt.Array:
     """Draws integers evenly from a range.
@@ -142,9 +144,10 @@ def random_uniform_int(
         maxval (Tout[]): One more than the greatest. It must exceed `minval`, unless the
             result is empty.
         seed: With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws new
-            seeds.
+            call goes on where the last one ended. If both are 0, the caller's generator
+            decides.
         seed2: The second half of the seed.
+        rng: A seed or a Generator. By default, a fresh seed.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
@@ -155,4 +158,4 @@ def random_uniform_int(
         `minval.value < maxval.value or 0 in shape.value`: minval must be less than
             maxval
     """
-    return _OP.call((shape, minval, maxval), (seed, seed2))
+    return _OP.call_with_rng(rng, (shape, minval, maxval), (seed, seed2))

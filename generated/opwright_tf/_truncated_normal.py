@@ -30,6 +30,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "prod(max(n, 1) for n in shape.value) <= 2**56", "shape is too large"
             )
         ],
+        random=True,
         trees={
             "shape.value": ("value", "shape"),
             "prod(max(n, 1) for n in shape.value) <= 2**56": (
@@ -70,8 +71,8 @@ class TruncatedNormal(rt.Node, op=_OP):
 
         def Seed(self, value: rt.IntLike) -> Self:
             """With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws
-            new seeds.
+            call goes on where the last one ended. If both are 0, the caller's
+            generator decides.
 
             Defaults to 0.
             """
@@ -119,6 +120,7 @@ def truncated_normal(
     seed: rt.IntLike = 0,
     seed2: rt.IntLike = 0,
     dtype: Literal["float16", "bfloat16", "float32", "float64"] | rt.DType,
+    rng: rt.RngLike = None,
     attrs: TruncatedNormal.Attrs | None = None,
 ) -> rt.Array:
     """Draws standard normal floats, and draws again for any outside (-2, 2).
@@ -129,10 +131,11 @@ def truncated_normal(
     Args:
         shape (T[_]): The sizes of the result.
         seed: With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws new
-            seeds.
+            call goes on where the last one ended. If both are 0, the caller's generator
+            decides.
         seed2: The second half of the seed.
         dtype: The dtype of the result.
+        rng: A seed or a Generator. By default, a fresh seed.
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
@@ -141,4 +144,4 @@ def truncated_normal(
     Rules:
         `prod(max(n, 1) for n in shape.value) <= 2**56`: shape is too large
     """
-    return _OP.call((shape,), (seed, seed2, dtype))
+    return _OP.call_with_rng(rng, (shape,), (seed, seed2, dtype))

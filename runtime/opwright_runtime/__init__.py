@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from . import dtypes, errors, shapes
 from .attr_types import Func
 from .attrs import Attrs
-from .calls.backends import use_backend
 from .calls.functions import call_function
 from .calls.inspection import infer, signature_of
 from .calls.overrides import override_kernels
+from .calls.preference import use_backend
 from .calls.state import KernelContext, fresh_state
 from .dialect import Dialect
 from .graph import Graph, Node, Output

@@ -24,6 +24,7 @@ from .attrs import Attrs, Field, merges_attrs
 from .calls.backends import Backend
 from .calls.deprecation import deprecated
 from .calls.op import Op
+from .calls.seeds import RngLike
 from .dialect import Dialect, export_ops, export_raw_ops, require_version
 from .graph.fields import AttrSlot, ListSlot, NodeAttrs, NodeOutputs, Slot
 from .graph.graph import Graph
@@ -65,6 +66,7 @@ __all__ = [
     "Op",
     "Output",
     "Require",
+    "RngLike",
     "Rules",
     "Shape",
     "ShapeLike",

@@ -134,7 +134,7 @@ def test_values_are_checked_on_every_call(ops):
         ops.scale(-torch.ones(2, 2))
     with pytest.raises(errors.InvalidArgumentError, match="at least 0, got -1"):
         ops.root(-torch.ones(2))
-    with pytest.raises(RuntimeError, match="Root: an element of x is out of bounds"):
+    with pytest.raises(RuntimeError, match="an element of x is out of bounds"):
         compiled(ops.root)(-torch.ones(2))
 
 

@@ -110,8 +110,9 @@ def double_all(xs):
         x *= 2
 
 def zeros(sizes):
-    seen.append(np.zeros(sizes, np.float32))
-    return seen[-1]
+    zeros = np.zeros(sizes, np.float32)
+    seen.append(zeros.ctypes.data)
+    return zeros
 
 def positive(x):
     (where,) = np.nonzero(x > 0)
@@ -187,7 +188,7 @@ def test_a_kernel_gets_the_tensors_own_memory(ops, seen, dtype):
 
 
 def test_a_new_result_is_not_copied(ops, seen):
-    assert ops.zeros([2, 3]).data_ptr() == seen[-1].ctypes.data
+    assert ops.zeros([2, 3]).data_ptr() == seen[-1]
 
 
 def test_lazy_conjugates_and_negations(ops):

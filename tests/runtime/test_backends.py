@@ -1,12 +1,14 @@
 """Which kernel serves a call, and what `check` says of a spec's back ends."""
 
+import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from opwright_runtime import Graph, Session, errors, override_kernels, use_backend
-from opwright_runtime.calls import backends
+from opwright_runtime.calls import preference
 from opwright_runtime.graph import Constant
 from tests.workspace import Workspace
 
@@ -27,6 +29,12 @@ SPECS = {
           long: {kernel: "who_kernels:long", when: N > 2}
     """,
     "Heir": "extends: Who\nbackends: {fast: null, long: {when: N > 3}}",
+    "Last": """
+        inputs: {x: {shape: [S...]}}
+        kernel: who_kernels:plain
+        backends: {long: {kernel: "who_kernels:long", when: "x.shape[-1] > 2"}}
+    """,
+    "Unloaded": 'backends: {rare: {kernel: "who_kernels:long"}}',
     "Only": 'backends: {long: {kernel: "who_kernels:long", when: N > 2}}',
     "Native": "backends: {native: {torch_op: 'aten::neg'}}",
     "Broken": """
@@ -107,27 +115,74 @@ def test_a_preference_reaches_threads_and_planned_sessions(ops):
         assert pool.submit(answers).result() == {"fast float32"}
 
 
+@pytest.mark.filterwarnings("ignore:no imported package")
 def test_blocks_may_overlap_and_plain_calls_keep_nothing():
     first = use_backend("a")
     first.__enter__()
     with use_backend("b"):
         first.__exit__()
-        assert backends.preferred_backend() == "b"
+        assert preference.preferred_backend() == "b"
         use_backend("c")
-        assert backends.preferred_backend() == "c"
-    assert backends.preferred_backend() is None
+        assert preference.preferred_backend() == "c"
+    assert preference.preferred_backend() is None
     for _ in range(100):
         use_backend(None)
-    assert len(backends._choices) == 2
+    assert len(preference._choices) <= 2
     with pytest.raises(TypeError, match="must be a str or None, got 1"):
         use_backend(1)
+
+
+def test_blocks_in_threads_leave_the_choice_as_it_was(ops):
+    shared = use_backend("fast")
+
+    def work(_):
+        for _ in range(2000):
+            with use_backend("fast"), shared:
+                pass
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        use_backend("long")
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(4)))
+        assert who(ops.who, 3) == "long"
+    finally:
+        sys.setswitchinterval(interval)
+        use_backend(None)
+
+
+def test_a_plain_choice_outlasts_another_threads_block(ops):
+    with use_backend("reference"), ThreadPoolExecutor(1) as pool:
+        pool.submit(use_backend, "long").result()
+    try:
+        assert who(ops.who, 3) == "long"
+    finally:
+        use_backend(None)
+
+
+def test_a_when_without_a_value_only_rules_out_its_back_end(ops):
+    assert [who(ops.last, shape) for shape in ((), (3,))] == ["plain", "long"]
+
+
+def test_a_name_that_no_package_declares_warns_once_at_the_first_call(ops):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        with use_backend("rare"):  # of an op that isn't loaded yet
+            assert who(ops.who, 3) == "fast float32"
+        with use_backend("lnog"):
+            assert not caught
+            assert who(ops.who, 3) == "fast float32"
+    (warning,) = caught
+    assert "called 'lnog'" in str(warning.message) and "'long'" in str(warning.message)
+    assert warning.filename == __file__
 
 
 @pytest.mark.parametrize(
     ("op", "size", "message"),
     [
         ("only", 2, "Only: the op has no kernel, and none of its back ends fits: long"),
-        ("native", 2, "its back ends serve only PyTorch: native"),
+        ("native", 2, "its back ends take no numpy arrays: native"),
         ("broken", 1, "back end 'absent' can't be imported: .*named 'who_absent'"),
         ("broken", 2, "back end 'unbuilt' can't be imported: OSError: no libwho.so"),
     ],

@@ -36,7 +36,8 @@ def traced(op, call, values):
     checked.keywords = {}
     writer = ShortcutWriter(checked, call.inputs, call.inputs, values, any_sizes=True)
     return writer.write(
-        hand_over=lambda result, inputs, shapes: shapes,
+        flatten=lambda result, shapes: shapes,
+        hand_over=lambda shapes: shapes,
         fail=lambda error: None,
         otherwise=lambda *_: MISSED,
     )

@@ -20,7 +20,7 @@ class Multinomial:
 _OPERATOR: rt.Operator[rt.Tensor] = rt.Operator(
     _OP,
     "multinomial(Tensor logits, Tensor num_samples, SymInt seed=0, SymInt seed2=0, "
-    "ScalarType? output_dtype=None) -> Tensor",
+    "ScalarType? output_dtype=None, Tensor? rng_seed=None) -> Tensor",
 )
 
 
@@ -44,8 +44,8 @@ def multinomial(
         num_samples (int32[]): How many independent draws to make for each row. Each
             element must be at least 0.
         seed: With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws new
-            seeds.
+            call goes on where the last one ended. If both are 0, the caller's generator
+            decides.
         seed2: The second half of the seed.
         output_dtype: The result's dtype.
         attrs: The optional attrs together. A keyword beats it.

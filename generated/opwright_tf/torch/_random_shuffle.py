@@ -19,7 +19,8 @@ class RandomShuffle:
 
 _OPERATOR: rt.Operator[rt.Tensor] = rt.Operator(
     _OP,
-    "random_shuffle(Tensor value, SymInt seed=0, SymInt seed2=0) -> Tensor",
+    "random_shuffle(Tensor value, SymInt seed=0, SymInt seed2=0, "
+    "Tensor? rng_seed=None) -> Tensor",
 )
 
 
@@ -40,8 +41,8 @@ def random_shuffle(
     Args:
         value (T[...]): The rows to shuffle.
         seed: With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws new
-            seeds.
+            call goes on where the last one ended. If both are 0, the caller's generator
+            decides.
         seed2: The second half of the seed.
         attrs: The optional attrs together. A keyword beats it.
 

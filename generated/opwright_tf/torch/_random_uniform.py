@@ -19,8 +19,8 @@ class RandomUniform:
 
 _OPERATOR: rt.Operator[rt.Tensor] = rt.Operator(
     _OP,
-    "random_uniform(Tensor shape, ScalarType dtype, SymInt seed=0, SymInt seed2=0)"
-    " -> Tensor",
+    "random_uniform(Tensor shape, ScalarType dtype, SymInt seed=0, SymInt seed2=0, "
+    "Tensor? rng_seed=None) -> Tensor",
 )
 
 
@@ -42,8 +42,8 @@ def random_uniform(
     Args:
         shape (T[_]): The sizes of the result.
         seed: With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws new
-            seeds.
+            call goes on where the last one ended. If both are 0, the caller's generator
+            decides.
         seed2: The second half of the seed.
         dtype: The dtype of the result.
         attrs: The optional attrs together. A keyword beats it.

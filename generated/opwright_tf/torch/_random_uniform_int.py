@@ -20,7 +20,7 @@ class RandomUniformInt:
 _OPERATOR: rt.Operator[rt.Tensor] = rt.Operator(
     _OP,
     "random_uniform_int(Tensor shape, Tensor minval, Tensor maxval, SymInt seed=0, "
-    "SymInt seed2=0) -> Tensor",
+    "SymInt seed2=0, Tensor? rng_seed=None) -> Tensor",
 )
 
 
@@ -46,8 +46,8 @@ def random_uniform_int(
         maxval (Tout[]): One more than the greatest. It must exceed `minval`, unless the
             result is empty.
         seed: With `seed2`, fixes the sequence of results, which is TensorFlow's. Each
-            call goes on where the last one ended. If both are 0, every call draws new
-            seeds.
+            call goes on where the last one ended. If both are 0, the caller's generator
+            decides.
         seed2: The second half of the seed.
         attrs: The optional attrs together. A keyword beats it.
 

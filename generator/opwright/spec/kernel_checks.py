@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from opwright_runtime.calls.backends import REFERENCE
+from opwright_runtime.calls.preference import REFERENCE
 from opwright_runtime.model.types import BOOL, FLOAT
 
 from ..diagnostics import Diagnostic, suggest

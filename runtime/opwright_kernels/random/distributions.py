@@ -119,8 +119,9 @@ def multinomial(
 
 def _reserve(context: KernelContext, seeds: Seeds, blocks: int) -> tuple[Seeds, int]:
     """The stream to read, and the first of `blocks` blocks that no other call gets."""
+    if seeds == philox.UNSEEDED and context.seed is not None:
+        return (context.seed, 0), 0
     first = call_locked(_positions_lock, context.state.advance, blocks)
-    # Unseeded calls get new seeds each time, so forked workers don't repeat each other.
     return philox.resolve_seeds(seeds), first
 
 

@@ -4,53 +4,57 @@ There is one rule. A check holds again for the same attrs, dtypes and shapes, an
 same values in the inputs whose values it read.
 """
 
-from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Container, Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
-from ..attr_types import value_key
-from ..model.signature import flatten
+from .adapter import NUMPY, Adapter, values_at
 from .checked_call import CheckedCall
-from .tracing import MAX_VALUE_ELEMENTS
 
 if TYPE_CHECKING:
     from .op import Op
 
 MAX_ENTRIES = 512
 
-_Values = tuple[tuple[int, bytes], ...]
+_T = TypeVar("_T")
+
+
+def remember(table: dict[Any, _T], key: object, value: _T) -> _T:
+    """Adds an entry. A full table starts afresh, which costs a lookup nothing."""
+    if len(table) >= MAX_ENTRIES:
+        table.clear()
+    table[key] = value
+    return value
 
 
 class CallCache:
-    """The checked calls of one op, from direct calls, sessions and passes alike."""
+    """The checked calls of one op, from direct calls, graphs and frameworks alike."""
 
     def __init__(self, op: "Op[Any]") -> None:
         self._op = op
         self._calls: dict[Hashable, CheckedCall] = {}
 
-    def check(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> CheckedCall:
-        if _holds_tensor(attrs):  # it may be too large to keep or to hash
-            return CheckedCall(self._op, inputs, attrs)
-        key = value_key([*attrs.values()]), *map(_type_of, inputs)
+    def check(
+        self, inputs: Sequence[Any], attrs: Mapping[str, Any], adapter: Adapter = NUMPY
+    ) -> CheckedCall:
+        """Refuses arrays that the op doesn't take. A kernel runs only after this."""
+        key = adapter.cache_key(inputs, attrs)
         call = self._calls.get(key)
-        if call is not None and call.values_read:
+        if call is not None and not call.values_read:
+            return call
+        signature = self._op.signature
+        if call is not None:
             # The latest call of these types tells which values are likely to matter.
-            call = self._calls.get((key, _values_at(call.values_read, flatten(inputs))))
-        if call is None:
-            call = CheckedCall(self._op, inputs, attrs)
-            self._remember(key, call, flatten(inputs))
+            values = adapter.values_key(signature, inputs, call.values_read)
+            if (call := self._calls.get((key, values))) is not None:
+                return call
+        call = CheckedCall(self._op, inputs, attrs, adapter=adapter)
+        if key is not None:
+            values = adapter.values_key(signature, inputs, call.values_read)
+            if values is not None:
+                remember(self._calls, key, call)
+            if values:
+                remember(self._calls, (key, values), call)
         return call
-
-    def _remember(self, key: Hashable, call: CheckedCall, arrays: list[Any]) -> None:
-        values = _values_at(call.values_read, arrays)
-        if values is None:
-            return
-        if len(self._calls) >= MAX_ENTRIES:
-            self._calls.clear()
-        self._calls[key] = call
-        if values:
-            self._calls[key, values] = call
 
 
 class Guard:
@@ -65,7 +69,7 @@ class Guard:
         self.call = call
         present = [at for at, array in enumerate(arrays) if array is not None]
         read = (present[index] for index in call.values_read)
-        self._values = _values_at((at for at in read if at not in constant), arrays)
+        self._values = values_at((at for at in read if at not in constant), arrays)
         self._types = [
             (at, None, None) if array is None else (at, array.dtype, array.shape)
             for at, array in enumerate(arrays)
@@ -86,31 +90,3 @@ class Guard:
         return not self._values or all(
             arrays[at].tobytes() == data for at, data in self._values
         )
-
-
-def types_of(arrays: Sequence[Any]) -> list[Hashable]:
-    return [*map(_type_of, arrays)]
-
-
-def _type_of(entry: Any) -> Hashable:
-    if type(entry) is list or type(entry) is tuple:
-        return tuple(map(_type_of, entry))
-    return None if entry is None else (entry.dtype, entry.shape)
-
-
-def _values_at(positions: Iterable[int], arrays: Sequence[Any]) -> _Values | None:
-    """None if one is too large to keep, or holds objects."""
-    values = []
-    for at in positions:
-        if arrays[at].size > MAX_VALUE_ELEMENTS or arrays[at].dtype.hasobject:
-            return None
-        values.append((at, arrays[at].tobytes()))
-    return tuple(values)
-
-
-def _holds_tensor(attrs: Mapping[str, Any]) -> bool:
-    for value in attrs.values():
-        item = value[0] if type(value) is tuple and value else value
-        if isinstance(item, np.ndarray):
-            return True
-    return False

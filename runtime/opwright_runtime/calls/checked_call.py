@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from ..arrays import dtypes
-from ..arrays.sizes import PLAIN_SIZES, Sizes
+from ..arrays.sizes import Sizes
 from ..attr_types import value_key
-from ..errors import UnimplementedError
+from ..errors import InvalidArgumentError, UnimplementedError
 from ..mixing import refuse_foreign_error
 from ..model.bounds import Bounds
 from ..model.inference import Inference
@@ -17,9 +16,10 @@ from ..model.linking import Kernel, named_keywords, quiet
 from ..model.signature import OPEN, flatten
 from ..shapes import describe
 from . import results
-from .backends import Dispatcher
-from .input_checks import check_values, check_writable
+from .adapter import NUMPY, Adapter
+from .backends import Backend, stand_in_device
 from .overrides import without_override
+from .preference import preferred_backend
 from .state import ContextFinder, KernelContext
 
 if TYPE_CHECKING:
@@ -37,24 +37,31 @@ class CheckedCall:
         op: "Op[Any]",
         inputs: Sequence[Any],
         attrs: Mapping[str, Any],
-        sizes: Sizes = PLAIN_SIZES,
+        sizes: Sizes | None = None,
+        adapter: Adapter = NUMPY,
     ) -> None:
-        infos = describe(inputs)
+        infos, attrs = adapter.describe_call(op.signature, inputs, attrs)
         with np.errstate(all="ignore"):
-            self.types = types = op.infer(infos, attrs, sizes=sizes)
+            self.types = types = adapter.infer(op, infos, attrs, sizes or adapter.sizes)
             self.value_bounds = types.rules.value_bounds()
-            self.backends = [
-                backend
+            fits = {
+                backend: _fits(backend, types)
                 for backend in op.backends
-                if backend.takes_numpy and types.rules.admits(backend.when)
-            ]
-            """Those that fit the call, in the spec's order."""
+                if backend.array_kind in (NUMPY.name, adapter.name)
+            }
+        self.backends = [backend for backend in fits if fits[backend] is not False]
+        """Those whose `when` holds, or may yet, in the spec's order."""
+        self.undecided = [backend for backend in fits if fits[backend] is None]
+        """Those whose `when` reads values, which a traced tensor doesn't have."""
+        self.adapter = adapter
+        self.device = adapter.device_of(inputs)
         self.checks_inputs = bool(self.value_bounds) or op.signature.mutates
         """Whether each run must look into its arrays first."""
-        results.require_possible(types.outputs)
+        if sizes is not None or all(map(_is_concrete, types.outputs)):
+            results.require_possible(types.outputs)
         self.op = op
         self.attrs = attrs
-        """As they were given. `types.attrs` has them as inference left them."""
+        """In their stored form. `types.attrs` has them as inference left them."""
         self.has_open_lists = OPEN in types.counts
         """If so, only the kernel knows how many outputs there are."""
         self.values_read = tuple(
@@ -63,21 +70,50 @@ class CheckedCall:
         """The input tensors, counted flat, whose values the check depended on."""
         types.rules.forget_arrays()
         # This also teaches numpy any name, such as bfloat16, that the kernel will need.
-        known = [dtypes.to_numpy(info.dtype) for info in types.outputs if info.dtype]
+        known = [adapter.dtype(info.dtype) for info in types.outputs if info.dtype]
         is_simple = types.counts == (None,) and not types.rules.judges_results
         self._only_dtype = known[0] if known and is_simple else None
         self._only_shape = types.outputs[0].shape if types.counts == (None,) else None
+        self._array_type = adapter.array_type
+        self._accepted: list[Any] | None = None
+        """The dtypes and shapes in the last result that the rules accepted."""
+        self._has_devices = any(b.device not in (None, self.device) for b in fits)
+        self._chosen: dict[object, Backend | None] = {}
+        self._bound: dict[str, Kernel] = {}
+
+    def choose(self) -> Backend | None:
+        """The back end that serves the call now, which may be the reference."""
+        preferred = preferred_backend()
+        key = (preferred, stand_in_device()) if self._has_devices else preferred
+        if key not in self._chosen:
+            order = [*self.backends]
+            if self.op.reference and not self.op.kernel_refusal(self.types):
+                order.append(self.op.reference)
+            order.sort(key=lambda backend: backend.name != preferred)
+            self._chosen[key] = next((b for b in order if b.serves(self.device)), None)
+        return self._chosen[key]
+
+    def bind(self, backend: Backend) -> Kernel:
+        """A back end's kernel with the call's attrs, so that it takes only the inputs."""
+        bound = self._bound.get(backend.name)
+        if bound is None:
+            converts = backend.array_kind != self.adapter.name
+            kernel = self.op.kernel if converts else backend.load()
+            bound = partial(kernel, **self._keywords_for(kernel))
+            self._bound[backend.name] = bound
+        return bound
 
     @cached_property
     def kernel(self) -> Kernel:
-        """What computes this call. An override works where there is nothing."""
-        refusal = self.op.kernel_refusal(self.types)
+        """What computes this call on numpy. An override works where there is nothing."""
         if self.backends:
-            reference = None if refusal else partial(getattr, self.op, "kernel")
-            return Dispatcher(self.backends, reference, self._keywords_for)
-        if refusal:
+            return self._dispatch
+        if refusal := self.op.kernel_refusal(self.types):
             raise UnimplementedError(refusal)
         return self.op.kernel
+
+    def _dispatch(self, *arguments: Any) -> Any:
+        return self.bind(self.choose() or self.backends[0])(*arguments)
 
     @cached_property
     def keywords(self) -> dict[str, Any]:
@@ -85,11 +121,18 @@ class CheckedCall:
         return {} if self.backends else self._keywords_for(self.kernel)
 
     @cached_property
+    def kernel_attrs(self) -> Mapping[str, Any]:
+        """All attrs by spec name, as the adapter's kernels take them."""
+        stored = {**self.types.attrs, **self.types.rules.axes}
+        return self.adapter.kernel_attrs(self.op.signature, stored)
+
+    @cached_property
     def find_context(self) -> Callable[[], KernelContext] | None:
-        """Gives a stateful op's context outside a graph."""
-        if not self.op.stateful:
+        """Gives the context of a call outside a graph, if the kernel takes one."""
+        if not self.op.takes_context:
             return None
-        return ContextFinder((self.op, value_key([*self.attrs.values()]))).find
+        finder = ContextFinder((self.op, value_key([*self.attrs.values()])))
+        return finder.find_with_seed if self.op.random else finder.find
 
     def run(
         self,
@@ -98,11 +141,17 @@ class CheckedCall:
         override: Kernel | None = None,
         silence_numpy: bool = True,
         outputs_of: Callable[[object], list[Any]] | None = None,
+        bound: Kernel | None = None,
     ) -> list[Any]:
-        """An array for each output tensor. They may share memory with the inputs."""
+        """An array for each output tensor. They may share memory with anything.
+
+        `bound` is the kernel of a back end that the caller has chosen.
+        """
         if self.checks_inputs:
             self.check_inputs(inputs, self.value_bounds)
-        if override is None:
+        if bound is not None:
+            kernel, keywords = bound, _NO_KEYWORDS
+        elif override is None:
             kernel, keywords = self.kernel, self.keywords
         else:
             kernel = partial(without_override, self.op, override)
@@ -115,8 +164,7 @@ class CheckedCall:
             else:
                 result = kernel(*inputs, **keywords) if keywords else kernel(*inputs)
         except Exception as error:
-            refuse_foreign_error(error)
-            raise
+            raise_from_kernel(error)
         return (outputs_of or self.outputs_of)(result)
 
     def run_and_infer(
@@ -137,21 +185,49 @@ class CheckedCall:
         return types, results.flatten_result(signature, types, result)
 
     def check_inputs(self, inputs: Sequence[Any], bounds: Mapping[str, Bounds]) -> None:
-        check_values(self.op.signature, bounds, inputs)
-        if self.op.signature.mutates:
-            check_writable(self.op.signature, inputs)
+        self.adapter.check_inputs(self.op.signature, bounds, inputs)
 
-    def outputs_of(self, result: object) -> list[Any]:
+    def outputs_of(self, result: Any) -> list[Any]:
         """The arrays in a kernel's result, which must have the inferred types."""
         if (
-            type(result) is np.ndarray
+            type(result) is self._array_type
             and result.dtype is self._only_dtype
             and (result.shape == self._only_shape or self._only_shape is None)
         ):
             return [result]
-        return results.flatten_result(self.op.signature, self.types, result)
+        arrays = result if type(result) is tuple else (result,)
+        found = [type(y) is self._array_type and (y.dtype, y.shape) for y in arrays]
+        found.append(arrays is result)
+        if found == self._accepted:
+            return [*arrays]
+        flat = results.flatten_result(
+            self.op.signature, self.types, result, self.adapter
+        )
+        if all(found[:-1]) and [*map(id, flat)] == [*map(id, arrays)]:
+            self._accepted = found
+        return flat
 
     def _keywords_for(self, kernel: Kernel) -> dict[str, Any]:
         signature = self.op.signature
-        named = named_keywords(kernel, self.op.stateful + len(signature.inputs))
-        return signature.keywords({**self.types.attrs, **self.types.rules.axes}, named)
+        named = named_keywords(kernel, self.op.takes_context + len(signature.inputs))
+        return signature.keywords(self.kernel_attrs, named)
+
+
+_NO_KEYWORDS: dict[str, Any] = {}
+
+
+def raise_from_kernel(error: Exception, op: str | None = None) -> NoReturn:
+    refuse_foreign_error(error, op)
+    raise error
+
+
+def _fits(backend: Backend, types: Inference) -> bool | None:
+    try:
+        return types.rules.admits(backend.when)
+    except InvalidArgumentError:  # it has no value, as `x.shape[-1]` of a scalar
+        return False
+
+
+def _is_concrete(info: Any) -> bool:
+    """Whether its shape has no symbols, which a comparison would put guards on."""
+    return all(size is None or type(size) is int for size in info.shape or ())

@@ -19,10 +19,12 @@ from ..model.signature import flatten, group
 from ..shapes import Shape, TensorInfo
 from . import results
 from .argument_keys import family_key, holds_long_text, raw_key
-from .cache import MAX_ENTRIES
-from .checked_call import CheckedCall
+from .cache import remember
+from .checked_call import CheckedCall, raise_from_kernel
 from .input_checks import check_not_copied
 from .overrides import current_overrides
+from .ownership import owned
+from .preference import preferred_backend
 from .shortcuts import ShortcutWriter
 from .tracing import Untraceable
 
@@ -36,7 +38,7 @@ _MISSED = object()
 
 
 class _Repeat:
-    """What arguments of one raw key come to."""
+    """The cached check for one combination of dtypes, shapes, numbers and attrs."""
 
     __slots__ = ("call", "count", "literals", "shortcut")
 
@@ -68,7 +70,7 @@ def _miss(*_: object) -> object:
 
 
 class Caller:
-    """Sets the op's `call` to the shortcut that was last of use."""
+    """Makes an op's direct calls, and sets `op.call` to the shortcut that fits them."""
 
     def __init__(self, op: "Op[Any]") -> None:
         self._op = op
@@ -87,6 +89,7 @@ class Caller:
             self._fail(error)
 
     def _call(self, given: Sequence[Any], attr_values: Sequence[Any]) -> Any:
+        preferred_backend()  # for its warning, which an op without back ends gives too
         key = raw_key(given, self._are_lists, attr_values)
         repeat = self._repeats.get(key)
         if repeat is None:
@@ -126,9 +129,7 @@ class Caller:
     ) -> None:
         if not self._allows_shortcut(call):
             return
-        if kind not in self._families and len(self._families) >= MAX_ENTRIES:
-            self._families.clear()
-        family = self._families.setdefault(kind, _Family())
+        family = self._families.get(kind) or remember(self._families, kind, _Family())
         family.checks += 1
         tries, rest = divmod(family.checks, _CALLS_BEFORE_TRACE)
         if not rest and tries <= _MAX_TRACES:
@@ -151,10 +152,8 @@ class Caller:
         # A literal's values are in the key, but an array's are not.
         arrays, fixed = flatten(inputs), {*map(id, literals.values())}
         if all(id(arrays[index]) in fixed for index in call.values_read):
-            if len(self._repeats) >= MAX_ENTRIES:
-                self._repeats.clear()
             kept = {position: frozen(array) for position, array in literals.items()}
-            self._repeats[key] = _Repeat(call, kept)
+            remember(self._repeats, key, _Repeat(call, kept))
 
     def _repeat(
         self, repeat: _Repeat, given: Sequence[Any], attr_values: Sequence[Any]
@@ -175,40 +174,38 @@ class Caller:
     def _shortcut(
         self, call: CheckedCall, writer: ShortcutWriter
     ) -> Callable[..., Any]:
-        hand_over = partial(self._hand_over_result, call.types)
-        return writer.write(hand_over=hand_over, fail=self._fail, otherwise=self.call)
+        return writer.write(
+            flatten=partial(self._flatten, call.types),
+            hand_over=partial(self._hand_over, call.types),
+            fail=self._fail,
+            otherwise=self.call,
+        )
 
     def _run(self, call: CheckedCall, inputs: Sequence[Any]) -> Any:
         context = None if call.find_context is None else call.find_context()
         override = current_overrides().get(self._op)
         types, arrays = call.run_and_infer(inputs, context, override)
-        return self._hand_over(types, arrays, inputs)
+        return self._hand_over(types, arrays)
 
-    def _hand_over_result(
-        self,
-        types: Inference,
-        result: object,
-        inputs: Sequence[Any],
-        shapes: Sequence[Shape] | None,
-    ) -> Any:
+    def _flatten(
+        self, types: Inference, result: object, shapes: Sequence[Shape] | None
+    ) -> list[Any]:
         """`shapes` take the place of those in `types`."""
         if shapes is not None:
             names = (info.dtype for info in types.outputs)
             types = types._replace(outputs=[*map(TensorInfo, names, shapes)])
-        arrays = results.flatten_result(self._op.signature, types, result)
-        return self._hand_over(types, arrays, inputs)
+        return results.flatten_result(self._op.signature, types, result)
 
-    def _hand_over(
-        self, types: Inference, arrays: list[Any], inputs: Sequence[Any]
-    ) -> Any:
-        outputs = group(types.counts, results.detach(arrays, flatten(inputs)))
+    def _hand_over(self, types: Inference, arrays: list[Any]) -> Any:
+        outputs = group(types.counts, owned(arrays))
         if len(outputs) > 1:
             return self._op.result_class(*outputs)
         return outputs[0] if outputs else None
 
-    def _fail(self, error: OpError | MemoryError) -> NoReturn:
+    def _fail(self, error: Exception) -> NoReturn:
         if isinstance(error, MemoryError):
             message = str(error) or "there is not enough memory"
             raise ResourceExhaustedError(message, op=self._op.name) from error
-        error.op = error.op or self._op.name
-        raise error
+        if isinstance(error, OpError):
+            error.op = error.op or self._op.name
+        raise_from_kernel(error, self._op.name)

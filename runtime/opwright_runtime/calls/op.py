@@ -17,10 +17,12 @@ from ..model.declarations import NO_RULES, Rules
 from ..model.inference import Inference
 from ..model.linking import Kernel, load_function
 from ..model.signature import Signature
+from .adapter import adapter_for
 from .backends import Backend
 from .cache import CallCache
-from .checked_call import CheckedCall
 from .direct import Caller
+from .preference import REFERENCE, declared_names
+from .seeds import RngLike, seed_from, with_seed
 
 _Result = TypeVar("_Result")
 
@@ -57,21 +59,41 @@ class Op(Generic[_Result]):
         self.kernel_reference = kernel
         self.arrays = arrays
         """The framework whose arrays the spec's `kernel` takes and returns."""
+        self.reference = Backend(REFERENCE, kernel, arrays=arrays) if kernel else None
         self.backends = tuple(backends)
+        declared_names.update(backend.name for backend in backends)
         self.has_kernel = bool(kernel) or any(each.takes_numpy for each in backends)
         """Whether anything can compute the op on numpy arrays."""
         self.shape_reference = shape_function
         self.stateful = stateful
-        self.has_effects = stateful or self.signature.mutates
+        self.random = self.signature.random
+        self.takes_context = stateful or self.random
+        """Whether its kernels get a `KernelContext` first."""
+        self.has_effects = self.takes_context or self.signature.mutates
         """Whether it matters how often a node runs, and when."""
         self.role = role
         self.deprecated = deprecated
-        self._cache = CallCache(self)
-        self.call: Callable[..., _Result] = Caller(self).call
+        self.check = CallCache(self).check
+        """Refuses arrays that the op doesn't take. A kernel runs only after this."""
+        caller = Caller(self)
+        self.call_quietly = caller.call_quietly
+        """As `call`, without the warning of a deprecated op."""
+        self.call: Callable[..., _Result] = caller.call
         """Runs the op on its function's inputs and attrs, both in spec order."""
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
+
+    def call_with_rng(
+        self, rng: RngLike, inputs: Sequence[Any], attr_values: Sequence[Any] = ()
+    ) -> _Result:
+        """As `call`, for the function of a `random` op."""
+        self.warn_if_deprecated(stacklevel=4)
+        call: Callable[..., _Result]
+        call = self.call if self.deprecated is None else self.call_quietly
+        if rng is None:
+            return call(inputs, attr_values)
+        return with_seed(seed_from(rng, self.name), call, inputs, attr_values)
 
     def warn_if_deprecated(self, stacklevel: int) -> None:
         """`stacklevel` counts from the caller, as in `warnings.warn`."""
@@ -104,10 +126,6 @@ class Op(Generic[_Result]):
             self.signature, inputs, attrs, self.shape_function, decided, sizes
         )
 
-    def check(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> CheckedCall:
-        """Refuse arrays that the op doesn't take. A kernel runs only after this."""
-        return self._cache.check(inputs, attrs)
-
     def kernel_refusal(self, types: Inference) -> str | None:
         """Why the spec's `kernel` can't serve a call of these types; None if it can."""
         for attr in self.signature.attrs.values():
@@ -127,14 +145,14 @@ class Op(Generic[_Result]):
         names = ", ".join(backend.name for backend in self.backends)
         if self.has_kernel:
             return f"the op has no kernel, and none of its back ends fits: {names}"
-        return f"the op has no kernel, and its back ends serve only PyTorch: {names}"
+        return f"the op has no kernel, and its back ends take no numpy arrays: {names}"
 
     @cached_property
     def kernel(self) -> Kernel:
-        """The function that the spec names, loaded at first use."""
-        if self.kernel_reference is None:
+        """The function that the spec names, made to take numpy arrays if it doesn't."""
+        if self.reference is None:
             raise UnimplementedError("the op has no kernel")
-        return load_function(self.kernel_reference)
+        return adapter_for(self.arrays).on_numpy(self, self.reference.load())
 
     @cached_property
     def shape_function(self) -> Kernel | None:

@@ -1,20 +1,18 @@
-"""Holds a kernel's results to the spec, and makes them safe to hand to a caller."""
+"""Holds a kernel's results to the spec."""
 
 import math
 import sys
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from ..arrays import dtypes
-from ..arrays.dtypes import Array
 from ..arrays.sizes import MAX_RANK
 from ..errors import InternalError, InvalidArgumentError
 from ..model.attr import Attr
 from ..model.inference import Inference
 from ..model.signature import OPEN, Signature, group
 from ..shapes import TensorInfo, compatible, format_shape
+from .adapter import NUMPY, Adapter
 
 
 def require_possible(outputs: Sequence[TensorInfo]) -> None:
@@ -32,7 +30,9 @@ def require_possible(outputs: Sequence[TensorInfo]) -> None:
             raise InvalidArgumentError(f"the result, {output}, is too large to exist")
 
 
-def flatten_result(signature: Signature, types: Inference, result: Any) -> list[Any]:
+def flatten_result(
+    signature: Signature, types: Inference, result: Any, adapter: Adapter = NUMPY
+) -> list[Any]:
     """One array per output tensor (None for an absent one), of the inferred types."""
     arrays: list[Any] = []
     open_dtypes: dict[str, str] = {}
@@ -48,11 +48,12 @@ def flatten_result(signature: Signature, types: Inference, result: Any) -> list[
         for position, value in enumerate(entry):
             label = arg.param if count is None else f"{arg.param}[{position}]"
             wanted = types.outputs[len(arrays)]
-            array = _to_array(value, label)
+            array = _to_array(value, label, adapter)
             if wanted.dtype is None:
-                _check_open_dtype(signature.attrs[arg.dtype], array, label, open_dtypes)
-            elif array.dtype != dtypes.to_numpy(wanted.dtype):
-                raise _broken(wanted.dtype, label, dtypes.name_of(array.dtype))
+                dtype = adapter.dtype_name(array.dtype)
+                _check_open_dtype(signature.attrs[arg.dtype], dtype, label, open_dtypes)
+            elif array.dtype != adapter.dtype(wanted.dtype):
+                raise _broken(wanted.dtype, label, adapter.dtype_name(array.dtype))
             if array.shape != wanted.shape and not compatible(
                 array.shape, wanted.shape
             ):
@@ -81,7 +82,7 @@ def decided_attrs(
             raise _broken("a list", arg.param, _describe(entry))
         value: object = len(entry)
         if not arg.count:
-            value = [_to_array(item, arg.param).dtype for item in entry]
+            value = [_to_array(item, arg.param, NUMPY).dtype for item in entry]
         try:
             decided[attr.name] = attr.check(value)
         except InvalidArgumentError as error:
@@ -104,18 +105,16 @@ def _entries(signature: Signature, result: Any) -> Sequence[Any]:
     return result
 
 
-def _to_array(value: object, label: str) -> Array:
+def _to_array(value: object, label: str, adapter: Adapter) -> Any:
     if value is None:
         raise InternalError(f"the kernel returned None for {label}")
-    # Indexing a string tensor down to one element gives bare bytes.
-    return np.asarray(value, object if isinstance(value, bytes) else None)
+    return adapter.as_result(value)
 
 
 def _check_open_dtype(
-    attr: Attr, array: Array, label: str, chosen: dict[str, str]
+    attr: Attr, dtype: str, label: str, chosen: dict[str, str]
 ) -> None:
     """Where nothing fixes a dtype attr, the kernel picks one choice for all outputs."""
-    dtype = dtypes.name_of(array.dtype)
     if attr.choices is not None and dtype not in attr.choices:
         raise _broken(f"one of {', '.join(attr.choices)}", label, dtype)
     if chosen.setdefault(attr.name, dtype) != dtype:
@@ -130,26 +129,3 @@ def _describe(value: object) -> str:
     if isinstance(value, tuple | list):
         return f"a {type(value).__name__} of {len(value)}"
     return "None" if value is None else type(value).__name__
-
-
-def detach(arrays: Sequence[Any], inputs: Sequence[Array]) -> list[Any]:
-    """`arrays`, with a copy for each that is read-only or shares memory with another."""
-    owners = {id(_owner(array)) for array in inputs}
-    detached = []
-    for array in arrays:
-        if array is not None:
-            owner = _owner(array)
-            shared = id(owner) in owners or not isinstance(owner, np.ndarray)
-            if shared or not array.flags.writeable or 0 in array.strides:
-                array = array.copy()
-            else:
-                owners.add(id(owner))
-        detached.append(array)
-    return detached
-
-
-def _owner(array: Array) -> object:
-    owner: object = array
-    while isinstance(owner, np.ndarray) and owner.base is not None:
-        owner = owner.base
-    return owner

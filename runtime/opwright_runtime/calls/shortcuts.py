@@ -8,7 +8,7 @@ For `add(x, 1)` it comes to this, where each `k` is a value from the checked cal
                 and type(x1) is k2 and x1 == 1 and not overrides()):
             return otherwise(inputs, attr_values)
         result = kernel(x0, k3)
-        if <it is a new array of dtype k4 and shape k5>:
+        if <it has dtype k4 and shape k5, and nothing else refers to it>:
             return result
         return hand_over(...)
 
@@ -19,14 +19,13 @@ the source.
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from sys import getrefcount
 from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from ..arrays.dtypes import Array, to_numpy
-from ..errors import OpError
-from ..mixing import refuse_foreign_error
 from ..model.arg import Arg
 from ..model.bounds import Bounds
 from ..model.inference import Inference
@@ -35,7 +34,7 @@ from ..shapes import compatible
 from .argument_keys import EXACT_TYPES, holds_only_ints, literal_key
 from .checked_call import CheckedCall
 from .overrides import current_overrides
-from .results import detach
+from .ownership import ONLY_A_VARIABLE, ONLY_AN_ITEM, owned
 from .tracing import Trace, TracedTensor, Untraceable
 
 _MAX_CHECKED_OUTPUTS = 8
@@ -52,12 +51,10 @@ def shortcut(inputs, attr_values=(), otherwise=otherwise):
             if {result_is_new}:
                 return {ready_result}
             {copy_result}
-        return hand_over(result, [{kernel_inputs}], {shapes})
-    except (OpError, MemoryError) as error:
-        fail(error)
+        result = flatten(result, {shapes})
+        return hand_over(result)
     except Exception as error:
-        refuse_foreign_error(error, op_name)
-        raise
+        fail(error)
 """
 
 
@@ -77,7 +74,6 @@ class ShortcutWriter:
         self._call, self._any_sizes = call, any_sizes
         self._trace = trace = Trace("return otherwise(inputs, attr_values)")
         self._source = trace.source
-        self._arrays: list[str] = []
         self._inputs = [f"x{index}" for index in range(len(given))]
         self._attrs = [f"a{index}" for index in range(len(attr_values))]
         trace.guard("not overrides()")
@@ -96,11 +92,10 @@ class ShortcutWriter:
         return CheckedCall(op, inputs, self._call.attrs, self._trace)
 
     def write(self, **names: object) -> Callable[..., Any]:
-        """`names` are `hand_over`, `fail` and `otherwise`."""
+        """`names` are `flatten`, `hand_over`, `fail` and `otherwise`."""
         call, types, source = self._call, self._checked.types, self._source
         names["kernel"] = quiet(call.kernel)
         names["check_inputs"] = call.check_inputs
-        names["op_name"] = call.op.name
         names["context"] = call.find_context
         names["outputs"] = call.op.result_class
         kernel_inputs = ", ".join(self._kernel_inputs)
@@ -114,7 +109,7 @@ class ShortcutWriter:
             for name, each in self._checked.value_bounds.items()
         )
         fits, is_new = self._result_guards(types)
-        copy = f"return detach([result], [{', '.join(self._arrays)}])[0]"
+        copy = "result = [result]; return owned(result)[0]"
         shapes = ", ".join(source(info.shape) for info in types.outputs)
         text = _SOURCE.format(
             inputs=", ".join(self._inputs),
@@ -127,7 +122,6 @@ class ShortcutWriter:
             result_is_new=" and ".join(is_new) or "True",
             ready_result="outputs(*result)" if len(types.counts) > 1 else "result",
             copy_result=copy * (types.counts == (None,)),
-            kernel_inputs=kernel_inputs,
             shapes=f"[{shapes}]" if self._any_sizes else "None",
         )
         namespace: dict[str, Any] = {**_COMMON_NAMES, **self._trace.constants, **names}
@@ -159,7 +153,6 @@ class ShortcutWriter:
             f"type({name}) is ndarray and {name}.dtype is {self._source(array.dtype)} "
             f"and {name}.{f'ndim == {array.ndim}' if self._any_sizes else sizes}"
         )
-        self._arrays.append(name)
         return TracedTensor(self._trace, name, array) if self._any_sizes else array
 
     def _may_vary(self, arg: Arg, given: Any, converted: Any) -> bool:
@@ -184,7 +177,6 @@ class ShortcutWriter:
                 f"type({item}) is int and {limits.min} <= {item} <= {limits.max}"
             )
         trace.add(f"{name} = array({name}, {self._source(converted.dtype)})")
-        self._arrays.append(name)
         return TracedTensor(trace, name, converted)
 
     def _guard_literal(self, name: str, value: Any) -> None:
@@ -202,7 +194,7 @@ class ShortcutWriter:
         self._trace.guard(guard)
 
     def _result_guards(self, types: Inference) -> tuple[list[str], list[str]]:
-        """When the result has the right types, and when its arrays are also new."""
+        """When the result has the right types, and when its arrays are the caller's own."""
         counts, infos = types.counts, types.outputs
         has_lists = any(count is not None for count in counts)
         is_nested = has_lists and len(counts) > 1
@@ -210,18 +202,16 @@ class ShortcutWriter:
             return ["False"], []
         if not counts:
             return ["result is None"], []
-        fits, is_new, items = [], [], ["result"]
+        fits, items = [], ["result"]
+        is_new = [f"getrefcount(result) == {ONLY_A_VARIABLE}"]
         if has_lists or len(counts) > 1:
             container = "list" if has_lists else "tuple"
             fits.append(f"type(result) is {container} and len(result) == {len(infos)}")
             items = [f"result[{index}]" for index in range(len(infos))]
-        others = [other for name in self._arrays for other in (name, f"{name}.base")]
-        for index, (item, info) in enumerate(zip(items, infos, strict=True)):
-            name = f"y{index}"
+            is_new += (f"getrefcount({item}) == {ONLY_AN_ITEM}" for item in items)
+        for name, info in zip(items, infos, strict=True):
             dtype = self._source(info.dtype and to_numpy(info.dtype))
-            fits.append(
-                f"type({name} := {item}) is ndarray and {name}.dtype is {dtype}"
-            )
+            fits.append(f"type({name}) is ndarray and {name}.dtype is {dtype}")
             if info.shape is not None:
                 shape = self._source(info.shape)
                 fits.append(
@@ -230,8 +220,6 @@ class ShortcutWriter:
                     else f"{name}.shape == {shape}"
                 )
             is_new.append(f"{name}.base is None and {name}.flags.writeable")
-            is_new += (f"{name} is not {other}" for other in others)
-            others.append(name)
         return fits, is_new
 
 
@@ -239,12 +227,11 @@ _COMMON_NAMES = {
     "array": np.array,
     "Bounds": Bounds,
     "compatible": compatible,
-    "detach": detach,
+    "getrefcount": getrefcount,
     "ndarray": np.ndarray,
     "overrides": current_overrides,
     "literal_key": literal_key,
-    "OpError": OpError,
-    "refuse_foreign_error": refuse_foreign_error,
+    "owned": owned,
 }
 
 

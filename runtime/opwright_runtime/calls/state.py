@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from .counters import Counters, Fingerprint, fingerprint
+from .seeds import fresh_seed, take_seed
 
 _T = TypeVar("_T")
 
@@ -107,13 +108,14 @@ class Cancellation:
 
 
 class KernelContext:
-    """The first argument of a stateful op's kernel."""
+    """The first argument of the kernel of a `stateful` or `random` op."""
 
     __slots__ = (
         "cancellation",
         "deadline",
         "in_graph",
         "resources",
+        "seed",
         "session_state",
         "state",
     )
@@ -126,6 +128,7 @@ class KernelContext:
         cancellation: Cancellation | None = None,
         in_graph: bool = False,
         session_state: Store | None = None,
+        seed: int | None = None,
     ) -> None:
         self.state = state
         """The op's own: per session and node in a graph, per op and attrs outside."""
@@ -137,6 +140,8 @@ class KernelContext:
         """When to give up waiting, on the clock of `time.monotonic`; None for never."""
         self.cancellation = cancellation or _NEVER
         self.in_graph = in_graph
+        self.seed = seed
+        """A 63-bit int for a `random` op, and None for any other."""
 
 
 class Scope:
@@ -171,6 +176,12 @@ class ContextFinder:
             context = scope.contexts[self] = self._create(scope)
         return context
 
+    def find_with_seed(self) -> KernelContext:
+        """For a `random` op: with the seed that its caller gave, or a fresh one."""
+        shared, seed = self.find(), take_seed()
+        seed = fresh_seed() if seed is None else seed
+        return KernelContext(shared.state, shared.resources, seed=seed)
+
     def _create(self, scope: Scope) -> KernelContext:
         return KernelContext(LazyStore(scope.states, self._key), scope.resources)
 
@@ -181,7 +192,13 @@ def fresh_state() -> Iterator[None]:
 
     It holds for the current thread or task, and for sessions created inside it.
     """
-    token = _scope.set(Scope())
+    with in_scope(Scope()):
+        yield
+
+
+@contextmanager
+def in_scope(scope: Scope) -> Iterator[None]:
+    token = _scope.set(scope)
     try:
         yield
     finally:

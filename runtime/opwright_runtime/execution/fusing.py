@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
-from ..calls.cache import types_of
+from ..calls.adapter import types_of
 from ..calls.checked_call import CheckedCall
 from ..errors import OpError
 from ..graph.node import Node
@@ -92,7 +92,7 @@ def _is_plain(step: Step) -> bool:
         and not step.op.backends
         and node._output_counts == (None,)
         and not any(arg.values for arg in step.op.signature.inputs)
-        and not (step.op.stateful or node._control_inputs or node._control_users)
+        and not (step.op.takes_context or node._control_inputs or node._control_users)
     )
 
 

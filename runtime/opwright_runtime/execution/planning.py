@@ -91,7 +91,6 @@ def make_plan(
         ],
         steps,
         ports,
-        any(node._op.stateful or funcs_of(node) for node in order),
     )
 
 
@@ -163,7 +162,7 @@ class _Builder:
                 self.values[outputs[0]] = constant_value(node)
                 return None
         inputs = [self._read(node, arg) for arg in node._args if arg is not None]
-        state = self._site.state_of(node) if op.stateful and not op.role else None
+        state = self._site.state_of(node) if op.takes_context and not op.role else None
         arguments = (node, inputs, outputs, self._constants, state)
         step: Step
         if node.annot(Refusal):

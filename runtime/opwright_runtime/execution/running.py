@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import tensors
 from ..arrays.dtypes import Array
-from ..calls import results
+from ..calls.ownership import owned
 from ..errors import InvalidArgumentError, OpError
 from ..graph.node import Output
 from ..shapes import TensorInfo, compatible, format_shape
@@ -29,7 +29,6 @@ class Plan(NamedTuple):
     steps: list[Step | Conditional]
     fetches: list[Port | None]
     """None stands for a node without outputs."""
-    stateful: bool
 
 
 _run_quietly = np.errstate(all="ignore")(run_steps)
@@ -37,16 +36,13 @@ _run_quietly = np.errstate(all="ignore")(run_steps)
 
 def execute(plan: Plan, feeds: Iterable[object], run: Run) -> list[Any]:
     values = plan.values.copy()
-    fed = []
     for (port, info), value in zip(plan.feeds, feeds, strict=True):
         values[port.register] = to_feed(port.output, info, value)
-        fed.append(values[port.register])
     _run_quietly(plan.steps, values, run)
     fetched = [port and values[port.register] for port in plan.fetches]
     refuse_dead(plan.fetches, fetched)
-    if plan.stateful:  # a stateful kernel may have kept any array that it took or gave
-        return [None if array is None else array.copy() for array in fetched]
-    return results.detach(fetched, fed)
+    values.clear()
+    return owned(fetched)
 
 
 def refuse_dead(ports: Sequence[Port | None], fetched: Sequence[Any]) -> None:

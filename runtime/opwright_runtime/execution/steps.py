@@ -9,6 +9,7 @@ from ..arrays import dtypes
 from ..calls.cache import Guard
 from ..calls.checked_call import CheckedCall
 from ..calls.overrides import Overrides
+from ..calls.seeds import fresh_seed
 from ..calls.state import Cancellation, KernelContext, Store
 from ..errors import (
     InternalError,
@@ -90,6 +91,7 @@ class Step:
             guard = self._check(arrays)
         context = None
         if self._state is not None:
+            seed = fresh_seed() if self.op.random else None
             context = KernelContext(
                 self._state,
                 run.resources,
@@ -97,6 +99,7 @@ class Step:
                 run.cancellation,
                 True,
                 run.session_state,
+                seed,
             )
         outputs = guard.call.run(
             arrays if self._layout is None else self._arrange(arrays),

@@ -19,6 +19,7 @@ def backward(
     attrs: Mapping[str, Any],
     outputs: Sequence[Any],
     grads: Sequence[Any],
+    seed: Any = None,
 ) -> dict[str, Any]:
     """The gradient of each wanted input, by spec name: a tensor, or a list of them.
 
@@ -27,14 +28,14 @@ def backward(
     and None for a gradient of zeros. `attrs` is what `Signature.check_attrs` gave.
 
     A mutable input is given with its new value. The gradients of those values follow
-    the outputs' in `grads`.
+    the outputs' in `grads`. A `random` op that a formula calls gets `seed`, the call's.
 
     The gradient of an absent input is None, and so is that of a tensor of integers.
     """
     try:
         formulas = gradient_of(op).formulas_for(wanted)
         evaluator = FormulaEvaluator(
-            op.signature, arrays, inputs, attrs, outputs, grads
+            op.signature, arrays, inputs, attrs, outputs, grads, seed
         )
         found: dict[str, Any] = dict.fromkeys(wanted)
         for formula in formulas:

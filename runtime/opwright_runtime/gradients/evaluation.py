@@ -2,11 +2,13 @@
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
+from ..calls.overrides import op_of
+from ..calls.seeds import with_seed
 from ..errors import UnimplementedError
 from ..model import inference
 from ..model.applied_rules import AppliedRules
@@ -48,7 +50,9 @@ class FormulaEvaluator(Evaluator):
         attrs: Mapping[str, Any],
         outputs: Sequence[Any],
         grads: Sequence[Any],
+        seed: Any = None,
     ) -> None:
+        self._seed = seed
         self._signature = signature
         self._arrays = arrays
         self._attrs = attrs
@@ -95,7 +99,10 @@ class FormulaEvaluator(Evaluator):
             case LibraryCall(name, arguments, keywords):
                 values = [self._argument(each, local) for each in arguments]
                 named = {k.name: self._argument(k.value, local) for k in keywords}
-                return self._wrap(self._arrays.function(name)(*values, **named))
+                function = self._arrays.function(name)
+                if self._seed is not None and op_of(function).random:
+                    function = partial(with_seed, self._seed, function)
+                return self._wrap(function(*values, **named))
 
     def either(self, *options: Callable[[], Any]) -> Any:
         raise _unknown("a condition")

@@ -1,5 +1,6 @@
 """Gradients of numpy arrays."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -10,11 +11,13 @@ from ..arrays.dtypes import Array
 from ..arrays.sizes import PLAIN_SIZES
 from ..calls.op import Op
 from ..calls.overrides import op_of
-from ..calls.results import detach
+from ..calls.ownership import owned
+from ..calls.seeds import seed_from, with_seed
 from ..dialect import Dialect
 from ..errors import InvalidArgumentError, OpError, UnimplementedError
 from ..model.arg import Arg
 from ..model.signature import OPEN, by_spec_name, flatten, group
+from ..model.tensor_expressions import LibraryCall
 from ..shapes import TensorInfo, compatible, format_shape
 from .backward import backward
 from .formulas import gradient_of, has_gradients
@@ -66,7 +69,9 @@ def vjp(
     """The gradient of each input that has a formula, from those of the outputs.
 
     An output that `grads` leaves out counts as zeros. The op runs if a formula reads an
-    output, unless that is given among the `inputs`, as a stateful op's must be.
+    output, unless that is given among the `inputs`, as a stateful op's must be. For
+    a `random` op, `rng=` is the seed that the forward call had. A mutable input is
+    given with its old value, which is left as it is.
     """
     definition = op_of(op)
     try:
@@ -92,6 +97,7 @@ def _vjp(
         for arg in signature.outputs
         if arg.name in named and all(arg.name != a.name for a in signature.inputs)
     }
+    attrs_given, seed = _take_seed(op, attrs_given)
     given, values = signature.in_spec_order(
         named, by_spec_name(attrs_given, signature.passed)
     )
@@ -109,29 +115,59 @@ def _vjp(
         _checked(arg.param, known[arg.name], info) if arg.name in known else info
         for arg, info in zip(signature.outputs, types, strict=True)
     ]
-    read = gradient.reads(wanted).outputs
-    if missing := [
+    reads = gradient.reads(wanted)
+    changed = [at for at, arg in enumerate(signature.inputs) if arg.mutable]
+    missing = [
         arg
         for arg, entry in zip(signature.outputs, outputs, strict=True)
-        if arg.name in read | gradient.outputs
-        and not _is_enough(entry, arg.name in read)
-    ]:
-        outputs = _run(op, inputs, values, missing)
+        if arg.name in reads.outputs | gradient.outputs
+        and not _is_enough(entry, arg.name in reads.outputs)
+    ]
+    missing += [a for a in signature.inputs if a.mutable and a.name in reads.inputs]
+    if op.random and seed is None and (missing or _calls_random_op(op)):
+        raise InvalidArgumentError(
+            "the gradient depends on the forward call's random numbers; pass its rng="
+        )
+    if missing:
+        for at in changed:
+            inputs[at] = copy.deepcopy(inputs[at])
+        outputs = _run(op, inputs, values, missing, seed)
+    results = [
+        *zip(signature.outputs, outputs, strict=True),
+        *((signature.inputs[at], inputs[at]) for at in changed),
+    ]
     cotangents = [
         _checked(f"the gradient of {arg.param}", grads.get(arg.name), entry)
-        for arg, entry in zip(signature.outputs, outputs, strict=True)
+        for arg, entry in results
     ]
     arrays = NumpyArrays(op.dialect)
-    found = backward(op, arrays, wanted, inputs, attrs, outputs, cotangents)
-    entries = [found[name] for name in wanted]
-    callers = [a for a in flatten([*inputs, *outputs, *cotangents]) if _is_array(a)]
-    counts = [len(entry) if isinstance(entry, list) else None for entry in entries]
-    own = group(counts, detach(flatten(entries), callers))
-    return _Gradients(zip(wanted.values(), own, strict=True))
+    found = backward(op, arrays, wanted, inputs, attrs, outputs, cotangents, seed)
+    counts = [len(found[n]) if isinstance(found[n], list) else None for n in wanted]
+    own = flatten([found.pop(name) for name in wanted])
+    return _Gradients(zip(wanted.values(), group(counts, owned(own)), strict=True))
+
+
+def _take_seed(
+    op: Op[Any], keywords: Mapping[str, Any]
+) -> tuple[Mapping[str, Any], int | None]:
+    """The attrs among the keywords, and the seed. A spec's own `rng` keeps its name."""
+    taken = {entry.param for entry in (*op.signature.inputs, *op.signature.passed)}
+    name, attrs = "rng", dict(keywords)
+    while name in taken:
+        name += "_"
+    rng = attrs.pop(name, None) if op.random else None
+    return attrs, None if rng is None else seed_from(rng, op.name)
+
+
+def _calls_random_op(op: Op[Any]) -> bool:
+    parts = (p for formula in op.signature.formulas.values() for p in formula.walk())
+    called = {part.name for part in parts if isinstance(part, LibraryCall)}
+    return any(op_of(op.dialect._function_called(name)).random for name in called)
 
 
 def _named_grads(op: Op[Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    outputs, differentiable = op.signature.outputs, gradient_of(op).outputs
+    changed = [arg for arg in op.signature.inputs if arg.mutable]
+    outputs, differentiable = [*op.signature.outputs, *changed], gradient_of(op).outputs
     grads = by_spec_name(given, outputs)
     for name in grads:
         if name not in differentiable:
@@ -175,7 +211,11 @@ def _is_enough(entry: Any, is_read: bool) -> bool:
 
 
 def _run(
-    op: Op[Any], inputs: Sequence[Any], values: Sequence[Any], missing: Sequence[Arg]
+    op: Op[Any],
+    inputs: Sequence[Any],
+    values: Sequence[Any],
+    missing: Sequence[Arg],
+    seed: int | None,
 ) -> list[Any]:
     if op.stateful:
         names = " and ".join(arg.param for arg in missing)
@@ -183,8 +223,8 @@ def _run(
             f"the gradient needs {names}, which another call would give differently; "
             f"pass {names} among the inputs"
         )
-    result = op.call(inputs, values)
-    return [*result] if len(op.signature.outputs) > 1 else [result]
+    result, count = with_seed(seed, op.call, inputs, values), len(op.signature.outputs)
+    return [*result] if count > 1 else [result] * count
 
 
 def _checked(label: str, value: Any, output: Any) -> Any:

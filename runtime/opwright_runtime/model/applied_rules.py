@@ -14,7 +14,7 @@ from .evaluation import Evaluator
 from .expressions import Expr, Name
 from .matching import Matcher, NamedShape
 from .operations import RuleError, format_value
-from .patterns import Pattern, Symbol
+from .patterns import Cases, Pattern, ShapeRule, Symbol
 from .signature import InputItem, Signature
 
 
@@ -155,6 +155,12 @@ class AppliedRules:
                 f"{len(shapes)} shapes{self.evaluator.with_values(arg.shapes)}"
             )
         return [self._matcher.as_shape(shape, arg.shapes) for shape in shapes]
+
+    def case_of(self, rule: ShapeRule | None) -> ShapeRule | None:
+        """The rule itself, or the case of it that applies; None if that is unknown."""
+        while isinstance(rule, Cases):
+            rule = rule.choose(self._matcher)
+        return rule
 
     def dynamic_axes(self, arg: Arg) -> dict[int, str]:
         """The axes at which an output's pattern has the name of a dynamic size."""

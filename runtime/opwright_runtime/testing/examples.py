@@ -9,9 +9,9 @@ from typing import Any
 from unittest import SkipTest
 
 from .. import errors
-from ..calls.backends import REFERENCE, use_backend
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, op_of, override_kernels
+from ..calls.preference import REFERENCE, use_backend
 from ..calls.state import fresh_state
 from ..model.linking import Kernel
 from ..model.signature import by_spec_name
@@ -124,7 +124,9 @@ def kernel_from(op: Op[Any], take: Callable[..., Any]) -> Kernel:
     def kernel(*arguments: Any, **keywords: Any) -> Any:
         attrs = {attr.name: keywords[attr.param] for attr in op.signature.passed}
         return take(
-            arguments[0] if op.stateful else None, arguments[op.stateful :], attrs
+            arguments[0] if op.takes_context else None,
+            arguments[op.takes_context :],
+            attrs,
         )
 
     # Only a kernel that names an inferred attr gets it.

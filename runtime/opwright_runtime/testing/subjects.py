@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..calls.backends import REFERENCE, Backend
+from ..calls.backends import Backend
 from ..calls.op import Op
 from ..calls.overrides import current_overrides, op_of
+from ..calls.preference import REFERENCE
 from ..calls.state import fresh_state
 from ..errors import InternalError, OpError, UnimplementedError
 from ..model.linking import Kernel, lacks_dependency

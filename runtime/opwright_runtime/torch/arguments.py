@@ -4,32 +4,56 @@
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
 
+from ..calls.op import Op
+from ..calls.seeds import SEED_LIMIT, take_seed
 from ..errors import InvalidArgumentError
+from ..frameworks.nests import replaced
 from ..model.attr import Attr
-from ..model.signature import Signature
 from . import literals
 from .arrays import TORCH_DTYPES, dtype_name
+from .numbers import NumberConverter
 
 TensorLike: TypeAlias = Tensor | complex | Sequence[Any]
 
 _PLAIN_TYPES = {"float": float, "bool": bool, "string": str}
 
 
-class Arguments:
-    """An op's inputs and attrs, as the arguments of its schema."""
+class Call(NamedTuple):
+    """An operator's arguments, with the inputs and attrs in spec order."""
 
-    def __init__(self, signature: Signature, schema: torch.FunctionSchema) -> None:
+    inputs: list[Any]
+    attr_values: list[Any]
+    seed: Tensor | None
+    has_literals: bool
+    """Whether some inputs are Python numbers, or lists of them."""
+
+
+def draw_seed() -> Tensor:
+    """From the default generator, so that checkpoints, compilers and `vmap` see it."""
+    return torch.randint(SEED_LIMIT - 1, (), dtype=torch.int64, device="cpu")
+
+
+class Arguments:
+    """An op's inputs and attrs, as the arguments of its schema.
+
+    The schema of a `random` op has one more, its last, for the seed.
+    """
+
+    def __init__(self, op: Op[Any], schema: torch.FunctionSchema) -> None:
+        signature = op.signature
+        self._is_random = op.random
+        self._numbers = NumberConverter(op)
         self._inputs = signature.inputs
         self._attrs = signature.passed
-        self._are_lists = [signature.is_list(arg) for arg in signature.inputs]
+        self._are_lists = [arg.is_list for arg in signature.inputs]
         self._types = [_PLAIN_TYPES.get(attr.type) for attr in self._attrs]
         params = [arg.param for arg in self._inputs] + [a.param for a in self._attrs]
-        names = [argument.name for argument in schema.arguments]
+        names = [argument.name for argument in schema.arguments][: len(params)]
         self._to_schema = [*map(params.index, names)]
         self._from_schema = [*map(names.index, params)]
         self._is_in_order = names == params
@@ -49,13 +73,17 @@ class Arguments:
         for at, entry in enumerate(inputs):
             is_tensor = type(entry) is Tensor and not self._are_lists[at]
             if not is_tensor and not self._is_ready(at, entry):
-                values, leading = literals.pack(self._inputs, self._are_lists, inputs)
+                values = self._numbers.convert(inputs, attr_values)
+                if not all(self._is_ready(n, x) for n, x in enumerate(values)):
+                    values, leading = literals.pack(self._inputs, values)
                 break
         for at, value in enumerate(attr_values):
             is_plain = type(value) is self._types[at]
             values.append(value if is_plain else _encode(self._attrs[at], value))
         if not self._is_in_order:
             values = [values[at] for at in self._to_schema]
+        if self._is_random:
+            values.append(_seed())
         return (True, leading + values) if leading else (False, values)
 
     def _is_ready(self, at: int, entry: Any) -> bool:
@@ -67,23 +95,46 @@ class Arguments:
             isinstance(item, Tensor) for item in entry
         )
 
-    def unpack(self, args: tuple[Any, ...]) -> tuple[list[Any], list[Any]]:
-        """The inputs and attrs, from what the dispatcher gives a kernel."""
-        # It drops the last arguments if they equal their defaults.
+    def complete(self, args: tuple[Any, ...], has_literals: bool) -> tuple[Any, ...]:
+        """With the last arguments, which the dispatcher drops if they are defaults."""
+        skipped = literals.LEADING_COUNT if has_literals else 0
+        return args + self._defaults[len(args) - skipped :]
+
+    def unpack(self, args: tuple[Any, ...], has_literals: bool) -> Call:
+        """From what the dispatcher gives a kernel."""
+        if has_literals:
+            layout, ints, floats = args[: literals.LEADING_COUNT]
+            call = self.unpack(args[literals.LEADING_COUNT :], False)
+            inputs = literals.unpack(layout, ints, floats, call.inputs)
+            return Call(inputs, call.attr_values, call.seed, True)
         values = [*args, *self._defaults[len(args) :]]
+        seed = values.pop() if self._is_random else None
         if not self._is_in_order:
             values = [values[at] for at in self._from_schema]
         count = len(self._inputs)
         attr_values = values[count:]
         for at, attr in self._recoded:
             attr_values[at] = _decode(attr, attr_values[at])
-        return values[:count], attr_values
+        return Call(values[:count], attr_values, seed, False)
 
-    def unpack_literals(self, args: tuple[Any, ...]) -> tuple[list[Any], list[Any]]:
-        """As `unpack`, for the schema that takes literals."""
-        layout, ints, floats = args[:3]
-        tensors, attr_values = self.unpack(args[3:])
-        return literals.unpack(layout, ints, floats, tensors), attr_values
+    def with_tensors(
+        self, args: tuple[Any, ...], has_literals: bool, tensors: Sequence[Any]
+    ) -> list[Any]:
+        """`args` with other input tensors, which come flat and in spec order."""
+        values, new = [*self.complete(args, has_literals)], iter(tensors)
+        skipped = literals.LEADING_COUNT if has_literals else 0
+        for at in self._from_schema[: len(self._inputs)]:
+            entry = values[skipped + at]
+            values[skipped + at] = replaced(entry, Tensor, lambda _: next(new))
+        return values
+
+
+def _seed() -> Tensor:
+    """A formula's call gets the seed of the call whose gradient it finds."""
+    given = None if torch.compiler.is_dynamo_compiling() else take_seed()
+    if given is None:
+        return draw_seed()
+    return given if isinstance(given, Tensor) else torch.tensor(given, device="cpu")
 
 
 def _has_none_for_default(attr: Attr, schema: torch.FunctionSchema) -> bool:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
-from torch._library import custom_ops, utils
-from torch.utils._pytree import tree_map_only
 
 from ..errors import UnimplementedError
+from ..frameworks.nests import as_result, replaced
 from ..model.arg import Arg
 from ..model.attr import Attr
 from ..model.signature import Signature
+from . import private
 from .arrays import dtype_name
 
 _Fake = Callable[[list[Any], list[Any]], Any]
@@ -23,7 +23,7 @@ class ExistingOperator:
         """`order` has our schema's arguments. `fake` serves if the operator has none."""
         self._signature = signature
         self._overload = overload = _look_up(reference)
-        self._schema = schema = overload._schema
+        self._schema = schema = private.schema_of(overload)
         self._sources = _match(reference, schema, signature, order)
         self._left_out = {
             argument.name: None
@@ -35,21 +35,18 @@ class ExistingOperator:
             returns = [(at, r) for at, r in returns if not _is_changed(r)]
         self._returned = [at for at, _ in returns]
         self._has_views = any(r.alias_info is not None for _, r in returns)
-        if not utils.is_builtin(overload) and not utils.has_fake_kernel(overload):
+        is_builtin = private.is_builtin(overload)
+        self._is_composite = private.has_kernel(overload, "CompositeImplicitAutograd")
+        self.is_keyless = self._is_composite and not is_builtin
+        """Whether it was registered with no dispatch key. PyTorch then takes it to be
+        made of other operators, but it may as well read raw memory."""
+        if not is_builtin and not private.has_fake_kernel(overload):
             self._lend(fake)
 
-    def has_gradient(self, device: torch.device) -> bool:
-        name = self._overload.name()
-        # `custom_op` registers for autograd even when it was given no formula.
-        if (definition := custom_ops._maybe_get_opdef(name)) is not None:
-            return definition._backward_fn is not None
-        own = f"Autograd{torch._C._dispatch_key_for_device(device.type)}"
-        return any(
-            torch._C._dispatch_has_kernel_for_dispatch_key(name, key)
-            for key in ("Autograd", "CompositeImplicitAutograd", own)
-        )
+    def has_gradient(self, device: str) -> bool:
+        return self._is_composite or private.has_autograd_kernel(self._overload, device)
 
-    def __call__(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
+    def __call__(self, attrs: Mapping[str, Any], *inputs: Any) -> Any:
         """`attrs` are by spec name. The result is as a kernel's."""
         names = (arg.name for arg in self._signature.inputs)
         values = {**attrs, **dict(zip(names, inputs, strict=True))}
@@ -58,14 +55,14 @@ class ExistingOperator:
         results = result if len(self._schema.returns) > 1 else (result,)
         outputs = tuple(_as_tensor(results[at]) for at in self._returned)
         if self._has_views:  # our own schema promises new tensors
-            outputs = tree_map_only(torch.Tensor, torch.clone, outputs)
-        return outputs if len(outputs) > 1 else next(iter(outputs), None)
+            outputs = replaced(outputs, torch.Tensor, torch.clone)
+        return as_result(outputs)
 
     def _lend(self, fake: _Fake) -> None:
         """The operator's own autograd calls the operator, so the fake goes there."""
 
         def lent(*args: Any, **kwargs: Any) -> Any:
-            args, kwargs = utils.fill_defaults(self._schema, args, kwargs)
+            args, kwargs = private.fill_defaults(self._schema, args, kwargs)
             names = (argument.name for argument in self._schema.arguments)
             given = {**dict(zip(names, args, strict=False)), **kwargs}
             values = {e.name: given[theirs] for theirs, e in self._sources.items()}
@@ -88,7 +85,7 @@ class ExistingOperator:
             next(outputs if at in self._returned else changed)
             for at in range(len(self._schema.returns))
         )
-        return results if len(results) > 1 else next(iter(results), None)
+        return as_result(results)
 
 
 def _look_up(reference: str) -> Any:

@@ -1,184 +1,238 @@
 """Runs an op on tensors: for real, or only to learn the result's types."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils._pytree import tree_map_only
 
 from ..calls.backends import Backend
-from ..calls.direct import Caller
+from ..calls.checked_call import CheckedCall
 from ..calls.op import Op
 from ..calls.overrides import current_overrides
+from ..calls.seeds import with_seed
 from ..errors import InvalidArgumentError, UnimplementedError
-from ..mixing import refuse_foreign_error
-from ..model.linking import Kernel, named_keywords
-from ..model.signature import InputItem, flatten
-from . import arrays
-from .checking import CPU, check, device_of, has_data
+from ..frameworks.adapter import TensorType
+from ..frameworks.nests import as_entries, as_result, leaves, replaced
+from ..frameworks.outputs import UntraceableError, output_types
+from ..model.signature import group
+from ..shapes import TensorInfo
+from . import arrays, private
+from .adapter import ADAPTER, CPU, check_changeable, device_of
+from .arguments import Call
 from .existing import ExistingOperator
-from .fake import fake_outputs
-from .tensor_calls import TensorCall, TensorCalls, serves
 
 
 class Kernels:
-    """Methods take inputs and attrs in spec order, and give what the schema says."""
+    """Its methods give what the op's schema says."""
 
     def __init__(self, op: Op[Any], order: Sequence[str]) -> None:
         """`order` has the names of the schema's arguments."""
         self._op = op
-        self._signature = op.signature
+        self._signature = signature = op.signature
         self._order = order
-        self._calls = TensorCalls(op)
-        self._loaded: dict[Backend, Any] = {}
-        # The function has warned, from where the caller's line can be told.
-        self._deprecated = None if op.deprecated is None else Caller(op)
-        self.only_numpy = all(backend.takes_numpy for backend in op.backends)
+        self._attr_names = [*signature.passed_by_name]
+        self._count = len(signature.outputs)
+        self._existing: dict[Backend, ExistingOperator] = {}
+        every = [*op.backends, *filter(None, [op.reference])]
+        self._only_numpy = all(backend.takes_numpy for backend in every)
+        names = [arg.name for arg in signature.inputs]
+        layouts = [arg.layout for arg in signature.outputs]
+        self._layouts = [name and names.index(name) for name in layouts]
+        self._has_layouts = any(layouts)
         self.has_existing = any(backend.torch_op for backend in op.backends)
 
-    def real(self, inputs: list[Any], attr_values: list[Any]) -> Any:
-        if not self.only_numpy and self._op not in current_overrides():
-            call = self._calls.check(inputs, attr_values)
-            if (backend := call.backend()) is not None:
-                return _detach(self._run(backend, call, inputs), inputs)
-        try:
-            given = arrays.to_arrays(inputs)
-        except TypeError as error:
-            raise self._not_for_numpy(inputs, error) from None
-        changed = self._changed(inputs) if self._signature.mutates else None
-        if self._deprecated is None:
-            result = self._op.call(given, attr_values)
+    def check(self, call: Call) -> CheckedCall:
+        attrs = dict(zip(self._attr_names, call.attr_values, strict=False))
+        return self._op.check(call.inputs, attrs, ADAPTER)
+
+    def real(self, call: Call) -> Any:
+        if call.seed is not None:
+            return with_seed(int(call.seed), self.real, call._replace(seed=None))
+        if not self._only_numpy and self._op not in current_overrides():
+            checked = self.check(call)
+            backend = checked.choose()
+            if backend is not None and not backend.takes_numpy:
+                return self._on_tensors(backend, checked, call)
+        return self._on_arrays(call)
+
+    def fake(self, call: Call) -> Any:
+        checked = self.check(call)
+        backend = self._existing_backend(checked)
+        if backend is None:
+            return self._by_rules(checked, call)
+        if self.existing(backend).is_keyless:
+            with suppress(UntraceableError):
+                return self._by_rules(checked, call)
+        entries = as_entries(self.delegate(backend, checked, call), self._count)
+        return self._made(entries, Tensor, call)
+
+    def existing_for(self, call: Call) -> tuple[Backend, CheckedCall] | None:
+        """The `torch_op` back end that serves a call, if one does."""
+        checked = self.check(call)
+        backend = self._existing_backend(checked)
+        is_overridden = self._op in current_overrides()
+        return None if backend is None or is_overridden else (backend, checked)
+
+    def existing(self, backend: Backend) -> ExistingOperator:
+        if backend not in self._existing:
+            self._existing[backend] = ExistingOperator(
+                backend.torch_op or "", self._signature, self._order, self._lent_fake
+            )
+        return self._existing[backend]
+
+    def delegate(self, backend: Backend, checked: CheckedCall, call: Call) -> Any:
+        """Calls an existing operator, and gives its result as it is."""
+        is_traced = ADAPTER.cache_key(call.inputs, checked.attrs) is None
+        tensors, counts = self._run(backend, checked, call, is_traced)
+        return as_result(group(counts, tensors))
+
+    def _existing_backend(self, checked: CheckedCall) -> Backend | None:
+        backend = checked.choose() if self.has_existing else None
+        is_sure = backend not in checked.undecided
+        return backend if backend and backend.torch_op and is_sure else None
+
+    def _on_tensors(self, backend: Backend, checked: CheckedCall, call: Call) -> Any:
+        tensors, counts = self._run(backend, checked, call)
+        likes = None
+        if self._has_layouts:
+            pairs = zip(self._likes(call), counts, strict=True)
+            likes = [like for like, n in pairs for _ in range(1 if n is None else n)]
+        arrays.owned(tensors, likes)
+        return tensors[0] if counts == (None,) else as_result(group(counts, tensors))
+
+    def _run(
+        self,
+        backend: Backend,
+        checked: CheckedCall,
+        call: Call,
+        is_traced: bool = False,
+    ) -> tuple[list[Any], Sequence[int | None]]:
+        """The result's tensors, and the length of each output that is a list."""
+        inputs = self._with_tensors(call) if call.has_literals else call.inputs
+        context = None
+        if backend.torch_op:
+            kernel: Any = partial(self.existing(backend), checked.kernel_attrs)
         else:
-            result = self._deprecated.call_quietly(given, attr_values)
+            kernel = checked.bind(backend)
+            if checked.find_context is not None:
+                context = checked.find_context()
+        versions = None
+        if self._signature.mutates:
+            versions = [(x, private.version_of(x)) for x in self._changed(inputs)]
+        # Comparing traced results with the rules would put guards on their sizes.
+        as_given = is_traced or checked.has_open_lists
+        split = partial(as_entries, count=self._count) if as_given else None
+        tensors = checked.run(inputs, context, None, False, split, kernel)
+        for tensor, version in versions or ():
+            if private.version_of(tensor) == version:  # as after a Triton kernel
+                torch.autograd.graph.increment_version(tensor)
+        if not as_given:
+            return tensors, checked.types.counts
+        counts = [len(y) if isinstance(y, list | tuple) else None for y in tensors]
+        return [*leaves(tensors)], counts
+
+    def _on_arrays(self, call: Call) -> Any:
+        try:
+            given = arrays.to_arrays(call.inputs)
+        except TypeError as error:
+            raise self._not_for_numpy(call.inputs, error) from None
+        changed = self._changed(call.inputs) if self._signature.mutates else None
+        op = self._op
+        # The function has warned, from where the caller's line can be told.
+        run = op.call if op.deprecated is None else op.call_quietly
+        result = run(given, call.attr_values)
         if changed:
             torch.autograd.graph.increment_version(changed)
-        if type(result) is np.ndarray:
+        if type(result) is np.ndarray and not self._has_layouts:
             return arrays.to_tensor(result)
-        return arrays.to_tensors(result)
+        pairs = zip(as_entries(result, self._count), self._likes(call), strict=True)
+        return as_result(
+            [
+                replaced(entry, np.ndarray, partial(arrays.to_tensor, like=like))
+                for entry, like in pairs
+            ]
+        )
 
-    def fake(self, inputs: list[Any], attr_values: list[Any]) -> Any:
-        if self.has_existing:
-            call = self._calls.check(inputs, attr_values)
-            if (backend := call.backend()) is not None and backend.torch_op:
-                result = self._run(backend, call, inputs)
-                return tree_map_only(Tensor, lambda y: y.new_empty(y.shape), result)
-        return self._by_rules(inputs, attr_values)
+    def _lent_fake(self, inputs: list[Any], attr_values: list[Any]) -> Any:
+        call = Call(inputs, attr_values, None, False)
+        return self._by_rules(self.check(call), call)
 
-    def delegate(self, records: bool, inputs: list[Any], attr_values: list[Any]) -> Any:
-        """Calls an existing operator above autograd, so that PyTorch sees only that.
+    def _by_rules(self, checked: CheckedCall, call: Call) -> Any:
+        if checked.device not in ("cpu", "meta") and checked.choose() is None:
+            raise self._no_kernel(checked.device)
+        entries = output_types(self._signature, checked.types, _new_size)
+        return self._made(entries, TensorInfo, call)
 
-        NotImplemented if the call isn't its, or needs a gradient that it doesn't have.
-        """
-        call = self._calls.check(inputs, attr_values)
-        backend = call.backend()
-        if backend is None or not backend.torch_op or self._op in current_overrides():
-            return NotImplemented
-        if records and not self._load(backend).has_gradient(call.device):
-            return NotImplemented
-        return self._run(backend, call, inputs)
+    def _made(self, entries: Sequence[Any], kind: type, call: Call) -> Any:
+        """Empty results for entries that hold tensors, or `TensorInfo`s."""
+        device = device_of(call.inputs)
 
-    def _by_rules(self, inputs: list[Any], attr_values: list[Any]) -> Any:
-        _, types = check(self._op, inputs, attr_values)
-        device = device_of(inputs)
-        has_backend = any(serves(backend, device) for backend in self._op.backends)
-        if not has_backend and device.type not in ("cpu", "meta"):
-            raise self._no_kernel(device)
-        outputs = fake_outputs(self._signature, types, device)
-        return tuple(outputs) if len(outputs) > 1 else next(iter(outputs), None)
+        def empty(like: Tensor | None, y: Any) -> Tensor:
+            if kind is Tensor:
+                return arrays.empty_result(y.shape, y.dtype, y.device, like)
+            return arrays.empty_result(y.shape, ADAPTER.dtype(y.dtype), device, like)
 
-    def _run(self, backend: Backend, call: TensorCall, inputs: list[Any]) -> Any:
-        kernel, tensors = self._load(backend), call.tensors(inputs)
-        changed = self._changed(inputs) if self._signature.mutates else []
-        versions = [*map(_version, changed)]
-        try:
-            if backend.torch_op:
-                result = kernel(tensors, call.attrs)
-            else:
-                result = self._call_kernel(kernel, call, tensors)
-        except Exception as error:
-            refuse_foreign_error(error)
-            raise
-        for tensor, version in zip(changed, versions, strict=True):
-            if _version(tensor) == version:  # a compiled kernel doesn't tell autograd
-                torch.autograd.graph.increment_version(tensor)
-        call.check_result(result)
-        return tuple(result) if len(self._signature.outputs) > 1 else result
+        pairs = zip(entries, self._likes(call), strict=True)
+        return as_result([replaced(e, kind, partial(empty, like)) for e, like in pairs])
 
-    def _call_kernel(self, kernel: Kernel, call: TensorCall, tensors: list[Any]) -> Any:
-        arguments = [call.contexts.find(), *tensors] if self._op.stateful else tensors
-        named = named_keywords(kernel, len(arguments))
-        return kernel(*arguments, **self._signature.keywords(call.attrs, named))
+    def _likes(self, call: Call) -> list[Tensor | None]:
+        """For each output, the input that its `layout` names."""
+        named = (call.inputs[at] if type(at) is int else None for at in self._layouts)
+        return [like if isinstance(like, Tensor) else None for like in named]
 
-    def _load(self, backend: Backend) -> Any:
-        if backend not in self._loaded:
-            self._loaded[backend] = (
-                ExistingOperator(
-                    backend.torch_op, self._signature, self._order, self._by_rules
-                )
-                if backend.torch_op
-                else backend.load()
-            )
-        return self._loaded[backend]
+    def _with_tensors(self, call: Call) -> list[Any]:
+        """The inputs, with a tensor for each Python number or list of them."""
+        attrs = dict(zip(self._attr_names, call.attr_values, strict=True))
+        infos, _ = ADAPTER.describe_call(self._signature, call.inputs, attrs)
+        device = device_of(call.inputs)
+
+        def tensor(info: Any) -> Any:
+            if isinstance(info, TensorType):
+                return info.tensor
+            values, dtype = info.value.tolist(), ADAPTER.dtype(info.dtype)
+            return torch.tensor(values, dtype=dtype, device=device).reshape(info.shape)
+
+        tensors: list[Any] = replaced(infos, TensorInfo, tensor)
+        return tensors
 
     def _changed(self, inputs: Sequence[Any]) -> list[Tensor]:
         changed = [item for item in self._signature.items(inputs) if item.arg.mutable]
         for item in changed:
-            if has_data(item.tensor) and _is_expanded(item.tensor):
-                raise _refusal(item, "is changed in place, so it can't be expanded")
+            check_changeable(item)
         return [item.tensor for item in changed]
 
-    def _no_kernel(self, device: torch.device) -> UnimplementedError:
+    def _no_kernel(self, device: str) -> UnimplementedError:
         return UnimplementedError(
-            f"no kernel takes this call on {device.type}; move the tensors to the CPU, "
-            f"or give the spec a back end with `arrays: torch` and `device: {device.type}`"
+            f"no kernel takes this call on {device}; move the tensors to the CPU, "
+            f"or give the spec a back end with `arrays: torch` and `device: {device}`"
         )
 
     def _not_for_numpy(self, inputs: Sequence[Any], error: TypeError) -> Exception:
         if (device := device_of(inputs)) != CPU:
-            return self._no_kernel(device)
+            return self._no_kernel(device.type)
         for item in self._signature.items(inputs):
             if not isinstance(tensor := item.tensor, Tensor):
                 continue
             if tensor.layout != torch.strided:
-                return _refusal(item, f"must be dense, got {tensor.layout}")
-            if tensor.dtype not in arrays.TORCH_DTYPES.values():
-                return _refusal(item, f"has dtype {tensor.dtype}, which numpy lacks")
+                problem = f"must be dense, got {tensor.layout}"
+            elif tensor.dtype not in arrays.TORCH_DTYPES.values():
+                problem = f"has dtype {tensor.dtype}, which numpy lacks"
+            elif tensor.numel() and not tensor.data_ptr():
+                problem = "has no memory; its storage may have been freed"
+            else:
+                continue
+            return InvalidArgumentError(
+                f"{item.label} {problem}", argument=item.arg.name
+            )
         return error
 
 
-def _detach(result: Any, inputs: Sequence[Any]) -> Any:
-    """The schema and the fake kernel promise contiguous tensors that share no memory."""
-    owners = {_owner(x) for x in flatten(inputs) if isinstance(x, Tensor)}
-
-    def detached(entry: Any) -> Any:
-        if isinstance(entry, list | tuple):
-            return type(entry)(map(detached, entry))
-        if entry is None or entry.layout != torch.strided:
-            return entry
-        is_plain = entry.is_contiguous() and not entry.storage_offset()
-        if not is_plain or entry.is_conj() or _owner(entry) in owners:
-            return entry.clone(memory_format=torch.contiguous_format)
-        owners.add(_owner(entry))
-        return entry
-
-    return detached(result)
-
-
-def _owner(tensor: Tensor) -> int:
-    is_dense = tensor.layout == torch.strided
-    return tensor.untyped_storage()._cdata if is_dense else id(tensor)
-
-
-def _version(tensor: Tensor) -> int | None:
-    return None if tensor.is_inference() else tensor._version
-
-
-def _is_expanded(tensor: Tensor) -> bool:
-    axes = zip(tensor.shape, tensor.stride(), strict=True)
-    return tensor.numel() > 0 and any(size > 1 and not step for size, step in axes)
-
-
-def _refusal(item: InputItem, problem: str) -> InvalidArgumentError:
-    return InvalidArgumentError(f"{item.label} {problem}", argument=item.arg.name)
+def _new_size(maximum: Any) -> Any:
+    size = torch.library.get_ctx().new_dynamic_size()
+    if maximum is not None:
+        private.check(size <= maximum)
+    return size

@@ -1,9 +1,9 @@
-"""Carries inputs that are Python numbers, or lists of them, through the dispatcher.
+"""Carries through the dispatcher the Python numbers that must stay numbers.
 
 A fake kernel can't read a tensor, so the axes in `ops.sum(x, [1, 2])` must reach it as
 numbers. Each op has a second operator for such calls. It first takes a layout, the ints
 and the floats, and then the op's own arguments without the literals. The layout is JSON
-with a letter for each tensor, int and float: `["t",["i","i"]]`.
+with a letter for each tensor, int and float: `["t",["i","i"]]`. Stored programs hold it.
 """
 
 import json
@@ -21,6 +21,7 @@ from ..errors import InvalidArgumentError
 from ..model.arg import Arg
 
 _LEADING = "str _layout, SymInt[] _ints, float[] _floats"
+LEADING_COUNT = 3
 _REQUIRED_TENSOR = re.compile(r"\bTensor (?=\w+[,)])")
 
 
@@ -38,9 +39,7 @@ def is_int(value: Any) -> bool:
     return isinstance(value, torch.SymInt)
 
 
-def pack(
-    args: Sequence[Arg], are_lists: Sequence[bool], inputs: Sequence[Any]
-) -> tuple[list[Any], list[Any]]:
+def pack(args: Sequence[Arg], inputs: Sequence[Any]) -> tuple[list[Any], list[Any]]:
     """The inputs without their literals, and the leading arguments that hold those."""
     tensors: list[Any] = []
     layouts: list[str] = []
@@ -51,7 +50,7 @@ def pack(
         if entry is None and arg.optional:
             tensors.append(None)
             layouts.append("null")
-        elif not are_lists[at]:
+        elif not arg.is_list:
             tensors.append(entry if isinstance(entry, Tensor) else None)
             layouts.append(_layout(arg, entry, ints, floats, 0))
         elif isinstance(entry, (list, tuple)):

@@ -1,65 +1,107 @@
 """Registers an op with PyTorch's dispatcher, and calls it from there."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, Generic, TypeVar
+from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 import torch
-from torch._library.effects import EffectType
-from torch.utils import _pytree
 
 from ..calls.op import Op
-from ..errors import OpError
+from ..errors import FailedPreconditionError, OpError
+from . import autocast, compile_cache, private, sharding
 from .arguments import Arguments
-from .autograd import Recorder, is_recording
+from .autograd import Recorder
 from .kernels import Kernels
 from .literals import schema_for_literals
+from .mutation import functional_schema
+from .numbers import inputs_read
+from .overloads import Implementation, Overload
 
 _Result = TypeVar("_Result")
-_Unpack = Callable[[tuple[Any, ...]], tuple[list[Any], list[Any]]]
 
-_LIBRARIES: dict[str, torch.library.Library] = {}
-"""By the name of their operator, which lasts only as long as its library."""
 
-_ONLY_CPU = (
-    torch.DispatchKeySet(torch.DispatchKey.CPU)
-    .add(torch.DispatchKey.AutogradCPU)
-    .raw_repr()
-)
+class _Traits(NamedTuple):
+    """All of an op that PyTorch is told once, when its operators are defined."""
+
+    schema: str
+    tags: list[Any]
+    is_ordered: bool
+    follows_autocast: bool
+
+
+class _Registration:
+    """An op's operators. They last as long as the library object."""
+
+    def __init__(self, namespace: str, op: Op[Any], traits: _Traits) -> None:
+        self.traits = traits
+        self.library = torch.library.Library(namespace, "FRAGMENT")
+        self.overloads: list[Overload] = []
+        self.own = self.for_literals = self._define(op, traits.schema, False)
+        if op.signature.inputs:
+            self.for_literals = self._define(
+                op, schema_for_literals(traits.schema), True
+            )
+
+    def _define(self, op: Op[Any], schema: str, has_literals: bool) -> Any:
+        tags = self.traits.tags
+        overload = pure = Overload(self.library, schema, tags, has_literals)
+        self.overloads.append(overload)
+        if op.signature.mutates:
+            schema = functional_schema(schema, op.signature)
+            pure = Overload(self.library, schema, tags, has_literals, True)
+            overload.functional = pure
+            self.overloads.append(pure)
+        if self.traits.is_ordered:
+            private.keep_in_order(pure.operator)
+        if self.traits.follows_autocast:
+            overload.follow_autocast()
+        return overload.operator
+
+    def retire(self) -> None:
+        """Frees the names for another schema. The old handles must not be called again."""
+        private.unregister(self.library)
+        for overload in self.overloads:
+            sharding.waiting.pop(overload.operator, None)
+        self.own = self.for_literals = _refuse_retired
+
+
+_REGISTRATIONS: dict[str, _Registration] = {}
 
 
 class Operator(Generic[_Result]):
     """`torch.ops.PACKAGE.NAME`. The schema's arguments are the function's parameters."""
 
     def __init__(self, op: Op[Any], schema: str, outputs: Any = None) -> None:
-        """`outputs` is the named tuple of an op that has several."""
+        """`outputs` is the named tuple of a function that returns several tensors."""
         self._op = op
         self._outputs = outputs
-        parsed = torch._C.parse_schema(schema)
-        self._arguments = arguments = Arguments(op.signature, parsed)
+        signature = op.signature
+        has_saved = len(signature.returned) < len(signature.outputs)
+        self._returned = signature.returned if has_saved else None
+        parsed = private.parse_schema(schema)
+        self._arguments = Arguments(op, parsed)
         namespace = op.dialect.name.replace(".", "_")
         name = f"{namespace}::{parsed.name}"
-        if name in _LIBRARIES:  # its module is being loaded again
-            _LIBRARIES.pop(name)._destroy()
-        library = _LIBRARIES[name] = torch.library.Library(namespace, "FRAGMENT")
+        self._registration = _register(name, op, _traits_of(op, schema))
         kernels = Kernels(op, [argument.name for argument in parsed.arguments])
-        define = partial(_Definition, library, op, kernels, Recorder(op))
-        self._overload = self._for_literals = define(schema, arguments.unpack).overload
-        if op.signature.inputs:
-            twin = define(schema_for_literals(schema), arguments.unpack_literals)
-            self._for_literals = twin.overload
-        if outputs is not None:  # or a program that returns one can't be saved
-            _pytree._register_namedtuple(outputs, serialized_type_name=name)
+        implementation = Implementation(op, self._arguments, kernels, Recorder(op))
+        for overload in self._registration.overloads:
+            overload.serve(implementation)
+        compile_cache.declare(op, name)
+        if outputs is not None:
+            private.make_serializable(outputs, name)
 
     def call(self, inputs: Sequence[Any], attr_values: Sequence[Any] = ()) -> _Result:
         """Runs the op on its function's inputs and attrs, both in spec order."""
         if self._op.deprecated is not None and not torch.compiler.is_dynamo_compiling():
             self._op.warn_if_deprecated(stacklevel=4)
-        overload, args = self.prepare(inputs, attr_values)
-        result: _Result = overload(*args)
-        if self._outputs is not None:
-            result = self._outputs(*result)  # type: ignore[misc]
-        return result
+        operator, args = self.prepare(inputs, attr_values)
+        result: Any = operator(*args)
+        if self._returned is not None:
+            result = [result[at] for at in self._returned]
+            if len(result) < 2:
+                result = result[0] if result else None
+        found: _Result = result if self._outputs is None else self._outputs(*result)
+        return found
 
     def prepare(
         self, inputs: Sequence[Any], attr_values: Sequence[Any]
@@ -70,75 +112,35 @@ class Operator(Generic[_Result]):
         except OpError as error:
             error.op = self._op.name
             raise
-        return self._for_literals if has_literals else self._overload, args
+        registration = self._registration
+        return registration.for_literals if has_literals else registration.own, args
 
 
-class _Definition:
-    """One schema, and its kernels for the dispatcher."""
+def _register(name: str, op: Op[Any], traits: _Traits) -> _Registration:
+    """A module that is imported again keeps its operators, unless they must change."""
+    found = _REGISTRATIONS.get(name)
+    if found is not None and found.traits == traits:
+        return found
+    if found is not None:
+        found.retire()
+    _REGISTRATIONS[name] = _Registration(name.partition("::")[0], op, traits)
+    return _REGISTRATIONS[name]
 
-    def __init__(
-        self,
-        library: Any,
-        op: Op[Any],
-        kernels: Kernels,
-        recorder: Recorder,
-        schema: str,
-        unpack: _Unpack,
-    ) -> None:
-        self._op = op
-        self._kernels = kernels
-        self._recorder = recorder
-        self._unpack = unpack
-        tags = [torch.Tag.pt2_compliant_tag]
-        if op.stateful:
-            tags.append(torch.Tag.nondeterministic_seeded)
-        name = library.define(schema, tags=tags)
-        self.overload = getattr(getattr(torch.ops, library.ns), name).default
-        library.impl(
-            name, partial(self._run, kernels.real), "CompositeExplicitAutograd"
-        )
-        library.impl(name, self._autograd, "Autograd", with_keyset=True)
-        torch.library.register_fake(
-            self.overload, partial(self._run, kernels.fake), lib=library
-        )
-        if op.stateful:  # or compiled code merges two calls, and drops an unused one
-            torch.library._register_effectful_op(
-                self.overload, EffectType.ORDERED, lib=library
-            )
 
-    def _run(self, kernel: Callable[..., Any], *args: Any) -> Any:
-        try:
-            return kernel(*self._unpack(args))
-        except OpError as error:
-            self._sign(error)
-            raise
+def _traits_of(op: Op[Any], schema: str) -> _Traits:
+    signature = op.signature
+    tags = [torch.Tag.pt2_compliant_tag]
+    if op.stateful:
+        tags.append(torch.Tag.nondeterministic_seeded)
+    has_bounds = any(arg.values is not None for arg in signature.inputs)
+    # A CUDA graph replays the device's work, but none of the host's.
+    if op.takes_context or has_bounds or signature.dynamic or inputs_read(op):
+        tags.append(torch.Tag.cudagraph_unsafe)
+    return _Traits(schema, tags, op.stateful, not autocast.is_left_to_operator(op))
 
-    def _autograd(self, keys: torch.DispatchKeySet, *args: Any) -> Any:
-        kernels, records = self._kernels, is_recording(args)
-        try:
-            inputs, attr_values = self._unpack(args)
-            # For plain tensors, a second dispatch would only lead to the real kernel.
-            if kernels.only_numpy and keys.raw_repr() == _ONLY_CPU:
-                if records:
-                    return self._recorder.record(kernels.real, inputs, attr_values)
-                return kernels.real(inputs, attr_values)
-            if kernels.has_existing:
-                result = kernels.delegate(records, inputs, attr_values)
-                if result is not NotImplemented:
-                    return result
-        except OpError as error:
-            self._sign(error)
-            raise
-        run = partial(self._redispatch, keys, args)
-        return self._recorder.record(run, inputs, attr_values) if records else run()
 
-    def _redispatch(
-        self, keys: torch.DispatchKeySet, args: tuple[Any, ...], *_unpacked: Any
-    ) -> Any:
-        below = keys & torch._C._after_autograd_keyset
-        with torch._C._AutoDispatchBelowAutograd():
-            return self.overload.redispatch(below, *args)
-
-    def _sign(self, error: OpError) -> None:
-        error.op = error.op or self._op.name
-        error.args = (str(error),)  # torch.compile reports its `repr`
+def _refuse_retired(*_: object) -> NoReturn:
+    raise FailedPreconditionError(
+        "this function is from before its package was imported again with another "
+        "schema; take it from the new module"
+    )

@@ -9,6 +9,7 @@ from torch.fx.experimental.symbolic_shapes import (
 )
 
 from ..arrays.sizes import Sizes
+from . import private
 
 
 class SymbolicSizes(Sizes):
@@ -22,7 +23,7 @@ class SymbolicSizes(Sizes):
     def require(self, condition: Any) -> bool:
         verdict = self.decide(condition)
         if verdict is None:
-            torch._check(condition)
+            private.check(condition)
         return verdict is not False
 
     def known(self, number: Any) -> int | None:
@@ -43,8 +44,3 @@ SYMBOLIC_SIZES = SymbolicSizes()
 
 def depends_on_data(size: Any) -> bool:
     return isinstance(size, torch.SymInt) and has_free_unbacked_symbols(size)
-
-
-def example_of(size: Any) -> Any:
-    """The value that a size has in the call being traced, or None. It adds no guard."""
-    return size.node.hint if isinstance(size, torch.SymInt) else size

@@ -11,17 +11,20 @@ from unittest import SkipTest, mock
 
 import torch
 from torch import Tensor
-from torch._subclasses import FakeTensorMode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
-from torch.utils._pytree import tree_leaves, tree_map_only
 
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
-from ..calls.backends import Backend, use_backend
+from ..calls.backends import Backend
 from ..calls.op import Op
 from ..calls.overrides import op_of, override_kernels
+from ..calls.preference import use_backend
+from ..calls.seeds import with_seed
 from ..calls.state import fresh_state
 from ..errors import UnimplementedError
+from ..frameworks.nests import as_entries, leaves, replaced
+from ..frameworks.outputs import UntraceableError
+from ..frameworks.packages import function_in
 from ..gradients import gradient_of
 from ..gradients.formulas import has_gradients
 from ..model.linking import lacks_dependency
@@ -32,9 +35,11 @@ from ..testing.gradients import Differentiator, check_formulas
 from ..testing.scope import without_deprecations
 from ..testing.subjects import Refused, Subject, subjects_of
 from ..testing.trials import Trial, trials_passed
-from .arrays import dtype_name, to_array, to_tensor
-from .fake import UntraceableError
-from .packages import torch_function
+from . import mutation, private
+from .adapter import ADAPTER
+from .arrays import dtype_name, to_tensor
+
+_SEED = 0  # of a `random` op, where calls must repeat each other
 
 
 def check(
@@ -42,7 +47,7 @@ def check(
 ) -> None:
     if not (op.kernel_reference or op.backends):
         raise SkipTest(f"{op.name} has no kernel")
-    if not op.has_kernel and all(b.device not in (None, "cpu") for b in op.backends):
+    if not op.has_kernel and not any(each.serves("cpu") for each in op.backends):
         raise SkipTest(f"{op.name} has no kernel for the CPU")
     function = _OnArrays(op)
     with without_deprecations():
@@ -80,7 +85,9 @@ def _compare_with_numpy(op: Op[Any], draws: Draws) -> None:
 def _is_here(backend: Backend) -> bool:
     """Whether this machine has its device, and the packages that it imports."""
     accelerator = torch.accelerator.current_accelerator(check_available=True)
-    if backend.device not in (None, "cpu", accelerator and accelerator.type):
+    if not backend.serves("cpu") and backend.device != (
+        accelerator and accelerator.type
+    ):
         return False
     try:
         return backend.kernel is None or bool(backend.load())
@@ -106,9 +113,11 @@ class _OnArrays(Differentiator):
         super().__init__(op)
         self._signature = op.signature
         self._backend = backend
-        self._device = (backend and backend.device) or "cpu"
+        self._device = (
+            "cpu" if backend is None or backend.serves("cpu") else str(backend.device)
+        )
         self._numpy = op.dialect.function(op.name)
-        self._torch = torch_function(self._numpy)
+        self._torch = function_in("torch", self._numpy)
         self._operator = inspect.unwrap(self._torch).__globals__["_OPERATOR"]
 
     def subject(self) -> Subject:
@@ -124,7 +133,7 @@ class _OnArrays(Differentiator):
         def take(context: Any, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
             call = DrawnCall(self._signature, inputs, attrs)
             if not _is_expressible(call):
-                return self._call(self._numpy, call)
+                return self.op.call(call.inputs, self._attr_values(call))
             before = call.copy()
             result = self._compute(context, inputs, attrs)
             calls.append(before)
@@ -134,14 +143,16 @@ class _OnArrays(Differentiator):
             inspect.unwrap(example)()
         return calls
 
-    def _compute(self, _: Any, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
+    def _compute(
+        self, context: Any, inputs: Sequence[Any], attrs: Mapping[str, Any]
+    ) -> Any:
         """As a kernel would, this hands on any change to an input."""
         call = DrawnCall(self._signature, inputs, attrs)
         if not _is_expressible(call):
             raise UnimplementedError("PyTorch lacks one of the call's dtypes")
         on_tensors = self._with_tensors(call)
         with use_backend(self._backend.name) if self._backend else nullcontext():
-            result = self._call(self._torch, on_tensors)
+            result = self._call(on_tensors, context.seed if context else _SEED)
         for array, tensor in zip(call.arrays, on_tensors.arrays, strict=True):
             if (after := _arrays(tensor)).tobytes() != array.tobytes():
                 array[...] = after
@@ -159,8 +170,10 @@ class _OnArrays(Differentiator):
     ) -> dict[str, Any]:
         on_tensors = self._with_tensors(call)
         self._track(on_tensors, wanted)
-        results = self._entries(self._call(self._torch, on_tensors))
-        pairs = zip(tree_leaves(results), tree_leaves(grads), strict=True)
+        changing = self._changeable(on_tensors)
+        results = self._entries(self._call(changing, _SEED))
+        results += mutation.changed_by(self._signature, changing.inputs)
+        pairs = zip(leaves(results), leaves(grads), strict=False)
         loss: Any = sum(
             (y * to_tensor(g).conj()).real.sum() for y, g in pairs if g is not None
         )
@@ -175,18 +188,18 @@ class _OnArrays(Differentiator):
 
     def opcheck(self, call: DrawnCall) -> None:
         """With gradients for the inputs that have formulas."""
-        values = [call.attrs[attr.name] for attr in self._signature.passed]
         with fresh_state():
-            result = self._call(self._torch, self._with_tensors(call))
+            result = self._call(self._with_tensors(call), _SEED)
         on_tensors = self._with_tensors(call)
-        first = next((y for y in tree_leaves(result) if y is not None), None)
+        first = next((y for y in leaves(result) if y is not None), None)
         # opcheck adds all results into the first one.
-        if first is not None and has_gradients(dtype_name(first.dtype)):
+        is_pure = not self._signature.mutates  # or it would change a leaf
+        if is_pure and first is not None and has_gradients(dtype_name(first.dtype)):
             self._track(on_tensors, gradient_of(self.op).inputs)
         inputs = [*on_tensors.inputs]
         for at, numbers in self._sizes_among(call):
             inputs[at] = numbers
-        overload, args = self._operator.prepare(inputs, values)
+        overload, args = self._operator.prepare(inputs, self._attr_values(call))
         checks = ["test_schema", "test_autograd_registration"]
         if _can_be_traced(overload, args):
             checks += ["test_faketensor", "test_aot_dispatch_dynamic"]
@@ -217,13 +230,32 @@ class _OnArrays(Differentiator):
             if arg.name in names and has_gradients(dtype_name(tensor.dtype)):
                 tensor.requires_grad_()
 
-    def _call(self, function: Any, call: DrawnCall) -> Any:
-        names = (arg.param for arg in self._signature.inputs)
-        attrs = {attr.param: call.attrs[attr.name] for attr in self._signature.passed}
-        return function(**dict(zip(names, call.inputs, strict=True)), **attrs)
+    def _changeable(self, call: DrawnCall) -> DrawnCall:
+        """With a copy of each mutable input, since a leaf can't be changed in place."""
+        pairs = zip(self._signature.inputs, call.inputs, strict=True)
+        inputs = [
+            replaced(x, Tensor, torch.clone) if a.mutable else x for a, x in pairs
+        ]
+        return DrawnCall(self._signature, inputs, call.attrs)
+
+    def _attr_values(self, call: DrawnCall) -> list[Any]:
+        return [call.attrs[attr.name] for attr in self._signature.passed]
+
+    def _call(self, call: DrawnCall, seed: int | None) -> Any:
+        """All outputs: from the function, unless that leaves saved ones out."""
+        signature, values = self._signature, self._attr_values(call)
+        seed = seed if self.op.random else None
+        if len(signature.returned) < len(signature.outputs):
+            operator, args = with_seed(
+                seed, self._operator.prepare, call.inputs, values
+            )
+            return operator(*args)
+        names = (entry.param for entry in (*signature.inputs, *signature.passed))
+        named = dict(zip(names, [*call.inputs, *values], strict=True))
+        return with_seed(seed, self._torch, **named)
 
     def _entries(self, result: Any) -> list[Any]:
-        return [*result] if len(self._signature.outputs) > 1 else [result]
+        return as_entries(result, len(self._signature.outputs))
 
 
 def _nan_equals_nan() -> AbstractContextManager[Any]:
@@ -235,15 +267,15 @@ def _nan_equals_nan() -> AbstractContextManager[Any]:
 def _is_expressible(call: DrawnCall) -> bool:
     names = [dtypes.name_of(array.dtype) for array in call.arrays]
     passed = (attr for attr in call.signature.passed if attr.item_type == "dtype")
-    names += filter(None, tree_leaves([call.attrs[attr.name] for attr in passed]))
+    names += filter(None, leaves([call.attrs[attr.name] for attr in passed]))
     return set(names).issubset(dtypes.IN_TORCH)
 
 
 def _can_be_traced(overload: Any, args: Sequence[Any]) -> bool:
     """Not where the spec leaves a result's rank, dtype or existence to the kernel."""
-    with FakeTensorMode(shape_env=ShapeEnv()) as mode:
+    with private.FakeTensorMode(shape_env=ShapeEnv()) as mode:
         try:
-            overload(*tree_map_only(Tensor, mode.from_tensor, args))
+            overload(*replaced(args, Tensor, mode.from_tensor))
         except UntraceableError:
             return False
     return True
@@ -263,4 +295,4 @@ def _gradient_in(tensor: Any) -> Any:
 
 
 def _arrays(result: Any) -> Any:
-    return tree_map_only(Tensor, lambda y: to_array(y.cpu().resolve_conj()), result)
+    return replaced(result, Tensor, ADAPTER.value_of)

@@ -8,7 +8,6 @@ import pytest
 
 import opwright_tf as ops
 from opwright_runtime import Session, errors, override_kernels
-from opwright_runtime.calls.op import Op
 from opwright_runtime.graph import OpaqueNode, verify
 from tests.runtime.graph.helpers import (
     dequeue,
@@ -110,8 +109,10 @@ def test_plans_follow_edits_and_overrides(graph):
 def test_checks_repeat_only_when_what_they_read_changes(graph, monkeypatch):
     x, axis = placeholder(graph), placeholder(graph, "axis", "int32")
     total, session = ops.Sum(graph, x, axis, name="sum"), Session(graph)
-    checks, check = [], Op.check
-    monkeypatch.setattr(Op, "check", lambda *args: checks.append(1) or check(*args))
+    checks, check = [], ops.Sum._op.check
+    monkeypatch.setattr(
+        ops.Sum._op, "check", lambda *args: checks.append(1) or check(*args)
+    )
     for rows, along, count in [(1, 0, 1), (1, 0, 1), (2, 0, 2), (2, 1, 3), (2, 1, 3)]:
         session.run([total], {x: [[1, 2]] * rows, axis: along})
         assert len(checks) == count

@@ -29,7 +29,7 @@ def resolve_operator(op: PythonOp) -> OperatorView:
             default = literal(entry.default, imports.rt)
         return f"{entry.python_name}: {hint}" + f" = {default}" * parameter.has_default
 
-    outputs = op.outputs if len(op.outputs) > 1 else []
+    outputs = op.returned if len(op.returned) > 1 else []
     return OperatorView(
         rt=imports.rt,
         named_tuple=imports.use("NamedTuple") if outputs else "",

@@ -27,6 +27,11 @@ def schema_of(op: OpView) -> str:
         _argument(op, parameter.entry, at, has_default=at > last)
         for at, parameter in enumerate(parameters)
     ]
+    if op.random:
+        seed = "rng_seed"
+        while any(parameter.entry.python_name == seed for parameter in parameters):
+            seed += "_"
+        arguments.append(f"Tensor? {seed}=None")
     name = op.function_name if op.is_newest else op.versioned_name
     return f"{name}({', '.join(arguments)}) -> {_returns(op)}"
 

@@ -35,6 +35,7 @@ class TorchTarget:
         refuse_taken_names(ops, python.folder)
         self.warnings = [*warnings_of(obstacles, python.folder)]
         self.ops = {op.file_stem: op for op in ops}
+        public = [op for op in ops if not op.private]
         by_module = python.library.ops_by_module
         earlier = [
             _with_operator(op)
@@ -46,7 +47,9 @@ class TorchTarget:
             TorchLibrary,
             [*ops, *earlier],
             ops_by_module=[op for op in by_module if op.file_stem in self.ops],
-            exports=sorted(n for op in ops for n in (op.class_name, op.function_name)),
+            exports=sorted(
+                n for op in public for n in (op.class_name, op.function_name)
+            ),
         )
 
     def file_stem(self, op: OpView) -> str:

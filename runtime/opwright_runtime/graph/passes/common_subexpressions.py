@@ -17,7 +17,8 @@ def merge_common_subexpressions(graph: Graph, keep: Keep = ()) -> bool:
     changed = False
     for node in graph.postorder():
         op = node._op
-        if node in kept or op.stateful or op.role == "placeholder" or empty_slots(node):
+        may_differ = op.takes_context or op.role == "placeholder"
+        if node in kept or may_differ or empty_slots(node):
             continue
         twin = first.setdefault(_key(node), node)
         if twin is not node and node not in graph.predecessors(twin):

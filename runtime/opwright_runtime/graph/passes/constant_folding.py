@@ -45,7 +45,7 @@ def _is_unused(node: Node) -> bool:
 
 
 def _is_foldable(node: Node, kept: Collection[Node]) -> bool:
-    if node._op.stateful or node._op.role or node in kept or empty_slots(node):
+    if node._op.takes_context or node._op.role or node in kept or empty_slots(node):
         return False
     if node in node._control_inputs:
         return False

@@ -1,0 +1,1 @@
+"""What the operators of any framework need. Nothing here imports a framework."""
