@@ -10,7 +10,7 @@ from opwright_runtime.model.bounds import Bounds
 from opwright_runtime.model.linking import Kernel, load_function
 from opwright_runtime.model.signature import flatten
 from opwright_runtime.sampling.calls import DrawnCall, Narrowing
-from opwright_runtime.sampling.search import Drawer, can_draw
+from opwright_runtime.sampling.search import Search, can_draw
 
 from ..diagnostics import Diagnostic
 from .source import Spec
@@ -22,14 +22,14 @@ def is_drawn(spec: Spec) -> bool:
     return op.has_kernel and not op.role and can_draw(spec.signature, op.has_state)
 
 
-def drawer_for(spec: Spec, shape_function: Kernel | None = None) -> Drawer:
+def search_for(spec: Spec, shape_function: Kernel | None = None) -> Search:
     op, tests = spec.op, spec.op.tests
     values = {name: Bounds(**dict(each)) for name, each in tests.values.items()}
-    return Drawer(
+    return Search(
         op.name,
         spec.signature,
-        [*_example_calls(spec)],
-        Narrowing(tests.requires, values, tests.keep),
+        [*example_calls(spec)],
+        Narrowing(tests.requires, values, tests.keep, tests.sizes),
         op.all_backends,
         shape_function,
     )
@@ -39,8 +39,8 @@ def check_draws(spec: Spec) -> Iterator[Diagnostic]:
     """For a spec with no mistake. This imports its shape function."""
     link = spec.op.shape_function
     if is_drawn(spec):
-        drawer = drawer_for(spec, None if link is None else load_function(link))
-        if not drawer.finds_any():
+        search = search_for(spec, None if link is None else load_function(link))
+        if not search.finds_any():
             message = (
                 "no valid call can be drawn, so the generated tests hardly try the "
                 "kernel; give the spec an example that meets all its conditions"
@@ -48,7 +48,7 @@ def check_draws(spec: Spec) -> Iterator[Diagnostic]:
             yield spec.problem(["name"], "no-draw", message, severity="warning")
 
 
-def _example_calls(spec: Spec) -> Iterator[DrawnCall]:
+def example_calls(spec: Spec) -> Iterator[DrawnCall]:
     signature = spec.signature
     for index in range(len(spec.op.examples)):
         example = spec.example_calls.get(("examples", index))

@@ -9,7 +9,7 @@ from opwright_runtime.model.types import BOOL, FLOAT
 from ..diagnostics import Diagnostic, suggest
 from .document import Location
 from .expression_checks import Expressions
-from .expressions.checker import Context
+from .expressions.checker import RUN, SIZE, Context
 from .kernel_model import BackendSpec
 from .source import Spec
 
@@ -62,6 +62,14 @@ def check_tests(spec: Spec, expressions: Expressions) -> Iterator[Diagnostic]:
         if name not in op.inputs and not spec.lost_entries:
             message = f"no input is named {name!r}{suggest(name, op.inputs)}"
             yield spec.problem(place, "unknown-name", message, key=place[-1] == name)
+    meanings = expressions.meanings
+    sizes = [k for k, each in meanings.items() if {m.what for m in each} & {SIZE, RUN}]
+    for name in op.tests.sizes:
+        if name not in sizes and not spec.lost_names:
+            message = f"no input's pattern has the size or run {name!r}"
+            place = ("tests", "sizes", name)
+            message += suggest(name, sizes)
+            yield spec.problem(place, "unknown-name", message, key=True)
     for name, bounds in op.tests.values.items():
         where = ("tests", "values", name)
         for key, bound in bounds:

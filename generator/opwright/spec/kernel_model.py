@@ -14,6 +14,7 @@ Arrays: TypeAlias = Literal["numpy", "torch"]
 Comparison: TypeAlias = Literal[
     "layouts", "narrow_floats", "repeats", "backends", "gradients"
 ]
+Size: TypeAlias = Annotated[int, Field(ge=0, le=2**24)]
 Tolerance: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -41,6 +42,8 @@ class DrawnTests(Model):
     """Bounds on the elements that are drawn, by input."""
     keep: list[str] = []
     """The inputs that only take the values that the examples give them."""
+    sizes: dict[str, list[Size]] = {}
+    """Values to draw for a size or a run, as well as the usual ones."""
     tolerance: dict[Comparison, Tolerance] = {}
     """The relative tolerance of a comparison, by its name."""
     skip: list[Comparison] = []

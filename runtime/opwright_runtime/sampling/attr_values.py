@@ -12,7 +12,7 @@ from ..model.attr import Attr
 from .survey import Survey
 
 _LARGEST = 10_000
-"""A bound beyond this is no edge that a kernel meets, and may make it slow."""
+"""Larger bounds aren't drawn: users don't come near them, and kernels get slow there."""
 _LONGEST = 8
 _LISTS = 10
 _GUESSES: dict[str, Sequence[Any]] = {
@@ -26,9 +26,9 @@ _GUESSES: dict[str, Sequence[Any]] = {
 
 class Options(NamedTuple):
     usual: list[Any]
-    """The default first, if there is one."""
+    """Values that the spec or an example mentions. The default is first."""
     guesses: list[Any]
-    """What the spec only doesn't rule out. A call takes one of these at most."""
+    """Values that the spec allows but never mentions. The kernel may refuse them."""
 
 
 def options_of(
@@ -50,9 +50,21 @@ def options_of(
     elif attr.type == "dtype":
         known = [name for name in known if name in stated or name in shown]
     elif attr.type in ("int", "string") and known and not survey.has_shape_function:
-        guesses = []  # it may well be one of a few codes
+        # It may be one of a few codes, so only the next number is worth a try.
+        guesses = [n + 1 for n in known[:1] if type(n) is int] if guesses else []
     usual = _valid(attr, [*known, *stated], [])
     return Options(usual, _valid(attr, guesses, usual))
+
+
+def main_values(attr: Attr, options: Options) -> list[Any]:
+    """Those to combine with other options: all choices, or the default and one more."""
+    usual, guesses = options
+    if not attr.is_list and (attr.choices or attr.type in ("dtype", "bool")):
+        return usual
+    first, others = [*usual, *guesses][:1], [*usual, *guesses][1:]
+    if attr.type in ("float", "number"):  # one at a bound may make all results 0
+        others.sort(key=lambda value: value not in _GUESSES["float"])
+    return first + others[:1]
 
 
 def _items(attr: Attr, survey: Survey) -> tuple[Sequence[Any], Sequence[Any]]:
@@ -66,8 +78,7 @@ def _items(attr: Attr, survey: Survey) -> tuple[Sequence[Any], Sequence[Any]]:
         return attr.choices or (False, True), []
     if attr.axis_of is not None:
         return (0, -1, 1, 2, -2), []
-    signature = survey.signature
-    if any(arg.count == attr.name for arg in (*signature.inputs, *signature.outputs)):
+    if survey.is_count(attr):
         return [n for n in (2, 1, 3, *_edges(attr), 0) if 0 <= n <= 4 * _LONGEST], []
     edges = [] if attr.is_list else [*_edges(attr)]
     if kind == "string" and is_mentioned:

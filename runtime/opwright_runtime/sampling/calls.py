@@ -1,6 +1,7 @@
-"""A drawn call, and what a spec's `tests` key asks of one."""
+"""A drawn call, and the limits that a spec's `tests` key puts on one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum
 from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -16,6 +17,17 @@ class Narrowing(NamedTuple):
     values: Mapping[str, Bounds] = MappingProxyType({})
     keep: Sequence[str] = ()
     """The inputs that only take the values that examples give them."""
+    sizes: Mapping[str, Sequence[int]] = MappingProxyType({})
+    """Values to draw for a size or a run, as well as the usual ones."""
+
+
+class Purpose(Enum):
+    """Why a call was drawn. The costly tests take only the small ones."""
+
+    SMALL = "one value of an attr, a rank or a size"
+    COMBINED = "a combination of options"
+    LONG = "an axis that spans several blocks"
+    LONG_SUM = "a long axis of positive 16-bit floats"
 
 
 class DrawnCall(NamedTuple):
@@ -25,7 +37,18 @@ class DrawnCall(NamedTuple):
     attrs: Mapping[str, Any]
     """The attrs that callers pass, in their stored form."""
     is_guess: bool = False
-    """Whether part of it rests on the spec's silence, so that any error may refuse it."""
+    """Whether the spec allows it only by omission. The kernel may then raise anything."""
+    purpose: Purpose = Purpose.SMALL
+    seed: int = 2**62 + 2**33 + 5
+    """For a `random` op. It needs 63 bits, as real seeds do."""
+
+    @property
+    def is_long(self) -> bool:
+        return self.purpose in (Purpose.LONG, Purpose.LONG_SUM)
+
+    @property
+    def longest_axis(self) -> int:
+        return max((size for array in self.arrays for size in array.shape), default=0)
 
     @property
     def arrays(self) -> list[Array]:
@@ -51,6 +74,10 @@ class DrawnCall(NamedTuple):
             if attr.required or repr(value) != repr(attr.default):
                 given[attr.param] = value
         return given
+
+
+def smallest_first(calls: Iterable[DrawnCall]) -> list[DrawnCall]:
+    return sorted(calls, key=lambda call: sum(a.size + a.ndim for a in call.arrays))
 
 
 def each_array(function: Callable[[Array], Any], entry: Any) -> Any:

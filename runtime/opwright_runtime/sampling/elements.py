@@ -1,7 +1,7 @@
-"""Fills a drawn tensor. Its values differ from each other, so that there are no ties."""
+"""Fills a drawn tensor. Its floats differ from each other, so that there are no ties."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,14 @@ SPREADS = {
     "negative": ((-3, -0.125),),
     # Their squares overflow float16 and their exp float32, but nothing float64.
     "hundreds": ((-500, -260), (260, 500)),
+    "minus hundreds": ((-500, -260),),
 }
+_LONGEST_AXIS = 2**20
 _WORDS = np.array([b"a", b"bc", b"", b"1", b"de f", "é".encode()], object)
+
+
+def is_inexact(array: Array) -> bool:
+    return dtypes.kind_of(dtypes.name_of(array.dtype)) in ("float", "complex")
 
 
 def fill(
@@ -26,7 +32,7 @@ def fill(
     dtype: str,
     shape: tuple[int, ...],
     spread: str,
-    bounds: Iterable[Bounds],
+    bounds: Sequence[Bounds],
 ) -> Array:
     kind, count, target = (
         dtypes.kind_of(dtype),
@@ -39,17 +45,45 @@ def fill(
         share = {"positive": 1, "negative": 0}.get(spread, 0.6)
         values = rng.random_sample(count) < share
     elif kind == "int":
-        values = _integers(rng, count, spread, *_interval(target, bounds, 1))
+        ends = {key.removeprefix("exclusive_") for b in bounds for key, _ in b.given()}
+        low, high = _interval(target, bounds, 1)
+        is_index = len(ends) == 2 and high - low <= _LONGEST_AXIS
+        values = _integers(rng, count, spread, low, high, is_index)
     else:
         low, high = _interval(target, bounds, 0)
         values = _floats(rng, count, spread, low, high)
         if kind == "complex":
             values = values + 1j * _floats(rng, count, spread, low, high)
-    return values.astype(target).reshape(shape)
+    for also in (each.also for each in bounds if each.also is not None):
+        if kind == "float" or _fits(also, target):
+            values = _with_also(rng, values, also, spread)
+    array = values.astype(target).reshape(shape)
+    if shape and any(each.sorted for each in bounds):
+        array = np.take_along_axis(array, array.astype(float).argsort(-1), -1)
+    return array
+
+
+def _fits(number: float, dtype: np.dtype[Any]) -> bool:
+    low, high = _interval(dtype, [], 0) if dtype.kind in "iu" else (0, -1)
+    return low <= number <= high
+
+
+def _with_also(rng: RandomState, values: Array, also: float, spread: str) -> Array:
+    """The spread says how many elements take this value: none, all, or some."""
+    if spread == "positive" or not values.size:
+        return values
+    if spread == "negative":
+        return np.full(values.shape, also)
+    # The largest stays, as it may be the last index of an axis.
+    others = np.delete(np.arange(values.size), values.argmax())
+    chosen = rng.permutation(others)[: math.ceil(others.size / 4)]
+    values = values.astype(np.result_type(values, also))
+    values[chosen] = also
+    return values
 
 
 def _interval(
-    dtype: np.dtype[Any], bounds: Iterable[Bounds], step: int
+    dtype: np.dtype[Any], bounds: Sequence[Bounds], step: int
 ) -> tuple[float, float]:
     limits = dtypes.limits_of(dtype[0] if dtype.names else dtype)
     low, high = float(limits.min), float(limits.max)
@@ -82,10 +116,11 @@ def _floats(
 
 
 def _integers(
-    rng: RandomState, count: int, spread: str, low: float, high: float
+    rng: RandomState, count: int, spread: str, low: float, high: float, is_index: bool
 ) -> Array:
+    """Indices, and any values from a short range, include both ends of it."""
     low, high, reach = math.ceil(low), math.floor(high), max(count, 9)
-    if high - low <= 2 * reach:
+    if is_index or high - low <= 2 * reach:
         edges = [high, low]
         pool = np.arange(low, max(high, low) + 1)
     else:
@@ -93,8 +128,11 @@ def _integers(
         start = min(max(low, 1 if spread == "positive" else -reach), high - 2 * reach)
         pool = np.arange(start, start + 2 * reach + 1)
         pool = pool[pool != 0]  # it would end a C kernel that divides
+    if pool.size > 16 * count + 64:  # shuffling it all would be slow
+        pool = np.unique(rng.choice(pool, 4 * count + 4))
     values = np.resize(rng.permutation(pool), count)
-    for at, edge in zip(rng.permutation(count), edges, strict=False):
-        if edge not in values:
-            values[at] = edge
+    spare = [*rng.permutation(np.flatnonzero(~np.isin(values, edges)))[:2]]
+    for edge in edges:
+        if spare and edge not in values:
+            values[spare.pop()] = edge
     return values

@@ -8,16 +8,13 @@ import numpy as np
 
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
+from ..sampling.elements import is_inexact
 from ..shapes import format_shape
 
 Results: TypeAlias = Mapping[str, Array | None]
 """Each output tensor, and what each mutable input became, by its label."""
 
 _SINGLE, _DOUBLE = 1e-4, 1e-9
-
-
-def is_inexact(array: Array) -> bool:
-    return dtypes.kind_of(dtypes.name_of(array.dtype)) in ("float", "complex")
 
 
 def epsilon_of(arrays: Iterable[Array | None]) -> float:

@@ -9,8 +9,9 @@ from unittest import SkipTest
 
 from ..calls.overrides import op_of
 from ..model.bounds import Bounds
-from ..sampling.calls import DrawnCall, Narrowing
-from ..sampling.search import Drawer
+from ..sampling.calls import DrawnCall, Narrowing, smallest_first
+from ..sampling.search import Search
+from ..sampling.small import small_calls
 from .examples import call_in
 from .gradients import Differentiator, check_formulas
 from .subjects import subjects_of
@@ -46,14 +47,16 @@ class Draws:
         """Smallest first. Whoever runs a kernel on one takes a `copy()`."""
         op = self._op
         shown = [call for test in self._examples if (call := call_in(op, test))]
-        return Drawer(
+        search = Search(
             op.name,
             op.signature,
             shown,
             self._narrowing,
             op.backends,
             op.shape_function,
-        ).all()
+        )
+        drawn = (each for c in search.conditions for each in small_calls(search, c))
+        return smallest_first(each.call for each in (*search.examples, *drawn))
 
     def check_results(self) -> None:
         """Each result has the spec's dtype and shape, and no input changes.

@@ -19,11 +19,11 @@ from ..gradients.on_numpy import NumpyArrays
 from ..model.arg import Arg
 from ..model.signature import InputItem, flatten
 from ..sampling.calls import DrawnCall, each_array
-from .agreement import is_inexact
+from ..sampling.elements import is_inexact
+from ..sampling.variants import widened
 from .pasting import program
 from .scope import without_deprecations
 from .slopes import judge
-from .variants import widened
 
 _MAX_ELEMENTS = 2000
 _ELEMENTS_PROBED = 4

@@ -9,7 +9,7 @@ from ..attr_types import Func
 from ..calls.op import Op
 from ..mixing import RUNTIME
 from ..sampling.calls import DrawnCall
-from .layouts import Layout
+from ..sampling.layouts import Layout
 
 
 def program(

@@ -8,10 +8,11 @@ from types import MappingProxyType
 
 import numpy as np
 
+from ..sampling import variants
 from ..sampling.calls import DrawnCall
-from . import variants
-from .agreement import Results, disagreement, epsilon_of, is_inexact, usual_tolerance
-from .layouts import Layout
+from ..sampling.elements import is_inexact
+from ..sampling.layouts import Layout
+from .agreement import Results, disagreement, epsilon_of, usual_tolerance
 from .pasting import program
 from .subjects import Refused, Subject
 

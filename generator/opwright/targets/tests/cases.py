@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from opwright_runtime.sampling.attr_samples import invalid_values, valid_value
+
 from ..python.literals import imports_for, literal
 from ..python.view import PythonOp
-from .attr_values import invalid_values, valid_value
 from .drawn import resolve_drawn
 from .view import AttrTestView, TestsView
 

@@ -5,17 +5,14 @@ from typing import Any
 
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
-from opwright_runtime.attr_types import value_key
+from opwright_runtime.sampling.breaches import breaches_near, plain_calls
 from opwright_runtime.sampling.calls import DrawnCall
-from opwright_runtime.sampling.survey import Survey
 
-from ...spec.draws import drawer_for, is_drawn
+from ...spec.draws import is_drawn, search_for
 from ...spec.source import Spec
 from ..python.literals import imports_for, literal
 from ..python.parameters import parameters_of
 from ..python.view import PythonOp
-from .attr_values import invalid_values
-from .breaking import Breach, Breaker
 from .view import BreachView, DrawnView
 
 _IMPORTS = {"np": "import numpy as np", "ml_dtypes": "import ml_dtypes"}
@@ -69,12 +66,10 @@ class _CallWriter:
         self.valid: list[str] = []
         self.breaches: list[BreachView] = []
         self._op = op
-        self._read = Survey(op.spec.signature).read
-        drawer = drawer_for(op.spec)
-        if not (calls := drawer.plain_calls()):
-            return
-        found = Breaker(op).breaches(calls, drawer)
-        if found := found + _of_required_attrs(op, calls[0]):
+        search = search_for(op.spec)
+        self._read = search.survey.read
+        calls = plain_calls(search)
+        if calls and (found := breaches_near(search, calls)):
             usual = self._sources(calls[0])
             defaults = {view.python_name: "None" for view in op.inputs if view.optional}
             for view in op.optional_attrs:
@@ -118,19 +113,6 @@ class _CallWriter:
 
 def _without_text(source: str) -> str:
     return re.sub(r"""(["'])(?:\\.|(?!\1).)*\1""", "", source)
-
-
-def _of_required_attrs(op: PythonOp, call: DrawnCall) -> list[Breach]:
-    return [
-        Breach(
-            f"the limits of {op.names.attr_params[attr.name]}",
-            call._replace(attrs={**call.attrs, attr.name: value}),
-        )
-        for attr in call.signature.passed
-        if attr.required
-        for value in invalid_values(attr)[1:]
-        if value_key(value) != value_key(call.attrs[attr.name])
-    ]
 
 
 def _tensor(array: Array | list[Array] | None, has_values: bool) -> str:

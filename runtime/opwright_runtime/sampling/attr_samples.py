@@ -1,11 +1,11 @@
-"""Chooses valid and invalid values of an attr, for an op's generated tests."""
+"""One valid value of an attr and some invalid ones, to test its setter with."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
-from opwright_runtime.attr_types import value_key
-from opwright_runtime.model.attr import Attr
+from ..attr_types import value_key
+from ..model.attr import Attr
 
 # The empty tensor fits whichever dtype another attr asks for.
 _SAMPLES: dict[str, Sequence[Any]] = {

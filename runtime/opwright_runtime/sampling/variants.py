@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
 from ..model.arg import Arg
-from ..sampling.calls import DrawnCall
-from .agreement import is_inexact
+from .calls import DrawnCall
+from .elements import is_inexact
 from .layouts import LAYOUTS, READ_ONLY, Layout
 
 _RANDOM_NEIGHBOURS = 16

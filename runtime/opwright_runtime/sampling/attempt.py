@@ -1,4 +1,4 @@
-"""One try at a call. It takes some choices as given, and draws the others."""
+"""One attempt to build a call. It takes some choices as given, and draws the others."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -33,11 +33,18 @@ from .elements import SPREADS, fill
 from .survey import Survey
 
 Key: TypeAlias = tuple[str, str]
-"""A kind of choice, and the name that it is for."""
+"""A kind of choice, and the attr, input, size or run that it is for. The kinds:
+
+attr: an attr's value. present: whether an optional input is given.
+size: one axis. axes: a run, or a shape with no pattern. rank: the length of that run.
+edge: the size of one axis in that run. broadcast: a key of `BROADCASTS`.
+spread: a key of `SPREADS`. element: the value of one element.
+shape, values: an input's whole shape, or all of its elements.
+"""
 Choices: TypeAlias = dict[Key, Any]
 _Shape: TypeAlias = tuple[int, ...]
 
-MAX_ELEMENTS = 20_000
+_MAX_RANK = 64
 BROADCASTS: dict[str, Callable[[_Shape], _Shape]] = {
     "whole": lambda shape: shape,
     "scalar": lambda shape: (),
@@ -50,8 +57,20 @@ BROADCASTS: dict[str, Callable[[_Shape], _Shape]] = {
 }
 
 
+class Scale(NamedTuple):
+    elements: int
+    """The most that an input may have."""
+    is_compact: bool = False
+    """Whether the sizes that aren't given stay tiny, to leave room for a long one."""
+    uses_views: bool = False
+    """Whether a larger input is allowed, as a view of one element, if no rule reads it."""
+
+
+SMALL = Scale(20_000)
+
+
 class Source(NamedTuple):
-    """What all the tries for one op draw from."""
+    """What all attempts for one op share."""
 
     survey: Survey
     order: Sequence[Arg]
@@ -61,16 +80,19 @@ class Source(NamedTuple):
     elements: np.random.RandomState
 
 
-class Sketch:
-    def __init__(self, source: Source, given: Choices, is_loose: bool) -> None:
-        """Sizes differ from each other, unless it `is_loose`."""
+class Attempt:
+    def __init__(
+        self, source: Source, given: Choices, scale: Scale, may_repeat: bool
+    ) -> None:
+        """Sizes differ, so that swapped axes show, unless they `may_repeat`."""
         self.choices: Choices = {}
         """All that `build` chose or took."""
         self._source = source
         self._signature = signature = source.survey.signature
         self._rng = source.rng
         self._given = given
-        self._is_loose = is_loose
+        self._scale = scale
+        self._may_repeat = may_repeat
         self._is_guess = False
         self._sizes: list[int] = []
         self._shapes: list[_Shape] = []
@@ -157,9 +179,13 @@ class Sketch:
             elif shape is None or None in shape:
                 shape = self._shape(arg, label)
             assert shape is not None
-            if math.prod(filter(None, shape)) > MAX_ELEMENTS:
+            is_read = arg.name in self._source.survey.read or arg.values is not None
+            if math.prod(filter(None, shape)) <= self._scale.elements:
+                array = self._fill(arg, label, dtype, shape)
+            elif self._scale.uses_views and not is_read:
+                array = np.broadcast_to(self._fill(arg, label, dtype, ()), shape)
+            else:
                 raise InvalidArgumentError("it is too large for a test")
-            array = self._fill(arg, label, dtype, shape)
         self._shapes.append(array.shape)
         return array
 
@@ -198,7 +224,9 @@ class Sketch:
         known = (self._values, self._signature.lets, self._evaluator.bound)
         for name in expression.names(self._signature.lets):
             if not any(name in each for each in known):
-                self._evaluator.bind(name, self._size(name), name)
+                is_run = name in self._source.survey.runs
+                value = self._axes(name) if is_run else self._size(name)
+                self._evaluator.bind(name, value, name)
 
     def _dim(self, dim: Dim, arg: Arg, place: str) -> _Shape:
         if isinstance(dim, Leading):
@@ -232,7 +260,9 @@ class Sketch:
 
     def _new_size(self) -> int:
         rng = self._rng
-        if self._is_loose:
+        if self._scale.is_compact:
+            size = rng.choice((1, 2, 2, 4) if self._may_repeat else (2, 3))
+        elif self._may_repeat:
             stated = [n * k for n in self._source.survey.numbers for k in (1, 2)]
             pool = rng.choice([range(1, 5), (2, 4, 6, 8, 16), stated, self._sizes])
             size = rng.choice(pool or (2, 3))
@@ -256,10 +286,13 @@ class Sketch:
         rank, edge = (self._given.get((kind, name)) for kind in ("rank", "edge"))
         if axes is None and draw is not None:
             axes = draw()
-        elif axes is None and self._is_loose and self._shapes and rng.random() < 0.5:
+        elif axes is None and self._may_repeat and self._shapes and rng.random() < 0.5:
             axes = rng.choice(self._shapes)
         if axes is None or rank not in (None, len(axes)):
-            count = rng.choice((1, 2, 2, 0, 1, 2, 3)) if rank is None else rank
+            ranks = (1, 1, 1, 2) if self._scale.is_compact else (1, 2, 2, 0, 1, 2, 3)
+            count = rng.choice(ranks) if rank is None else rank
+            if count > _MAX_RANK:
+                raise InvalidArgumentError("numpy has no arrays of this rank")
             axes = tuple(self._new_size() for _ in range(count))
         if edge is not None:
             at = rng.randrange(len(axes) or 1)
@@ -270,7 +303,7 @@ class Sketch:
     def _fill(self, arg: Arg, label: str, dtype: str, shape: _Shape) -> Array:
         source, kind = self._source, dtypes.kind_of(dtype)
         bounds = [
-            each.map(self._evaluator.evaluate)
+            each.map(self._bound)
             for each in (arg.values, source.narrowing.values.get(arg.name))
             if each is not None
         ]
@@ -286,7 +319,14 @@ class Sketch:
             self._is_guess |= least == 0 or not self._shapes
             bounds.append(Bounds(minimum=0, maximum=max(least - 1, 0)))
         spread = self._pick(("spread", arg.name), [*SPREADS], first=0.7)
-        return fill(source.elements, dtype, shape, spread, bounds)
+        array = fill(source.elements, dtype, shape, spread, bounds)
+        if ("element", arg.name) in self._given:
+            array.flat[0] = self._choose(("element", arg.name), list)
+        return array
+
+    def _bound(self, expression: Expr) -> Any:
+        self._bind_names(expression)  # a later input may be the first to have the size
+        return self._evaluator.evaluate(expression)
 
     def _small_numbers(self, count: int) -> Array:
         """Axes, sizes or offsets."""

@@ -1,0 +1,224 @@
+"""Calls that are too large for one block of a tiled kernel."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from types import MappingProxyType
+from typing import Any
+
+from ..model.expressions import Expr
+from .attempt import Choices, Key, Scale
+from .calls import DrawnCall, Purpose
+from .combinations import has_elements, possible_options
+from .search import TRIES, Found, Search
+from .small import in_dtype, spreads
+
+LONG_SIZES = (129, 256, 1025, 4099)
+"""Each is just past a usual block size, but for one that fills its last block."""
+_LONG_SUM = 2051
+"""A float16 sum of this many positive terms is off by some percent."""
+_SEVERAL_BLOCKS = (131, 67, 35, 17)
+_LONGEST_LIMIT = 2**17
+_MAX_TURNS = 4
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+def long_calls(
+    search: Search, condition: Expr | None, valid: Sequence[Found]
+) -> Iterator[DrawnCall]:
+    """Each size in turn is long while the others stay small; then all are fairly long.
+
+    `valid` are the small calls that meet the condition.
+    """
+    bases = [each for each in valid if has_elements(each)]
+    if search.keeps_shapes or not bases:
+        return
+    search.renew_budget()
+    stretcher = _Stretcher(search, condition, bases)
+    for key in stretcher.keys:
+        yield from stretcher.stretch(key)
+    if len(stretcher.stretched) > 1:
+        for size in _SEVERAL_BLOCKS:
+            if found := stretcher.all_near(size, stretcher.stretched, 20_000):
+                yield found.call._replace(purpose=Purpose.LONG)
+                break
+
+
+def large_call(
+    search: Search, condition: Expr | None, valid: Sequence[Found], elements: int
+) -> DrawnCall | None:
+    """A call to time, whose largest input has up to `elements`, and all sizes alike."""
+    bases = [each for each in valid if has_elements(each)]
+    search.renew_budget()
+    stretcher = _Stretcher(search, condition, bases)
+    keys = [key for key in stretcher.keys if stretcher.recipe_for(key, 128)]
+    for power in range(elements.bit_length() - 1, 2, -1) if keys else ():
+        if found := stretcher.all_near(2**power, keys, elements, spacing=0):
+            return found.call
+    return None
+
+
+def call_with(
+    search: Search,
+    named: Mapping[str, Any],
+    shapes: Mapping[str, Sequence[int]] = _NOTHING,
+    values: Mapping[str, Any] = _NOTHING,
+) -> DrawnCall | None:
+    """A call of any size with these sizes, runs and attrs; None if none is valid.
+
+    `shapes` and `values` (arrays) are by input name. Other attrs have their default.
+    """
+    signature = search.signature
+    goal: Choices = {}
+    for name, value in named.items():
+        if attr := signature.attrs.get(name):
+            goal["attr", name] = attr.check(value)
+        elif isinstance(value, int) and name not in search.survey.runs:
+            goal["size", name] = value
+        else:
+            goal["axes", name] = (value,) if isinstance(value, int) else tuple(value)
+    for arg in signature.inputs:
+        if arg.name in shapes:
+            goal["shape", arg.param] = tuple(shapes[arg.name])
+        if arg.name in values:
+            goal["values", arg.param] = values[arg.name]
+    plain, scale = _plain(search), Scale(2**40)
+    search.renew_budget()
+    for choices in ({**goal, **plain, **goal}, goal):
+        if found := search.find(choices, search.examples, scale=scale, tries=4 * TRIES):
+            return found.call
+    return None
+
+
+def _plain(search: Search) -> Choices:
+    """Defaults, float32, small values and all optional inputs, where those are open."""
+    signature = search.signature
+    choices: Choices = {
+        ("present", a.name): True for a in signature.inputs if a.optional
+    }
+    for name, (usual, _) in search.options.items():
+        if usual:
+            choices["attr", name] = usual[0]
+    return choices | in_dtype(search, "float32") | spreads(search, "small")
+
+
+class _Stretcher:
+    """Makes one size long, in whichever way the rules allow."""
+
+    def __init__(
+        self, search: Search, condition: Expr | None, bases: Sequence[Found]
+    ) -> None:
+        self._search, self._condition, self._bases = search, condition, bases
+        survey = search.survey
+        seen = dict.fromkeys(key for each in bases for key in each.choices)
+        self.keys = [
+            (kind, name)
+            for kind, name in seen
+            if kind in ("size", "axes")
+            or (
+                kind == "attr"
+                and name in survey.symbols
+                and not survey.is_count(search.signature.attrs[name])
+            )
+        ]
+        self.stretched: list[Key] = []
+        """The keys for which a long call was found."""
+        self._options = possible_options(search, bases)
+        self._plain = _plain(search)
+        self._elements = 1_100_000 if survey.has_backends else 100_000
+        self._turn = 0
+
+    def stretch(self, key: Key) -> Iterator[DrawnCall]:
+        search, name = self._search, key[1]
+        for size in search.narrowing.sizes.get(name, ()):
+            if found := self._with_any_options([key], size, self._plain):
+                yield found.call._replace(purpose=Purpose.LONG)
+        if (recipe := self.recipe_for(key, LONG_SIZES[0])) is None:
+            return
+        self.stretched.append(key)
+        keys, multiple = recipe
+        limits = (n for n in search.survey.limits if 67 < n <= _LONGEST_LIMIT)
+        edges = [int(n) + step for n in islice(limits, 4) for step in (-1, 0, 1)]
+        sizes = [*LONG_SIZES, *edges]
+        if search.survey.has_backends:  # so that each option meets a partial block
+            turns = max(map(len, self._options.values()), default=1)
+            sizes += [LONG_SIZES[0]] * (min(turns, _MAX_TURNS) - 1)
+        found = None
+        for size in sorted(_round_up(size, multiple) for size in sizes):
+            options = self._next_options() if size <= 256 else self._plain
+            if new := self._with_any_options(keys, size, options):
+                found = new
+                yield found.call._replace(purpose=Purpose.LONG)
+        half = in_dtype(search, "bfloat16") | in_dtype(search, "float16")
+        if half and found and search.survey.has_backends and self._may_sum(name, found):
+            goal = self._plain | half | spreads(search, "positive")
+            if found := self._find(keys, _round_up(_LONG_SUM, multiple), goal):
+                yield found.call._replace(purpose=Purpose.LONG_SUM)
+
+    def recipe_for(self, key: Key, size: int) -> tuple[list[Key], int] | None:
+        """The sizes that must grow together, and what they must be a multiple of."""
+        stated = (n for n in self._search.survey.numbers if 1 < n <= 1024)
+        recipes = [([key], n) for n in dict.fromkeys([1, *islice(stated, 4), 6])]
+        recipes += [([key, other], 1) for other in self.keys[:6] if other != key]
+        for keys, multiple in recipes:
+            if self._find(keys, _round_up(size, multiple), {}):
+                return keys, multiple
+        return None
+
+    def all_near(
+        self, size: int, keys: Sequence[Key], elements: int, spacing: int = 2
+    ) -> Found | None:
+        goal: Choices = {}
+        for at, key in enumerate(keys):
+            goal |= self._sized(key, size + spacing * (at % 4))
+        goal |= {k: v for k, v in self._plain.items() if k not in goal}
+        scale = Scale(elements, is_compact=True)
+        return self._search.find(goal, self._bases, self._condition, scale, 6)
+
+    def _next_options(self) -> Choices:
+        """Each call takes the next value of every option but the dtypes."""
+        self._turn += 1
+        attrs = self._search.signature.attrs
+        return self._plain | {
+            (kind, name): values[self._turn % len(values)]
+            for (kind, name), values in self._options.items()
+            if kind == "present" or attrs[name].type != "dtype"
+        }
+
+    def _may_sum(self, name: str, found: Found) -> bool:
+        """False for rows that are computed independently, and all returned."""
+        longest = max((n for a in found.call.arrays for n in a.shape), default=0)
+        outputs = found.types.outputs
+        return name not in self._search.signature.independent or any(
+            longest not in (output.shape or ()) for output in outputs
+        )
+
+    def _with_any_options(
+        self, keys: Sequence[Key], size: int, preferred: Choices
+    ) -> Found | None:
+        fallback = spreads(self._search, "small")
+        return self._find(keys, size, preferred) or self._find(keys, size, fallback)
+
+    def _find(self, keys: Sequence[Key], size: int, others: Choices) -> Found | None:
+        search = self._search
+        goal: Choices = {}
+        for kind, name in keys:
+            if kind == "attr" and not self._allows(name, size):
+                return None
+            goal |= self._sized((kind, name), size)
+        goal |= {key: value for key, value in others.items() if key not in goal}
+        scale = Scale(max(self._elements, 16 * size), is_compact=True)
+        found = search.find(goal, self._bases, self._condition, scale, 12)
+        return found if found and has_elements(found) else None
+
+    def _allows(self, name: str, size: int) -> bool:
+        attr = self._search.signature.attrs[name]
+        return attr.choices is None and not attr.bounds.broken_by(size)
+
+    @staticmethod
+    def _sized(key: Key, size: int) -> Choices:
+        return {("edge", key[1]) if key[0] == "axes" else key: size}
+
+
+def _round_up(size: int, multiple: int) -> int:
+    return math.ceil(size / multiple) * multiple

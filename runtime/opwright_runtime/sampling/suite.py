@@ -1,0 +1,21 @@
+"""All calls that an op's generated tests draw."""
+
+from ..attr_types import value_key
+from .calls import DrawnCall, Purpose, smallest_first
+from .combinations import combined_calls
+from .large import long_calls
+from .search import Search
+from .small import small_calls
+
+
+def calls_to_test(search: Search) -> list[DrawnCall]:
+    """Smallest first. Each back end's `when` gets calls of every purpose."""
+    calls = [example.call for example in search.examples]
+    for condition in search.conditions:
+        valid = small_calls(search, condition)
+        calls += (each.call for each in valid)
+        combined = combined_calls(search, condition, valid)
+        calls += (each.call._replace(purpose=Purpose.COMBINED) for each in combined)
+        calls += long_calls(search, condition, valid)
+    distinct = {value_key([c.inputs, [*c.attrs.values()]]): c for c in calls[::-1]}
+    return smallest_first(distinct.values())
