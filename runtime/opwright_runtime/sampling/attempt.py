@@ -293,7 +293,8 @@ class Attempt:
             count = rng.choice(ranks) if rank is None else rank
             if count > _MAX_RANK:
                 raise InvalidArgumentError("numpy has no arrays of this rank")
-            axes = tuple(self._new_size() for _ in range(count))
+            axes = tuple(self._new_size() for _ in range(min(count, 4)))
+            axes += tuple(rng.choice((1, 1, 2)) for _ in range(count - 4))
         if edge is not None:
             at = rng.randrange(len(axes) or 1)
             axes = (*axes[:at], edge, *axes[at + 1 :])

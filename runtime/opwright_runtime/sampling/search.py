@@ -129,7 +129,11 @@ class Search:
         return None
 
     def reach(
-        self, conditions: Sequence[Expr], known: Sequence[Found], goals: list[Choices]
+        self,
+        conditions: Sequence[Expr],
+        known: Sequence[Found],
+        goals: list[Choices],
+        scale: Scale,
     ) -> Found | None:
         """A call that meets all conditions. It meets them one by one, by way of `goals`."""
         bases = [*known]
@@ -138,8 +142,8 @@ class Search:
             if meeting := [base for base in bases if meets(base, wanted)]:
                 bases = meeting
                 continue
-            tried = (self.find(goal, bases, wanted, tries=8) for goal in goals)
-            found = self.find({}, bases, wanted, tries=4 * TRIES)
+            tried = (self.find(goal, bases, wanted, scale, tries=8) for goal in goals)
+            found = self.find({}, bases, wanted, scale, tries=4 * TRIES)
             if (found := found or next(filter(None, tried), None)) is None:
                 return None
             bases = [found]

@@ -48,7 +48,7 @@ def cover(
     ]
     for path in search.survey.cases():
         path = path if condition is None else [condition, *path]
-        case = search.reach(path, calls, steps)
+        case = search.reach(path, calls, steps, scale._replace(is_compact=True))
         if case and not any(case is each for each in calls):
             calls.append(case)
             bases.append(case)

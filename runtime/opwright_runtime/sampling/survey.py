@@ -6,7 +6,7 @@ from typing import Any
 from ..arrays import dtypes
 from ..model.arg import Arg
 from ..model.attr import Attr
-from ..model.expressions import Absent, Access, Comparison, Constant, Expr, Name, Not
+from ..model.expressions import Absent, Comparison, Constant, Expr, Name, Not
 from ..model.patterns import Cases, Fixed, ShapeRule, Symbol
 from ..model.signature import Signature
 
@@ -29,7 +29,7 @@ class Survey:
         found = [m for each in signature.expressions() for m in each.mentions()]
         self.mentioned = {name for name, _ in found}
         self.mentioned.update(a.axis_of for a in signature.passed if a.axis_of)
-        self.read = {*_inputs_read(signature)}
+        self.read = signature.value_inputs()
         """The inputs whose values a rule reads."""
         dims = [d for rule in _shape_rules(signature) for d in rule.all_dims()]
         self.symbols = {d.name: d for d in dims if isinstance(d, Symbol)}
@@ -111,17 +111,6 @@ def stated_numbers(signature: Signature) -> Iterator[float]:
         bounds = (bound for _, bound in attr.bounds.given())
         values = (*bounds, *(attr.choices or ()), attr.length)
         yield from (value for value in values if type(value) in (int, float))
-
-
-def _inputs_read(signature: Signature) -> Iterator[str]:
-    inputs = {arg.name for arg in signature.inputs}
-    lists = {arg.name for arg in signature.inputs if arg.is_list}
-    for expression in signature.expressions():
-        for part in expression.walk():
-            if isinstance(part, Access) and part.reads_elements:
-                # Otherwise it is an item of a list, as in `each.value for each in xs`.
-                named = inputs.intersection(part.tensor.free_names)
-                yield from named or lists.intersection(expression.names(signature.lets))
 
 
 def _shape_rules(signature: Signature) -> Iterator[ShapeRule]:

@@ -93,7 +93,8 @@ def _traits(call: DrawnCall) -> Iterator[object]:
     """What could matter to a formula. A call with nothing new isn't worth its time."""
     for name, value in call.attrs.items():
         yield name, value_key([value])
-    yield (*(entry is None for entry in call.inputs),)
+    rank = max((array.ndim for array in call.arrays), default=0)
+    yield rank, *(entry is None for entry in call.inputs)
     yield (*(value for value in call.attrs.values() if type(value) is bool),)
     for item in call.signature.items(call.inputs):
         yield item.label, item.tensor.dtype.kind
@@ -275,9 +276,10 @@ def _directions(rng: np.random.Generator, array: Array) -> Iterator[tuple[str, A
 
 def _random(rng: np.random.Generator, like: Array) -> Array:
     """Of either sign, and from 0.25 to 1 in size, so that every element counts."""
-    size = (2, *like.shape)
+    size = (2, like.size)
     real, imaginary = rng.uniform(0.25, 1, size) * rng.choice([-1, 1], size)
-    return np.asarray(real + 1j * imaginary if np.iscomplexobj(like) else real)
+    values: Array = real + 1j * imaginary if np.iscomplexobj(like) else real
+    return values.reshape(like.shape)
 
 
 def _norm(arrays: Sequence[Array]) -> float:
