@@ -36,7 +36,7 @@ def test_broken_rules() -> None:
     call = partial(ops.any, input=np.ones((3, 2), "bool"), axis=np.array(1, "int32"))
     # the dtype of input
     testing.check_raises("InvalidArgumentError", call, input=np.ones((3, 2), "float32"))
-    # the dtype of axis
+    # the dtype of reduction_indices
     testing.check_raises("InvalidArgumentError", call, axis=np.array(1.0, "float32"))
     # all(a not in axes[:i] for i, a in enumerate(axes))
     testing.check_raises("InvalidArgumentError", call, axis=np.array([1, 1], "int32"))

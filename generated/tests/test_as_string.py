@@ -63,17 +63,6 @@ def test_broken_rules() -> None:
         scientific=True,
         width=4,
     )
-    # not (scientific and shortest)
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        input=np.ones((3, 4), "int16"),
-        precision=2,
-        scientific=True,
-        shortest=True,
-        width=4,
-        fill="0",
-    )
 
 
 @testing.example(ops.AsString)

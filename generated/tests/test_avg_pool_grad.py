@@ -95,27 +95,17 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        grad=np.ones((1, 4, 2, 1), "float32"),
-        ksize=(0, 2, 3, 1),
+        orig_input_shape=np.array([2, 2, 3, 2], "int32"),
+        grad=np.ones((4, 2, 6, 3), "float32"),
+        ksize=(-1, 2, 2, 1),
+        padding="VALID",
     )
-    # padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]
+    # min(orig_input_shape.value) >= 0
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        orig_input_shape=np.array([2, -2, 1, -2], "int32"),
-        grad=np.ones((2, 4, 3, 6), "float32"),
-        padding="VALID",
-        data_format="NCHW",
-    )
-    # padding == 'SAME' or extents[0] < padded[0] + 2 * steps[0]
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        orig_input_shape=np.array([-1, 1, -2, -1], "int32"),
-        grad=np.ones((3, 5, 4, 7), "float16"),
-        ksize=(1, 3, 3, 1),
-        strides=(1, 1, 2, 1),
-        padding="VALID",
+        orig_input_shape=np.array([-2, 2, 1, 1], "int32"),
+        grad=np.ones((4, 2, 6, 7), "float32"),
     )
     # the limits of ksize
     testing.check_raises("InvalidArgumentError", call, ksize=[])

@@ -39,14 +39,6 @@ def test_broken_rules() -> None:
     testing.check_raises("InvalidArgumentError", call, weights=np.ones((0,), "bool"))
     # 0 in weights.shape or weights.shape == arr.shape
     testing.check_raises("InvalidArgumentError", call, weights=np.ones((1,), "float32"))
-    # size.value >= 0
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        arr=np.array([1], "int32"),
-        size=np.array(-2, "int32"),
-        weights=np.ones((3,), "float64"),
-    )
 
 
 @testing.example(ops.Bincount)

@@ -124,32 +124,48 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((3, 1, 5, 1), "float32"),
-        out_backprop=np.ones((3, 1, 4, 1), "float32"),
+        input=np.ones((3, 3, 2, 3), "float32"),
+        out_backprop=np.ones((3, 3, 2, 3), "float32"),
         strides=(3, 3, 1, 2),
-        explicit_paddings=(0, 1, 1),
+        padding="EXPLICIT",
     )
-    # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
+    # C % G == 0
     testing.check_raises(
-        "InvalidArgumentError", call, strides=(-1, 1, 3, 2), explicit_paddings=(0, 1, 1)
-    )
-    # strides[0] == 1 and strides[channels] == 1
-    testing.check_raises(
-        "UnimplementedError",
+        "InvalidArgumentError",
         call,
-        input=np.ones((3, 4, 2, 7), "float16"),
-        filter_sizes=np.array([0, 2, 1, 3], "int32"),
-        out_backprop=np.ones((3, 6, 8, 9), "float16"),
-        strides=(3, 3, 1, 2),
-        use_cudnn_on_gpu=False,
+        input=np.ones((1, 1, 5, 1), ml_dtypes.bfloat16),
+        filter_sizes=np.array([1, 1, 5, 1], "int32"),
+        out_backprop=np.ones((1, 3, 2, 1), ml_dtypes.bfloat16),
     )
     # G > 0
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((4, 2, 5, 6), "float32"),
-        filter_sizes=np.array([0, 0, 0, 0], "int32"),
-        out_backprop=np.ones((4, 7, 3, 10), "float32"),
+        input=np.ones((3, 1, 5, 1), "float32"),
+        filter_sizes=np.array([1, 0, 0, 0], "int32"),
+        out_backprop=np.ones((3, 1, 2, 1), "float32"),
+    )
+    # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        input=np.ones((4, 2, 6, 5), "float16"),
+        filter_sizes=np.array([4, 2, 6, 5], "int32"),
+        out_backprop=np.ones((4, 7, 8, 9), "float16"),
+        strides=(0, 2, 3, 1),
+        padding="SAME",
+        explicit_paddings=(1,),
+        dilations=(1, 1, 1, 0),
+    )
+    # FH > 0 and FW > 0 or 0 in (N, rows, columns, K)
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        input=np.ones((3, 2, 5, 6), "float32"),
+        filter_sizes=np.array([0, 3, 2, 1], "int32"),
+        out_backprop=np.ones((3, 4, 8, 9), "float32"),
+        strides=(1, 2, 2, 1),
+        padding="SAME",
     )
     # the limits of strides
     testing.check_raises("InvalidArgumentError", call, strides=[])

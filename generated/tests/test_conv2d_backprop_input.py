@@ -115,51 +115,61 @@ def test_broken_rules() -> None:
         call,
         input_sizes=np.array([1, 1, 1, 0], "int32"),
         filter=np.ones((0, 4, 1, 3), "int32"),
-        out_backprop=np.ones((1, 2, 1, 3), "int32"),
+        out_backprop=np.ones((1, 3, 16, 3), "int32"),
         dilations=(0, 1, 3, 2),
+    )
+    # min(input_sizes.value) >= 0
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        input_sizes=np.array([-1, -2, 0, 2], "int32"),
+        filter=np.ones((2, 3, 2, 6), "int32"),
+        out_backprop=np.ones((0, 6, 2, 6), "int32"),
+        strides=(1, 3, 3, 1),
+        use_cudnn_on_gpu=False,
     )
     # len(explicit_paddings) == (8 if padding == 'EXPLICIT' else 0)
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input_sizes=np.array([2, 3, 0, 1], "int32"),
-        filter=np.ones((1, 3, 0, 1), "int32"),
-        out_backprop=np.ones((1, 2, 4, 1), "int32"),
-        explicit_paddings=(-1, 2, 2, 2),
-        dilations=(1, 1, 1, -1),
-    )
-    # dilations[0] == 1 and dilations[channels] == 1
-    testing.check_raises(
-        "UnimplementedError",
-        call,
-        filter=np.ones((1, 7, 1, 3), "int32"),
-        out_backprop=np.ones((4, 1, 2, 3), "int32"),
-        dilations=(2, 1, 1, 1),
-    )
-    # padding == 'SAME' or extents[1] < padded[1] + 2 * steps[1]
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        out_backprop=np.ones((16, 1, 1, 2), "int32"),
-        data_format="NCHW",
+        out_backprop=np.ones((3, 0, 3, 1), "int32"),
+        use_cudnn_on_gpu=False,
+        padding="EXPLICIT",
+        dilations=(1, 3, 3, 3),
     )
     # strides[0] == 1 and strides[channels] == 1
     testing.check_raises(
         "UnimplementedError",
         call,
-        filter=np.ones((1, 5, 4, 1), "int32"),
+        filter=np.ones((1, 2, 1, 1), "int32"),
+        out_backprop=np.ones((1, 1, 8, 1), "int32"),
         strides=(1, 2, 3, 2),
         use_cudnn_on_gpu=False,
+        padding="SAME",
+    )
+    # dilations[0] == 1 and dilations[channels] == 1
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        input_sizes=np.array([1, 1], "int32"),
+        filter=np.ones((8, 16, 2, 0), "float64"),
+        out_backprop=np.ones((3, 0, 2, 1), "float64"),
+        use_cudnn_on_gpu=False,
+        data_format="NCHW",
+        dilations=(2, 2, 3, 2),
     )
     # len(strides) == 4 and min(strides) >= 1 and max(strides) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input_sizes=np.array([0, 0, 0, 0], "int32"),
-        filter=np.ones((1, 3, 1, 3), "int32"),
-        out_backprop=np.ones((1, 2, 2, 3), "int32"),
-        strides=(1, 1, 0, 1),
+        input_sizes=np.array([3, 2], "int32"),
+        filter=np.ones((3, 4, 5, 7), "int32"),
+        out_backprop=np.ones((8, 7, 6, 9), "int32"),
+        strides=(-1, 1, 1, 1),
         padding="SAME",
+        explicit_paddings=(0, 1, 1),
+        data_format="NCHW",
+        dilations=(1, 3, 3, 3),
     )
     # the limits of strides
     testing.check_raises("InvalidArgumentError", call, strides=[])

@@ -69,9 +69,9 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.array([[10, 17], [16, 14], [18, 9]], "int64"),
-        size=np.array(-2, "int64"),
-        weights=np.ones((), "float32"),
+        input=np.array([[14, 16], [2, 6]], "int32"),
+        size=np.array(-2, "int32"),
+        weights=np.ones((2, 4), "float64"),
     )
 
 

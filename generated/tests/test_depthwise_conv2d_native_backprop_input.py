@@ -134,6 +134,16 @@ def test_broken_rules() -> None:
         out_backprop=np.ones((6, 6, 6, 32), "float32"),
         strides=(1, 3, 3, 3),
     )
+    # dilations[0] == 1 and dilations[channels] == 1
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        input_sizes=np.array([3, 1, 3, 1], "int32"),
+        filter=np.ones((3, 6, 6, 6), "float16"),
+        out_backprop=np.ones((1, 6, 4, 36), "float16"),
+        strides=(2, 2, 3, 3),
+        dilations=(3, 3, 2, 3),
+    )
     # the limits of strides
     testing.check_raises("InvalidArgumentError", call, strides=[])
     # the limits of strides

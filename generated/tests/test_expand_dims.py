@@ -20,7 +20,7 @@ def test_broken_rules() -> None:
     call = partial(
         ops.expand_dims, input=np.ones((2,), "int32"), axis=np.array(-1, "int32")
     )
-    # the dtype of axis
+    # the dtype of dim
     testing.check_raises("InvalidArgumentError", call, axis=np.array(1.0, "float32"))
     # prod(dim.shape) == 1
     testing.check_raises("InvalidArgumentError", call, axis=np.array([-1, -1], "int32"))

@@ -54,7 +54,13 @@ def test_broken_rules() -> None:
     # the shape of max
     testing.check_raises("InvalidArgumentError", call, max=np.ones((2,), "float32"))
     # 2 <= num_bits <= 16
-    testing.check_raises("InvalidArgumentError", call, num_bits=17)
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        inputs=np.ones((2,), "float32"),
+        num_bits=1,
+        narrow_range=True,
+    )
 
 
 @testing.example(ops.FakeQuantWithMinMaxVars)

@@ -61,7 +61,7 @@ def test_broken_rules() -> None:
     # the shape of max
     testing.check_raises("InvalidArgumentError", call, max=np.ones((2,), "float32"))
     # 2 <= num_bits <= 16
-    testing.check_raises("InvalidArgumentError", call, num_bits=-1)
+    testing.check_raises("InvalidArgumentError", call, num_bits=-1, narrow_range=True)
 
 
 @testing.example(ops.FakeQuantWithMinMaxVarsGradient)

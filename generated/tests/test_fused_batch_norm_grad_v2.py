@@ -92,9 +92,10 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        y_backprop=np.ones((3, 1), "float32"),
-        x=np.ones((3, 1), "float32"),
-        epsilon=0.0001,
+        y_backprop=np.ones((1, 1, 3), "float32"),
+        x=np.ones((1, 1, 3), "float32"),
+        data_format="NCHW",
+        is_training=False,
     )
 
 

@@ -45,6 +45,15 @@ def test_broken_rules() -> None:
     testing.check_raises("InvalidArgumentError", call, axis=np.array(1.0, "float32"))
     # the shape of axis
     testing.check_raises("InvalidArgumentError", call, axis=np.array([1, 1], "int32"))
+    # -indices.rank <= batch_dims <= indices.rank
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        params=np.ones((4, 3), "int32"),
+        indices=np.ones((2,), "int64"),
+        axis=np.array(-1, "int32"),
+        batch_dims=3,
+    )
     # shared <= at
     testing.check_raises(
         "InvalidArgumentError",
@@ -52,10 +61,6 @@ def test_broken_rules() -> None:
         indices=np.ones((2,), "int16"),
         axis=np.array(0, "int32"),
         batch_dims=1,
-    )
-    # -indices.rank <= batch_dims <= indices.rank
-    testing.check_raises(
-        "InvalidArgumentError", call, axis=np.array(0, "int32"), batch_dims=2
     )
 
 

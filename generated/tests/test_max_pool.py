@@ -81,9 +81,7 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((7, 7, 4, 3), "float32"),
-        ksize=(1, 1, 1, 2),
-        strides=(1, 1, 1, 2),
+        input=np.ones((3, 5, 3, 1), "float32"),
         explicit_paddings=(3, 3, 3),
     )
     # depth == 1 or extents == (1, 1) and strides[channels] == depth

@@ -80,7 +80,7 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((1, 3, 3, 3, 1), "float32"),
+        input=np.ones((2, 3, 1, 1, 2), "float32"),
         ksize=(0, 1, 3, 2, 1),
     )
     # ksize[0] == 1 and ksize[channels] == 1

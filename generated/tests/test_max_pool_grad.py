@@ -95,6 +95,15 @@ def test_broken_rules() -> None:
         strides=(2, 3, 1, 3),
         explicit_paddings=(0, 1, 2, 3),
     )
+    # depth == 1 or extents == (1, 1) and strides[channels] == depth
+    testing.check_raises(
+        "UnimplementedError",
+        call,
+        orig_input=np.ones((7, 7, 2, 3), "float32"),
+        orig_output=np.ones((7, 7, 7, 2), "float32"),
+        grad=np.ones((7, 7, 7, 2), "float32"),
+        data_format="NCHW",
+    )
     # len(ksize) == 4 and min(ksize) >= 1 and max(ksize) <= 2147483647
     testing.check_raises(
         "InvalidArgumentError",
@@ -112,27 +121,6 @@ def test_broken_rules() -> None:
         orig_output=np.ones((1, 1, 8, 1), "float32"),
         grad=np.ones((1, 1, 8, 1), "float32"),
         strides=(1, 2, 0, 1),
-    )
-    # C % depth == 0
-    testing.check_raises(
-        "UnimplementedError",
-        call,
-        orig_input=np.ones((8, 1, 8, 4), "float32"),
-        orig_output=np.ones((8, 4, 0, 8), "float32"),
-        grad=np.ones((8, 4, 0, 8), "float32"),
-        ksize=(1, 2, 1, 1),
-        data_format="NCHW",
-    )
-    # depth == 1 or extents == (1, 1) and strides[channels] == depth
-    testing.check_raises(
-        "UnimplementedError",
-        call,
-        orig_input=np.ones((0, 2, 2, 0), "int8"),
-        orig_output=np.ones((0, 2, 4, 4), "int8"),
-        grad=np.ones((0, 2, 4, 4), "int8"),
-        ksize=(1, 3, 2, 3),
-        strides=(1, 3, 2, 3),
-        data_format="NCHW",
     )
     # the limits of ksize
     testing.check_raises("InvalidArgumentError", call, ksize=[])

@@ -103,10 +103,11 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "UnimplementedError",
         call,
-        orig_input=np.ones((2, 2, 3, 2), "int32"),
-        orig_output=np.ones((2, 1, 2, 1), "int32"),
-        grad=np.ones((2, 2, 3, 2), "int32"),
-        strides=(3, 3, 2, 2),
+        orig_input=np.ones((2, 4, 3, 6), "int32"),
+        orig_output=np.ones((2, 8, 5, 9), "int32"),
+        grad=np.ones((2, 4, 3, 6), "int32"),
+        ksize=(3, 1, 3, 2),
+        data_format="NCHW",
     )
     # the limits of ksize
     testing.check_raises("InvalidArgumentError", call, ksize=[])

@@ -38,7 +38,7 @@ def test_broken_rules() -> None:
     )
     # the dtype of input
     testing.check_raises("InvalidArgumentError", call, input=np.ones((2, 2), "bool"))
-    # the dtype of axis
+    # the dtype of reduction_indices
     testing.check_raises("InvalidArgumentError", call, axis=np.array(1.0, "float32"))
     # all(a not in axes[:i] for i, a in enumerate(axes))
     testing.check_raises("InvalidArgumentError", call, axis=np.array([1, 1], "int32"))

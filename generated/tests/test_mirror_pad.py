@@ -38,7 +38,10 @@ def test_broken_rules() -> None:
     )
     # all(n >= 0 for n in paddings.flat)
     testing.check_raises(
-        "InvalidArgumentError", call, paddings=np.array([[-2, 1]], "int32")
+        "InvalidArgumentError",
+        call,
+        input=np.ones((2, 4), "int32"),
+        paddings=np.array([[-2, 1], [0, -2]], "int64"),
     )
     # the limits of mode
     testing.check_raises("InvalidArgumentError", call, mode="text")

@@ -43,7 +43,7 @@ def test_broken_rules() -> None:
         "InvalidArgumentError",
         call,
         input=np.ones((4, 2), "uint16"),
-        paddings=np.array([[-2, -1], [-1, -2]], "int32"),
+        paddings=np.array([[-1, -2], [-2, -2]], "int32"),
         mode="SYMMETRIC",
     )
     # the limits of mode

@@ -52,22 +52,22 @@ def test_broken_rules() -> None:
     testing.check_raises("InvalidArgumentError", call, off_value=np.ones((), "float32"))
     # the shape of off_value
     testing.check_raises("InvalidArgumentError", call, off_value=np.ones((2,), "int32"))
-    # depth.value >= 0
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        indices=np.ones((2,), "int64"),
-        depth=np.array(-1, "int32"),
-    )
     # -1 <= axis <= indices.rank
     testing.check_raises(
         "InvalidArgumentError",
         call,
         indices=np.ones((2,), "int64"),
-        depth=np.array(1, "int32"),
         on_value=np.ones((), "float32"),
         off_value=np.ones((), "float32"),
         axis=3,
+    )
+    # depth.value >= 0
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        indices=np.ones((3, 2), "int8"),
+        depth=np.array(-2, "int32"),
+        axis=0,
     )
 
 

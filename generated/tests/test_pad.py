@@ -38,10 +38,7 @@ def test_broken_rules() -> None:
     )
     # all(n >= 0 for n in paddings.flat)
     testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        input=np.array([[b"\xc3\xa9", b"\xc3\xa9"], [b"a", b"de f"]], object),
-        paddings=np.array([[1, -2], [2, 1]], "int64"),
+        "InvalidArgumentError", call, paddings=np.array([[-2, 0], [2, 2]], "int64")
     )
 
 

@@ -49,8 +49,8 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        input=np.ones((8, 3), "int32"),
-        paddings=np.array([[2, -2], [2, 0]], "int64"),
+        input=np.ones((3,), "int32"),
+        paddings=np.array([[-1, 2]], "int32"),
     )
 
 

@@ -70,9 +70,11 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        serialized=np.array([b"a", b"bc"], object),
-        dense_keys=[np.array(b"a", object)],
-        sparse_types=("float32", "string", "int64", "string"),
+        serialized=np.array([b"", b"\xc3\xa9"], object),
+        dense_keys=[],
+        dense_defaults=[],
+        sparse_types=("int64",),
+        dense_shapes=(),
     )
     # the limits of sparse_types
     testing.check_raises("InvalidArgumentError", call, sparse_types=["int32"])

@@ -66,15 +66,6 @@ def test_broken_rules() -> None:
     testing.check_raises("InvalidArgumentError", call, weights=np.ones((0,), "bool"))
     # 0 in weights.shape or weights.shape == values.shape
     testing.check_raises("InvalidArgumentError", call, weights=np.ones((1,), "float32"))
-    # size.value >= 0
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        splits=np.ones((2,), "int64"),
-        values=np.array([12, 8, 9, 10], "int32"),
-        size=np.array(-2, "int32"),
-        weights=np.ones((2,), "int32"),
-    )
     # R > 0
     testing.check_raises(
         "InvalidArgumentError",
@@ -82,7 +73,7 @@ def test_broken_rules() -> None:
         splits=np.ones((1,), "int64"),
         values=np.array([], "int32"),
         size=np.array(0, "int32"),
-        weights=np.ones((0,), "int64"),
+        weights=np.ones((1,), "int64"),
         binary_output=True,
     )
 

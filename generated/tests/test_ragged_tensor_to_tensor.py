@@ -52,26 +52,6 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, row_partition_tensors=[np.ones((4,), "float32")]
     )
-    # row_partition_types[0] == 'ROW_SPLITS' or row_partition_types[:2] == ('FIRST_DIM_SIZE', 'VALUE_ROWIDS')
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        shape=np.array([-1, 2], "int64"),
-        values=np.ones((4,), "float32"),
-        default_value=np.ones((), "float32"),
-        row_partition_tensors=[np.ones((), "int64"), np.ones((4,), "int64")],
-        row_partition_types=("VALUE_ROWIDS", "VALUE_ROWIDS"),
-    )
-    # all(kind in ('ROW_SPLITS', 'VALUE_ROWIDS') for kind in row_partition_types[1:])
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        shape=np.array([-1, 2], "int32"),
-        values=np.ones((4,), "float32"),
-        default_value=np.ones((), "float32"),
-        row_partition_tensors=[np.ones((), "int64"), np.ones((4,), "int64")],
-        row_partition_types=("VALUE_ROWIDS", "FIRST_DIM_SIZE"),
-    )
 
 
 @testing.example(ops.RaggedTensorToTensor)

@@ -65,14 +65,14 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        images=np.ones((0, 1, 3, 5), "int32"),
-        size=np.array([0, 1], "int32"),
+        images=np.ones((2, 1, 2, 1), "int32"),
+        size=np.array([0, 0], "int32"),
     )
     # not (align_corners and half_pixel_centers)
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        images=np.ones((3, 2, 5, 7), "int32"),
+        images=np.ones((4, 5, 2, 3), "float16"),
         size=np.array([0, 0], "int32"),
         align_corners=True,
         half_pixel_centers=True,

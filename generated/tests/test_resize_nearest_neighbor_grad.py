@@ -77,8 +77,8 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        grads=np.ones((3, 4, 5, 6), "int32"),
-        size=np.array([1, 0], "int32"),
+        grads=np.ones((5, 5, 4, 5), "int8"),
+        size=np.array([0, 1], "int32"),
         half_pixel_centers=True,
     )
 

@@ -63,8 +63,10 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        updates=np.ones((3,), "uint8"),
-        shape=np.array([0, 0], "int32"),
+        indices=np.ones((2, 1), "int32"),
+        updates=np.ones((2, 1), "bool"),
+        shape=np.array([0, 1], "int32"),
+        bad_indices_policy="IGNORE",
     )
 
 

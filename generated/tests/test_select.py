@@ -29,9 +29,9 @@ def test_broken_rules() -> None:
     )
     # condition.shape in ((), S[:1], S)
     testing.check_raises("InvalidArgumentError", call, condition=np.ones((4,), "bool"))
-    # the dtype of y
+    # the dtype of e
     testing.check_raises("InvalidArgumentError", call, y=np.ones((3,), "float32"))
-    # the shape of y
+    # the shape of e
     testing.check_raises("InvalidArgumentError", call, y=np.ones((4,), "int32"))
 
 

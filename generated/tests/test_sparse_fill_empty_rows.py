@@ -63,6 +63,15 @@ def test_broken_rules() -> None:
         values=np.ones((0,), "float32"),
         dense_shape=np.array([], "int64"),
     )
+    # rows >= 0
+    testing.check_raises(
+        "InvalidArgumentError",
+        call,
+        indices=np.ones((2, 5), "int64"),
+        values=np.ones((2,), "complex64"),
+        dense_shape=np.array([-1, 1, -1, 0, -2], "int64"),
+        default_value=np.ones((), "complex64"),
+    )
 
 
 @testing.example(ops.SparseFillEmptyRows)

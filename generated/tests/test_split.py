@@ -24,9 +24,9 @@ def test_broken_rules() -> None:
         value=np.ones((2, 4), "int32"),
         num_split=2,
     )
-    # the dtype of axis
+    # the dtype of split_dim
     testing.check_raises("InvalidArgumentError", call, axis=np.array(1.0, "float32"))
-    # the shape of axis
+    # the shape of split_dim
     testing.check_raises("InvalidArgumentError", call, axis=np.array([1, 1], "int32"))
     # value.shape[at] % num_split == 0
     testing.check_raises("InvalidArgumentError", call, value=np.ones((2, 5), "int32"))

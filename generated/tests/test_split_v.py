@@ -33,7 +33,7 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, size_splits=np.ones((4,), "int64")
     )
-    # the dtype of axis
+    # the dtype of split_dim
     testing.check_raises("InvalidArgumentError", call, axis=np.ones((), "float32"))
     # the limits of num_split
     testing.check_raises("InvalidArgumentError", call, num_split=0)

@@ -34,7 +34,7 @@ def test_node() -> None:
 
 def test_broken_rules() -> None:
     call = partial(ops.squeeze, input=np.ones((1, 2, 1), "int32"))
-    # the range of axis
+    # the range of squeeze_dims
     testing.check_raises("InvalidArgumentError", call, axis=(3,))
     # all(input.shape[a] == 1 for a in squeeze_dims)
     testing.check_raises(

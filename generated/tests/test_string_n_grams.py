@@ -68,13 +68,8 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        data=np.array([b"1", b"\xc3\xa9"], object),
-        data_splits=np.array([0, 1, 2, 0, 1, 2, 0, 1], "int64"),
-        separator="_",
-        ngram_widths=(0,),
-        left_pad="^",
-        pad_width=-1,
-        preserve_short_sequences=False,
+        data=np.array([b"", b"de f", b"", b"\xc3\xa9"], object),
+        ngram_widths=(-1, 3, 1, 1),
     )
     # the limits of pad_width
     testing.check_raises("InvalidArgumentError", call, pad_width=4097)

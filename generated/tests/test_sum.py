@@ -36,7 +36,7 @@ def test_broken_rules() -> None:
     call = partial(ops.sum, input=np.ones((2, 3), "int32"), axis=np.array(0, "int32"))
     # the dtype of input
     testing.check_raises("InvalidArgumentError", call, input=np.ones((2, 3), "bool"))
-    # the dtype of axis
+    # the dtype of reduction_indices
     testing.check_raises("InvalidArgumentError", call, axis=np.array(1.0, "float32"))
     # all(a not in axes[:i] for i, a in enumerate(axes))
     testing.check_raises("InvalidArgumentError", call, axis=np.array([0, 0], "int32"))

@@ -32,13 +32,6 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, multiples=np.array([[2, 3], [2, 3]], "int32")
     )
-    # all(times >= 0 for times in multiples.value)
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        input=np.ones((0, 3, 0), "float32"),
-        multiples=np.array([1, -1, -1], "int32"),
-    )
 
 
 @testing.example(ops.Tile)

@@ -18,7 +18,7 @@ def test_node() -> None:
 
 def test_broken_rules() -> None:
     call = partial(ops.where, condition=np.ones((2, 3), "int32"))
-    # the shape of condition
+    # the shape of input
     testing.check_raises("InvalidArgumentError", call, condition=np.ones((), "int32"))
 
 

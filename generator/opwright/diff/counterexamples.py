@@ -8,10 +8,11 @@ from contextlib import suppress
 from opwright_runtime.calls.input_checks import check_values
 from opwright_runtime.errors import OpError
 from opwright_runtime.model.inference import infer
+from opwright_runtime.sampling.boundaries import boundary_calls
 from opwright_runtime.sampling.calls import DrawnCall
 from opwright_runtime.shapes import compatible, describe, format_shape
 
-from ..spec.draws import drawer_for
+from ..spec.draws import example_calls
 from .pairing import Pair
 
 
@@ -25,7 +26,8 @@ class Counterexamples:
         old = pair.old.spec
         # Only its shape function knows which calls such an op accepted.
         if old.op.shape_function is None:
-            for call in drawer_for(old).all():
+            examples, other = [*example_calls(old)], pair.new.spec.signature
+            for call in boundary_calls(old.signature, other, examples=examples):
                 with suppress(OpError):  # the parameters differ, which is reported
                     self._try(call)
 
