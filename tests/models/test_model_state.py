@@ -23,6 +23,7 @@ from tests.models.test_saved_models import (
 
 STRING, INT64 = "type: DT_STRING", "type: DT_INT64"
 TABLE = node("table", "HashTableV2", key_dtype=STRING, value_dtype=INT64)
+ONE_OUTPUT = 'outputs { key: "y" value { name: "y:0" } }'
 SIZE = node("y", "LookupTableSizeV2", "table")
 
 
@@ -40,13 +41,13 @@ def write_model(
     folder,
     nodes,
     asset="words.txt",
-    outputs='outputs { key: "y" value { name: "y:0" } }',
+    signature=ONE_OUTPUT,
 ):
     """Its init op is the node `init`, and the tensor `path` is an asset."""
     (folder / "assets").mkdir(parents=True, exist_ok=True)
     (folder / "saved_model.pbtxt").write_text(f"""meta_graphs {{
       graph_def {{ {nodes} }}
-      signature_def {{ key: "serve" value {{ {outputs} }} }}
+      signature_def {{ key: "serve" value {{ {signature} }} }}
       collection_def {{ key: "saved_model_main_op" value {{ node_list {{ value: "init" }} }} }}
       asset_file_def {{ tensor_info {{ name: "path:0" }} filename: "{asset}" }} }}""")
     return folder
@@ -118,6 +119,19 @@ def test_a_signature_may_fill_its_own_table_from_a_file(tmp_path):
     graph = models.load(vocabulary(tmp_path, b"a\nb\n", reader=reader, name="fill"))
     shutil.rmtree(tmp_path / "assets")
     assert Session(graph).run(["y"]) == [2]
+
+
+def test_a_signature_reads_only_a_constant_path_in_the_models_folder(tmp_path):
+    nodes = scalar("path", "STRING", '"old"') + node("y", "ReadFile", "path")
+    (write_model(tmp_path, nodes) / "assets" / "words.txt").write_text("text")
+    assert Session(models.load(tmp_path)).run(["y"]) == [b"text"]
+    outside = models.load(write_model(tmp_path, nodes, "../../words.txt"))
+    with pytest.raises(errors.UnimplementedError, match="only files within"):
+        Session(outside).run(["y"])
+    ends = 'inputs { key: "p" value { name: "path:0" } } ' + ONE_OUTPUT
+    fed = models.load(write_model(tmp_path, nodes, signature=ends))
+    with pytest.raises(errors.UnimplementedError, match="defines: ReadFile"):
+        Session(fed).run(["y"], {"path": b"other.txt"})
 
 
 def test_variables_with_one_name_are_one(tmp_path):

@@ -202,4 +202,7 @@ def _preprocessing(layers):
     for mode in ("int", "multi_hot", "count"):
         vectors = layers.TextVectorization(output_mode=mode, vocabulary=["be", "to"])
         yield f"TextVectorization {mode}", vectors, texts
+    pairs = layers.TextVectorization(ngrams=2, vocabulary=["be", "to be"])
+    yield "TextVectorization ngrams", pairs, texts
+    yield "Hashing integers", layers.Hashing(1000), [np.int64([[1], [-7], [2**40]])]
     yield _one(layers.MelSpectrogram(64, 32, num_mel_bins=8), (256,))

@@ -7,7 +7,14 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework.function import Defun
 
-from tests.oracle.programs import PROGRAMS, ROWS, tensorflow_1, tensorflow_2, v1
+from tests.oracle.programs import (
+    PROGRAMS,
+    ROWS,
+    _weights,
+    tensorflow_1,
+    tensorflow_2,
+    v1,
+)
 
 WORDS = ["red", "green", "blue", "pink", "\ufeffred", "gr\reen", "blue\r"]
 _FILES = tempfile.TemporaryDirectory()
@@ -107,7 +114,11 @@ def init_op(x, n):
     ):
         added = v1.cond(average > 0, lambda: v1.assign_add(total, 2.0) + 0, lambda: 0.0)
     v1.add_to_collection(v1.GraphKeys.TABLE_INITIALIZERS, table.insert(6, added))
-    return [x * weight + total + derived, table.lookup(n)]
+    rows = _weights("rows", 3, 4)
+    with tf.control_dependencies([v1.scatter_update(rows, [1], [[1.0, 2, 3, 4]])]):
+        repeated = v1.scatter_add(rows, [1, 0, 1], 0.5)
+    v1.add_to_collection(v1.GraphKeys.TABLE_INITIALIZERS, tf.group(repeated))
+    return [x * weight + total + derived, table.lookup(n), tf.identity(rows)]
 
 
 @tensorflow_1

@@ -58,7 +58,11 @@ def refuse_overwrite(target: Path | None, file: Path, kind: str = "graph") -> No
 def protect_saved_model(target: Path | None, file: Path) -> None:
     if target and target.exists() and (file.is_dir() or file.stem == "saved_model"):
         folder = file if file.is_dir() else file.parent
-        parts = [*folder.glob("saved_model.pb*"), *folder.glob("variables/*")]
+        parts = [
+            *folder.glob("saved_model.pb*"),
+            *folder.glob("variables/*"),
+            *folder.glob("assets/*"),
+        ]
         if any(part.exists() and target.samefile(part) for part in parts):
             message = "this is part of the SavedModel; name another file"
             raise UserError.at(target, "io", message)

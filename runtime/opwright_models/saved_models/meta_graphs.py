@@ -18,7 +18,7 @@ Tags: TypeAlias = Iterable[str] | str | None
 _INIT_SIGNATURE = "__saved_model_init_op"
 _INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op")
 _INTERNAL = (_INIT_SIGNATURE, "__saved_model_train_op")
-_DEFAULT = "serving_default"
+_DEFAULTS = ("serving_default", "default")  # the second is a Hub module's
 
 
 class Signature(NamedTuple):
@@ -39,7 +39,7 @@ class Signatures(dict[str, Signature]):
             return self.chosen
         if len(self) == 1:
             return next(iter(self))
-        return _DEFAULT if _DEFAULT in self else None
+        return next(filter(self.__contains__, _DEFAULTS), None)
 
 
 def signatures(

@@ -13,11 +13,12 @@ from ..passes.calls import inline_calls
 from ..passes.edits import const, slots_of
 from .assets import Assets
 from .counters import skip_idle_counters
+from .file_reads import embed_files
 from .freezing import freeze
 from .meta_graphs import Signatures, init_names, node_name
 from .resources import is_variable, resource_of
 from .setup import Setup
-from .tables import embed_files, fill_tables, wait_for
+from .tables import fill_tables, wait_for
 
 
 def prepare(graph: Graph, meta: Message, folder: Path, spare_bytes: int) -> None:
@@ -48,7 +49,7 @@ def prepare(graph: Graph, meta: Message, folder: Path, spare_bytes: int) -> None
             node.annot(_why_unset(setup.deferred.causes.get(resource_of(node))))
     skip_idle_counters(graph, values, signatures)
     freeze(graph, values)
-    embed_files(graph, _needed_by(graph, promised), assets)
+    embed_files(_needed_by(graph, promised), promised, assets)
     graph.remove(*(n for n in graph if _is_initializer(n) and n.name not in promised))
     drop_unused_functions(graph)
 

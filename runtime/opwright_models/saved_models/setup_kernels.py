@@ -65,6 +65,11 @@ def setup_kernels(
         "Assign AssignVariableOp": _assign,
         "AssignAdd AssignAddVariableOp": partial(_update, ops.add_v2),
         "AssignSub AssignSubVariableOp": partial(_update, ops.sub),
+        "ScatterUpdate ResourceScatterUpdate": partial(
+            _scatter, np.ndarray.__setitem__
+        ),
+        "ScatterAdd ResourceScatterAdd": partial(_scatter, np.add.at),
+        "ScatterSub ResourceScatterSub": partial(_scatter, np.subtract.at),
         "LookupTableInsertV2": _insert,
         "LookupTableRemoveV2": _remove,
         TEXT_INITIALIZER: read_text,
@@ -120,6 +125,17 @@ def _update(
             f"the variable is {TensorInfo.of(old)}, got {TensorInfo.of(change)}"
         )
     return _assign(node, handle, combine(old, change))
+
+
+def _scatter(
+    apply: Callable[..., None], node: Node, handle: Array, rows: Array, updates: Array
+) -> Array:
+    value = _value(handle).copy()
+    shape = ops.gather_v2(value, rows, 0).shape  # this checks the rows too
+    if updates.shape not in ((), shape):
+        raise InvalidArgumentError(f"updates must be a scalar or have shape {[*shape]}")
+    apply(value, rows, updates)
+    return _assign(node, handle, value)
 
 
 def _entries_to_change(table: Table) -> dict[Any, Any]:

@@ -1,7 +1,7 @@
-"""Puts the contents of a SavedModel's tables and files into its graph, as constants."""
+"""Puts the contents of a SavedModel's tables into its graph, as constants."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -9,17 +9,12 @@ import numpy as np
 import opwright_tf as ops
 from opwright_kernels.tables.hash_tables import Table
 from opwright_runtime import Graph, Node, Output
-from opwright_runtime.arrays.dtypes import Array
 from opwright_runtime.errors import OpError
-from opwright_runtime.graph import OpaqueNode
 from opwright_runtime.graph.builtin import Refusal
 
 from ..function_library import functions_used
-from ..passes.edits import const, constant_of, is_op, slots_of, source_of
-from .assets import Assets
-from .freezing import replace
+from ..passes.edits import const, is_op, slots_of, source_of
 from .resources import TABLES, Resource, may_give_handle, resource_of
-from .vocabularies import TEXT_INITIALIZER, read_vocabulary
 
 _CHANGES_A_TABLE = Refusal(
     "it changes a table, but a SavedModel's tables are loaded as constants"
@@ -41,7 +36,7 @@ def fill_tables(graph: Graph, table_of: Callable[[Node], Table | None]) -> None:
             continue
         if resource.container is not None:  # the node may be on a branch
             node = graph.add(type(node), attrs=node.graph.attrs_of(node))
-        fillers[resource] = [_import(node, table)]
+        fillers[resource] = [import_entries(graph.output(node), table)]
     wait_for(graph, fillers)
 
 
@@ -67,36 +62,12 @@ def wait_for(graph: Graph, changes: Mapping[Resource, Sequence[Node]]) -> None:
                 graph.add_control_edge(node, user)
 
 
-def embed_files(graph: Graph, needed: Collection[Node], assets: Assets) -> None:
-    """Replaces the nodes that read a constant path on every run of a signature."""
-    for node in needed:
-        if not isinstance(node, OpaqueNode) or not slots_of(node):
-            continue
-        sources = [*map(source_of, slots_of(node))]
-        table, path = sources[0].node, _path_in(sources[-1], assets)
-        if path is None:
-            continue
-        if node.opcode == "ReadFile":
-            content = assets.read(assets.locate(path))
-            replace(node, const(graph, np.array(content, object)))
-        elif node.opcode == TEXT_INITIALIZER and isinstance(table, ops.HashTableV2):
-            types = table.key_dtype, table.value_dtype
-            entries = read_vocabulary(node, path, assets, *types)
-            replace(node, _import(slots_of(node)[0], Table(*types, False, entries)))
-
-
-def _path_in(filename: Output, assets: Assets) -> Array | None:
-    if filename.name in assets.paths:
-        return np.array(assets.paths[filename.name], object)
-    return constant_of(filename)
-
-
-def _import(handle: Node | Output, table: Table) -> Node:
-    node = handle if isinstance(handle, Node) else handle.node
-    graph = node.graph
+def import_entries(handle: Output, table: Table) -> Node:
+    """A node that fills the table behind `handle` from constants."""
+    graph = handle.node.graph
     with np.errstate(over="ignore"):  # a file's number may exceed float32
         keys, values = (const(graph, array) for array in table.to_arrays())
-    name = graph.unique_name(f"{node.name}/fill")
+    name = graph.unique_name(f"{handle.node.name}/fill")
     return ops.LookupTableImportV2(graph, handle, keys, values, name=name)
 
 
