@@ -33,6 +33,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "grad(y) * lib.sign(x)"},
         trees={
             "grad(y) * lib.sign(x)": (

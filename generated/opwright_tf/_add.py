@@ -38,7 +38,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
-        gradient={"x": "grad(z)", "y": "grad(z)"}, trees={"grad(z)": ("grad", "z")}
+        independent=["..."],
+        gradient={"x": "grad(z)", "y": "grad(z)"},
+        trees={"grad(z)": ("grad", "z")},
     ),
     kernel="numpy:add",
 )

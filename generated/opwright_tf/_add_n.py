@@ -63,6 +63,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["S"],
         gradient={"inputs": "[grad(sum) for x in inputs]"},
         trees={"[grad(sum) for x in inputs]": ("for", "x", "inputs", ("grad", "sum"))},
     ),

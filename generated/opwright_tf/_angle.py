@@ -27,6 +27,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "Tout must have the precision of the input",
             )
         ],
+        independent=["..."],
         trees={
             "(input.dtype == 'complex64') == (Tout == 'float32')": (
                 "==",

@@ -73,6 +73,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "integers and bools have no precision or exponent",
             ),
         ],
+        independent=["..."],
         trees={
             "fill in ('', ' ', '+', '-', '0', '#')": (
                 "in",

@@ -22,6 +22,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["..."],
         gradient={
             "y": "grad(z) * lib.div_no_nan(lib.cast(x, DstT=wide), x * lib.cast(x, DstT=wide) + y * lib.cast(y, DstT=wide))",
             "x": "-grad(z) * lib.div_no_nan(lib.cast(y, DstT=wide), x * lib.cast(x, DstT=wide) + y * lib.cast(y, DstT=wide))",

@@ -77,6 +77,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 raises="UnimplementedError",
             ),
         ],
+        independent=["N", "C"],
         gradient={
             "value": "lib.avg_pool_grad(value.shape, grad(output), ksize=ksize, strides=strides, padding=padding, data_format=data_format)"
         },

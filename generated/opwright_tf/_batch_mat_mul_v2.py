@@ -55,6 +55,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("grad_y", "bool", default=False),
     ],
     rules=rt.Rules(
+        independent=["...", "M", "N", "K"],
         gradient={
             "x": "lib.batch_mat_mul_v2(y, grad(output), adj_x=adj_y, adj_y=True) if adj_x else lib.batch_mat_mul_v2(grad(output), y, adj_y=not adj_y)",
             "y": "lib.batch_mat_mul_v2(grad(output), x, adj_x=True, adj_y=adj_x) if adj_y else lib.batch_mat_mul_v2(x, grad(output), adj_x=not adj_x)",

@@ -74,6 +74,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
     ],
     rules=rt.Rules(
+        independent=["N", "S", "C"],
         gradient={
             "value": "grad(output)",
             "bias": "lib.bias_add_grad(grad(output), data_format=data_format)",

@@ -67,6 +67,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("data_format", "string", default="NHWC", choices=["NHWC", "NCHW"]),
     ],
     rules=rt.Rules(
+        independent=["N", "S", "C"],
         gradient={
             "out_backprop": "lib.bias_add(lib.zeros_like(out_backprop), grad(output), data_format=data_format)"
         },

@@ -28,6 +28,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "boundaries must be sorted",
             )
         ],
+        independent=["..."],
         trees={
             "all(a <= b for a, b in zip(boundaries[:-1], boundaries[1:]))": (
                 "all",

@@ -70,6 +70,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Truncate", "bool", default=False),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "grad(y)"},
         trees={
             "SrcT == 'string' and DstT == 'string'": (

@@ -27,6 +27,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "Tout must have the precision of x",
             )
         ],
+        independent=["..."],
         gradient={"x": "grad(y) * lib.sign(x)"},
         trees={
             "(x.dtype == 'complex64') == (Tout == 'float32')": (

@@ -100,6 +100,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the filter must have a height and a width",
             ),
         ],
+        independent=["N"],
         gradient={
             "input": "lib.conv2d_backprop_input(input.shape, filter, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "filter": "lib.conv2d_backprop_filter(input, filter.shape, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",

@@ -108,6 +108,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the gradient must have the filter's output channels",
             ),
         ],
+        independent=["N"],
         gradient={
             "input": "lib.conv2d_backprop_input(input.shape, grad(output), out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "out_backprop": "lib.conv2d(input, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",

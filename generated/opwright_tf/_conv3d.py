@@ -65,6 +65,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the channels must form whole groups",
             ),
         ],
+        independent=["N"],
         trees={
             "1 if data_format == 'NDHWC' else 2": (
                 "if",

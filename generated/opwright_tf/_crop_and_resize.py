@@ -45,6 +45,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         requires=[
             rt.Require("H > 0 and W > 0", "images must have a height and a width")
         ],
+        independent=["B", "C"],
         trees={
             "crop_size.value[0]": ("index", ("value", "crop_size"), 0),
             "crop_size.value[1]": ("index", ("value", "crop_size"), 1),

@@ -49,6 +49,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["N"],
         gradient={
             "input": "lib.space_to_depth(grad(output), block_size=block_size, data_format=data_format)"
         },

@@ -83,6 +83,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the window's width must fit in the image's",
             ),
         ],
+        independent=["N"],
         gradient={
             "input": "lib.depthwise_conv2d_native_backprop_input(input.shape, filter, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "filter": "lib.depthwise_conv2d_native_backprop_filter(input, filter.shape, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",

@@ -96,6 +96,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the gradient must have a channel for each filter",
             ),
         ],
+        independent=["N"],
         gradient={
             "input": "lib.depthwise_conv2d_native_backprop_input(input.shape, grad(output), out_backprop, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",
             "out_backprop": "lib.depthwise_conv2d_native(input, grad(output), strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format, dilations=dilations)",

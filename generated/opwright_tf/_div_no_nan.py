@@ -32,6 +32,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={
             "x": "lib.div_no_nan(grad(z), conj(y))",
             "y": "-grad(z) * conj(lib.div_no_nan(z, y))",

@@ -20,6 +20,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"features": "grad(activations) * lib.exp(lib.minimum(features, 0))"},
         trees={
             "grad(activations) * lib.exp(lib.minimum(features, 0))": (

@@ -21,6 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["..."],
         gradient={
             "x": "grad(y) * (lib.exp(-x * lib.cast(x, DstT=wide)) * 2 / 3.141592653589793**0.5)"
         },

@@ -31,6 +31,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "grad(y) * conj(y)"},
         trees={"grad(y) * conj(y)": ("*", ("grad", "y"), ("conj", "y"))},
     ),

@@ -11,12 +11,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
     "FakeQuantWithMinMaxVars",
     dialect,
     inputs=[
-        rt.Arg("inputs", "float32"),
+        rt.Arg("inputs", "float32", shape=["..."]),
         rt.Arg("min", "float32", shape=[]),
         rt.Arg("max", "float32", shape=[]),
     ],
     outputs=[
-        rt.Arg("outputs", "float32", shape="inputs.shape"),
+        rt.Arg("outputs", "float32", shape=["..."]),
     ],
     attrs=[
         rt.Attr("num_bits", "int", default=8),
@@ -24,11 +24,11 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         requires=[rt.Require("2 <= num_bits <= 16")],
+        independent=["..."],
         gradient={
             "inputs, min, max": "lib.fake_quant_with_min_max_vars_gradient(grad(outputs), inputs, min, max, num_bits=num_bits, narrow_range=narrow_range)"
         },
         trees={
-            "inputs.shape": ("shape", "inputs"),
             "2 <= num_bits <= 16": (
                 "and",
                 ("<=", 2, "num_bits"),
@@ -137,7 +137,7 @@ def fake_quant_with_min_max_vars(
     So a tie rounds up. If `min` and `max` are both 0, so are all the outputs.
 
     Args:
-        inputs (float32): The values to round.
+        inputs (float32[...]): The values to round.
         min (float32[]): The low end of the range.
         max (float32[]): The high end of the range.
         num_bits: From 2 to 16. There are `2 ** num_bits` levels.
@@ -146,7 +146,7 @@ def fake_quant_with_min_max_vars(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        outputs (float32): The nearest level to each input. Shape: `inputs.shape`.
+        outputs (float32[...]): The nearest level to each input.
 
     Rules:
         `2 <= num_bits <= 16`

@@ -27,6 +27,7 @@ _OP: rt.Op["FakeQuantWithMinMaxVarsGradient.Outputs"] = rt.Op(
     ],
     rules=rt.Rules(
         requires=[rt.Require("2 <= num_bits <= 16")],
+        independent=["S"],
         trees={
             "2 <= num_bits <= 16": (
                 "and",

@@ -20,6 +20,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "lib.zeros_like(grad(y))"},
         trees={
             "lib.zeros_like(grad(y))": ("lib", ("text", "zeros_like"), ("grad", "y"))

@@ -54,6 +54,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "lib.zeros_like(grad(z))", "y": "lib.zeros_like(grad(z))"},
         trees={
             "lib.zeros_like(grad(z))": ("lib", ("text", "zeros_like"), ("grad", "z"))

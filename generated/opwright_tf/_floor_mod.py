@@ -39,6 +39,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["..."],
         gradient={
             "x": "grad(z)",
             "y": "-grad(z) * lib.round((lib.cast(x, DstT=wide) - z) / y)",

@@ -75,6 +75,7 @@ _OP: rt.Op["FusedBatchNormGradV3.Outputs"] = rt.Op(
     ],
     rules=rt.Rules(
         requires=[rt.Require("x.rank in (4, 5)")],
+        independent=["C"],
         trees={"x.rank in (4, 5)": ("in", ("rank", "x"), ("tuple", 4, 5))},
     ),
     kernel="opwright_kernels.normalization.batch_norm:fused_batch_norm_grad",

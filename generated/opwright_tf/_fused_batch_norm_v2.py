@@ -53,6 +53,7 @@ _OP: rt.Op["FusedBatchNormV2.Outputs"] = rt.Op(
     rules=rt.Rules(
         let={"reads_statistics": "not is_training or exponential_avg_factor != 1"},
         requires=[rt.Require("x.rank in (4, 5)")],
+        independent=["C"],
         gradient={
             "x, scale, offset": "lib.fused_batch_norm_grad_v2(grad(y), x, scale, reserve_space_1, reserve_space_2, epsilon=epsilon, data_format=data_format, is_training=is_training)"
         },

@@ -23,6 +23,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tindices", "dtype", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
+        independent=["I", "P"],
         gradient={
             "params": "lib.unsorted_segment_sum(grad(output), indices, params.shape[0])"
         },

@@ -62,6 +62,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "params must not be empty unless there is nothing to look up",
             ),
         ],
+        independent=["L"],
         gradient={
             "params": "lib.scatter_nd(lib.cast(lib.expand_dims(indices, 0), DstT='int64'), lib.expand_dims(grad(output), 0), params.shape, bad_indices_policy=bad_indices_policy)"
         },

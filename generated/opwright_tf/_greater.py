@@ -37,6 +37,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
+    rules=rt.Rules(independent=["..."]),
     kernel="numpy:greater",
 )
 

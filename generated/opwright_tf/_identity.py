@@ -20,7 +20,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
     ],
     rules=rt.Rules(
-        gradient={"input": "grad(output)"}, trees={"grad(output)": ("grad", "output")}
+        independent=["..."],
+        gradient={"input": "grad(output)"},
+        trees={"grad(output)": ("grad", "output")},
     ),
     kernel="opwright_kernels.graph.control_flow:identity",
 )

@@ -38,6 +38,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "Treal must have the precision of the input",
             )
         ],
+        independent=["B"],
         trees={
             "2 * F - 1": ("-", ("*", 2, "F"), 1),
             "fft_length.value[0]": ("index", ("value", "fft_length"), 0),

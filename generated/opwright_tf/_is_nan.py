@@ -19,6 +19,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
+    rules=rt.Rules(independent=["..."]),
     kernel="numpy:isnan",
 )
 

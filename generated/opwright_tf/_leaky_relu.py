@@ -26,6 +26,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={
             "features": "lib.leaky_relu_grad(grad(activations), features, alpha=alpha)"
         },

@@ -27,6 +27,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["S"],
         gradient={
             "gradients": "lib.leaky_relu_grad(grad(backprops), features, alpha=alpha)",
             "features": "0",

@@ -21,6 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["..."],
         gradient={
             "logits": "grad(logsoftmax) - lib.sum(lib.cast(grad(logsoftmax), DstT=wide), -1, keep_dims=True) * lib.exp(lib.cast(logsoftmax, DstT=wide))"
         },

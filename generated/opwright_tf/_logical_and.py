@@ -17,6 +17,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     outputs=[
         rt.Arg("z", "bool", shape=["..."]),
     ],
+    rules=rt.Rules(independent=["..."]),
     kernel="numpy:logical_and",
 )
 

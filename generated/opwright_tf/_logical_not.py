@@ -16,6 +16,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     outputs=[
         rt.Arg("y", "bool", shape=["..."]),
     ],
+    rules=rt.Rules(independent=["..."]),
     kernel="numpy:logical_not",
 )
 

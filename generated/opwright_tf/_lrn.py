@@ -27,6 +27,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         requires=[rt.Require("0 <= depth_radius < 2**31")],
+        independent=["N", "H", "W"],
         gradient={
             "input": "lib.lrn_grad(grad(output), input, output, depth_radius=depth_radius, bias=bias, alpha=alpha, beta=beta)"
         },

@@ -29,6 +29,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         requires=[rt.Require("0 <= depth_radius < 2**31")],
+        independent=["N", "H", "W"],
         trees={
             "0 <= depth_radius < 2**31": (
                 "and",

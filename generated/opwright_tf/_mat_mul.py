@@ -50,6 +50,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("grad_b", "bool", default=False),
     ],
     rules=rt.Rules(
+        independent=["M", "N", "K"],
         gradient={
             "a": "lib.mat_mul(conj(b), grad(product), transpose_a=transpose_b, transpose_b=True) if transpose_a else lib.mat_mul(grad(product), conj(b), transpose_b=not transpose_b)",
             "b": "lib.mat_mul(grad(product), conj(a), transpose_a=True, transpose_b=transpose_a) if transpose_b else lib.mat_mul(conj(a), grad(product), transpose_a=not transpose_a)",

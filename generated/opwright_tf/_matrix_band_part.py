@@ -49,6 +49,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("Tindex", "dtype", default="int64", choices=["int32", "int64"]),
     ],
     rules=rt.Rules(
+        independent=["B"],
         gradient={"input": "lib.matrix_band_part(grad(band), num_lower, num_upper)"},
         trees={
             "lib.matrix_band_part(grad(band), num_lower, num_upper)": (

@@ -143,6 +143,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the last axis must hold 4 or 32 channels",
             ),
         ],
+        independent=["N"],
         gradient={
             "input": "lib.max_pool_grad(input, output, grad(output), ksize=ksize, strides=strides, padding=padding, explicit_paddings=explicit_paddings, data_format=data_format)"
         },

@@ -59,6 +59,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             rt.Require("len(ksize) == 5 and min(ksize) >= 1"),
             rt.Require("ksize[0] == 1 and ksize[channels] == 1"),
         ],
+        independent=["N", "C"],
         trees={
             "1 if data_format == 'NDHWC' else 2": (
                 "if",

@@ -121,6 +121,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "the maxima must have the shape of the pool's output",
             ),
         ],
+        independent=["N"],
         gradient={
             "orig_input": "0",
             "orig_output": "0",

@@ -38,6 +38,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={
             "x": "lib.select_v2(lib.less_equal(x, y), grad(z), 0)",
             "y": "lib.select_v2(lib.less_equal(x, y), 0, grad(z))",

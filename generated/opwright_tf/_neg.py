@@ -35,7 +35,9 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
-        gradient={"x": "-grad(y)"}, trees={"-grad(y)": ("neg", ("grad", "y"))}
+        independent=["..."],
+        gradient={"x": "-grad(y)"},
+        trees={"-grad(y)": ("neg", ("grad", "y"))},
     ),
     kernel="numpy:negative",
 )

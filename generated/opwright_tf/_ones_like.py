@@ -39,7 +39,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "0"}, trees={"0": 0}),
+    rules=rt.Rules(independent=["..."], gradient={"x": "0"}, trees={"0": 0}),
     kernel="opwright_kernels.arrays.filling:ones_like",
 )
 

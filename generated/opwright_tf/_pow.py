@@ -37,6 +37,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["..."],
         gradient={
             "x": "grad(z) * conj(y * lib.pow(lib.cast(lib.select_v2(lib.logical_and(lib.equal(x * x, 0), lib.equal(y, 0)), 1, x), DstT=wide), lib.cast(y, DstT=wide) - 1))",
             "y": "grad(z) * conj(z * lib.log(lib.cast(lib.select_v2(lib.not_equal(x, 0) if T in ('complex64', 'complex128') else lib.greater(x, 0), x, 1), DstT=wide)))",

@@ -48,6 +48,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "grad(z) / conj(y)", "y": "-grad(z) * conj(x / y / y)"},
         trees={
             "grad(z) / conj(y)": ("/", ("grad", "z"), ("conj", "y")),

@@ -43,6 +43,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "lib.reciprocal_grad(y, grad(y))"},
         trees={
             "lib.reciprocal_grad(y, grad(y))": (

@@ -33,6 +33,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["S"],
         gradient={
             "y": "-2 * conj(lib.cast(grad(z), DstT=wide) * y) * dy",
             "dy": "lib.reciprocal_grad(conj(y), grad(z))",

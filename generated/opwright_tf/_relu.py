@@ -52,6 +52,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"features": "lib.relu_grad(grad(activations), features)"},
         trees={
             "lib.relu_grad(grad(activations), features)": (

@@ -37,6 +37,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"features": "lib.relu6_grad(grad(activations), features)"},
         trees={
             "lib.relu6_grad(grad(activations), features)": (

@@ -38,6 +38,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["S"],
         gradient={
             "gradients": "lib.relu6_grad(grad(backprops), features)",
             "features": "0",

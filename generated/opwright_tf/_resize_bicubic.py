@@ -47,6 +47,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ),
             rt.Require("height > 0 and width > 0", "size must be positive"),
         ],
+        independent=["N", "C"],
         trees={
             "size.value[0]": ("index", ("value", "size"), 0),
             "size.value[1]": ("index", ("value", "size"), 1),

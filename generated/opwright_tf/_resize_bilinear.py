@@ -47,6 +47,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ),
             rt.Require("height > 0 and width > 0", "size must be positive"),
         ],
+        independent=["N", "C"],
         gradient={
             "images": "lib.resize_bilinear_grad(grad(resized_images), images, align_corners=align_corners, half_pixel_centers=half_pixel_centers)"
         },

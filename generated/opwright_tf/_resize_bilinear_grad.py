@@ -30,6 +30,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "images must have a height, a width and a channel",
             ),
         ],
+        independent=["N", "C"],
         gradient={
             "grads": "lib.resize_bilinear(grad(output), (height, width), align_corners=align_corners, half_pixel_centers=half_pixel_centers)",
             "original_image": "0",

@@ -43,6 +43,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ),
             rt.Require("min(size.value) > 0", "size must be positive"),
         ],
+        independent=["N", "C"],
         gradient={
             "grads": "lib.resize_nearest_neighbor(grad(output), (height, width), align_corners=align_corners, half_pixel_centers=half_pixel_centers)"
         },

@@ -35,6 +35,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "Tcomplex must have the precision of the input",
             )
         ],
+        independent=["B"],
         trees={
             "fft_length.value[0] // 2 + 1": (
                 "+",

@@ -45,6 +45,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "lib.zeros_like(grad(y))"},
         trees={
             "lib.zeros_like(grad(y))": ("lib", ("text", "zeros_like"), ("grad", "y"))

@@ -31,6 +31,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "lib.rsqrt_grad(y, grad(y))"},
         trees={
             "lib.rsqrt_grad(y, grad(y))": (

@@ -50,6 +50,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "kernel_type in ('lanczos1', 'lanczos3', 'lanczos5', 'gaussian', 'box', 'triangle', 'keyscubic', 'mitchellcubic')"
             ),
         ],
+        independent=["N", "C"],
         trees={
             "size.value[0]": ("index", ("value", "size"), 0),
             "size.value[1]": ("index", ("value", "size"), 1),

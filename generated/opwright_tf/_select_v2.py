@@ -22,6 +22,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype"),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={
             "t": "lib.select_v2(condition, grad(output), 0)",
             "e": "lib.select_v2(condition, 0, grad(output))",

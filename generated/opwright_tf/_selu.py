@@ -21,6 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["..."],
         gradient={
             "features": "grad(activations) * lib.select_v2(lib.less(features, 0), 1.7580993408473768 * lib.exp(lib.cast(lib.minimum(features, 0), DstT=wide)), 1.0507009873554805)"
         },

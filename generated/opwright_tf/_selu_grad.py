@@ -21,6 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        independent=["S"],
         gradient={
             "gradients": "lib.selu_grad(grad(backprops), outputs)",
             "outputs": "lib.select_v2(lib.less(outputs, 0), grad(backprops) * gradients, 0)",

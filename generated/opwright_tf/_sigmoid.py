@@ -31,6 +31,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "lib.sigmoid_grad(conj(y), grad(y))"},
         trees={
             "lib.sigmoid_grad(conj(y), grad(y))": (

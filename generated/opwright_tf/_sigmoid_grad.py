@@ -33,6 +33,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["S"],
         gradient={
             "y": "grad(z) * conj(dy * (1 - 2 * lib.cast(y, DstT=wide)))",
             "dy": "lib.sigmoid_grad(conj(y), grad(z))",

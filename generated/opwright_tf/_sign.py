@@ -35,6 +35,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={
             "x": "lib.select_v2(lib.equal(x, 0), 0, (grad(y) - y * y * conj(grad(y))) / (2 * x * conj(y))) if T in ('complex64', 'complex128') else lib.zeros_like(grad(y))"
         },

@@ -20,6 +20,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={
             "logits": "(grad(softmax) - lib.sum(grad(softmax) * softmax, -1, keep_dims=True)) * softmax"
         },

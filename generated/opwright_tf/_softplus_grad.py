@@ -21,6 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("T", "dtype", choices=["float16", "bfloat16", "float32", "float64"]),
     ],
     rules=rt.Rules(
+        independent=["S"],
         gradient={
             "gradients": "lib.softplus_grad(grad(backprops), features)",
             "features": "lib.sigmoid_grad(lib.sigmoid(features), grad(backprops) * gradients)",

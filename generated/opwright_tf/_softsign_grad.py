@@ -22,6 +22,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["S"],
         gradient={
             "gradients": "lib.softsign_grad(grad(backprops), features)",
             "features": "-2 * lib.cast(grad(backprops), DstT=wide) * gradients * lib.sign(features) / (1 + lib.abs(features)) / lib.square(1 + lib.abs(lib.cast(features, DstT=wide)))",

@@ -15,7 +15,12 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Arg(
             "indices", "Tidx", shape=["N"], values=rt.Bounds(minimum=0, maximum="V - 1")
         ),
-        rt.Arg("segment_ids", "Tsegmentids", shape=["N"], values=rt.Bounds(minimum=0)),
+        rt.Arg(
+            "segment_ids",
+            "Tsegmentids",
+            shape=["N"],
+            values=rt.Bounds(minimum=0, sorted=True),
+        ),
     ],
     outputs=[
         rt.Arg("output", "T", shape=["K", "E..."]),
@@ -163,8 +168,8 @@ def sparse_segment_sqrt_n(
         data (T[V, E...]): The rows to choose from, such as a table of embeddings.
         indices (Tidx[N]): The rows to use, in any order and with any repeats. Each
             element must be at least 0 and at most `V - 1`.
-        segment_ids (Tsegmentids[N]): The segment that each of them belongs to, in
-            rising order. Each element must be at least 0.
+        segment_ids (Tsegmentids[N]): The segment that each of them belongs to. Each
+            element must be at least 0. It must ascend along its last axis.
         sparse_gradient: Has no effect. It tells TensorFlow in which form to give the
             gradient.
         attrs: The optional attrs together. A keyword beats it.

@@ -31,6 +31,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "lib.sqrt_grad(y, grad(y))"},
         trees={
             "lib.sqrt_grad(y, grad(y))": (

@@ -39,6 +39,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "grad(y) * conj(2 * x)"},
         trees={"grad(y) * conj(2 * x)": ("*", ("grad", "y"), ("conj", ("*", 2, "x")))},
     ),

@@ -35,6 +35,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         let={"wide": "'float32' if T in ('float16', 'bfloat16') else T"},
+        independent=["..."],
         gradient={
             "x": "(lib.cast(grad(z), DstT=wide) + conj(grad(z))) * (x - y)",
             "y": "(lib.cast(grad(z), DstT=wide) + conj(grad(z))) * (y - x)",

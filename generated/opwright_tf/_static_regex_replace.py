@@ -21,6 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("rewrite", "string"),
         rt.Attr("replace_global", "bool", default=True),
     ],
+    rules=rt.Rules(independent=["..."]),
     kernel="opwright_kernels.text.patterns:replace",
 )
 

@@ -19,7 +19,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("T", "dtype"),
     ],
-    rules=rt.Rules(gradient={"input": "0"}, trees={"0": 0}),
+    rules=rt.Rules(independent=["..."], gradient={"input": "0"}, trees={"0": 0}),
     kernel="opwright_kernels.graph.control_flow:identity",
 )
 

@@ -21,6 +21,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     ],
     rules=rt.Rules(
         requires=[rt.Require("encoding in ('', 'utf-8')")],
+        independent=["..."],
         trees={
             "encoding in ('', 'utf-8')": (
                 "in",

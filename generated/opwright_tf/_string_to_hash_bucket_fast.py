@@ -19,6 +19,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
     attrs=[
         rt.Attr("num_buckets", "int", minimum=1),
     ],
+    rules=rt.Rules(independent=["..."]),
     kernel="opwright_kernels.text.hashing:to_bucket",
 )
 

@@ -40,6 +40,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
         ),
     ],
     rules=rt.Rules(
+        independent=["..."],
         gradient={"x": "grad(z)", "y": "-grad(z)"},
         trees={"grad(z)": ("grad", "z"), "-grad(z)": ("neg", ("grad", "z"))},
     ),

@@ -52,6 +52,7 @@ _OP: rt.Op["TopKV2.Outputs"] = rt.Op(
                 "index_type must hold every index",
             ),
         ],
+        independent=["B"],
         gradient={
             "input": "lib.reshape(lib.unsorted_segment_sum(grad(values), indices + L * lib.reshape(lib.cast(lib.range(0, prod(B), 1), DstT='int64'), (*B, 1)), prod(input.shape)), input.shape)"
         },

@@ -46,6 +46,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 "out_type must hold the length of a row",
             )
         ],
+        independent=["B", "M"],
         trees={
             "out_type == 'int64' or N < 2**31": (
                 "or",

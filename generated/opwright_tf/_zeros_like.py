@@ -45,7 +45,7 @@ _OP: rt.Op[rt.Array] = rt.Op(
             ],
         ),
     ],
-    rules=rt.Rules(gradient={"x": "0"}, trees={"0": 0}),
+    rules=rt.Rules(independent=["..."], gradient={"x": "0"}, trees={"0": 0}),
     kernel="opwright_kernels.arrays.filling:zeros_like",
 )
 

@@ -57,8 +57,8 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError",
         call,
-        inputs=np.ones((2,), "float32"),
-        num_bits=1,
+        inputs=np.ones((8,), "float32"),
+        num_bits=0,
         narrow_range=True,
     )
 

@@ -67,6 +67,10 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, segment_ids=np.array([0, 0, 2, 0], "int32")
     )
+    # the order of segment_ids
+    testing.check_raises(
+        "InvalidArgumentError", call, segment_ids=np.array([2, 0, 0], "int32")
+    )
     # the minimum of segment_ids
     testing.check_raises(
         "InvalidArgumentError", call, segment_ids=np.array([-1, -1, -1], "int32")

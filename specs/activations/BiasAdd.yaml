@@ -33,6 +33,7 @@ attrs:
     choices: [NHWC, NCHW]
     default: NHWC
     doc: Whether the channels are the last axis (NHWC) or axis 1 (NCHW), at any rank.
+independent: [N, S, C]
 kernel: opwright_kernels.activations.bias:bias_add
 gradient:
   value: grad(output)

@@ -17,6 +17,7 @@ attrs:
     type: dtype
     choices: [floats]
     default: float32
+independent: ["..."]
 kernel: opwright_kernels.activations.elementwise:leaky_relu
 gradient:
   features: lib.leaky_relu_grad(grad(activations), features, alpha=alpha)

@@ -17,6 +17,7 @@ attrs:
   T:
     type: dtype
     choices: [floats]
+independent: ["..."]
 kernel: opwright_kernels.activations.softmax:softmax
 gradient:
   logits: (grad(softmax) - lib.sum(grad(softmax) * softmax, -1, keep_dims=True)) * softmax

@@ -12,3 +12,4 @@ attrs:
   T:
     type: dtype
     choices: [floats]
+independent: ["..."]

@@ -21,6 +21,7 @@ attrs:
   Tindices:
     type: dtype
     choices: [int32, int64]
+independent: [I, P]
 kernel: opwright_kernels.arrays.gathering:gather
 gradient:
   params: lib.unsorted_segment_sum(grad(output), indices, params.shape[0])

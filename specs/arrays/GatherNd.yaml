@@ -43,6 +43,7 @@ requires:
     else: an index has at most one entry for each axis of params
   - that: 0 not in params.shape or 0 in L
     else: params must not be empty unless there is nothing to look up
+independent: [L]
 kernel: opwright_kernels.arrays.gathering:gather_nd
 gradient:
   params: >-

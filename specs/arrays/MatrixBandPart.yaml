@@ -27,6 +27,7 @@ attrs:
     type: dtype
     choices: [int32, int64]
     default: int64
+independent: [B]
 kernel: opwright_kernels.arrays.masking:matrix_band_part
 gradient:
   input: lib.matrix_band_part(grad(band), num_lower, num_upper)

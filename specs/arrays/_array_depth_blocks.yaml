@@ -11,3 +11,4 @@ attrs:
     doc: >-
       The order of batch, height, width and channels. `NCHW_VECT_C` is
       `[N, C / 4, H, W, 4]`, and both channel counts must then be multiples of 4.
+independent: [N]

@@ -10,3 +10,4 @@ outputs:
 attrs:
   T:
     type: dtype
+independent: ["..."]

@@ -23,3 +23,4 @@ attrs:
 requires:
   - that: out_type == 'int64' or N < 2**31
     else: out_type must hold the length of a row
+independent: [B, M]

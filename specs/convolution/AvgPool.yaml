@@ -18,6 +18,7 @@ requires:
   - that: ksize[channels] == 1
     else: the window's size must be 1 for the channels
     raises: UnimplementedError
+independent: [N, C]
 kernel: opwright_kernels.convolution.pooling:avg_pool
 gradient:
   value: >-

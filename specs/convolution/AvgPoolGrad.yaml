@@ -27,6 +27,7 @@ requires:
     else: the gradient must have the batch size and the channels in orig_input_shape
   - that: OH == rows and OW == columns
     else: the gradient must have the shape of the pool's output
+independent: null # orig_input_shape holds the sizes
 kernel: opwright_kernels.convolution.pooling_gradients:avg_pool_grad
 gradient:
   value: null

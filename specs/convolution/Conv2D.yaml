@@ -25,6 +25,7 @@ outputs:
     dtype: T
     shape: {by: data_format, cases: {NHWC: [N, rows, columns, K], NCHW: [N, K, rows, columns]}}
     doc: One value for each window and output channel, in the layout of `input`.
+independent: [N]
 kernel: opwright_kernels.convolution.conv2d:conv2d
 gradient:
   input: >-

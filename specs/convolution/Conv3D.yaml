@@ -21,6 +21,7 @@ let:
 requires:
   - that: C > 0 and C % G == 0 and K % (C // G) == 0
     else: the channels must form whole groups
+independent: [N]
 kernel: opwright_kernels.convolution.volumes:conv3d
 examples:
   - doc: Each voxel plus ten times the one behind it, which is 0 past the edge.

@@ -21,6 +21,7 @@ outputs:
     dtype: T
     shape: {by: data_format, cases: {NHWC: [N, rows, columns, C*M], NCHW: [N, C*M, rows, columns]}}
     doc: The filtered images, with `M` channels for each one of `input`.
+independent: [N]
 kernel: opwright_kernels.convolution.conv2d:depthwise_conv2d
 gradient:
   input: >-

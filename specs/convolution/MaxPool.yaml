@@ -34,6 +34,7 @@ attrs:
 requires:
   - that: data_format != 'NCHW_VECT_C' or V in (4, 32)
     else: the last axis must hold 4 or 32 channels
+independent: [N]
 kernel: opwright_kernels.convolution.pooling:max_pool
 gradient:
   input: >-

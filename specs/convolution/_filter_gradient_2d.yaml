@@ -26,3 +26,4 @@ requires:
   - min(filter_sizes.value) >= 0
   - that: OH == rows and OW == columns
     else: the gradient must have the shape of the convolution's output
+independent: [N]

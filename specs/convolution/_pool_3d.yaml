@@ -15,3 +15,4 @@ let:
 requires:
   - len(ksize) == 5 and min(ksize) >= 1
   - ksize[0] == 1 and ksize[channels] == 1
+independent: [N, C]

@@ -11,3 +11,4 @@ inputs:
 requires:
   - that: OH == rows and OW == columns and OC == C // depth
     else: the maxima must have the shape of the pool's output
+independent: [N]

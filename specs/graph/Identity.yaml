@@ -14,6 +14,7 @@ outputs:
 attrs:
   T:
     type: dtype
+independent: ["..."]
 kernel: opwright_kernels.graph.control_flow:identity
 gradient:
   input: grad(output)

@@ -47,6 +47,7 @@ let:
 requires:
   - that: H > 0 and W > 0
     else: images must have a height and a width
+independent: [B, C]
 kernel: opwright_kernels.image.cropping:crop_and_resize
 examples:
   - doc: The box reaches past the right edge.

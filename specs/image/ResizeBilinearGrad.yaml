@@ -24,6 +24,7 @@ attrs:
 requires:
   - that: min(H, W, C, height, width) > 0
     else: images must have a height, a width and a channel
+independent: [N, C]
 kernel: opwright_kernels.image.gradients:resize_bilinear_grad
 gradient:
   grads: >-

@@ -26,6 +26,7 @@ requires:
     else: images must have a height, a width and a channel
   - that: min(size.value) > 0
     else: size must be positive
+independent: [N, C]
 kernel: opwright_kernels.image.gradients:resize_nearest_neighbor_grad
 gradient:
   grads: >-

@@ -51,6 +51,7 @@ requires:
   - >-
     kernel_type in ('lanczos1', 'lanczos3', 'lanczos5', 'gaussian', 'box', 'triangle',
     'keyscubic', 'mitchellcubic')
+independent: [N, C]
 kernel: opwright_kernels.image.resampling:scale_and_translate
 examples:
   - doc: Each new pixel is the mean of two old ones.

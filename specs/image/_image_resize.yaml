@@ -24,3 +24,4 @@ requires:
     else: images must have a height, a width and a channel
   - that: height > 0 and width > 0
     else: size must be positive
+independent: [N, C]

@@ -46,6 +46,7 @@ attrs:
     type: bool
     default: false
     doc: The same hint for `y`.
+independent: [B, M, N, K]
 kernel: opwright_kernels.linear_algebra.matmul:batch_mat_mul
 gradient:
   x: >-

@@ -23,6 +23,7 @@ outputs:
 attrs:
   T:
     choices: [floats, int16, int32, int64, uints, complexes]
+independent: ["...", M, N, K]
 gradient:
   x: >-
     lib.batch_mat_mul_v2(y, grad(output), adj_x=adj_y, adj_y=True)

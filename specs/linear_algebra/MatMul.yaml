@@ -45,6 +45,7 @@ attrs:
     type: bool
     default: false
     doc: The same hint for `b`.
+independent: [M, N, K]
 kernel: opwright_kernels.linear_algebra.matmul:mat_mul
 gradient:
   a: >-

@@ -15,6 +15,7 @@ attrs:
     doc: >-
       Whether shapes that don't broadcast are an error. If not, such tensors count as
       unequal, and the result is one scalar that says so.
+independent: null # slices may broadcast though the wholes don't
 kernel: opwright_kernels.logic.comparing:equal
 shape_function: opwright_kernels.logic.comparing_shapes:equality
 examples:

@@ -11,6 +11,7 @@ outputs:
     dtype: bool
 attrs:
   T: null
+independent: ["..."]
 kernel: numpy:logical_and
 examples:
   - inputs: {x: [[false], [true]], y: [false, true]}

@@ -10,6 +10,7 @@ outputs:
     dtype: bool
 attrs:
   T: null
+independent: ["..."]
 kernel: numpy:logical_not
 examples:
   - inputs: {x: [false, true]}

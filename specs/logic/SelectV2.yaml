@@ -22,6 +22,7 @@ outputs:
 attrs:
   T:
     type: dtype
+independent: ["..."]
 kernel: numpy:where
 gradient:
   t: lib.select_v2(condition, grad(output), 0)

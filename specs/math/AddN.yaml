@@ -22,6 +22,7 @@ attrs:
     type: dtype
     choices: [floats, ints, uints, complexes, quantized, variant]
     kernel_dtypes: [floats, ints, uints, complexes]
+independent: [S]
 kernel: opwright_kernels.math.arithmetic:add_n
 gradient:
   inputs: "[grad(sum) for x in inputs]"

@@ -22,6 +22,7 @@ attrs:
   T:
     type: dtype
     choices: [floats]
+independent: ["..."]
 kernel: numpy:arctan2
 gradient:
   y: >-

@@ -20,6 +20,7 @@ attrs:
 requires:
   - that: all(a <= b for a, b in zip(boundaries[:-1], boundaries[1:]))
     else: boundaries must be sorted
+independent: ["..."]
 kernel: opwright_kernels.math.binning:bucketize
 examples:
   - inputs: {input: [-5.0, 0.0, 9.5, 10.0]}

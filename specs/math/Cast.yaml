@@ -40,6 +40,7 @@ attrs:
     doc: >-
       Whether a float that narrows drops its spare bits instead of rounding to the nearest.
       On the way to bfloat16, only float32 does.
+independent: ["..."]
 kernel: opwright_kernels.math.casting:cast
 backends:
   strings:

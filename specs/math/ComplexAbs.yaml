@@ -23,6 +23,7 @@ attrs:
 requires:
   - that: (x.dtype == 'complex64') == (Tout == 'float32')
     else: Tout must have the precision of x
+independent: ["..."]
 kernel: opwright_kernels.math.spectra:magnitude
 gradient:
   x: grad(y) * lib.sign(x)

@@ -1,5 +1,5 @@
 name: Erfc
-extends: [Erf, _wide_gradient]
+extends: Erf
 summary: Applies the complementary error function to each element.
 description: "`y = 1 - erf(x)`, accurate even where `erf(x)` would round to 1."
 kernel: opwright_kernels.math.error_function:erfc

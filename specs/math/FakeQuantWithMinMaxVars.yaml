@@ -11,6 +11,7 @@ description: |
 inputs:
   inputs:
     dtype: float32
+    shape: [...]
     doc: The values to round.
   min:
     dtype: float32
@@ -23,7 +24,7 @@ inputs:
 outputs:
   outputs:
     dtype: float32
-    shape: inputs.shape
+    shape: [...]
     doc: The nearest level to each input.
 attrs:
   num_bits:
@@ -36,6 +37,7 @@ attrs:
     doc: Whether to use one level fewer, so that a symmetric range has 0 in its middle.
 requires:
   - 2 <= num_bits <= 16
+independent: ["..."]
 kernel: opwright_kernels.math.quantization:fake_quant_with_min_max_vars
 gradient:
   inputs, min, max: >-

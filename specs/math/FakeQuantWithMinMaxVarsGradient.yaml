@@ -46,6 +46,7 @@ attrs:
     doc: Whether the forward op used one level fewer.
 requires:
   - 2 <= num_bits <= 16
+independent: [S]
 kernel: opwright_kernels.math.quantization:fake_quant_with_min_max_vars_gradient
 examples:
   - inputs: {gradients: [1.0, 2, 4, 8], inputs: [-1.0, 0.9, 7, 9], min: 0.0, max: 6.0}

@@ -31,6 +31,7 @@ attrs:
 requires:
   - that: (input.dtype == 'complex64') == (Treal == 'float32')
     else: Treal must have the precision of the input
+independent: [B]
 kernel: opwright_kernels.math.spectra:irfft
 examples:
   - inputs: {input: {dtype: complex64, value: [6, 0, -2]}, fft_length: [4]}

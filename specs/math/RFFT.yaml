@@ -31,6 +31,7 @@ attrs:
 requires:
   - that: (input.dtype == 'float32') == (Tcomplex == 'complex64')
     else: Tcomplex must have the precision of the input
+independent: [B]
 kernel: opwright_kernels.math.spectra:rfft
 examples:
   - inputs: {input: [1.0, 2, 1, 2, 9], fft_length: [4]}

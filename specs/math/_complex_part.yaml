@@ -21,3 +21,4 @@ attrs:
 requires:
   - that: (input.dtype == 'complex64') == (Tout == 'float32')
     else: Tout must have the precision of the input
+independent: ["..."]

@@ -19,3 +19,4 @@ attrs:
   T:
     type: dtype
     choices: [floats, ints, uints, complexes]
+independent: ["..."]

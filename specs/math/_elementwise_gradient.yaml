@@ -16,3 +16,4 @@ attrs:
   T:
     type: dtype
     choices: [floats, complexes]
+independent: [S]

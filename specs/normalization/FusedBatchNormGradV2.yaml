@@ -84,6 +84,7 @@ attrs:
     doc: Whether the forward op took its statistics from `x`.
 requires:
   - x.rank in (4, 5)
+independent: [C]
 kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm_grad
 examples:
   - doc: Training, on one channel with mean 3 and variance 1.

@@ -101,6 +101,7 @@ let:
   reads_statistics: not is_training or exponential_avg_factor != 1
 requires:
   - x.rank in (4, 5)
+independent: [C]
 kernel: opwright_kernels.normalization.batch_norm:fused_batch_norm
 gradient:
   x, scale, offset: >-

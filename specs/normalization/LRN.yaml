@@ -37,6 +37,7 @@ attrs:
     default: float32
 requires:
   - 0 <= depth_radius < 2**31
+independent: [N, H, W]
 kernel: opwright_kernels.normalization.local_response:lrn
 gradient:
   input: >-

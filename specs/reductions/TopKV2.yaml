@@ -42,6 +42,7 @@ requires:
   - 0 <= k.value <= L
   - that: index_type == 'int64' or L <= 2**index_bits
     else: index_type must hold every index
+independent: [B]
 kernel: opwright_kernels.reductions.ranking:top_k
 gradient:
   input: >-

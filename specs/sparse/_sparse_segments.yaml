@@ -11,8 +11,8 @@ inputs:
   segment_ids:
     dtype: Tsegmentids
     shape: [N]
-    values: {minimum: 0}
-    doc: The segment that each of them belongs to, in rising order.
+    values: {minimum: 0, sorted: true}
+    doc: The segment that each of them belongs to.
 outputs:
   output:
     dtype: T

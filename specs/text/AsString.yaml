@@ -51,6 +51,7 @@ requires:
       input.dtype in ('float16', 'bfloat16', 'float32', 'float64', 'complex64', 'complex128', 'string')
       or not (scientific or shortest or precision >= 0)
     else: integers and bools have no precision or exponent
+independent: ["..."]
 kernel: opwright_kernels.text.formatting:as_string
 examples:
   - inputs: {input: [0.5, -12]}

@@ -24,6 +24,7 @@ attrs:
     type: bool
     default: true
     doc: Whether to replace every match, or only the first.
+independent: ["..."]
 kernel: opwright_kernels.text.patterns:replace
 examples:
   - inputs: {input: ["To be, or not!"]}

@@ -17,6 +17,7 @@ attrs:
     doc: With `utf-8`, all of Unicode's capitals change. With the empty string, only A to Z do.
 requires:
   - encoding in ('', 'utf-8')
+independent: ["..."]
 kernel: opwright_kernels.text.strings:lower
 examples:
   - inputs: {input: [To Be, ÉTÉ]}

@@ -16,6 +16,7 @@ attrs:
     type: int
     minimum: 1
     doc: How many buckets there are.
+independent: ["..."]
 kernel: opwright_kernels.text.hashing:to_bucket
 examples:
   - inputs: {input: [Hello, TensorFlow, 2.x]}

@@ -45,7 +45,7 @@ def fake_quant_with_min_max_vars(
     So a tie rounds up. If `min` and `max` are both 0, so are all the outputs.
 
     Args:
-        inputs (float32): The values to round.
+        inputs (float32[...]): The values to round.
         min (float32[]): The low end of the range.
         max (float32[]): The high end of the range.
         num_bits: From 2 to 16. There are `2 ** num_bits` levels.
@@ -54,7 +54,7 @@ def fake_quant_with_min_max_vars(
         attrs: The optional attrs together. A keyword beats it.
 
     Returns:
-        outputs (float32): The nearest level to each input. Shape: `inputs.shape`.
+        outputs (float32[...]): The nearest level to each input.
 
     Rules:
         `2 <= num_bits <= 16`

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from opwright_runtime.arrays.dtypes import Array
-from opwright_runtime.errors import InvalidArgumentError
 
 from ..cpu.jit import jit, readable
 
@@ -43,8 +42,6 @@ def _shaped_like(data: Array, sums: Array) -> Array:
 
 def _sums(data: Array, indices: Array, segment_ids: Array) -> Array:
     """A flat row for each segment, in 64 bits so that a long one stays accurate."""
-    if (segment_ids[1:] < segment_ids[:-1]).any():
-        raise InvalidArgumentError("segment_ids must be in rising order")
     wide = np.int64 if data.dtype.kind in "iu" else np.float64
     if data.dtype not in (np.float32, np.float64) or not data.flags.c_contiguous:
         # The table may be huge, so only the rows in use are converted.
