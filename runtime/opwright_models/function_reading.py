@@ -14,7 +14,7 @@ from opwright_runtime.graph.traversal import postorder
 from opwright_runtime.model.inference import MAX_OUTPUTS
 
 from .graph_reading import GraphReader
-from .node_reading import rename_aliased_attrs
+from .node_reading import add_file_defaults, rename_aliased_attrs
 from .passes.edits import is_op, on_branches
 from .saved_models.resources import TABLES
 from .stored import StoredPorts, forget_hints
@@ -144,6 +144,7 @@ def _layout(
     if library is not None:
         signature = Graph.signature_of(library.node_class(node.op))
         rename_aliased_attrs(node, signature)
+        add_file_defaults(node, signature)
         lengths = {
             arg.name: (arg.count or arg.dtype) if signature.is_list(arg) else ""
             for arg in signature.outputs

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from opwright_graphdef import Message, NodeDef, read_attr
+from opwright_graphdef import Message, NodeDef, read_attr, write_attr
 from opwright_runtime import Graph, Node
 from opwright_runtime.errors import InvalidArgumentError, OpError
 from opwright_runtime.graph import OpaqueNode
@@ -42,6 +42,7 @@ def read_known(
 ) -> ReadNode:
     signature = graph.signature_of(node_class)
     rename_aliased_attrs(message, signature)
+    add_file_defaults(message, signature)
     values = _read_attrs(message, signature)
     if (
         message.op == "Placeholder"
@@ -92,6 +93,17 @@ def rename_aliased_attrs(message: Message, signature: Signature) -> None:
                 )
             message.attr[name].CopyFrom(message.attr[alias])
             del message.attr[alias]
+
+
+def add_file_defaults(message: Message, signature: Signature) -> None:
+    """State each attr whose absence means one thing in a file and another in a call."""
+    for name, attr in signature.attrs.items():
+        if attr.file_default is None or name in message.attr:
+            continue
+        if attr.file_default:
+            write_attr(attr.check(*attr.file_default), attr.type, message.attr[name])
+        elif name not in signature.inferred:
+            raise InvalidArgumentError(f"attr {name!r} is required")
 
 
 def _read_attrs(message: Message, signature: Signature) -> dict[str, Any]:

@@ -18,9 +18,9 @@ outputs:
 attrs:
   L: {type: int, maximum: 4}
   flag: {type: bool, default: true, aliases: [old_flag]}
-  axis: {type: int, default: -1, axis_of: x}
+  axis: {type: int, default: -1, required_in_files: true, axis_of: x}
   p: {type: number, default: 0.5, exclusive_minimum: 0, exclusive_maximum: 1, deprecated: Unused.}
-  w: {type: list(int), length: 2, default: [1, 1]}
+  w: {type: list(int), length: 2, default: [1, 1], file_default: [2, 2]}
 let:
   half: D // 2
   two: 2

@@ -74,6 +74,24 @@ def apply_api_defs(draft: Draft, apis: Sequence[Message]) -> None:
     for section in _SECTIONS:
         for name, entry in original.get(section, {}).items():
             _keep_replaced(draft.document[section][name], entry)
+    for name, entry in original.get("attrs", {}).items():
+        _keep_default_of_files(draft.document["attrs"][name], entry)
+
+
+def _keep_default_of_files(attr: dict[str, Any], original: dict[str, Any]) -> None:
+    """An ApiDef's default is for callers. Graph files still get the OpDef's."""
+    if _default_of(attr) == _default_of(original):
+        return
+    if "default" in original:
+        attr["file_default"] = original["default"]
+    else:  # it has none, or one that a spec can't state
+        attr["required_in_files"] = True
+
+
+def _default_of(attr: dict[str, Any]) -> str:
+    """As text, in which NaN equals itself and -0.0 differs from 0.0."""
+    in_metadata = attr.get("metadata", {}).get("default_value")
+    return repr(("default" in attr, attr.get("default"), in_metadata))
 
 
 def _keep_replaced(owner: dict[str, Any], original: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ from ..spec.model import ArgSpec, AttrSpec, OpSpec
 
 _FIRST_KEYS = (
     *("python_name", "type", "dtype", "count", "choices", *RANGE_KEYS, "length"),
-    *("default", "optional", "ref"),
+    *("default", "optional", "file_default", "required_in_files", "ref"),
 )
 _LAST_KEYS = ("doc", "metadata")
 _ENTRY_KEYS = (

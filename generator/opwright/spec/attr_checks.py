@@ -46,8 +46,7 @@ class AttrBuilder:
         }
         attr = Attr(self._name, self._attr.type, **rules)
         default = self._default(attr)
-        if default is REQUIRED:
-            return attr
+        rules["file_default"] = self._file_default(attr)
         return Attr(self._name, self._attr.type, default=default, **rules)
 
     def _report(self, location: list[str | int], rule: str, message: str) -> None:
@@ -212,6 +211,19 @@ class AttrBuilder:
         else:
             return name
         return None
+
+    def _file_default(self, attr: Attr) -> list[Any] | None:
+        if "file_default" not in self._attr.model_fields_set:
+            return [] if self._attr.required_in_files else None
+        if self._attr.required_in_files:
+            message = "a file can't both need and lack the attr; remove one of the two"
+            self._report(["required_in_files"], "misplaced-key", message)
+        try:
+            return [attr.check(attr_value(attr, self._attr.file_default))]
+        except InvalidArgumentError as error:
+            message = explain_refusal(attr, self._attr.file_default, error)
+            self._report(["file_default"], "bad-default", message)
+            return None
 
     def _default(self, attr: Attr) -> Any:
         if not self._attr.has_default:

@@ -16,7 +16,7 @@ _OP_KEYS = frozenset(OpSpec.model_fields)
 _ENTRY_KEYS = {
     "inputs": frozenset(ArgSpec.model_fields),
     "outputs": frozenset(ArgSpec.model_fields),
-    "attrs": frozenset(AttrSpec.model_fields) - {"default"},
+    "attrs": frozenset(AttrSpec.model_fields) - {"default", "file_default"},
     "dynamic": frozenset(DynamicSize.model_fields),
     "backends": frozenset(BackendSpec.model_fields),
 }

@@ -105,6 +105,10 @@ class AttrSpec(Entry):
     """The kind of value."""
     default: Any = None
     """The value when the caller gives none."""
+    file_default: Any = None
+    """The value when a graph file gives none, if that isn't `default`."""
+    required_in_files: bool = False
+    """Whether a graph file must state it, although callers needn't."""
     optional: bool = False
     """Whether it may be left out although it has no default."""
     choices: list[Any] | None = None

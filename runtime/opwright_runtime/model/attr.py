@@ -24,6 +24,8 @@ class Attr:
     _: KW_ONLY
     default: Any = REQUIRED
     """A default of None makes None a valid value."""
+    file_default: Sequence[Any] | None = None
+    """Replaces `default` in graph files: one value, or none if they must state it."""
     param: str = ""
     """The keyword in Python. By default, `name`."""
     choices: Sequence[Any] | None = None

@@ -2,7 +2,9 @@ import pytest
 from google.protobuf import text_format
 
 import opwright_graphdef as graphdef
+import opwright_models as models
 from opwright.spec.loader import load_specs
+from opwright_runtime import errors
 from tests.generator.importers.rebuilding import everything, rebuild, signature
 
 OPS = r"""
@@ -310,6 +312,64 @@ def test_api_defs_add_prose_renames_and_defaults(workspace, newline):
             "deprecated": None,
         },
     }
+
+
+@pytest.mark.parametrize(
+    ("kind", "of_files", "of_calls", "in_file", "in_call"),
+    [
+        ("float", "f: 2", "f: 0.5", 2, 0.5),
+        ("bool", "b: false", "b: true", False, True),
+        ("list(int)", "list {}", "list { i: 1 }", (), (1,)),
+        ("shape", "shape { unknown_rank: true }", "shape {}", None, ()),
+        ("type", "type: DT_INT8", "type: DT_BOOL", "int8", "bool"),
+        (
+            "tensor",
+            "tensor { dtype: DT_INT32 int_val: 1 }",
+            "tensor { dtype: DT_INT32 int_val: 2 }",
+            1,
+            2,
+        ),
+    ],
+)
+def test_an_api_defs_default_is_not_for_graph_files(
+    workspace, kind, of_files, of_calls, in_file, in_call
+):
+    op_def = f'type: "{kind}" default_value {{ {of_files} }}'
+    ops = library_with_api_default(workspace, op_def, of_calls)
+    graph = models.load(workspace.root / "graph.pbtxt", dialects=[ops])
+    ops.A(graph, name="made")
+    models.save(graph, workspace.root / "saved.pb")
+    for each in (graph, models.load(workspace.root / "saved.pb", dialects=[ops])):
+        values = {node.name: each.attrs_of(node)["a"] for node in each}
+        assert values == {"read": in_file, "made": in_call}
+
+
+def test_an_api_defs_default_does_not_mend_a_graph_file(workspace):
+    ops = library_with_api_default(workspace, 'type: "int"', "i: 1")
+    with pytest.raises(errors.InvalidArgumentError, match="attr 'a' is required"):
+        models.load(workspace.root / "graph.pbtxt", dialects=[ops])
+
+
+@pytest.mark.parametrize(
+    ("keys", "rule"),
+    [
+        ("file_default: text", "bad-default"),
+        ("file_default: 1, required_in_files: true", "misplaced-key"),
+    ],
+)
+def test_a_default_for_files_is_checked(workspace, keys, rule):
+    workspace.write("specs/A.yaml", f"name: A\nattrs:\n  a: {{type: int, {keys}}}\n")
+    run = workspace.run("check")
+    assert run.status == 1 and rule in run.output
+
+
+def library_with_api_default(workspace, op_def, default):
+    attr = f'attr {{ name: "a" default_value {{ {default} }} }}'
+    workspace.write("api/a.pbtxt", f'op {{ graph_op_name: "A" {attr} }}')
+    workspace.write("graph.pbtxt", 'node { name: "read" op: "A" }')
+    text = f'op {{ name: "A" attr {{ name: "a" {op_def} }} }}'
+    assert run_import(workspace, text, "--api-def", "api").status == 0
+    return workspace.library()
 
 
 def test_the_last_api_def_folder_wins(workspace):
