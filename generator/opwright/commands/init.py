@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .options import valid_package
+from .options import TargetsOption, valid_package
 
 
 def init(
@@ -23,12 +23,13 @@ def init(
         bool,
         typer.Option("--standalone", help="Make a library that needs numpy alone."),
     ] = False,
+    target: TargetsOption = None,
 ) -> None:
     """Start a new op library, with one example op, that works at once."""
     from ..starter.project import create_project, package_for
 
     package = package or package_for(folder)
-    for path in create_project(folder, package, standalone):
+    for path in create_project(folder, package, standalone, target or ()):
         print(f"{path}: kept as it was")
     print(f"{folder}: created the op library {package}; see its README.md")
 

@@ -1,8 +1,14 @@
-"""Writes a new op library: all of it or none, and never over a file."""
+"""Writes a new op library: all of it or none, and never over a file.
 
+A target's folder in `files/` holds the files that differ with that target, and its
+`requirements.txt` the dependencies that it adds.
+"""
+
+import json
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import resources
 from pathlib import Path
@@ -39,10 +45,17 @@ def package_for(folder: Path) -> str:
     return next(option for option in options if package_problem(option) is None)
 
 
-def create_project(folder: Path, package: str, standalone: bool) -> list[Path]:
+def create_project(
+    folder: Path, package: str, standalone: bool, targets: Sequence[str]
+) -> list[Path]:
     """Returns the files that were there already, and were kept."""
     config = Config(
-        folder, folder / "specs", folder / "generated", package, standalone=standalone
+        folder,
+        folder / "specs",
+        folder / "generated",
+        package,
+        standalone=standalone,
+        targets=sorted({*targets}),
     )
     files = {**_render(_ESSENTIAL, config), "opwright.schema.json": json_schema()}
     if taken := [folder / path for path in files if os.path.lexists(folder / path)]:
@@ -70,18 +83,23 @@ def create_project(folder: Path, package: str, standalone: bool) -> list[Path]:
 
 def _render(sources: dict[str, str], config: Config) -> dict[str, str]:
     folder = resources.files(__package__) / "files"
+    of_targets = [folder / target for target in config.targets]
     versions = f">={__version__},<{int(__version__.partition('.')[0]) + 1}"
+    dependencies = ["numpy>=2.1" if config.standalone else f"opwright{versions}"]
+    for each in of_targets:
+        dependencies += (each / "requirements.txt").read_text("utf-8").splitlines()
     values = {
         "package": config.package,
         "project": config.package.strip("_").replace("_", "-"),
         "runtime": config.runtime,
-        "standalone": str(config.standalone).lower(),
+        "standalone": json.dumps(config.standalone),
+        "targets": json.dumps(config.targets),
         "versions": versions,
-        "dependency": "numpy>=2.1" if config.standalone else f"opwright{versions}",
+        "dependencies": json.dumps(dependencies),
     }
-    return {
-        Template(path)
-        .substitute(values): Template((folder / source).read_text(encoding="utf-8"))
-        .substitute(values)
-        for path, source in sources.items()
-    }
+    files = {}
+    for path, name in sources.items():
+        file = next(f / name for f in (*of_targets, folder) if (f / name).is_file())
+        text = Template(file.read_text("utf-8")).substitute(values)
+        files[Template(path).substitute(values)] = text
+    return files
