@@ -1,7 +1,6 @@
 """Reads one spec's rules as terms, for the calls that the same or another spec accepts."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from opwright_runtime.model import patterns as p
 from opwright_runtime.model.arg import Arg
 from opwright_runtime.model.attr import Attr
 from opwright_runtime.model.expressions import Constant, Expr, Name
+from opwright_runtime.model.records import replace
 from opwright_runtime.model.signature import Signature
 
 from .terms import (

@@ -1,10 +1,10 @@
 """Checks the gradient formulas of a library."""
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache, partial
 
 from opwright_runtime.model.expressions import Expr
+from opwright_runtime.model.records import replace
 from opwright_runtime.model.signature import inputs_in
 from opwright_runtime.model.types import ANY, tuple_of
 

@@ -1,12 +1,13 @@
 """Checks the rules of one spec, and builds the runtime's inputs, outputs and rules."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.model.arg import Argument, DeclaredArg
 from opwright_runtime.model.bounds import Bounds
 from opwright_runtime.model.declarations import Require, Rules
+from opwright_runtime.model.records import fields
 from opwright_runtime.model.types import BOOL, FLOAT, INT, SHAPE, tuple_of
 
 from ..diagnostics import Diagnostic, suggest
@@ -23,7 +24,7 @@ _ONLY_FOR = {
     "inputs": ("broadcasts_to", "values", "mutable"),
     "outputs": ("when", "saved", "layout"),
 }
-_KEYS = ArgSpec.model_fields.keys() & {each.name for each in fields(Argument)}
+_KEYS = ArgSpec.model_fields.keys() & fields(Argument("", "")).keys()
 _RESULT = Context(is_condition=False)
 
 

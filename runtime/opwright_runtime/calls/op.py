@@ -3,7 +3,6 @@
 import warnings
 from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
@@ -16,6 +15,7 @@ from ..model.attr import Attr
 from ..model.declarations import NO_RULES, Rules
 from ..model.inference import Inference
 from ..model.linking import Kernel, load_function
+from ..model.records import replace
 from ..model.signature import Signature
 from .adapter import adapter_for
 from .backends import Backend

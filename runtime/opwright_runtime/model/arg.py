@@ -1,19 +1,22 @@
 """An input or output of an op."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from .bounds import Bounds
 from .declarations import DeclaredShape
 from .expressions import Constant, Expr
 from .patterns import ShapeRule
+from .records import record, replace
+
+if TYPE_CHECKING:
+    from dataclasses import KW_ONLY
 
 _Shape = TypeVar("_Shape")
 _Expr = TypeVar("_Expr")
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Argument(Generic[_Shape, _Expr]):
     """Its fields are the spec's keys. Its rules are either declared or typed.
 
@@ -24,7 +27,7 @@ class Argument(Generic[_Shape, _Expr]):
     name: str
     dtype: str
     """A dtype, a dtype attr, or a `list(dtype)` attr, which makes this a list."""
-    _: KW_ONLY
+    _: "KW_ONLY"
     param: str = ""
     """The name in Python. By default, `name`."""
     shape: _Shape | None = None

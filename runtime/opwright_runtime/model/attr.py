@@ -2,17 +2,20 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..attr_types import CONVERTERS, refusal, to_sequence
 from ..errors import InvalidArgumentError
 from .bounds import RANGE_KEYS, Bounds
+from .records import record
+
+if TYPE_CHECKING:
+    from dataclasses import KW_ONLY
 
 REQUIRED: Any = type("Required", (), {"__repr__": lambda self: "REQUIRED"})()
 
 
-@dataclass(eq=False)
+@record(eq=False, frozen=False)
 class Attr:
     """One attr of an op. Its fields are the spec's keys.
 
@@ -21,7 +24,7 @@ class Attr:
 
     name: str
     type: str
-    _: KW_ONLY
+    _: "KW_ONLY"
     default: Any = REQUIRED
     """A default of None makes None a valid value."""
     file_default: Sequence[Any] | None = None

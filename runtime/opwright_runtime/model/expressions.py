@@ -4,14 +4,16 @@ Two expressions are equal if they have the same structure, however they were wri
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from .functions import FUNCTIONS
 from .operations import ORDERINGS, LimitError, RuleError, format_value
+from .records import record, replace
 
 if TYPE_CHECKING:
+    from dataclasses import KW_ONLY
+
     from .evaluation import Evaluator
 
 Locals: TypeAlias = Mapping[str, Any]
@@ -23,11 +25,12 @@ MEMBERS = ("shape", "rank", "dtype", "value", "flat")
 _NONLINEAR = 2
 
 
-@dataclass(frozen=True)
+@record()
 class Expr:
-    text: str = field(default="", compare=False, repr=False, kw_only=True)
+    _: "KW_ONLY"
+    text: str = ""
     """As the spec has it. A part of a larger expression has none."""
-    offset: int = field(default=0, compare=False, repr=False, kw_only=True)
+    offset: int = 0
     """Where it starts in the spec's text, for the generator's messages."""
 
     def __str__(self) -> str:
@@ -109,7 +112,7 @@ class Expr:
         return degree(self) == 1
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Constant(Expr):
     value: bool | int | float | str | None
     """None is only for an argument in a formula."""
@@ -124,7 +127,7 @@ class Constant(Expr):
         return self.value
 
 
-@dataclass(frozen=True)
+@record()
 class Name(Expr):
     name: str
 
@@ -135,7 +138,7 @@ class Name(Expr):
         yield self.name, self
 
 
-@dataclass(frozen=True)
+@record()
 class Access(Expr):
     """As in `x.shape`."""
 
@@ -162,7 +165,7 @@ class Access(Expr):
         return self.tensor.mentions()
 
 
-@dataclass(frozen=True)
+@record()
 class Absent(Expr):
     """`x is None`."""
 
@@ -172,7 +175,7 @@ class Absent(Expr):
         return self.argument.name in scope.absent
 
 
-@dataclass(frozen=True)
+@record()
 class Arithmetic(Expr):
     symbol: str
     terms: tuple[Expr, ...]
@@ -182,7 +185,7 @@ class Arithmetic(Expr):
         return scope.arithmetic(self.symbol, scope.values_of(self.terms, local))
 
 
-@dataclass(frozen=True)
+@record()
 class Comparison(Expr):
     symbol: str
     """`==`, `!=`, `in` or an ordering."""
@@ -209,7 +212,7 @@ class Comparison(Expr):
         return is_unknown or operations.sizes.require(ORDERINGS[self.symbol](a, b))
 
 
-@dataclass(frozen=True)
+@record()
 class Not(Expr):
     condition: Expr
 
@@ -217,7 +220,7 @@ class Not(Expr):
         return scope.operations.negate(*scope.values_of(self.operands, local))
 
 
-@dataclass(frozen=True)
+@record()
 class Logic(Expr):
     word: str
     """`and` or `or`."""
@@ -240,7 +243,7 @@ class Logic(Expr):
         return result
 
 
-@dataclass(frozen=True)
+@record()
 class If(Expr):
     condition: Expr
     then: Expr
@@ -254,7 +257,7 @@ class If(Expr):
         return (self.then if truth else self.otherwise).evaluate(scope, local)
 
 
-@dataclass(frozen=True)
+@record()
 class Tuple(Expr):
     items: tuple[Expr, ...]
 
@@ -262,7 +265,7 @@ class Tuple(Expr):
         return tuple(scope.values_of(self.items, local))
 
 
-@dataclass(frozen=True)
+@record()
 class Flatten(Expr):
     """Joins a tuple of tuples, for `[*a, *b]` and for nested loops."""
 
@@ -275,7 +278,7 @@ class Flatten(Expr):
         return tuple(item for group in groups for item in group)
 
 
-@dataclass(frozen=True)
+@record()
 class Index(Expr):
     items: Expr
     position: Expr
@@ -285,7 +288,7 @@ class Index(Expr):
         return scope.operations.index(items, self.position.evaluate(scope, local))
 
 
-@dataclass(frozen=True)
+@record()
 class Slice(Expr):
     items: Expr
     limits: tuple[Expr | None, ...]
@@ -302,7 +305,7 @@ class Slice(Expr):
         return items[start:stop:step] if numbers else items
 
 
-@dataclass(frozen=True)
+@record()
 class For(Expr):
     """A comprehension."""
 
@@ -336,7 +339,7 @@ class For(Expr):
             yield from (m for m in part.mentions() if m[0] not in self.variables)
 
 
-@dataclass(frozen=True)
+@record()
 class Call(Expr):
     function: str
     """Its name in `FUNCTIONS`."""

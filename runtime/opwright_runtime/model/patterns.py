@@ -1,7 +1,6 @@
 """The rules for a shape. Each kind checks a tensor, gives a shape and prints itself."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
@@ -11,9 +10,10 @@ from .declarations import ANY_SIZE, LEADING_AXES, DeclaredShape
 from .expressions import Expr, Name
 from .matching import Axes, Matcher, NamedShape
 from .operations import format_value
+from .records import record
 
 
-@dataclass(frozen=True)
+@record()
 class Fixed:
     size: int
     is_run = False
@@ -32,7 +32,7 @@ class Fixed:
         return (self.size,)
 
 
-@dataclass(frozen=True)
+@record()
 class Wildcard:
     """`_` or `_...`, which anything matches."""
 
@@ -51,7 +51,7 @@ class Wildcard:
         return None if self.is_run else (None,)
 
 
-@dataclass(frozen=True)
+@record()
 class Leading:
     """`...`: free in each input, and in an output the inputs' own, broadcast."""
 
@@ -70,7 +70,7 @@ class Leading:
         return on.broadcast_leading()
 
 
-@dataclass(frozen=True)
+@record()
 class Symbol:
     """`N` or `B...`. The first tensor to match it gives its value."""
 
@@ -97,7 +97,7 @@ class Symbol:
         return size if self.is_run else (size,)
 
 
-@dataclass(frozen=True)
+@record()
 class Computed:
     """An expression such as `2*D`, or the name of a let or of a tuple attr."""
 
@@ -157,7 +157,7 @@ class ShapeRule:
         return Leading() in self.all_dims()
 
 
-@dataclass(frozen=True)
+@record()
 class Pattern(ShapeRule):
     """As in `[B..., 2*D, _]`."""
 
@@ -219,7 +219,7 @@ class Pattern(ShapeRule):
         return iter(self.dims)
 
 
-@dataclass(frozen=True)
+@record()
 class WholeShape(ShapeRule):
     """One expression, as in `x.shape`."""
 
@@ -243,7 +243,7 @@ class WholeShape(ShapeRule):
         yield self.expression
 
 
-@dataclass(frozen=True)
+@record()
 class Cases(ShapeRule):
     """A shape for each value of the expression `by`."""
 

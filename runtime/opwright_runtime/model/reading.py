@@ -1,7 +1,6 @@
 """Reads an op's declared rules into the typed model."""
 
 from collections.abc import Callable, Container
-from dataclasses import replace
 
 from . import declarations
 from .declarations import ANY_SIZE, LEADING_AXES, DeclaredShape, Rules
@@ -18,6 +17,7 @@ from .patterns import (
     WholeShape,
     Wildcard,
 )
+from .records import replace
 from .trees import from_tree
 
 TUPLE_ATTR_TYPES = ("list(int)", "shape")

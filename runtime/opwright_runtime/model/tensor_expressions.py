@@ -1,9 +1,9 @@
 """The expressions that only a gradient formula may hold, as they work on tensors."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from .expressions import Expr, Locals, Name
+from .records import record
 
 if TYPE_CHECKING:
     from .evaluation import Evaluator
@@ -14,18 +14,18 @@ class TensorExpr(Expr):
         return scope.on_tensors(self, local)
 
 
-@dataclass(frozen=True)
+@record()
 class Grad(TensorExpr):
     of: Name
     """An output, or a mutable input."""
 
 
-@dataclass(frozen=True)
+@record()
 class Conj(TensorExpr):
     value: Expr
 
 
-@dataclass(frozen=True)
+@record()
 class AddAxes(TensorExpr):
     """As in `x[..., None]`."""
 
@@ -34,13 +34,13 @@ class AddAxes(TensorExpr):
     """Each is `:`, `...` or `None`."""
 
 
-@dataclass(frozen=True)
+@record()
 class Keyword(Expr):
     name: str
     value: Expr
 
 
-@dataclass(frozen=True)
+@record()
 class LibraryCall(TensorExpr):
     """As in `lib.sum(x, -1, keep_dims=True)`."""
 

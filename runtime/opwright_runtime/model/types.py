@@ -1,7 +1,8 @@
 """The types of expressions."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from .records import record
 
 Kind = Literal["int", "float", "bool", "text", "tuple", "tensor", "any"]
 
@@ -19,7 +20,7 @@ _NAMES = {
 }
 
 
-@dataclass(frozen=True)
+@record()
 class Type:
     """`any` is the type of a value whose rank no pattern fixes, and fits everywhere."""
 

@@ -4,7 +4,6 @@ import ast
 import math
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -12,6 +11,7 @@ from opwright_runtime.model import expressions as e
 from opwright_runtime.model.expressions import MEMBERS, Expr
 from opwright_runtime.model.functions import FUNCTIONS
 from opwright_runtime.model.operations import MAX_INT
+from opwright_runtime.model.records import replace
 
 from ...diagnostics import suggest
 

@@ -1,7 +1,6 @@
 """The Python source that declares an op's arguments and rules to the runtime."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from opwright_runtime.calls.backends import Backend
@@ -9,6 +8,7 @@ from opwright_runtime.model.arg import Argument
 from opwright_runtime.model.attr import Attr
 from opwright_runtime.model.bounds import Bounds
 from opwright_runtime.model.declarations import Cases, Require, Rules
+from opwright_runtime.model.records import fields
 
 from ...resolve.view import ArgView, extend
 from .literals import call_of, literal
@@ -30,7 +30,7 @@ def define_attr(attr: Attr, keyword: str, default: str, rt: str) -> str:
 
 def _stated(entry: Any, plain: Any) -> dict[str, object]:
     """The keys in which an input, output or attr differs from a `plain` one."""
-    keys = (each.name for each in fields(plain) if each.name != "default")
+    keys = (key for key in fields(plain) if key != "default")
     values = {key: getattr(entry, key) for key in keys}
     return {
         key: [*value] if type(value) is tuple else value
