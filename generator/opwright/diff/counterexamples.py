@@ -15,6 +15,9 @@ from opwright_runtime.shapes import compatible, describe, format_shape
 from ..spec.draws import example_calls
 from .pairing import Pair
 
+_MAX_READ = 100_000
+"""The most elements to look at. A drawn array may be a view of billions."""
+
 
 class Counterexamples:
     def __init__(self, pair: Pair) -> None:
@@ -50,7 +53,8 @@ class Counterexamples:
         had = infer(old, describe(call.inputs), call.attrs)
         try:
             has = infer(new, describe(inputs), attrs)
-            check_values(new, has.rules.value_bounds(), inputs)
+            if all(array.size <= _MAX_READ for array in call.arrays):
+                check_values(new, has.rules.value_bounds(), inputs)
         except OpError as error:
             blamed = getattr(error, "argument", None)
             self.refusals.setdefault(blamed or error.message, error.message)

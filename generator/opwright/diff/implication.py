@@ -50,6 +50,9 @@ class Facts:
         if UNKNOWN in goal.operands and goal.symbol != "in":
             return not terms.can_fail(goal)
         match goal:
+            case Comparison("in", e.Tuple(), e.Tuple(items)) if subject in items:
+                if not subject.free_names and not terms.can_fail(goal):
+                    return True
             case Comparison("==", e.Arithmetic("%", (_, one)), Constant(0)):
                 if one == Constant(1) and not terms.can_fail(subject):
                     return True

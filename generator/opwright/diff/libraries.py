@@ -104,7 +104,9 @@ def _behaviour(pair: Pair) -> Iterator[Diagnostic]:
         yield pair.change(["stateful"], "state-changed", message)
     if old.random != new.random:
         message = f"the op is {'now' if new.random else 'no longer'} random"
-        yield pair.change(["random"], "state-changed", message)
+        # Passes leave a stateful op alone already, so it only gains a keyword.
+        rule = "kernel-changed" if new.random and old.has_state else "state-changed"
+        yield pair.change(["random"], rule, message)
     if old.private != new.private:
         state = "private" if new.private else "public"
         yield pair.change(["private"], f"op-became-{state}", f"the op is now {state}")

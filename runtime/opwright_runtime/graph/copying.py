@@ -94,4 +94,10 @@ def _revalidated(record: Record) -> Record:
     # This freezes tensors again, and fills in any attr that the op has since gained.
     signature = record.node_class._op.signature
     values = [stored_value(attr, record.attrs) for attr in signature.passed]
-    return record._replace(attrs=signature.check_attrs(values))
+    # An input that it has gained is optional and comes last, and is left empty.
+    gained = signature.inputs[len(record.arg_counts) :]
+    return record._replace(
+        attrs=signature.check_attrs(values),
+        args=[*record.args, *(None for arg in gained if not arg.is_list)],
+        arg_counts=(*record.arg_counts, *(0 if a.is_list else None for a in gained)),
+    )
