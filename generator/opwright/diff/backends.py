@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from opwright_runtime.calls.backends import Backend
 
 from ..diagnostics import Diagnostic
+from .checks import Finding
 from .pairing import Pair
-from .proof import Finding
 
 
 def compare_backends(pair: Pair) -> Iterator[Diagnostic]:

@@ -1,7 +1,7 @@
 """Lists what a spec asks of a call as canonical conditions, in the order of checking."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from opwright_runtime.model import expressions as e
 from opwright_runtime.model import patterns as p
@@ -26,6 +26,13 @@ class Check(NamedTuple):
     """The key of the spec that asks for it."""
     condition: Expr
     raises: str = INVALID
+
+
+class Finding(NamedTuple):
+    """A doubt, or a harmless change. `at` is a key of the second spec."""
+
+    kind: str
+    at: tuple[Any, ...]
 
 
 def checks_of(reading: Reading) -> Iterator[Check]:

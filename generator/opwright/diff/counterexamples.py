@@ -3,7 +3,10 @@
 Such a call explains a break. Finding none shows nothing, so it changes no verdict.
 """
 
+import re
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from opwright_runtime.calls.input_checks import check_values
 from opwright_runtime.errors import OpError
@@ -20,19 +23,50 @@ _MAX_READ = 100_000
 
 
 class Counterexamples:
+    """Draws no more calls than it takes to answer."""
+
     def __init__(self, pair: Pair) -> None:
         self._pair = pair
-        self.refusals: dict[str, str] = {}
-        """A new error, by the input that it blames, or else by its whole message."""
-        self.shapes: dict[str, str] = {}
-        """How an output's new shape contradicts its old one, by its new name."""
-        old = pair.old.spec
-        # Only its shape function knows which calls such an op accepted.
-        if old.op.shape_function is None:
-            examples, other = [*example_calls(old)], pair.new.spec.signature
-            for call in boundary_calls(old.signature, other, examples=examples):
-                with suppress(OpError):  # the parameters differ, which is reported
-                    self._try(call)
+        self._errors: dict[str, str | None] = {}
+        """The argument that each new error blames, by its message."""
+        self._shapes: dict[str, str] = {}
+        old, other = pair.old.spec, pair.new.spec.signature
+        self._calls = boundary_calls(
+            old.signature, other, examples=[*example_calls(old)]
+        )
+        if old.op.shape_function:  # which may have refused any of them
+            self._calls = iter(())
+
+    def refusal(self, at: tuple[Any, ...]) -> str | None:
+        """The error that a new condition, or an input's new rule, gives an old call."""
+        signature = self._pair.new.spec.signature
+        if at[0] == "requires":
+            text = re.escape(signature.requires[at[1]].that.text)
+            causes = [f"^{text} doesn't hold", f", in {text}"]
+        else:
+            shape = next(arg.shape for arg in signature.inputs if arg.name == at[1])
+            selectors = shape.selectors() if shape else ()
+            causes = [f"^{re.escape(by.text)} must be " for by in selectors]
+
+        def found() -> str | None:
+            blaming = (
+                message
+                for message, argument in self._errors.items()
+                if argument == at[1] or any(re.search(c, message) for c in causes)
+            )
+            return next(blaming, None)
+
+        return self._draw_until(found)
+
+    def contradiction(self, output: str) -> str | None:
+        """The old and the new shape of an output, in a call where they differ."""
+        return self._draw_until(lambda: self._shapes.get(output))
+
+    def _draw_until(self, found: Callable[[], str | None]) -> str | None:
+        while not found() and (call := next(self._calls, None)):
+            with suppress(OpError):  # the parameters differ, which is reported
+                self._try(call)
+        return found()
 
     def _try(self, call: DrawnCall) -> None:
         old, new = call.signature, self._pair.new.spec.signature
@@ -56,8 +90,7 @@ class Counterexamples:
             if all(array.size <= _MAX_READ for array in call.arrays):
                 check_values(new, has.rules.value_bounds(), inputs)
         except OpError as error:
-            blamed = getattr(error, "argument", None)
-            self.refusals.setdefault(blamed or error.message, error.message)
+            self._errors[error.message] = getattr(error, "argument", None)
             return
         if had.counts != has.counts or [*names.outputs.values()] != [
             arg.name for arg in new.outputs
@@ -68,4 +101,6 @@ class Counterexamples:
         for arg, was, now in zip(owners, had.outputs, has.outputs, strict=True):
             if not compatible(was.shape, now.shape):
                 shapes = format_shape(was.shape), format_shape(now.shape)
-                self.shapes.setdefault(arg.name, "gave {} and gives {}".format(*shapes))
+                self._shapes.setdefault(
+                    arg.name, "gave {} and gives {}".format(*shapes)
+                )

@@ -7,7 +7,7 @@ from math import inf
 from opwright_runtime.model import expressions as e
 from opwright_runtime.model.expressions import Comparison, Constant, Expr
 
-from .terms import FALSE, TRUE, UNKNOWN, Axis, Terms, axes_of, parts_of
+from .terms import FALSE, TRUE, UNKNOWN, Axis, Terms, axes_of, is_known, parts_of
 
 
 class Facts:
@@ -27,6 +27,12 @@ class Facts:
 
     def holds(self, goal: Expr) -> bool:
         return self.implies(TRUE, goal) or self.source(goal) is not None
+
+    def follows(self, given: Expr, goal: Expr) -> bool:
+        """Whether `goal` is true, and not merely unknown, wherever `given` is."""
+        if goal in (given, TRUE) or given == FALSE:
+            return True
+        return is_known(goal) and (self.implies(given, goal) or self.holds(goal))
 
     def _implies(self, fact: Expr, goal: Expr) -> bool:
         if goal in (TRUE, fact):

@@ -9,7 +9,8 @@ from opwright_runtime.model.attr import Attr
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location
-from .proof import Finding, prove
+from .checks import Finding
+from .proof import prove
 from .reading import Names
 from .rules import change
 from .side import Side

@@ -260,7 +260,7 @@ class Reading:
                 term = expression.map(lambda part: self.expanded(part, local, depth))
         if term.size > _MAX_TERM_SIZE:
             raise Undecidable
-        return term
+        return replace(term, text="", offset=0)  # which its repr would show
 
     def _look_up(self, name: str, depth: int) -> Expr:
         signature = self.signature

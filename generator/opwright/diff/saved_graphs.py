@@ -6,6 +6,9 @@ Inside a function, it refers to an output by name.
 
 from collections.abc import Iterator
 
+from opwright_runtime.attr_types import value_key
+from opwright_runtime.model.attr import Attr
+
 from ..diagnostics import Diagnostic
 from .pairing import Pair
 
@@ -23,6 +26,39 @@ def compare_saved_graphs(pair: Pair) -> Iterator[Diagnostic]:
             message = f"saved graphs have an attr {name}, which now means another thing"
             yield pair.change(("attrs", name), _RULE, message)
     yield from _lengths(pair)
+    yield from _file_defaults(pair)
+
+
+def _file_defaults(pair: Pair) -> Iterator[Diagnostic]:
+    """Compares what a file gets for an attr that it leaves out."""
+    earlier = {name: name for name in pair.old.op.inferred}
+    earlier |= {after: before for before, after in pair.attrs.items()}
+    signature = pair.new.spec.signature
+    read = {name for each in signature.expressions() for name in each.free_names}
+    for name, new in pair.new.attrs.items():
+        old, at = pair.old.attrs.get(earlier.get(name, "")), ("attrs", name)
+        if new.file_default is None and (old is None or old.file_default is None):
+            continue
+        was, now = [] if old is None else _when_left_out(old), _when_left_out(new)
+        if (was or old is None) and not now and name not in signature.inferred:
+            message = f"saved graphs may lack attr {name}, which a file must now give"
+            yield pair.change(at, _RULE, message)
+        elif old is None and (name in read or new.axis_of):
+            message = f"saved graphs get the file_default of attr {name}, which a rule may refuse"
+            yield pair.change(at, _RULE, message)
+        elif was and value_key(was) != value_key(now):
+            message = f"a graph file that leaves out attr {name} gets another value"
+            yield pair.change(at, "default-changed", message)
+        elif old is not None and now and not was:
+            message = f"a graph file may now leave out attr {name}"
+            yield pair.change(at, "attr-became-optional", message)
+
+
+def _when_left_out(attr: Attr) -> list[object]:
+    """One value, or none if a file must give one."""
+    if attr.file_default is not None:
+        return [*attr.file_default]
+    return [] if attr.required else [attr.default]
 
 
 def _keeps_meaning(pair: Pair, name: str) -> bool:

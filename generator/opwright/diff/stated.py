@@ -7,9 +7,9 @@ from functools import cached_property
 from ..diagnostics import Diagnostic
 from ..spec.source import Spec
 from ..upgrade.moved import current_reference
+from .checks import Finding
 from .counterexamples import Counterexamples
 from .pairing import Pair
-from .proof import Finding
 
 _UNDECIDED = "and diff can't decide whether that breaks a call"
 _REPORTS = {
@@ -36,6 +36,7 @@ _REPORTS = {
     "independent-added": ("independent-added", "more axes are {}"),
     "independent-removed": ("independent-removed", "an axis is no longer {}"),
 }
+"""The rule id and the message for each kind of finding that needs no drawn call."""
 _LIMITS = {"inputs": "shape", "requires": "condition", "values": "values"}
 """The kinds of finding that may refuse a call, and the word for each in rule ids."""
 _REFUSES = re.compile("(shape|condition|values)-(undecided|narrowed)")
@@ -95,7 +96,7 @@ class _Report:
     def _limit(self, finding: Finding) -> Diagnostic:
         pair, word = self._pair, _LIMITS[finding.kind]
         name = _describe(pair.new.spec, finding)
-        if refusal := self._refusal(finding):
+        if refusal := self._examples.refusal(finding.at):
             message = f"{name} refuses a call that used to work: {refusal}"
         elif pair.backward is not None and not any(
             other.kind in _LIMITS for other in pair.backward
@@ -106,26 +107,9 @@ class _Report:
             return pair.change(finding.at, rule, f"{name} changed, {_UNDECIDED}")
         return pair.change(finding.at, f"{word}-narrowed", message)
 
-    def _refusal(self, finding: Finding) -> str | None:
-        refusals, key = self._examples.refusals, finding.at[1]
-        if finding.kind == "requires":
-            text = self._pair.new.spec.signature.requires[key].that.text
-            starts = (m for m in refusals if m.startswith(f"{text} doesn't hold"))
-            return next(
-                starts, next((m for m in refusals if f", in {text}" in m), None)
-            )
-        arg = self._pair.new.spec.signature.inputs[
-            [*self._pair.new.op.inputs].index(key)
-        ]
-        selectors = arg.shape.selectors() if arg.shape else ()
-        unmatched = tuple(f"{by} must be " for by in selectors)
-        return refusals.get(key) or next(
-            (m for m in refusals if m.startswith(unmatched)), None
-        )
-
     def _output(self, finding: Finding) -> Diagnostic:
         name = finding.at[1]
-        if example := self._examples.shapes.get(name):
+        if example := self._examples.contradiction(name):
             message = f"the shape of output {name} changed: one call {example}"
             return self._pair.change(finding.at, "output-shape-changed", message)
         message = f"the shape of output {name} changed, {_UNDECIDED}"

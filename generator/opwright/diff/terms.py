@@ -244,3 +244,13 @@ def shape_of(axes: Sequence[Axis]) -> Expr:
         return e.Tuple(tuple(axis.term for axis in axes))
     groups = tuple(term if is_run else e.Tuple((term,)) for term, is_run in axes)
     return e.Flatten(e.Tuple(groups)) if len(groups) > 1 else groups[0]
+
+
+def without_offset(term: Expr) -> tuple[Expr | None, Any]:
+    """`N - 1` gives `N` and -1. A constant gives None and itself."""
+    match term:
+        case Constant(value):
+            return None, value
+        case e.Arithmetic("+" | "-" as symbol, (base, Constant(int(offset)))):
+            return base, offset if symbol == "+" else -offset
+    return term, 0

@@ -12,8 +12,8 @@ from opwright_runtime.model.attr import Attr
 
 from ..diagnostics import Diagnostic
 from ..spec.document import Location
+from .checks import Finding
 from .pairing import Pair, is_widened
-from .proof import Finding
 
 Choices: TypeAlias = Sequence[Any] | None
 """None allows anything."""

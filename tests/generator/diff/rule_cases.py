@@ -252,6 +252,7 @@ RULE_CASES = [
     (op(), op(more="tests: {requires: [N > 0]}"), "tests-changed", None),
     (op(), op(more="tests: {values: {x: {minimum: 0}}}"), "tests-changed", None),
     ("", "tests: {tolerance: {layouts: 0.1}}", "tests-changed", None),
+    (op(), op(more="tests: {sizes: {N: [99]}}"), "tests-changed", None),
     (op(), op(more="tests: {keep: [x]}"), "tests-changed", None),
     ("", "tests: {skip: [repeats]}", "tests-changed", None),
     # Gradients
@@ -259,6 +260,11 @@ RULE_CASES = [
     (gradient("x: grad(z)"), gradient("x: -grad(z)"), "gradient-changed", None),
     (gradient("x: 2 * grad(z)"), gradient("x: 2*(grad(z))"), "", None),
     (gradient("x: grad(z) + grad(w)"), gradient("x: grad(z)"), "gradient-changed gradient-removed", "gradient-changed"),
+    # Graph files
+    (attr("type: int, default: 1"), attr("type: int, default: 1, file_default: 2"), "default-changed", None),
+    (attr("type: int, default: 1"), attr("type: int, default: 1, required_in_files: true"), "saved-graph-broken", "attr-became-optional"),
+    (op(), attr("type: int, default: 1, required_in_files: true"), "optional-attr-added saved-graph-broken", "attr-removed"),
+    (op(), attr("type: int, default: 1, file_default: 2"), "optional-attr-added", "attr-removed"),
     # Keys for frameworks
     ("", "private: true", "op-became-private", "op-became-public"),
     (op(), op(z="saved: true"), "output-became-saved", "output-added"),
@@ -282,6 +288,7 @@ RULE_CASES = [
     (needs("M > 0", UNHANDLED), needs(UNHANDLED, "M > 0"), "error-changed", None),
     (needs(y="shape: [N]"), needs("{that: N == K, raises: NotFoundError}", y="shape: [K]"), "error-changed", None),
     (needs(y="shape: []"), needs("y.shape in ((), x.shape)"), "shape-widened", "shape-narrowed"),
+    (needs("(N + 1) * (M + 2) > 9"), needs("g * (1 + N) > 9", let="g: M + 2"), *SAME),
     (needs(), needs("N // M >= 0"), *CONDITIONS),
     (needs("K > 0", y="optional: true, shape: [K]"), needs("K > 0", "y is not None", y="optional: true, shape: [K]"), *CONDITIONS),
     (needs("K > 0", "N >= K", y="optional: true, shape: [K]"), needs("K > 0", "N >= K", "N > 0", y="optional: true, shape: [K]"), *CONDITIONS),

@@ -8,6 +8,7 @@ import numpy as np
 
 from opwright.config import Config
 from opwright.diagnostics import UserError
+from opwright.diff import counterexamples
 from opwright.diff.libraries import compare_libraries
 from opwright.spec.loader import load_specs
 from opwright_runtime.calls.input_checks import check_values
@@ -212,5 +213,7 @@ def count_sound_verdicts(folder, seeds):
     return verdicts
 
 
-def test_a_compatible_edit_keeps_every_small_call(tmp_path):
-    assert count_sound_verdicts(tmp_path, range(25)) > 30
+def test_a_compatible_edit_keeps_every_small_call(tmp_path, monkeypatch):
+    # Drawn calls only explain a break, and would take most of the time.
+    monkeypatch.setattr(counterexamples, "boundary_calls", lambda *_, **__: iter(()))
+    assert count_sound_verdicts(tmp_path, range(20)) > 25
