@@ -29,7 +29,7 @@ _NUMPY_TENSOR = re.compile(
 )
 _NOISE = re.compile(
     r"\[ONNXRuntimeError\] : \d+ : \w+ : |Non-zero status .*? Status Message: "
-    r"|\S+\.(cc|h):\d+:? (\w+: |operator\(\): |(\w+ )*\S*::.*?\)( const)? |\w+ )"
+    r"|\S+\.(cc|h):\d+:? (\w+: |operator\(\):? |(\S+ ){0,3}\S*::.*?\)( const)? |\w+ )"
     r"|\[with .*?\] |Assertion `.*?` failed: "
 )
 

@@ -69,6 +69,11 @@ _FAULTS = {
     "AveragePool": Fault("ceil_mode, and for padding in version 1", _averages_wrongly),
     "BatchNormalization": Fault("versions before 14", lambda call: call.version < 14),
     "ConvTranspose": Fault("groups", lambda call: call.attrs.get("group", 1) != 1),
+    "GridSample": Fault(
+        "interpolating integers",
+        lambda call: call.input(0).dtype.kind in "biu"
+        and call.attrs.get("mode") != "nearest",
+    ),
     "LpPool": Fault("ceil_mode", lambda call: call.attrs.get("ceil_mode")),
     "MaxPool": Fault("indices and padding", lambda call: True),
     "OneHot": Fault(
@@ -117,7 +122,7 @@ def _implemented_version(schema: Schema) -> Schema | None:
     try:
         load_op = import_module(_PACKAGES[schema.domain]).load_op
         found = load_op(schema.domain, schema.name, schema.since_version)
-    except (KeyError, RuntimeError, ValueError):
+    except Exception:  # it fails in several ways for an op that has no class
         found = None
     if not isinstance(found, type):  # it expands this very version's function body
         has_body = schema.has_function or schema.has_context_dependent_function

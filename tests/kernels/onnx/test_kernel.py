@@ -57,6 +57,8 @@ RESULTS = [
     ("Upsample 10", [ROW, f([1, 1, 1, 2])], {}, [[[[1, 1, 2, 2]]]]),
     # onnxruntime lacks the call.
     ("Add 13", [ramp(2, dtype=bfloat16)] * 2, {}, [0, 2]),
+    ("HardSwish 14", [d([-4, 1, 4])], {}, [0, 2 / 3, 4]),
+    ("Gelu 20", [d([0, 9])], {}, [0, 9]),
     ("Cast 13", [f([1.5])], {"to": 16}, [1.5]),
     ("CastLike 24", [f([1.5]), ones(1, dtype=bfloat16)], {}, [1.5]),
     ("Conv 11", [ramp(1, 1, 3, dtype=d), ones(1, 1, 2, dtype=d)], {}, [[[1, 3]]]),
@@ -90,6 +92,7 @@ REFUSALS = [
     ("ConvTranspose 11", [ones(2, 2, 1, dtype=d)] * 2, {"group": 2}, "groups"),
     ("BatchNormalization 6", NORM, {}, "is_test"),
     ("Dropout 6", [ones(2)], {}, "is_test"),
+    ("GridSample 20", [ones(1, 1, 2, 2, dtype=i), ones(1, 1, 1, 2)], {}, "integers"),
     ("Cast 1", [ones(2)], {"to": "INT32"}, "lacks this version"),
     ("OneHot 9", [i([-1]), i(2), f([0, 1])], {}, "negative indices"),
 ]
