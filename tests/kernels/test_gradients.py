@@ -93,16 +93,16 @@ def test_sixteen_bit_sums_do_not_stall():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: ops.avg_pool_grad([1, 1, 4, 1], row(1), **ROW), "the pool's shape"),
+        (lambda: ops.avg_pool_grad([1, 1, 4, 1], row(1), **ROW), "the pool's output"),
         (
             lambda: ops.max_pool_grad(row(1, 2, 3), row(1), row(1), **ROW),
-            "pool's shape",
+            "the pool's output",
         ),
         (
             lambda: ops.conv2d_backprop_filter(
                 row(1, 2, 3), [1, 1, 1, 1], row(1), strides=[1] * 4, padding="SAME"
             ),
-            "the convolution's shape",
+            "the convolution's output",
         ),
         (
             lambda: ops.strided_slice_grad([3], [0], [2], [1], [1.0]),

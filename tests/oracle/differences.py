@@ -194,6 +194,12 @@ ERRORS = [
         _another_fault_first,
     ),
     Difference(
+        "Conv2DBackpropFilter",
+        "a stride or dilation over the batch or channels gives the error of Conv2D",
+        lambda case: "batch and depth" in case.theirs.message
+        and "1 for the batch and the channels" in case.ours.message,
+    ),
+    Difference(
         "DepthToSpace",
         "the channels-last stand-in needn't fill vectors of 4",
         lambda case: "of the result must be a multiple of 4" in case.ours.message,
