@@ -9,14 +9,15 @@ from .rule_wording import Wording
 _QUOTES = 3
 
 
-def for_function(op: OpView, rng: str = "") -> str:
+def for_function(op: OpView, seed: str = "") -> str:
+    """`seed` is the entry for the parameter that takes a random op's seed."""
     width, wording = LINE_LENGTH - 4, _wording(op)
     arguments = [
         *(_describe_arg(wording, arg) for arg in op.inputs),
         *(f"{attr.python_name}: {_describe_attr(wording, attr)}" for attr in op.attrs),
     ]
-    if rng:
-        arguments.append(f"{rng}: A seed or a Generator. By default, a fresh seed.")
+    if seed:
+        arguments.append(seed)
     if any(not attr.required for attr in op.attrs):
         arguments.append("attrs: The optional attrs together. A keyword beats it.")
     parts = [

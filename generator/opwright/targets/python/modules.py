@@ -91,6 +91,7 @@ def _module(
     parameters = list(declarations(op, arguments.declare))
     call_arguments = ", ".join(map(tuple_of, call if attrs else call[:1]))
     since = "" if op.since is None else f", from version {op.since}"
+    rng = f"{op.names.rng}: A seed or a Generator. By default, a fresh seed."
     return ModuleView(
         parameters=parameters,
         node_parameters=list(declarations(op, arguments.declare_for_node)),
@@ -112,9 +113,7 @@ def _module(
         docstring=docstring(f"The {op.name} op{since}.", 0),
         class_docstring=docstrings.for_class(op),
         function_docstring=docstrings.for_function(op),
-        numpy_docstring=(
-            docstrings.for_function(op, rng=op.names.rng) if op.random else ""
-        ),
+        numpy_docstring=(docstrings.for_function(op, rng) if op.random else ""),
     )
 
 

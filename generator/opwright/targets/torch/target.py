@@ -1,86 +1,18 @@
 """The `torch` target."""
 
-from collections.abc import Iterable
-from functools import partial
-
-from ...render.target import Filters
-from ...resolve.lazy import lazy
-from ...resolve.view import OpView, extend, extend_library
-from ..docs.markdown_text import text
+from ..frameworks.target import FrameworkTarget
 from ..python.target import PythonTarget
-from ..python.view import PythonLibrary, PythonOp
-from .modules import resolve_operator
-from .obstacles import find_obstacle, refuse_taken_names, warnings_of
-from .page import TorchSection, torch_section
-from .view import OperatorView, TorchLibrary, TorchOp
+from .modules import resolve_module
+from .obstacles import find_obstacle, refuse_taken_names
+from .page import torch_section
 
 
-class TorchTarget:
+class TorchTarget(FrameworkTarget):
     name = "torch"
-    is_built_in = True
+    find_obstacle = staticmethod(find_obstacle)
+    resolve_module = staticmethod(resolve_module)
+    resolve_section = staticmethod(torch_section)
 
     def __init__(self, python: PythonTarget) -> None:
-        self._python = python
-        self.filters: Filters = python.filters
-        self.folder = f"{python.folder}/torch"
-        self.left_out: dict[str, str] = {}
-        """Why PyTorch can't express an op, by its file stem."""
-        ops, obstacles = [], []
-        for op in python.library.ops:
-            if (obstacle := find_obstacle(op.shared)) is None:
-                ops.append(_with_operator(op))
-            else:
-                self.left_out[op.file_stem] = obstacle.reason
-                obstacles.append((op, obstacle))
-        refuse_taken_names(ops, python.folder)
-        self.warnings = [*warnings_of(obstacles, python.folder)]
-        self.ops = {op.file_stem: op for op in ops}
-        public = [op for op in ops if not op.private]
-        by_module = python.library.ops_by_module
-        earlier = [
-            _with_operator(op)
-            for op in _earlier_callees(ops, python.library)
-            if find_obstacle(op.shared) is None
-        ]
-        self.library = extend_library(
-            python.library,
-            TorchLibrary,
-            [*ops, *earlier],
-            ops_by_module=[op for op in by_module if op.file_stem in self.ops],
-            exports=sorted(
-                n for op in public for n in (op.class_name, op.function_name)
-            ),
-        )
-
-    def file_stem(self, op: OpView) -> str:
-        return self._python.file_stem(op)
-
-    def page_section(self, op: PythonOp) -> TorchSection | None:
-        if op.file_stem in self.left_out:
-            return TorchSection(left_out=text(self.left_out[op.file_stem]))
-        return torch_section(op) if op.file_stem in self.ops else None
-
-    def has_test(self, op: PythonOp) -> bool:
-        return op.file_stem in self.ops
-
-
-def _with_operator(op: PythonOp) -> TorchOp:
-    operator = lazy(OperatorView, partial(resolve_operator, op))
-    return extend(op, TorchOp, operator=operator)
-
-
-def _earlier_callees(ops: Iterable[PythonOp], library: PythonLibrary) -> list[PythonOp]:
-    """The ops that the newest version lacks, but that its backward passes call."""
-    found: dict[str, PythonOp] = {}
-    pending = [*ops] if library.versions else []
-    while pending:
-        op = pending.pop()
-        called = {*op.spec.callees}
-        for other in library.all_ops if called else ():
-            is_called = (
-                other.function_name in called and op.since in other.spec.versions
-            )
-            if is_called and not other.is_newest and other.file_stem not in found:
-                found[other.file_stem] = other
-                pending.append(other)
-    return [*found.values()]
+        super().__init__(python)
+        refuse_taken_names(self.ops.values(), python.folder)

@@ -1,4 +1,4 @@
-"""What the templates of `NAME.torch` see. Each string is Python source."""
+"""What the templates of a framework's subpackage see. Each string is Python source."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +15,10 @@ class OperatorView(MayBeLazy):
     """The module's spelling of `NamedTuple`."""
     type_alias: str
     schema: str
+    """Empty where the framework has none."""
+    key: str
+    """The keyword that takes a random op's key, where the framework passes one."""
+    docstring: str
     parameters: Sequence[str]
     fields: Sequence[str]
     """Those of `Outputs`, which only an op with several has."""
@@ -22,10 +26,12 @@ class OperatorView(MayBeLazy):
 
 
 @dataclass(frozen=True)
-class TorchOp(PythonOp):
+class FrameworkOp(PythonOp):
     operator: OperatorView
 
 
 @dataclass(frozen=True)
-class TorchLibrary(PythonLibrary):
-    ops: Sequence[TorchOp]
+class FrameworkLibrary(PythonLibrary):
+    framework: str
+    """The name of its subpackage."""
+    ops: Sequence[FrameworkOp]

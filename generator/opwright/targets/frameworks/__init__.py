@@ -1,0 +1,1 @@
+"""What the targets that write `NAME.torch` and `NAME.jax` share."""
