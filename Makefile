@@ -43,7 +43,7 @@ bench: .venv-peers/bench
 
 .venv-torch/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-torch
-	.venv-torch/bin/pip install --quiet -e ".[dev]" torch==2.13.0
+	.venv-torch/bin/pip install --quiet -e ".[dev]" torch==2.13.0 "triton; sys_platform == 'linux'"
 	touch $@
 
 .venv-peers/oracle: pyproject.toml

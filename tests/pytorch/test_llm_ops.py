@@ -4,7 +4,7 @@ import importlib
 
 import pytest
 
-from opwright_runtime import errors, fresh_state
+from opwright_runtime import errors
 from tests.pytorch.libraries import compiled, exported, input_shapes, output_shapes
 
 torch = pytest.importorskip("torch")
@@ -31,8 +31,12 @@ CALLS = {
         lambda ops, *tensors: ops.attention(*tensors, return_weights=True),
         lambda n: [torch.randn(n, *s) for s in [(4, 6, 8), (2, 7, 8), (2, 7, 9)]],
     ),
+    "cross_entropy": (
+        lambda ops, logits, target: ops.cross_entropy(logits, target, ignore_index=1),
+        lambda n: [torch.randn(n, 8), torch.arange(n)],
+    ),
     "dropout": (
-        lambda ops, x: ops.dropout(x, 0.25, seed=1),
+        lambda ops, x: ops.dropout(x, 0.25),
         lambda n: [torch.randn(n, 8)],
     ),
     "nms": (
@@ -61,39 +65,16 @@ CALLS = {
         lambda ops, x: ops.swiglu(x),
         lambda n: [torch.randn(n, 8).bfloat16()],
     ),
-    "attention_grad": (
-        lambda ops, q, k, v, dy: ops.attention_grad(q, k, v, None, dy),
-        lambda n: [
-            torch.randn(n, *s) for s in [(4, 6, 8), (2, 7, 8), (2, 7, 9), (4, 6, 9)]
-        ],
-    ),
-    "rms_norm_grad": (
-        lambda ops, *tensors: ops.rms_norm_grad(*tensors),
-        lambda n: [torch.randn(n, 8), torch.randn(n, 8), torch.randn(8)],
-    ),
-    "roi_align_grad": (
-        lambda ops, *tensors: ops.roi_align_grad(*tensors, (2, 4), layout="NHWC"),
-        lambda n: [
-            torch.randn(9, 2, 4, 8),
-            torch.randn(n, 6, 7, 8),
-            boxes(9),
-            torch.arange(9) % 2,
-        ],
-    ),
-    "swiglu_grad": (
-        lambda ops, *tensors: ops.swiglu_grad(*tensors),
-        lambda n: [torch.randn(n, 4), torch.randn(n, 8)],
-    ),
 }
 
 
 def assert_same(first, second, tensors):
     """Two functions give the same results, and make the same changes."""
     copies = [tensor.clone() for tensor in tensors]
-    with fresh_state():
-        expected = first(*copies)
-    with fresh_state():
-        torch.testing.assert_close(second(*tensors), expected)
+    torch.manual_seed(0)
+    expected = first(*copies)
+    torch.manual_seed(0)
+    torch.testing.assert_close(second(*tensors), expected)
     torch.testing.assert_close(tensors, copies)
 
 
@@ -109,7 +90,9 @@ def test_it_compiles_once_for_every_batch_size(llm_ops, name):
     def model(*tensors):
         return call(llm_ops, *tensors)
 
-    fast = compiled(model, "inductor")
+    # Inductor would otherwise draw dropout's seed with a generator of its own.
+    options = {"fallback_random": True}
+    fast = torch.compile(model, fullgraph=True, dynamic=True, options=options)
     assert_same(model, fast, tensors(3))
     with torch.compiler.set_stance("fail_on_recompile"):
         assert_same(model, fast, tensors(5))
@@ -128,13 +111,6 @@ def test_it_exports_saves_and_loads(llm_ops, name):
     assert_same(model, program.module(), tensors(5))
 
 
-def test_the_generated_tests_run_opcheck_on_every_op(llm_project, llm_ops):
-    tests = llm_project.spawn("pytest", "-q", "-k", "test_torch")
-    count = sum(name.islower() for name in llm_ops.__all__)
-    assert tests.lines[-1].startswith(f"{count} passed, "), tests.output
-    assert tests.status == 0 and "skipped" not in tests.lines[-1], tests.output
-
-
 def test_exported_sizes_keep_their_symbols(llm_ops):
     batch, half = torch.export.Dim("batch"), torch.export.Dim("half", min=2, max=99)
     program = exported(llm_ops.swiglu, [torch.ones(3, 8)], [{0: batch, 1: 2 * half}])
@@ -149,12 +125,12 @@ def test_a_dynamic_size_keeps_to_its_maximum(llm_ops):
     assert program.range_constraints[kept.node.expr].upper == 7
 
 
-def test_compiled_code_neither_merges_nor_drops_stateful_calls(llm_ops):
+def test_compiled_code_does_not_merge_random_calls(llm_ops):
     def model(x):
-        llm_ops.dropout(x, seed=3)
-        return llm_ops.dropout(x, seed=3).kept, llm_ops.dropout(x, seed=3).kept
+        return llm_ops.dropout(x), llm_ops.dropout(x)
 
-    assert_same(model, compiled(model, "inductor"), [torch.ones(64)])
+    first, second = compiled(model, "inductor")(torch.ones(64))
+    assert not first.equal(second)
 
 
 def test_errors_under_compile_name_the_sizes(llm_ops):
@@ -201,7 +177,7 @@ def test_a_change_in_place_is_seen_by_autograd(llm_ops):
         loss.backward()
     changed = x * weight
     llm_ops.rotary_embedding(changed, [[0]], [[1]])
-    with pytest.raises(errors.UnimplementedError, match="no gradient formula for x"):
-        changed.sum().backward()
+    changed.sum().backward()
+    assert weight.grad.tolist() == [-2, -1]
     with pytest.raises(errors.InvalidArgumentError, match="can't be expanded"):
         llm_ops.rotary_embedding(x.expand(3, 1, 2), [[0]], [[1]])

@@ -1,4 +1,4 @@
-"""What all the kernels share."""
+"""What the numpy kernels share."""
 
 from typing import Any, TypeAlias
 

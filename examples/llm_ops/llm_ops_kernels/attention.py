@@ -1,21 +1,10 @@
-"""Attention, and the embedding of positions that comes before it."""
+"""Attention and its gradients, in numpy."""
 
 import math
 
 import numpy as np
 
 from .arrays import Array, widen
-
-
-def rotary_embedding(
-    x: Array, cos: Array, sin: Array, positions: Array | None, *, interleaved: bool
-) -> None:
-    rows = slice(x.shape[-2]) if positions is None else positions
-    cos, sin = widen(cos[rows]), widen(sin[rows])
-    # Views, so that writing to them reaches the caller's array whatever its strides.
-    first, second = (x[..., ::2], x[..., 1::2]) if interleaved else np.split(x, 2, -1)
-    a, b = widen(first), widen(second)
-    first[...], second[...] = a * cos - b * sin, b * cos + a * sin
 
 
 def attention(

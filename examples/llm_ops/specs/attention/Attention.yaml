@@ -36,6 +36,7 @@ let:
 requires:
   - G > 0
   - {that: H % G == 0, else: the heads must be a multiple of the key heads}
+autocast: lower
 kernel: llm_ops_kernels.attention:attention
 gradient:
   q, k, v: lib.attention_grad(q, k, v, mask, grad(y), grad(weights), scale=scale, causal=causal)

@@ -1,5 +1,6 @@
 name: AttentionGrad
 extends: Attention
+private: true
 summary: Computes the gradients of `Attention`.
 description: It computes the weights again, so that they need not be kept.
 inputs:

@@ -21,7 +21,17 @@ attrs:
 requires:
   - that: positions is not None or S <= P
     else: cos and sin need a row for each token
-kernel: llm_ops_kernels.attention:rotary_embedding
+independent: [B]
+kernel: llm_ops_kernels.rotary:rotary_embedding
+arrays: torch
+backends:
+  triton:
+    kernel: llm_ops_kernels.with_triton.rotary:rotary_embedding
+    arrays: torch
+    device: cuda
+    when: x.dtype != 'float64'
+gradient:
+  x: lib.rotary_embedding_grad(grad(x), cos, sin, positions, interleaved=interleaved)
 examples:
   - doc: A quarter turn.
     inputs: {x: [[1.0, 2.0]], cos: [[1], [0]], sin: [[0], [1]], positions: [1]}

@@ -14,6 +14,7 @@ attrs:
 dynamic:
   K: {maximum: N}
 positional: [boxes, scores, iou_threshold]
+autocast: float32
 kernel: llm_ops_kernels.detection:nms
 examples:
   - doc: The first box overlaps the second by 0.8.

@@ -1,5 +1,6 @@
 name: RoiAlignGrad
 extends: RoiAlign
+private: true
 summary: Computes the gradient of `RoiAlign` with respect to its images.
 description: Each bin hands its gradient back to the pixels that it took from. Of `images`, only the shape is used.
 inputs:

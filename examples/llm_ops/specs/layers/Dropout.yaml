@@ -2,12 +2,12 @@ name: Dropout
 extends: _floats
 summary: Zeroes values at random, and scales up the rest.
 description: |
-  Each value is dropped with probability `p`. The others are divided by `1 - p`, which keeps the expected value.
+  Each value is dropped with probability `p`. The others are divided by `1 - p`, which keeps the expected value. No mask
+  is saved: the backward pass draws it again from the same seed.
 inputs:
   x: {dtype: T, doc: Any tensor.}
 outputs:
-  y: {dtype: T, shape: x.shape, doc: The result.}
-  kept: {dtype: bool, shape: x.shape, doc: Which values were not dropped.}
+  y: {dtype: T, shape: x.shape, layout: x, doc: The result.}
 attrs:
   p:
     type: float
@@ -15,17 +15,19 @@ attrs:
     minimum: 0
     exclusive_maximum: 1
     doc: The probability that a value is dropped.
-  seed:
-    type: int
-    optional: true
-    minimum: 0
-    doc: Makes the draws repeat from one run of the program to the next.
 positional: [x, p]
-stateful: true
+random: true
 kernel: llm_ops_kernels.layers:dropout
+arrays: torch
+backends:
+  triton:
+    kernel: llm_ops_kernels.with_triton.dropout:dropout
+    arrays: torch
+    device: cuda
+    when: x.dtype != 'float64'
 gradient:
-  x: grad(y) * kept / (1 - p)
+  x: lib.dropout(grad(y), p)
 examples:
   - inputs: {x: [1.0, 2.0]}
     attrs: {p: 0}
-    outputs: {y: [1, 2], kept: [true, true]}
+    outputs: {y: [1, 2]}

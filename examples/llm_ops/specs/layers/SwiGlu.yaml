@@ -8,8 +8,15 @@ inputs:
   x: {dtype: T, shape: [B..., 2*D], doc: "The gates, and then the values."}
 outputs:
   y: {dtype: T, shape: [B..., D], doc: The gated values.}
+independent: [B]
 kernel: llm_ops_kernels.layers:swiglu
+arrays: torch
 backends:
+  triton:
+    kernel: llm_ops_kernels.with_triton.swiglu:swiglu
+    arrays: torch
+    device: cuda
+    when: x.dtype != 'float64'
   c: {kernel: "llm_ops_kernels.with_c:swiglu", when: x.dtype == 'float32'}
 gradient:
   x: lib.swiglu_grad(grad(y), x)
