@@ -47,9 +47,10 @@ def _changes(
 ) -> Iterator[tuple[object, str | None, str | None]]:
     """Each sample whose dtype changes with `new`'s default and these choices."""
     for first, second in dict.fromkeys(zip_longest(_defaults(old), _defaults(new))):
-        for sample in _samples():
-            was = _dtype(sample, old.choices, first)
-            if was != (now := _dtype(sample, choices, second)):
+        before = _dtypes(old.choices, first)
+        after = _dtypes(choices, second)
+        for sample, was, now in zip(_samples(), before, after, strict=True):
+            if was != now:
                 yield sample.source, was, now
 
 
@@ -57,6 +58,12 @@ def _defaults(attr: Attr) -> list[str | None]:
     """The default for each position. A list may be longer than its default."""
     default = None if attr.required else attr.default
     return [*(default or ()), None] if attr.is_list else [default]
+
+
+@cache
+def _dtypes(choices: Choices, default: str | None) -> list[str | None]:
+    """The dtype that each sample gets. A library's ops share few sets of choices."""
+    return [_dtype(sample, choices, default) for sample in _samples()]
 
 
 def _dtype(

@@ -130,6 +130,8 @@ class Terms:
                 return a if b == _NEUTRAL.get(symbol) else e.Arithmetic(symbol, (a, b))
             case e.Arithmetic("+", (a, b)) if any(map(self._is_tuple, (a, b))):
                 return shape_of([*axes_of(a), *axes_of(b)])
+            case e.Call("ceil_div", (a, b)) if b == _ONE and self.is_int(a):
+                return a
             case e.Flatten(e.Tuple()):
                 return shape_of(axes_of(term))
         return term
