@@ -107,24 +107,29 @@ def condition(rng, depth=1):
     return f"{rng.choice(NUMBERS)} {symbol} {rng.choice([*NUMBERS, *'012' * 9])}"
 
 
-def draw(rng):
-    parts = {key: rng.choice(options) for key, options in OPTIONS.items()}
-    whens = {key: rng.choice([None, condition(rng)]) for key in ("when", "backend")}
-    return (
-        parts | whens | {"requires": [condition(rng) for _ in range(rng.randint(0, 2))]}
-    )
+def draw(rng, plainness=0):
+    """A plain spec has the first of most options, and so accepts many calls."""
+    parts = {
+        key: options[0] if rng.random() < plainness else rng.choice(options)
+        for key, options in OPTIONS.items()
+    }
+    whens = {
+        key: None if rng.random() < 0.3 + plainness / 2 else condition(rng)
+        for key in ("when", "backend")
+    }
+    requires = [condition(rng) for _ in range(rng.randint(0, 2))]
+    return parts | whens | {"requires": requires}
 
 
 def edit(rng, parts):
-    key, other = rng.choice([*parts, *["requires"] * 5, "y", "z"]), draw(rng)
+    key = rng.choice([*parts, *["requires"] * 8, "y", "z", "z", "z"])
     if key != "requires":
-        return parts | {key: other[key]}
+        return parts | {key: draw(rng)[key]}
     old, new = parts[key], condition(rng, 0)
     options = [old[::-1], old[1:], [*old, new], [new, *old[1:]]]
-    options += [
-        [form.format(c, new) for c in old] for form in ("({}) or {}", "{1} or ({0})")
-    ]
-    options.append([c.replace(*rng.sample("012", 2)) for c in old])
+    for form in ("({0}) or {1}", "{1} or ({0})", "N % M == 0 or ({0})"):
+        options.append([form.format(each, new) for each in old])
+    options.append([each.replace(*rng.sample("012", 2)) for each in old])
     return parts | {key: rng.choice(options)}
 
 
@@ -198,11 +203,11 @@ def count_sound_verdicts(folder, seeds):
     for seed in seeds:
         rng, old, accepted = Random(seed), None, None
         while not accepted:
-            if old := load(folder, parts := draw(rng)):
+            if old := load(folder, parts := draw(rng, 0.5)):
                 calls = ((c, promises(old, *c)) for c in small_calls(rng, parts))
                 accepted = [(call, had) for call, had in calls if had]
-        for _ in range(8):
-            edited = edit(rng, edit(rng, parts) if rng.random() < 0.4 else parts)
+        for _ in range(12):
+            edited = edit(rng, edit(rng, parts) if rng.random() < 0.2 else parts)
             if edited == parts or not (new := load(folder, edited)):
                 continue
             changes = compare_libraries([old], [new], Config(folder), {})
@@ -216,4 +221,4 @@ def count_sound_verdicts(folder, seeds):
 def test_a_compatible_edit_keeps_every_small_call(tmp_path, monkeypatch):
     # Drawn calls only explain a break, and would take most of the time.
     monkeypatch.setattr(counterexamples, "boundary_calls", lambda *_, **__: iter(()))
-    assert count_sound_verdicts(tmp_path, range(20)) > 25
+    assert count_sound_verdicts(tmp_path, range(15)) > 40

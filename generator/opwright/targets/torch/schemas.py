@@ -21,10 +21,9 @@ _TYPES = {
 
 def schema_of(op: OpView) -> str:
     """No argument is keyword-only, so the required ones come before the other keywords."""
-    parameters = sorted(map(_in_schema, parameters_of(op)), key=_place)
-    last = max((at for at, p in enumerate(parameters) if not p.has_default), default=-1)
+    parameters = _in_order(op)
     arguments = [
-        _argument(op, parameter.entry, at, has_default=at > last)
+        _argument(op, parameter.entry, at, parameter.has_default)
         for at, parameter in enumerate(parameters)
     ]
     if op.random:
@@ -40,12 +39,16 @@ def operator_parameters(op: OpView) -> list[tuple[str, str, bool]] | None:
     """For `diff`: each parameter's section and name, and whether it has a default."""
     if find_obstacle(op) is not None:
         return None
+    return [
+        ("inputs" if isinstance(entry, ArgView) else "attrs", entry.name, has_default)
+        for entry, _, has_default in _in_order(op)
+    ]
+
+
+def _in_order(op: OpView) -> list[Parameter]:
     parameters = sorted(map(_in_schema, parameters_of(op)), key=_place)
     last = max((at for at, p in enumerate(parameters) if not p.has_default), default=-1)
-    return [
-        ("inputs" if isinstance(entry, ArgView) else "attrs", entry.name, at > last)
-        for at, (entry, *_) in enumerate(parameters)
-    ]
+    return [p._replace(has_default=at > last) for at, p in enumerate(parameters)]
 
 
 def _in_schema(parameter: Parameter) -> Parameter:
