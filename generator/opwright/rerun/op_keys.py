@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..digests import digest
+from ..resolve.callers import callers_of
 from ..resolve.view import LibraryView, OpView
 from ..spec.examples import calls_of
 
@@ -22,12 +23,12 @@ def op_keys(library: LibraryView) -> dict[str, str]:
         documents[op.name].append(document)
         documents[op.function_name].append(document)
     by_name = {name: digest(*found) for name, found in documents.items()}
-    return {
-        op.file_stem: digest(
-            outline, op.file_stem, *(by_name[name] for name in sorted({*_related(op)}))
-        )
-        for op in ops
-    }
+    callers, keys = callers_of(ops), {}
+    for op in ops:
+        names = {*_related(op), *(caller.name for caller in callers[op.file_stem])}
+        related = (by_name[name] for name in sorted(names))
+        keys[op.file_stem] = digest(outline, op.file_stem, *related)
+    return keys
 
 
 def _outline(op: OpView) -> str:

@@ -12,8 +12,9 @@ Reference: TypeAlias = Annotated[
 ]
 Arrays: TypeAlias = Literal["numpy", "torch"]
 Comparison: TypeAlias = Literal[
-    "layouts", "narrow_floats", "repeats", "backends", "gradients"
+    "layouts", "narrow_floats", "repeats", "backends", "gradients", "independent"
 ]
+Skippable: TypeAlias = Literal[Comparison, "refusals"]
 Size: TypeAlias = Annotated[int, Field(ge=0, le=2**24)]
 Tolerance: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -46,5 +47,5 @@ class DrawnTests(Model):
     """Values to draw for a size or a run, as well as the usual ones."""
     tolerance: dict[Comparison, Tolerance] = {}
     """The relative tolerance of a comparison, by its name."""
-    skip: list[Comparison] = []
-    """The comparisons that don't hold for this op."""
+    skip: list[Skippable] = []
+    """The tests that don't hold for this op."""

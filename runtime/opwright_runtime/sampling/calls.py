@@ -39,6 +39,8 @@ class DrawnCall(NamedTuple):
     is_guess: bool = False
     """Whether the spec allows it only by omission. The kernel may then raise anything."""
     purpose: Purpose = Purpose.SMALL
+    is_consistent: bool = True
+    """False if it has made-up values where a forward op's outputs belong."""
     seed: int = 2**62 + 2**33 + 5
     """For a `random` op. It needs 63 bits, as real seeds do."""
 
@@ -53,6 +55,10 @@ class DrawnCall(NamedTuple):
     @property
     def arrays(self) -> list[Array]:
         return flatten(self.inputs)
+
+    @property
+    def attr_values(self) -> list[Any]:
+        return [self.attrs[attr.name] for attr in self.signature.passed]
 
     def with_arrays(self, change: Callable[[Arg, Array], Any]) -> "DrawnCall":
         """The call with what `change` makes of each array."""

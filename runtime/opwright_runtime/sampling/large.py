@@ -161,7 +161,8 @@ class _Stretcher:
         recipes = [([key], n) for n in dict.fromkeys([1, *islice(stated, 4), 6])]
         recipes += [([key, other], 1) for other in self.keys[:6] if other != key]
         for keys, multiple in recipes:
-            if self._find(keys, _round_up(size, multiple), {}):
+            tries = 12 if len(keys) == multiple == 1 else 6
+            if self._find(keys, _round_up(size, multiple), {}, tries):
                 return keys, multiple
         return None
 
@@ -199,7 +200,9 @@ class _Stretcher:
         fallback = spreads(self._search, "small")
         return self._find(keys, size, preferred) or self._find(keys, size, fallback)
 
-    def _find(self, keys: Sequence[Key], size: int, others: Choices) -> Found | None:
+    def _find(
+        self, keys: Sequence[Key], size: int, others: Choices, tries: int = 12
+    ) -> Found | None:
         search = self._search
         goal: Choices = {}
         for kind, name in keys:
@@ -208,7 +211,7 @@ class _Stretcher:
             goal |= self._sized((kind, name), size)
         goal |= {key: value for key, value in others.items() if key not in goal}
         scale = Scale(max(self._elements, 16 * size), is_compact=True)
-        found = search.find(goal, self._bases, self._condition, scale, 12)
+        found = search.find(goal, self._bases, self._condition, scale, tries)
         return found if found and has_elements(found) else None
 
     def _allows(self, name: str, size: int) -> bool:

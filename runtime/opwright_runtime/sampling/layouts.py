@@ -1,7 +1,7 @@
 """Ways in which the same values can lie in memory."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,17 @@ class Layout(NamedTuple):
     source: str
     """The same in Python, for the array `{x}` whose last axis has size `{n}`."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _layout_at, (LAYOUTS.index(self),)
+
+
+Layouts: TypeAlias = Mapping[str, Layout]
+"""By the label of an input. The others are contiguous."""
+
+
+def _layout_at(index: int) -> Layout:
+    return LAYOUTS[index]
+
 
 READ_ONLY = Layout(
     "read-only",
@@ -22,8 +33,8 @@ READ_ONLY = Layout(
     lambda x: np.broadcast_to(x, x.shape),
     "np.broadcast_to({x}, {x}.shape)",
 )
-# A kernel that ignores strides stays inside the memory of all but the last.
-LAYOUTS = (
+# Tensors can have these too. A kernel that ignores them stays inside their memory.
+STRIDES = (
     Layout(
         "strided",
         1,
@@ -38,6 +49,9 @@ LAYOUTS = (
         lambda x: np.concatenate([x, x], -1)[..., : x.shape[-1]],
         "np.concatenate([{x}, {x}], -1)[..., :{n}]",
     ),
+)
+LAYOUTS = (
+    *STRIDES,
     READ_ONLY,
     Layout(
         "reversed",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ..arrays import dtypes
 from ..model.expressions import Expr
 from .attempt import BROADCASTS, SMALL, Choices, Key, Scale
-from .search import MANY_TRIES, Found, Search
+from .search import MANY_TRIES, TRIES, Found, Search
 
 _FREE_DRAWS = 16
 _EDGES = (0, 1, 67)  # the last is past any vector, and no multiple of one
@@ -55,7 +55,9 @@ def cover(
             yield case
     search.renew_budget()
     for goal in goals:
-        if found := search.find(goal, bases, condition, scale):
+        # Most made-up lists break a rule whatever else is drawn, so they get less time.
+        tries = TRIES // 3 if type(next(iter(goal.values()))) is tuple else TRIES
+        if found := search.find(goal, bases, condition, scale, tries):
             yield found
             goals += (g for k in found.choices if k not in seen for g in goals_for(k))
             seen.update(dict.fromkeys(found.choices))

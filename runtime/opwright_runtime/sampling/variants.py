@@ -1,6 +1,6 @@
-"""Calls that are made from a drawn one, and must give the same or nearly the same."""
+"""Variants of a drawn call, which must give the same result or nearly the same."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,16 @@ from ..arrays.dtypes import Array
 from ..model.arg import Arg
 from .calls import DrawnCall
 from .elements import is_inexact
-from .layouts import LAYOUTS, READ_ONLY, Layout
+from .layouts import LAYOUTS, READ_ONLY, STRIDES, Layouts
 
 _RANDOM_NEIGHBOURS = 16
 _WIDEST = {"float": ("float64", "float32"), "complex": ("complex128",)}
 
 
-def layouts_for(call: DrawnCall, turn: int) -> Iterator[dict[str, Layout]]:
-    """A layout by input label: each for all inputs at once, then for one, in turn."""
+def layouts_for(call: DrawnCall, turn: int, is_for_tensors: bool) -> Iterator[Layouts]:
+    """Each layout for all inputs at once, then for the one input whose turn it is."""
     items = list(call.signature.items(call.inputs))
-    for layout in LAYOUTS:
+    for at, layout in enumerate(STRIDES if is_for_tensors else LAYOUTS):
         labels = [
             item.label
             for item in items
@@ -29,10 +29,10 @@ def layouts_for(call: DrawnCall, turn: int) -> Iterator[dict[str, Layout]]:
         if labels:
             yield dict.fromkeys(labels, layout)
         if len(labels) > 1:
-            yield {labels[turn % len(labels)]: layout}
+            yield {labels[(turn + at) % len(labels)]: layout}
 
 
-def laid_out(call: DrawnCall, layouts: Mapping[str, Layout]) -> DrawnCall:
+def laid_out(call: DrawnCall, layouts: Layouts) -> DrawnCall:
     labels = (item.label for item in call.signature.items(call.inputs))
 
     def lay_out(_: Arg, array: Array) -> Array:

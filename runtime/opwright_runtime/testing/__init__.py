@@ -2,14 +2,17 @@
 
 from .attrs import check_defaults, check_refused, check_setter
 from .comparing import assert_close
-from .drawn import Draws
+from .crashes import report_crashes
+from .drawn import Draws, check_backend
 from .examples import check_raises, example, with_saved
+from .frameworks import check_torch
+from .implementations import running_on
 from .nodes import check_node
-from .pytorch import check_torch
 
 __all__ = [
     "Draws",
     "assert_close",
+    "check_backend",
     "check_defaults",
     "check_node",
     "check_raises",
@@ -17,5 +20,7 @@ __all__ = [
     "check_setter",
     "check_torch",
     "example",
+    "report_crashes",
+    "running_on",
     "with_saved",
 ]

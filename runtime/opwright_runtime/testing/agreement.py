@@ -15,6 +15,7 @@ Results: TypeAlias = Mapping[str, Array | None]
 """Each output tensor, and what each mutable input became, by its label."""
 
 _SINGLE, _DOUBLE = 1e-4, 1e-9
+_LEAST_UNIT = 1 / 64
 
 
 def epsilon_of(arrays: Iterable[Array | None]) -> float:
@@ -38,11 +39,14 @@ def disagreement(
     inputs: Sequence[Array],
     tolerance: float,
     neighbours: Callable[[], Sequence[Results]] = list,
+    is_long: bool = False,
 ) -> str | None:
     """What differs, if anything.
 
     `neighbours` gives the expected results for inputs that are off by a rounding error.
     What those can change, such as which of two close values is the greater, is no fault.
+    Shares of a long axis are all far below 1, so for such a call the absolute part of
+    the tolerance shrinks with the results.
     """
     neighbours = cache(neighbours)
     if [*actual] != [*expected]:
@@ -56,12 +60,12 @@ def disagreement(
             ):
                 return f"{label} is {shapes[0]}, not {shapes[1]}"
             continue
-        wrong = _wrong(got, wanted, inputs, tolerance, [])
+        wrong = _wrong(got, wanted, inputs, tolerance, [], is_long)
         if wrong.any():
             near: list[Any] = [other.get(label) for other in neighbours()]
             if any(_shape(other) != _shape(wanted) for other in near):
                 continue
-            wrong = _wrong(got, wanted, inputs, tolerance, near)
+            wrong = _wrong(got, wanted, inputs, tolerance, near, is_long)
         if wrong.any():
             at = tuple(np.argwhere(wrong)[0].tolist())
             place = f"{label}{list(at) if at else ''}"
@@ -79,23 +83,24 @@ def _wrong(
     inputs: Sequence[Array],
     tolerance: float,
     near: Sequence[Array],
+    is_long: bool,
 ) -> Array:
     if not is_inexact(got):
         wrong: Array = np.asarray(got != wanted) & ~_is_wild_cast(wanted, inputs)
         for other in near:
             wrong &= other == wanted
         if any(is_inexact(array) and not array.size for array in inputs):
-            wrong &= False  # sums of nothing tie, and no neighbour can tell
+            wrong &= False  # empty sums all tie, and moving the inputs can't show that
         return wrong
     limits = dtypes.limits_of(got.dtype)
-    largest = max(
-        (abs(_widened(a)).max(initial=0) for a in inputs if is_inexact(a)), default=0
-    )
+    largest = max((_peak(abs(_widened(a))) for a in inputs if is_inexact(a)), default=0)
     got, wanted = _widened(got), _widened(wanted)
     size = abs(wanted)
     # Terms that cancel leave an error of their own size, and not of the result's.
-    peak = size[np.isfinite(size)].max(initial=0)
-    allowed = tolerance * (size + 1 + peak / 16) + min(tolerance, _SINGLE) * largest
+    peak = _peak(size)
+    unit = np.clip(peak, _LEAST_UNIT, 1) if is_long else 1
+    allowed = tolerance * (size + unit + peak / 16)
+    allowed += min(tolerance, _SINGLE) * largest * unit
     spread = np.zeros(wanted.shape)
     for other in map(_widened, near):
         is_same = (other == wanted) | (np.isnan(other) & np.isnan(wanted))
@@ -111,8 +116,12 @@ def _wrong(
     return wrong
 
 
+def _peak(sizes: Array) -> float:
+    return float(sizes[np.isfinite(sizes)].max(initial=0))
+
+
 def _is_wild_cast(wanted: Array, inputs: Sequence[Array]) -> Array:
-    """Where a float doesn't fit the integer, which C leaves open, and isn't clipped."""
+    """Where a float is cast to an integer that can't hold it, which C leaves undefined."""
     wild = np.zeros(wanted.shape, bool)
     if dtypes.kind_of(dtypes.name_of(wanted.dtype)) != "int" or wanted.dtype.names:
         return wild

@@ -1,6 +1,7 @@
 """Holds one call of a kernel to what its spec promises."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ class Call(NamedTuple):
     inputs: Sequence[Any]
     attrs: Mapping[str, Any]
     decided: Mapping[str, Any]
-    """What the kernel made of the attrs that left its list outputs open."""
+    """The lengths of list outputs that the caller left to the kernel, by attr."""
     outputs: Sequence[Any]
     counts: Sequence[int | None]
     override: Kernel | None
@@ -44,16 +45,21 @@ def run_checked(
 ) -> tuple[Call, Any]:
     """Run the kernel. It must keep its inputs, and give the spec's dtypes and shapes."""
     call = op.check(inputs, attrs)
-    fixed = flatten(
-        [e for a, e in zip(op.signature.inputs, inputs, strict=True) if not a.mutable]
-    )
-    before = value_key(fixed)
-    types, outputs = call.run_and_infer(inputs, context, override)
-    if value_key(fixed) != before:
-        raise InputChanged("the kernel changed an input")
+    with keeping_inputs(op, inputs):
+        types, outputs = call.run_and_infer(inputs, context, override)
     result = _as_result(types, outputs)
     decided = results.decided_attrs(op.signature, call.types, result)
     return Call(op, inputs, attrs, decided, outputs, types.counts, override), result
+
+
+@contextmanager
+def keeping_inputs(op: Op[Any], inputs: Sequence[Any]) -> Iterator[None]:
+    pairs = zip(op.signature.inputs, inputs, strict=True)
+    fixed = flatten([entry for arg, entry in pairs if not arg.mutable])
+    before = value_key(fixed)
+    yield
+    if value_key(fixed) != before:
+        raise InputChanged("the kernel changed an input")
 
 
 def _as_result(types: Inference, outputs: Sequence[Any]) -> Any:
@@ -65,8 +71,8 @@ def _as_result(types: Inference, outputs: Sequence[Any]) -> Any:
     return entries[0] if len(entries) == 1 else tuple(entries)
 
 
-def check_call(call: Call) -> None:
-    """Check the shape rule on partial knowledge, and the kernel on other dtypes."""
+def check_inference(call: Call) -> None:
+    """The rules fit the call's results, however little is known of its inputs."""
     for label, hide in _HIDINGS.items():
         for hidden in (None, *range(len(call.inputs))):
             infos = [
@@ -75,7 +81,11 @@ def check_call(call: Call) -> None:
             ]
             types = call.op.infer(infos, call.attrs, call.decided)
             _assert_fit(call.outputs, types.outputs, label)
-    if call.op.stateful:
+
+
+def check_other_dtypes(call: Call) -> None:
+    """The kernel takes the call in each other dtype that it claims."""
+    if call.op.takes_context:
         return
     for inputs, attrs in _in_other_dtypes(call):
         try:

@@ -4,7 +4,6 @@ import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from inspect import Parameter, Signature
 from typing import Any
 from unittest import SkipTest
 
@@ -16,9 +15,16 @@ from ..calls.state import fresh_state
 from ..model.linking import Kernel
 from ..model.signature import by_spec_name
 from ..sampling.calls import DrawnCall
-from .calls import Call, check_call, run_checked
+from .calls import Call, check_inference, check_other_dtypes, run_checked
+from .implementations import (
+    Implementation,
+    Refused,
+    implementation_of,
+    implementations_of,
+    kernel_from,
+    kernels_under_test,
+)
 from .scope import without_deprecations
-from .subjects import kernels_under_test, usable_backends
 
 
 def example(node_class: Any) -> Callable[[Callable[[], None]], Callable[[], None]]:
@@ -27,15 +33,48 @@ def example(node_class: Any) -> Callable[[Callable[[], None]], Callable[[], None
     def decorate(test: Callable[[], None]) -> Callable[[], None]:
         @functools.wraps(test)
         def run() -> None:
-            op = node_class._op
-            for name in [REFERENCE, *(backend.name for backend in usable_backends(op))]:
-                with _test_scope(op), _on_backend(op, name):
-                    for call in _record_calls(op, test):
-                        check_call(call)
+            _run_everywhere(node_class._op, test)
 
         return run
 
     return decorate
+
+
+def _run_everywhere(op: Op[Any], test: Callable[[], None]) -> None:
+    every = implementations_of(op)
+    on_numpy = [each for each in every if each.runner is None]
+    # The reference's name also makes any other op in the example use its own kernel.
+    names = [REFERENCE, *(each.backend.name for each in on_numpy if each.backend)]
+    for name in dict.fromkeys(names) if on_numpy else ():
+        with _test_scope(), _on_backend(op, name):
+            for call in _record_calls(op, test, current_overrides().get(op)):
+                check_inference(call)
+                check_other_dtypes(call)
+    has_run = bool(on_numpy)
+    for each in every:
+        if each.runner is not None and each.backend is not None:
+            name = each.backend.name
+            with suppress(Refused), _test_scope(), _on_backend(op, name), each.scope():
+                for call in _record_calls(op, test, _if_served(each)):
+                    check_inference(call)
+                has_run = True
+    if not has_run:
+        for backend in filter(None, (op.reference, *op.backends)):
+            implementation_of(op, backend)  # raises with the reason
+        raise SkipTest(f"{op.name} has no kernel that takes this example")
+
+
+def _if_served(implementation: Implementation) -> Kernel:
+    op, runner = implementation.op, implementation.runner
+
+    def take(context: Any, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
+        if not (
+            runner and implementation.serves(DrawnCall(op.signature, inputs, attrs))
+        ):
+            raise Refused
+        return runner.compute(context, inputs, attrs)
+
+    return kernel_from(op, take)
 
 
 def with_saved(function: Callable[..., object], /, **arguments: object) -> Any:
@@ -73,14 +112,8 @@ def _on_backend(op: Op[Any], name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _test_scope(op: Op[Any]) -> Iterator[None]:
-    with (
-        fresh_state(),
-        override_kernels(kernels_under_test()),
-        without_deprecations(),
-    ):
-        if not op.has_kernel and op not in current_overrides():
-            raise SkipTest(f"{op.name} has no kernel")
+def _test_scope() -> Iterator[None]:
+    with fresh_state(), override_kernels(kernels_under_test()), without_deprecations():
         yield
 
 
@@ -89,7 +122,7 @@ class _Called(Exception):
 
 
 def call_in(op: Op[Any], test: Callable[[], None]) -> DrawnCall | None:
-    """The first call of the op that passes its rules in an example's test."""
+    """The first valid call of the op that an example's test makes. No kernel runs it."""
     calls = []
 
     def take(_: object, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> None:
@@ -97,13 +130,15 @@ def call_in(op: Op[Any], test: Callable[[], None]) -> DrawnCall | None:
         raise _Called
 
     # If the example fails in some other way, its own test says so.
-    with _test_scope(op), intercepting(op, take), suppress(Exception):
+    with _test_scope(), intercepting(op, take), suppress(Exception):
         inspect.unwrap(test)()
     return calls[0] if calls else None
 
 
-def _record_calls(op: Op[Any], test: Callable[[], None]) -> list[Call]:
-    override, calls = current_overrides().get(op), []
+def _record_calls(
+    op: Op[Any], test: Callable[[], None], override: Kernel | None
+) -> list[Call]:
+    calls = []
 
     def record(context: Any, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Any:
         call, result = run_checked(op, inputs, attrs, context, override)
@@ -118,19 +153,3 @@ def _record_calls(op: Op[Any], test: Callable[[], None]) -> list[Call]:
 def intercepting(op: Op[Any], take: Callable[..., Any]) -> AbstractContextManager[None]:
     """Gives `take` the context, inputs and attrs of each call, in the kernel's place."""
     return override_kernels({op.node_class: kernel_from(op, take)})
-
-
-def kernel_from(op: Op[Any], take: Callable[..., Any]) -> Kernel:
-    def kernel(*arguments: Any, **keywords: Any) -> Any:
-        attrs = {attr.name: keywords[attr.param] for attr in op.signature.passed}
-        return take(
-            arguments[0] if op.takes_context else None,
-            arguments[op.takes_context :],
-            attrs,
-        )
-
-    # Only a kernel that names an inferred attr gets it.
-    vars(kernel)["__signature__"] = Signature(
-        [Parameter(attr.param, Parameter.KEYWORD_ONLY) for attr in op.signature.passed]
-    )
-    return kernel

@@ -1,7 +1,9 @@
 """Writes a drawn call as a program that repeats it."""
 
-from collections.abc import Mapping
+import tempfile
 from typing import Any
+
+import numpy as np
 
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
@@ -9,17 +11,26 @@ from ..attr_types import Func
 from ..calls.op import Op
 from ..mixing import RUNTIME
 from ..sampling.calls import DrawnCall
-from ..sampling.layouts import Layout
+from ..sampling.layouts import Layouts
+
+_MAX_PRINTED = 256
+"""A larger input goes into a temporary file."""
 
 
 def program(
     op: Op[Any],
     call: DrawnCall,
     setup: str,
-    layouts: Mapping[str, Layout],
+    layouts: Layouts,
 ) -> str:
-    """`setup` is a `with` item, which may use `runtime`. `layouts` are by label."""
-    arguments = {name: _source(value) for name, value in call.arguments().items()}
+    """`setup` is a `with` item, which may use the modules `runtime` and `testing`."""
+    given = {item.arg.param for item in call.signature.items(call.inputs)}
+    arguments = {
+        k: "" if k in given else _source(v) for k, v in call.arguments().items()
+    }
+    params = {each.param for each in op.signature.inputs} | {*arguments}
+    if op.random and "rng" not in params:
+        arguments["rng"] = str(call.seed)
     lines = []
     variables: dict[str, list[str]] = {}
     for item in call.signature.items(call.inputs):
@@ -37,10 +48,13 @@ def program(
     lines += [f"with {setup}:", f"    {statement}"] if setup else [statement]
     text = "\n".join(lines)
     imports = ["import numpy as np"]
-    imports += ["import ml_dtypes"] * ("ml_dtypes." in text)
-    imports += [f"import {op.dialect._module} as ops"]
-    imports += [f"import {RUNTIME} as runtime"] * ("runtime." in text)
-    imports += [f"from {RUNTIME}.torch import testing"] * ("testing." in setup)
+    if "ml_dtypes." in text:
+        imports.append("import ml_dtypes")
+    imports.append(f"import {op.dialect._module} as ops")
+    if "runtime." in setup:
+        imports.append(f"import {RUNTIME} as runtime")
+    if "testing." in setup:
+        imports.append(f"from {RUNTIME} import testing")
     return "\n".join([*imports, text])
 
 
@@ -62,4 +76,10 @@ def _array(array: Array) -> str:
     dtype = f"ml_dtypes.{name}" if name in dtypes.NARROW else f'"{array.dtype}"'
     if not array.size:
         return f"np.empty({array.shape}, {dtype})"
+    if array.size > _MAX_PRINTED and not array.dtype.hasobject:
+        with tempfile.NamedTemporaryFile(
+            prefix="opwright-", suffix=".npy", delete=False
+        ) as file:
+            np.save(file, array.astype("float32") if name in dtypes.NARROW else array)
+        return f"np.load({file.name!r}).astype({dtype}).reshape{(*array.shape,)}"
     return f"np.array({_source(array.tolist())}, {dtype})"

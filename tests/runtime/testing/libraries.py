@@ -1,5 +1,6 @@
 """Small libraries whose generated tests run in this process."""
 
+import re
 import runpy
 from unittest import SkipTest
 
@@ -17,7 +18,8 @@ def generate(workspace, specs, kernels):
 
 
 def module_of(workspace, name):
-    path = workspace.root / f"generated/tests/test_{name.lower()}.py"
+    stem = re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
+    path = workspace.root / f"generated/tests/test_{stem}.py"
     return runpy.run_path(str(path))
 
 

@@ -1,12 +1,17 @@
 """Resolves the tests that an op gets from calls drawn from its spec."""
 
 import re
+import textwrap
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from opwright_runtime.arrays import dtypes
 from opwright_runtime.arrays.dtypes import Array
+from opwright_runtime.model.arg import Arg
+from opwright_runtime.model.patterns import Fixed, Pattern, Symbol
 from opwright_runtime.sampling.breaches import breaches_near, plain_calls
 from opwright_runtime.sampling.calls import DrawnCall
+from opwright_runtime.sampling.large import LONG_SIZES
 
 from ...spec.draws import is_drawn, search_for
 from ...spec.source import Spec
@@ -18,29 +23,66 @@ from .view import BreachView, DrawnView
 _IMPORTS = {"np": "import numpy as np", "ml_dtypes": "import ml_dtypes"}
 
 
-def resolve_drawn(op: PythonOp) -> DrawnView | None:
-    spec, tests = op.spec, op.spec.op.tests
+def resolve_drawn(op: PythonOp, called_by: Sequence[str]) -> DrawnView | None:
+    spec = op.spec
     if not is_drawn(spec):
         return None
-    examples = [f"test_example_{n}" for n, _ in enumerate(op.examples, 1)]
-    options = tests.model_dump(exclude_defaults=True)
-    checks = ["results", "repeats", "layouts", "narrow_floats", "gradients"]
-    unfit = [*tests.skip, *["repeats"] * op.stateful]
-    unfit += ["layouts"] * (not op.inputs)
-    unfit += ["narrow_floats"] * (not _has_two_float_dtypes(spec))
-    unfit += ["gradients"] * (not spec.differentiable)
+    arguments = [f"ops.{op.function_name}"]
+    if examples := [f"test_example_{n}" for n, _ in enumerate(op.examples, 1)]:
+        arguments.append(f"[{', '.join(examples)}]")
+    if files := [f'Path(__file__).with_name("{name}")' for name in called_by]:
+        arguments.append(f"called_by=[{', '.join(files)}]")
+    options = spec.op.tests.model_dump(exclude_defaults=True)
+    arguments += (f"{key}={literal(value, 'np')}" for key, value in options.items())
     writer = _CallWriter(op)
     return DrawnView(
-        arguments=[
-            f"ops.{op.function_name}",
-            *[f"[{', '.join(examples)}]"] * bool(examples),
-            *(f"{key}={literal(value, 'np')}" for key, value in options.items()),
-        ],
-        checks=[check for check in checks if check not in unfit],
+        arguments=arguments,
+        is_called_by_formulas=bool(called_by),
+        summary=textwrap.wrap(" ".join(_summary(op)), 86, break_on_hyphens=False),
+        checks=_checks(spec),
         valid=writer.valid,
         breaches=writer.breaches,
         imports=writer.imports | imports_for([*map(_numbers_in, options.values())]),
     )
+
+
+def _checks(spec: Spec) -> list[str]:
+    op = spec.op
+    applies = {
+        "results": True,
+        "refusals": not (op.tests.keep or all(map(_is_fixed, spec.signature.inputs))),
+        "repeats": not op.has_state,
+        "seeds": op.random,
+        "layouts": bool(op.inputs),
+        "narrow_floats": _has_two_float_dtypes(spec),
+        "independent": bool(op.independent),
+        "gradients": spec.differentiable,
+    }
+    return [name for name in applies if applies[name] and name not in op.tests.skip]
+
+
+def _is_fixed(arg: Arg) -> bool:
+    shape = arg.shape
+    return isinstance(shape, Pattern) and all(isinstance(d, Fixed) for d in shape.dims)
+
+
+def _summary(op: PythonOp) -> Iterator[str]:
+    signature = op.spec.signature
+    options = []
+    for attr in signature.attrs.values():
+        if attr.type == "bool" or len(attr.choices or attr.kernel_dtypes or ()) > 1:
+            count = len(attr.choices or attr.kernel_dtypes or (False, True))
+            options.append(f"{attr.param} (all {count} values)")
+        elif attr.type in ("int", "float", "number") and not attr.required:
+            options.append(f"{attr.param} (default or not)")
+    options += (f"{a.param} (given or not)" for a in signature.inputs if a.optional)
+    if options:
+        yield f"The calls vary and combine: {', '.join(options)}."
+    dims = (d for arg in signature.inputs if arg.shape for d in arg.shape.all_dims())
+    if sizes := dict.fromkeys(d.name for d in dims if isinstance(d, Symbol)):
+        lengths = ", ".join(map(str, (0, 1, 67, *LONG_SIZES)))
+        yield f"Where the rules allow, these sizes take turns at {lengths}:"
+        yield f"{', '.join(sizes)}."
 
 
 def _numbers_in(value: Any) -> Any:

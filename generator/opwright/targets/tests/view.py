@@ -1,6 +1,6 @@
 """What the tests' templates see. Each string is Python source."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...resolve.lazy import MayBeLazy
@@ -29,6 +29,9 @@ class BreachView:
 @dataclass(frozen=True)
 class DrawnView:
     arguments: Sequence[str]
+    is_called_by_formulas: bool
+    summary: Sequence[str]
+    """The lines of a comment that says what is drawn."""
     checks: Sequence[str]
     valid: Sequence[str]
     """The keywords of one valid call."""
@@ -44,6 +47,8 @@ class TestsView(MayBeLazy):
     node_arguments: Sequence[str]
     drawn: DrawnView | None
     """None for an op that no call is drawn for."""
+    backends: Mapping[str, str]
+    """The name of each back end, by the name of its test."""
     imports: Sequence[str]
     """The import statements for `np` and `ml_dtypes`, where those are used."""
 
