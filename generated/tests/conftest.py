@@ -4,5 +4,17 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 sys.path.insert(0, str(Path(__file__).parent.parent))
 sys.path.append(str(Path.cwd()))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def report_crashes(pytestconfig: pytest.Config) -> None:
+    """If a kernel kills the process, its call is printed outside pytest's capture."""
+    from opwright_runtime import testing
+
+    if capture := pytestconfig.pluginmanager.getplugin("capturemanager"):
+        with capture.global_and_fixture_disabled():
+            testing.report_crashes()

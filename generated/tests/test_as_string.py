@@ -83,20 +83,36 @@ def test_example_3() -> None:
     testing.assert_close(output, "1.25e+03")
 
 
+# The calls vary and combine: T (all 17 values), precision (default or not), scientific
+# (all 2 values), shortest (all 2 values), width (default or not).
 DRAWS = testing.Draws(ops.as_string, [test_example_1, test_example_2, test_example_3])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 
 def test_narrow_floats() -> None:
+    """Each float dtype gives what the widest does, also for values of hundreds."""
     DRAWS.check_narrow_floats()
+
+
+def test_independent() -> None:
+    """A call that is cut in two along an independent axis gives the same."""
+    DRAWS.check_independent()

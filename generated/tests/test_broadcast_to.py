@@ -40,26 +40,37 @@ def test_example_1() -> None:
     testing.assert_close(output, [[[1, 1, 1], [2, 2, 2]]])
 
 
+# The calls vary and combine: Tidx (all 2 values).
 DRAWS = testing.Draws(ops.broadcast_to, [test_example_1])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 
 def test_narrow_floats() -> None:
+    """Each float dtype gives what the widest does, also for values of hundreds."""
     DRAWS.check_narrow_floats()
 
 
 def test_gradients() -> None:
+    """The formulas agree with finite differences, on each kernel."""
     DRAWS.check_gradients()
 
 

@@ -50,27 +50,49 @@ def test_example_3() -> None:
     testing.assert_close(y, [1.9921875], tolerance=0.0)
 
 
+# The calls vary and combine: SrcT (all 19 values), DstT (all 19 values), Truncate (all
+# 2 values).
 DRAWS = testing.Draws(ops.cast, [test_example_1, test_example_2, test_example_3])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 
 def test_narrow_floats() -> None:
+    """Each float dtype gives what the widest does, also for values of hundreds."""
     DRAWS.check_narrow_floats()
 
 
+def test_independent() -> None:
+    """A call that is cut in two along an independent axis gives the same."""
+    DRAWS.check_independent()
+
+
 def test_gradients() -> None:
+    """The formulas agree with finite differences, on each kernel."""
     DRAWS.check_gradients()
+
+
+def test_backend_strings() -> None:
+    """It can run here, and agrees with the first kernel on every drawn call."""
+    testing.check_backend(ops.Cast, "strings", DRAWS)
 
 
 def test_torch() -> None:

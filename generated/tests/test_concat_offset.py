@@ -85,18 +85,28 @@ def test_example_1() -> None:
     testing.assert_close(offset, [[0, 0], [0, 2], [0, 3]])
 
 
+# The calls vary and combine: shape_type (all 2 values). Where the rules allow, these
+# sizes take turns at 0, 1, 67, 129, 256, 1025, 4099: R.
 DRAWS = testing.Draws(ops.concat_offset, [test_example_1])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 

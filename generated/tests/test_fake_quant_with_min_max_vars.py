@@ -81,6 +81,7 @@ def test_example_2() -> None:
     testing.assert_close(outputs, [-1.0, 0.0, 1.0])
 
 
+# The calls vary and combine: num_bits (default or not), narrow_range (all 2 values).
 DRAWS = testing.Draws(
     ops.fake_quant_with_min_max_vars,
     [test_example_1, test_example_2],
@@ -89,15 +90,28 @@ DRAWS = testing.Draws(
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
+
+
+def test_independent() -> None:
+    """A call that is cut in two along an independent axis gives the same."""
+    DRAWS.check_independent()
 
 
 def test_torch() -> None:

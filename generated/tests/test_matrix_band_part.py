@@ -55,26 +55,43 @@ def test_example_1() -> None:
     testing.assert_close(band, [[1, 0, 0], [4, 5, 0], [0, 8, 9]])
 
 
+# The calls vary and combine: T (all 21 values), Tindex (all 2 values). Where the rules
+# allow, these sizes take turns at 0, 1, 67, 129, 256, 1025, 4099: B, M, N.
 DRAWS = testing.Draws(ops.matrix_band_part, [test_example_1])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 
 def test_narrow_floats() -> None:
+    """Each float dtype gives what the widest does, also for values of hundreds."""
     DRAWS.check_narrow_floats()
 
 
+def test_independent() -> None:
+    """A call that is cut in two along an independent axis gives the same."""
+    DRAWS.check_independent()
+
+
 def test_gradients() -> None:
+    """The formulas agree with finite differences, on each kernel."""
     DRAWS.check_gradients()
 
 

@@ -58,8 +58,10 @@ def test_example_1() -> None:
     testing.assert_close(components, [[[1, 0, 0], [2, 3, 4]]])
 
 
+# The calls vary and combine: capacity (default or not).
 DRAWS = testing.Draws(ops.padding_fifo_queue, [test_example_1])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()

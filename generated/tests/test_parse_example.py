@@ -114,16 +114,26 @@ def test_example_2() -> None:
     testing.assert_close(out.sparse_shapes, [[2, 2]])
 
 
+# The calls vary and combine: sparse_types (all 3 values), Tdense (all 3 values). Where
+# the rules allow, these sizes take turns at 0, 1, 67, 129, 256, 1025, 4099: B.
 DRAWS = testing.Draws(ops.parse_example, [test_example_1, test_example_2])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()

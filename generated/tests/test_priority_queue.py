@@ -55,8 +55,10 @@ def test_example_1() -> None:
     testing.assert_close(components, [[-1, 3, 5], ["a", "b", "c"]])
 
 
+# The calls vary and combine: capacity (default or not).
 DRAWS = testing.Draws(ops.priority_queue, [test_example_1])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()

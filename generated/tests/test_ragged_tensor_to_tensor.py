@@ -92,24 +92,35 @@ def test_example_3() -> None:
     )
 
 
+# The calls vary and combine: Tindex (all 2 values), Tshape (all 2 values). Where the
+# rules allow, these sizes take turns at 0, 1, 67, 129, 256, 1025, 4099: V, E.
 DRAWS = testing.Draws(
     ops.ragged_tensor_to_tensor, [test_example_1, test_example_2, test_example_3]
 )
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 
 def test_narrow_floats() -> None:
+    """Each float dtype gives what the widest does, also for values of hundreds."""
     DRAWS.check_narrow_floats()
 
 

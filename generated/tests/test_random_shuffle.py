@@ -38,18 +38,32 @@ def test_example_1() -> None:
     testing.assert_close(output, [[6, 7], [0, 1], [4, 5], [2, 3]])
 
 
+# The calls vary and combine: seed (default or not), seed2 (default or not).
 DRAWS = testing.Draws(ops.random_shuffle, [test_example_1])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
+
+
+def test_seeds() -> None:
+    """One seed repeats a result, and another changes it."""
+    DRAWS.check_seeds()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 
 def test_narrow_floats() -> None:
+    """Each float dtype gives what the widest does, also for values of hundreds."""
     DRAWS.check_narrow_floats()
 
 

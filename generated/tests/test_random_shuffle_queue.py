@@ -72,8 +72,11 @@ def test_example_1() -> None:
     testing.assert_close(components, [[9, 8, 6, 3, 5, 1, 4, 7, 2, 0]])
 
 
+# The calls vary and combine: capacity (default or not), min_after_dequeue (default or
+# not), seed (default or not), seed2 (default or not).
 DRAWS = testing.Draws(ops.random_shuffle_queue, [test_example_1])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()

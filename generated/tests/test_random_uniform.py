@@ -74,14 +74,28 @@ def test_example_2() -> None:
     )
 
 
+# The calls vary and combine: seed (default or not), seed2 (default or not), dtype (all
+# 4 values), T (all 2 values).
 DRAWS = testing.Draws(ops.random_uniform, [test_example_1, test_example_2])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
+
+
+def test_seeds() -> None:
+    """One seed repeats a result, and another changes it."""
+    DRAWS.check_seeds()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 

@@ -84,14 +84,28 @@ def test_example_1() -> None:
     testing.assert_close(output, [[84, 75, 22], [54, 81, 56]])
 
 
+# The calls vary and combine: seed (default or not), seed2 (default or not), Tout (all 2
+# values), T (all 2 values).
 DRAWS = testing.Draws(ops.random_uniform_int, [test_example_1])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
+
+
+def test_seeds() -> None:
+    """One seed repeats a result, and another changes it."""
+    DRAWS.check_seeds()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 

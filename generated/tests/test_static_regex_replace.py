@@ -68,18 +68,32 @@ def test_example_3() -> None:
     testing.assert_close(output, "05/2024")
 
 
+# The calls vary and combine: replace_global (all 2 values).
 DRAWS = testing.Draws(
     ops.static_regex_replace, [test_example_1, test_example_2, test_example_3]
 )
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
+
+
+def test_independent() -> None:
+    """A call that is cut in two along an independent axis gives the same."""
+    DRAWS.check_independent()

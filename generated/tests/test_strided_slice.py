@@ -98,26 +98,40 @@ def test_example_2() -> None:
     testing.assert_close(output, [[[2], [3]], [[5], [6]]])
 
 
+# The calls vary and combine: Index (all 3 values), begin_mask (default or not),
+# end_mask (default or not), ellipsis_mask (default or not), new_axis_mask (default or
+# not), shrink_axis_mask (default or not). Where the rules allow, these sizes take turns
+# at 0, 1, 67, 129, 256, 1025, 4099: entries.
 DRAWS = testing.Draws(ops.strided_slice, [test_example_1, test_example_2])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 
 def test_narrow_floats() -> None:
+    """Each float dtype gives what the widest does, also for values of hundreds."""
     DRAWS.check_narrow_floats()
 
 
 def test_gradients() -> None:
+    """The formulas agree with finite differences, on each kernel."""
     DRAWS.check_gradients()
 
 

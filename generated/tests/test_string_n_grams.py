@@ -107,16 +107,27 @@ def test_example_2() -> None:
     testing.assert_close(out.ngrams_splits, [0, 5])
 
 
+# The calls vary and combine: preserve_short_sequences (all 2 values), Tsplits (all 2
+# values). Where the rules allow, these sizes take turns at 0, 1, 67, 129, 256, 1025,
+# 4099: V, S.
 DRAWS = testing.Draws(ops.string_n_grams, [test_example_1, test_example_2])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()

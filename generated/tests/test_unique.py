@@ -52,22 +52,33 @@ def test_example_2() -> None:
     testing.assert_close(out.idx, [0, 1, 2, 0])
 
 
+# The calls vary and combine: T (all 14 values), out_idx (all 2 values). Where the rules
+# allow, these sizes take turns at 0, 1, 67, 129, 256, 1025, 4099: N.
 DRAWS = testing.Draws(ops.unique, [test_example_1, test_example_2])
 
 
 def test_results() -> None:
-    DRAWS.check_results()
+    """Each result has the spec's dtype and shape, and no input changes."""
+    DRAWS.check_kernel()
+
+
+def test_refusals() -> None:
+    """Kernels take the calls that the spec allows, and not just the examples."""
+    DRAWS.check_refusals()
 
 
 def test_repeats() -> None:
+    """A call gives the same again, and leaves an earlier result alone."""
     DRAWS.check_repeats()
 
 
 def test_layouts() -> None:
+    """Strided, transposed, sliced, reversed and read-only inputs give the same."""
     DRAWS.check_layouts()
 
 
 def test_narrow_floats() -> None:
+    """Each float dtype gives what the widest does, also for values of hundreds."""
     DRAWS.check_narrow_floats()
 
 

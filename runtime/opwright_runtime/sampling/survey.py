@@ -109,7 +109,7 @@ def stated_numbers(signature: Signature) -> Iterator[float]:
         yield from (dim.size for dim in rule.all_dims() if isinstance(dim, Fixed))
     for attr in signature.attrs.values():
         bounds = (bound for _, bound in attr.bounds.given())
-        values = (*bounds, *(attr.choices or ()), attr.length)
+        values: list[Any] = [*bounds, *(attr.choices or ()), attr.length]
         yield from (value for value in values if type(value) in (int, float))
 
 

@@ -122,8 +122,13 @@ class Draws:
 
     def check_refusals(self) -> None:
         """Each kernel takes calls of other shapes than the examples', and most of them."""
-        shown = {_shapes(each.call) for each in self.search().examples}
+        search = self.search()
+        if search.keeps_shapes:
+            return
+        shown = {_shapes(each.call) for each in search.examples}
         calls = [c for c in self.calls if not c.is_long and _shapes(c) not in shown]
+        # No rule can say which text a parser takes.
+        calls = [c for c in calls if not any(a.dtype.hasobject for a in c.arrays)]
         for each in self._implementations():
             served = [call for call in calls if each.serves(call)]
             if served and (shown or len({*map(_shapes, served)}) > 1):
@@ -268,8 +273,8 @@ def _check_acceptance(
         try:
             Run(implementation, call, [], _NOTHING)
             taken += 1
-        except Refused as refusal:
-            refusals.append((call, refusal))
+        except Refused as error:
+            refusals.append((call, error))
         if taken and (2 * taken >= len(stated) or turn >= len(stated) - 1):
             break
     refused = min(len(refusals), len(stated))
