@@ -1,4 +1,4 @@
-"""Takes whole registries through import, generate, the generated tests and mypy.
+"""Takes whole registries through import, generate, the generated tests, mypy and C++.
 
 python .ci/registries.py OP_LIST [--every-opset] [--only PART]
 """
@@ -8,12 +8,15 @@ import difflib
 import filecmp
 import importlib
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,11 +59,12 @@ def run(label: str, folder: Path, *arguments: object) -> None:
     print(f"  {label}: {last} ({time.monotonic() - start:.0f} s)", flush=True)
 
 
-def build(folder: Path, *source: object) -> None:
+def build(folder: Path, *source: object, targets: Sequence[str] = ()) -> None:
     folder.mkdir()
     run("import", folder, "-m", "opwright", "import", *source, "--out", "specs")
     options = ("--out", "generated", "--package", PACKAGE, "--formatter", "none")
-    run("generate", folder, "-m", "opwright", "generate", "specs", *options)
+    added = (f"--target={target}" for target in targets)
+    run("generate", folder, "-m", "opwright", "generate", "specs", *options, *added)
     run("modules", folder, "-W", "error", "-c", IMPORT_ALL)
 
 
@@ -95,15 +99,49 @@ def compare(
 def check_tensorflow(scratch: Path, file: Path, op_defs: Mapping[str, Any]) -> None:
     print("TensorFlow", flush=True)
     folder = scratch / "tf"
-    build(folder, "tf", file)
+    build(folder, "tf", file, targets=["native"])
     specs = load_specs(folder / "specs")
     if missing := op_defs.keys() - {spec.op.name for spec in specs}:
         sys.exit(f"no spec for {', '.join(sorted(missing))}")
     compare("every field of every OpDef", specs, op_defs, rebuilding.everything)
+    check_headers(folder, len(op_defs))
     check_formatting(folder)
     run_tests(folder)
     check_types(folder)
     check_site(folder)
+
+
+def check_headers(folder: Path, count: int) -> None:
+    """All the headers compile together, and a sample of them each alone."""
+    start, include = time.monotonic(), folder / "generated/native/include"
+    headers = sorted(include.glob(f"{PACKAGE}/*.h"))
+    if len(headers) != count:
+        sys.exit(f"there are {len(headers):,} headers for {count:,} ops")
+    # Whether a header compiles alone depends on which others it includes.
+    kinds = {(*re.findall("^#include.*", h.read_text(), re.M),): h for h in headers}
+    names = ("cassert", "cerrno", "climits", "cmath", "csignal", "cstdio", "unistd.h")
+    lines = [*(f"<{name}>" for name in names), *(f'"{header}"' for header in headers)]
+    (folder / "all.cpp").write_text("".join(f"#include {line}\n" for line in lines))
+    (folder / "empty.cpp").write_text("")
+    flags = [
+        "-std=c++17",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-fsyntax-only",
+        "-I",
+        include,
+    ]
+    commands = [[compiler, *flags, "all.cpp"] for compiler in ("g++", "clang++")]
+    commands += (["g++", *flags, "-include", h, "empty.cpp"] for h in kinds.values())
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        if any(pool.map(partial(subprocess.call, cwd=folder), commands)):
+            sys.exit("headers failed")
+    seconds = time.monotonic() - start
+    print(
+        f"  headers: {count:,} compile, {len(kinds)} alone ({seconds:.0f} s)",
+        flush=True,
+    )
 
 
 def check_formatting(folder: Path) -> None:

@@ -94,6 +94,7 @@ def _queue(label: str, batch: int | None, length: int) -> Workload:
 
 WORKLOADS = [
     Workload("calls", "AddV2 on 16 values", "add", {}),
+    Workload("calls", "Add on 16 values, with a C++ kernel", "native_add", {}),
     *(
         Workload("calls", label, "new_shapes", {"op": op})
         for op, label in [

@@ -6,12 +6,17 @@ import numpy as np
 import opwright_tf as ops
 from opwright_runtime import Session
 
-from .. import exported, frozen, workloads
+from .. import exported, frozen, native, workloads
 
 
 def add() -> Callable[[], object]:
     x = np.ones(16, np.float32)
     return lambda: ops.add_v2(x, x)
+
+
+def native_add() -> Callable[[], object]:
+    x, library = np.ones(16, np.float32), native.library()
+    return lambda: library.add(x, x)
 
 
 def new_shapes(op: str) -> Callable[[], object]:

@@ -14,6 +14,9 @@ def add() -> Callable[[], object]:
     return lambda: torch.add(x, x)
 
 
+native_add = add
+
+
 def new_shapes(op: str) -> Callable[[], object]:
     """torch takes sizes as Python's ints, and pads the last axis first."""
     functions: dict[str, Callable[..., object]] = {

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import check, diff, docs, generate, graph, import_, init, upgrade
+from .commands import build, check, diff, docs, generate, graph, import_, init, upgrade
 from .diagnostics import UserError
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
 )
 app.command()(generate.generate)
 app.command()(check.check)
+app.command()(build.build)
 app.command()(diff.diff)
 app.add_typer(import_.app, name="import")
 app.add_typer(docs.app, name="docs")

@@ -15,7 +15,7 @@ from .diagnostics import Diagnostic, Position, UserError, suggest
 FORMATTERS = ("black", "ruff", "none")
 FRAMEWORKS = {"torch": "PyTorch"}
 """Their titles, by the name that is their target's, their module's and their package's."""
-TARGETS = (*FRAMEWORKS,)
+TARGETS = (*FRAMEWORKS, "native")
 """Those that are written only on request."""
 RUNTIME = "opwright_runtime"
 INSTALLED_PACKAGES = (

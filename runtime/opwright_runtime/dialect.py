@@ -71,6 +71,10 @@ class Dialect:
         function: Callable[..., Any] = self._load(names.module, names.function)
         return function
 
+    def module_of(self, opcode: str) -> str:
+        """The import name of the module that declares the op."""
+        return f"{self.name}.{self._names(opcode).module}"
+
     def _names(self, opcode: str) -> OpNames:
         if opcode not in self._ops:
             raise NotFoundError(f"{self._module} has no op {opcode!r}")

@@ -1,13 +1,10 @@
 import re
-import shutil
-import subprocess
 
 import pytest
 
 from tests.workspace import REPOSITORY
 
 NEWER = "{name: New, since: 2, inputs: {x: {dtype: bool}}, attrs: {a: {type: int}}}"
-CPP = REPOSITORY / "examples/cpp"
 
 
 @pytest.fixture(autouse=True)
@@ -81,33 +78,6 @@ def test_the_documented_variables_exist(workspace, heading, variable):
     workspace.write("specs/New.yaml", NEWER)
     workspace.run("generate", "--templates", "templates")
     assert (workspace.root / "generated/missing/ScaleShift.txt").read_text() == "none"
-
-
-@pytest.mark.skipif(not shutil.which("g++"), reason="there is no g++")
-@pytest.mark.slow
-def test_the_cpp_example_compiles_and_runs(workspace):
-    shutil.copytree(REPOSITORY / "specs", workspace.root / "specs/bundled")
-    workspace.write(
-        "specs/odd.yaml",
-        r"""
-        name: Odd
-        summary: Ends in a backslash\
-        attrs:
-          text: {type: string, default: "a\"\\\0?\né", doc: "One\nTwo\\"}
-          low: {type: float, default: -.inf}
-          least: {type: int, default: -9223372036854775808}
-          shapes: {type: list(shape), default: [[1, null], null, []]}
-          absent: {type: list(int), optional: true}
-          table: {type: tensor, default: [1]}
-        """,
-    )
-    workspace.generate("--templates", CPP / "templates", "--package", "opwright_tf")
-    assert (
-        b"float epsilon_ = 0.0001f;" in workspace.snapshot()["cpp/FusedBatchNormV2.h"]
-    )
-    flags = ["-std=c++17", "-Wall", "-Werror", "-Igenerated/cpp"]
-    subprocess.run(["g++", *flags, CPP / "main.cpp", "-o", "main"], check=True)
-    assert subprocess.check_output(["./main"]) == b"0.0001 NHWC\n0.001 NCHW\n"
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
     from ..resolve.op_names import name_ops
     from ..spec.draws import check_draws
     from ..spec.heirs import Findings
-    from ..spec.links import check_links
+    from ..spec.links import check_links, check_native_files
     from ..spec.lint import lint
     from ..spec.loader import read_specs
     from ..standalone import dependencies
@@ -48,6 +48,7 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
             lend_runtime(config)
         for spec in specs:
             own = list(lint(spec))
+            own += check_native_files(spec, config.root)
             if config.standalone:
                 own += dependencies.in_links(spec, config)
             if not spec.lost_entries:

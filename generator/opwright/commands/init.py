@@ -24,12 +24,17 @@ def init(
         typer.Option("--standalone", help="Make a library that needs numpy alone."),
     ] = False,
     target: TargetsOption = None,
+    native: Annotated[
+        bool,
+        typer.Option("--native", help="Give the op a C++ kernel, which wheels ship."),
+    ] = False,
 ) -> None:
     """Start a new op library, with one example op, that works at once."""
     from ..starter.project import create_project, package_for
 
     package = package or package_for(folder)
-    for path in create_project(folder, package, standalone, target or ()):
+    targets = [*(target or ()), *(["native"] if native else ())]
+    for path in create_project(folder, package, standalone, targets):
         print(f"{path}: kept as it was")
     print(f"{folder}: created the op library {package}; see its README.md")
 

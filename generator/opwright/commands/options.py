@@ -35,7 +35,7 @@ TargetsOption: TypeAlias = Annotated[
     list[str] | None,
     typer.Option(
         "--target",
-        help="Add NAME.TARGET, the ops for that framework.",
+        help="Add the ops for a framework, or C++ headers and entry points.",
         metavar=f"[{'|'.join(TARGETS)}]",
         show_default=False,
         callback=_valid_targets,

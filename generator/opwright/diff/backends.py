@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from opwright_runtime.arrays import dtypes
 from opwright_runtime.calls.backends import Backend
 
 from ..diagnostics import Diagnostic
@@ -48,8 +49,20 @@ def _is_covered(pair: Pair, old: Backend) -> bool:
         (new.when is None or _when_follows(pair.forward, old.name, new.name))
         and _device(new) in (None, _device(old))
         and (new.takes_numpy or not old.takes_numpy)
+        and _takes_dtypes_of(new, old, pair)
         for new in op.all_backends
     )
+
+
+def _takes_dtypes_of(new: Backend, old: Backend, pair: Pair) -> bool:
+    """Whether a native back end is compiled for each dtype that `old` served."""
+    if new.native is None:
+        return True
+    for attr in pair.old.attrs.values():
+        served = old.compiled_for(attr) if old.native else attr.choices or dtypes.NAMES
+        if attr.type == "dtype" and not {*served} <= {*(new.dtypes or dtypes.IN_CPP)}:
+            return False
+    return True
 
 
 def _when_follows(proof: set[Finding] | None, before: str, after: str) -> bool:

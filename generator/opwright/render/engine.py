@@ -19,7 +19,7 @@ from ..diagnostics import Position, UserError
 from ..progress import track
 from ..resolve.lazy import forget, lazy
 from ..resolve.view import LibraryView, OpView
-from .target import Filters, Target
+from .target import Filters, PlacesFiles, Target
 from .templates import SUFFIX, Templates
 
 _VERSION = re.compile(r"(?<![^/])vN(?![^/.])")
@@ -73,11 +73,15 @@ def _jobs(
 ) -> Iterator[_Job]:
     sources: dict[str, str] = {}
     for target in targets:
+        place = target.place if isinstance(target, PlacesFiles) else None
         environment = templates.environment({**filters, **target.filters})
         for template in templates.names(target):
             name = str(template)
             is_built_in = templates.is_built_in(name)
-            for path, variables in _files(target, template):
+            for usual, variables in _files(target, template):
+                path = place(usual, variables.get("op")) if place else usual
+                if path is None:
+                    continue
                 other = sources.setdefault(path.casefold(), name)
                 if other != name:
                     message = f"this template and {other} would both write {path}"

@@ -50,6 +50,14 @@ class Warns(Protocol):
     def warnings(self) -> Sequence[Diagnostic]: ...
 
 
+@runtime_checkable
+class PlacesFiles(Protocol):
+    """A target whose files don't all go where their templates' names say."""
+
+    def place(self, path: str, op: OpView | None) -> str | None:
+        """Where the file goes in place of `path`. None leaves it out."""
+
+
 @dataclass
 class Copies:
     files: dict[str, bytes] = field(default_factory=dict)

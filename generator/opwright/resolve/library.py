@@ -9,8 +9,9 @@ from opwright_runtime import __version__
 from opwright_runtime.model.arg import Arg
 from opwright_runtime.model.attr import Attr
 
-from ..config import Config
+from ..config import FRAMEWORKS, Config
 from ..spec.model import ArgSpec
+from ..spec.native import with_digests
 from ..spec.source import Spec
 from ..spec.versions import versions_of
 from .categories import group_by_category
@@ -27,7 +28,8 @@ _AS_STATED = (
 
 
 def resolve_library(specs: Sequence[Spec], config: Config) -> LibraryView:
-    taken = [*config.targets, *(["runtime"] if config.standalone else [])]
+    frameworks = [name for name in config.targets if name in FRAMEWORKS]
+    taken = [*frameworks, *(["runtime"] if config.standalone else [])]
     versions = versions_of(specs)
     named = zip(specs, name_ops(specs, taken), strict=True)
     ops = [_resolve_op(spec, names, versions) for spec, names in named]
@@ -73,7 +75,7 @@ def _plain_fields(spec: Spec, names: OpNames, versions: range) -> dict[str, Any]
         "dynamic": spec.signature.rules.dynamic,
         "stateful": op.has_state,
         "deprecated": None if op.deprecated is None else op.deprecated.sentence,
-        "backends": op.all_backends,
+        "backends": with_digests(op),
         "since": spec.since,
         "until": None if is_newest else spec.versions.stop,
         "is_newest": is_newest,

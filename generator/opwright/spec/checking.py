@@ -9,6 +9,7 @@ from opwright_runtime.model.signature import Signature
 from ..diagnostics import Diagnostic, suggest
 from .attr_checks import AttrBuilder
 from .model import ArgSpec, OpSpec
+from .native import check_native
 from .rule_checks import RuleCheck
 from .source import Spec
 from .values import unknown_dtype
@@ -44,6 +45,7 @@ def check_spec(spec: Spec) -> list[Diagnostic]:
     rules = RuleCheck(spec, problems)
     spec.lets = rules.lets
     spec.signature = Signature(rules.inputs, rules.outputs, attrs, rules.rules)
+    problems += check_native(spec)
     return problems
 
 

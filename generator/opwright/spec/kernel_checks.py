@@ -36,8 +36,16 @@ def check_backends(spec: Spec, expressions: Expressions) -> Iterator[Diagnostic]
 
 def _faults(backend: BackendSpec) -> Iterator[tuple[list[str], str]]:
     torch_op, device = backend.torch_op, backend.device
-    if (backend.kernel is None) == (torch_op is None):
-        yield [], "a back end has either a kernel or a torch_op"
+    if [backend.kernel, torch_op, backend.native].count(None) != 2:
+        yield [], "a back end has either a kernel or a torch_op or a native file"
+    if backend.native is None and backend.dtypes is not None:
+        yield ["dtypes"], "dtypes is for a native back end; any other has `when`"
+    if backend.native is not None:
+        if backend.arrays != "numpy":
+            yield ["arrays"], "a native back end serves every framework; remove arrays"
+        if device not in (None, "cpu"):
+            yield ["device"], "a native back end runs only on the CPU"
+        return
     if torch_op is not None and not re.fullmatch(r"\w+::\w+(\.\w+)?", torch_op):
         wanted = "namespace::name or namespace::name.overload"
         yield ["torch_op"], f"torch_op must be {wanted}, got {torch_op!r}"

@@ -32,6 +32,10 @@ class BackendSpec(Model):
     """The type of device that it serves in PyTorch, such as cuda. By default, all."""
     torch_op: str | None = None
     """In place of a kernel: a registered PyTorch op, as namespace::name.overload."""
+    native: str | None = None
+    """In place of a kernel: the C++ file that defines Compute, from the project's folder."""
+    dtypes: list[str] | None = None
+    """The types that Compute is compiled for, for each dtype attr. Other calls skip it."""
 
 
 class DrawnTests(Model):

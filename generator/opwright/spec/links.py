@@ -1,7 +1,9 @@
 """Checks the kernels and shape functions that specs name. This imports them."""
 
 import inspect
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from opwright_runtime.errors import UnimplementedError
@@ -45,6 +47,13 @@ def check_links(
                 wanted = ", ".join([*positional, *(["*", *attrs] if attrs else [])])
                 message = f"{reference} must take ({wanted}): {fault}"
                 yield spec.problem(at, f"{kind}-signature", message)
+
+
+def check_native_files(spec: Spec, root: Path) -> Iterator[Diagnostic]:
+    for name, backend in spec.op.backends.items():
+        if backend.native and not os.path.isfile(root / backend.native):
+            message = f"there is no file {backend.native} in the project's folder"
+            yield spec.problem(["backends", name, "native"], "missing-kernel", message)
 
 
 def _hint(reference: str, error: UnimplementedError) -> str:

@@ -305,7 +305,7 @@ class OpSpec(Model):
     @property
     def all_backends(self) -> list[Backend]:
         """`backends` as the runtime takes them."""
-        return [Backend(name, **dict(each)) for name, each in self.backends.items()]
+        return [_as_backend(name, each) for name, each in self.backends.items()]
 
     @property
     def has_kernel(self) -> bool:
@@ -330,6 +330,11 @@ class OpSpec(Model):
     def is_list(self, arg: ArgSpec) -> bool:
         attr = self.attrs.get(arg.dtype)
         return arg.count is not None or (attr is not None and attr.is_list)
+
+
+def _as_backend(name: str, stated: BackendSpec) -> Backend:
+    types = None if stated.dtypes is None else tuple(expand_groups(stated.dtypes))
+    return Backend(name, **dict(stated))._replace(dtypes=types)
 
 
 def expand_groups(names: list[str]) -> list[str]:

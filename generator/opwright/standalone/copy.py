@@ -9,7 +9,7 @@ from types import ModuleType
 
 import opwright_runtime
 
-from ..config import TARGETS, Config
+from ..config import FRAMEWORKS, Config
 from ..diagnostics import UserError
 from ..resolve.marker import MARKER
 
@@ -27,7 +27,7 @@ def with_runtime(rendered: Mapping[str, bytes], config: Config) -> dict[str, byt
     files = dict(rendered)
     for path in sorted(SOURCE.rglob("*")):
         name = path.relative_to(SOURCE)
-        if name.parts[0] in TARGETS and name.parts[0] not in config.targets:
+        if name.parts[0] in FRAMEWORKS and name.parts[0] not in config.targets:
             continue
         if path.is_file() and not any(map(_is_local, name.parts)):
             header = HEADER if path.suffix in (".py", ".pyi") else ""

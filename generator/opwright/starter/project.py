@@ -1,7 +1,7 @@
 """Writes a new op library: all of it or none, and never over a file.
 
 A target's folder in `files/` holds the files that differ with that target, and its
-`requirements.txt` the dependencies that it adds.
+`requirements.txt` the dependencies that it adds. Its `FILE.end` is appended to `FILE`.
 """
 
 import json
@@ -20,6 +20,7 @@ from .. import pipeline
 from ..config import Config, package_problem
 from ..diagnostics import Diagnostic, Position, UserError
 from ..spec.schema import json_schema
+from ..targets.native.names import type_name
 from ..write.transaction import make_folder
 
 _ESSENTIAL = {
@@ -27,6 +28,7 @@ _ESSENTIAL = {
     "specs/basic/ScaleShift.yaml": "ScaleShift.yaml.in",
     "${package}_kernels/__init__.py": "kernels.py.in",
 }
+_NATIVE = {"kernels/scale_shift.h": "scale_shift.h.in"}
 # A fresh clone often has these already, and the project works without ours.
 _OPTIONAL = {
     "README.md": "README.md.in",
@@ -57,7 +59,8 @@ def create_project(
         standalone=standalone,
         targets=sorted({*targets}),
     )
-    files = {**_render(_ESSENTIAL, config), "opwright.schema.json": json_schema()}
+    essential = _ESSENTIAL | (_NATIVE if "native" in targets else {})
+    files = {**_render(essential, config), "opwright.schema.json": json_schema()}
     if taken := [folder / path for path in files if os.path.lexists(folder / path)]:
         message = "this file exists, and init never overwrites; choose another folder"
         raise UserError(Diagnostic(Position(str(p)), "exists", message) for p in taken)
@@ -90,6 +93,7 @@ def _render(sources: dict[str, str], config: Config) -> dict[str, str]:
         dependencies += (each / "requirements.txt").read_text("utf-8").splitlines()
     values = {
         "package": config.package,
+        "namespace": type_name(config.package),
         "project": config.package.strip("_").replace("_", "-"),
         "runtime": config.runtime,
         "standalone": json.dumps(config.standalone),
@@ -100,6 +104,8 @@ def _render(sources: dict[str, str], config: Config) -> dict[str, str]:
     files = {}
     for path, name in sources.items():
         file = next(f / name for f in (*of_targets, folder) if (f / name).is_file())
-        text = Template(file.read_text("utf-8")).substitute(values)
+        parts = [file, *(each / f"{name}.end" for each in of_targets)]
+        source = "".join(part.read_text("utf-8") for part in parts if part.is_file())
+        text = Template(source).substitute(values)
         files[Template(path).substitute(values)] = text
     return files

@@ -1,4 +1,4 @@
-"""C++17 source for names and attr values."""
+"""C++17 source for names, comments and attr values."""
 
 import math
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from opwright_runtime import Func
 
+from ..diagnostics import printable
 from ..resolve.identifiers import identifier
 
 _KEYWORDS = """
@@ -25,6 +26,13 @@ _RESERVED = frozenset(_KEYWORDS.split())
 def cpp_name(name: str) -> str:
     name = identifier(name)
     return f"{name}_" if name in _RESERVED else name
+
+
+def comment(text: str, prefix: str) -> str:
+    """Each line of `text` after `prefix`, and ended."""
+    # In C, a backslash at the end of a line makes a comment of the next line too.
+    lines = (prefix + printable(line.expandtabs()) for line in text.splitlines())
+    return "".join(line.rstrip("\\ ") + "\n" for line in lines)
 
 
 def cpp_literal(value: object, float_type: str = "double") -> str:

@@ -6,13 +6,17 @@ from ..render.target import Target
 from ..resolve.view import LibraryView
 from .custom import CustomTarget
 from .docs.target import DocsTarget
+from .native.target import NativeTarget
 from .python.target import PythonTarget
 from .sections import OptionalTarget
 from .tests.target import TestsTarget
 from .torch.schemas import operator_parameters
 from .torch.target import TorchTarget
 
-_OPTIONAL: dict[str, Callable[[PythonTarget], OptionalTarget]] = {"torch": TorchTarget}
+_OPTIONAL: dict[str, Callable[[PythonTarget], OptionalTarget]] = {
+    "torch": TorchTarget,
+    "native": NativeTarget,
+}
 OPERATORS = {"torch": operator_parameters}
 """The targets that register operators, whose parameters all go by position."""
 

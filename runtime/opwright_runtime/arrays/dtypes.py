@@ -52,6 +52,11 @@ IN_TORCH = (
     *("float8_e5m2fnuz", "float8_e8m0fnu"),
 )
 """The dtypes that PyTorch has under the same name, and lays out in the same way."""
+IN_CPP = (
+    *(*GROUPS["floats"], *GROUPS["ints"], *GROUPS["uints"], *GROUPS["complexes"]),
+    "bool",
+)
+"""The dtypes that a native back end can take."""
 _CONTAINER = re.compile(r"(?:seq|optional|sparse)\((.+)\)|map\((\w+), (.+)\)")
 _MAX_CONTAINER_NAME = 200
 

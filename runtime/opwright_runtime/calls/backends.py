@@ -1,10 +1,14 @@
 """An op's kernels, as its spec lists them."""
 
 import os
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
+from ..arrays.dtypes import IN_CPP
 from ..errors import UnimplementedError
+from ..model.attr import Attr
 from ..model.linking import Kernel, load_function
+from ..model.signature import Signature
 from .preference import REFERENCE
 
 
@@ -22,6 +26,10 @@ class Backend(NamedTuple):
     arrays: str = "numpy"
     device: str | None = None
     torch_op: str | None = None
+    native: str | None = None
+    dtypes: tuple[str, ...] | None = None
+    digest: str = ""
+    """No key of a spec: that by which a native back end finds its op in the binary."""
 
     @property
     def array_kind(self) -> str:
@@ -37,6 +45,19 @@ class Backend(NamedTuple):
         if self.takes_numpy:
             return device in ("cpu", "meta")
         return self.device in (None, device) or device in ("meta", stand_in_device())
+
+    def compiled_for(self, attr: Attr) -> list[str]:
+        """The choices of a dtype attr that a native back end takes."""
+        compiled = IN_CPP if self.dtypes is None else self.dtypes
+        return [name for name in attr.choices or compiled if name in compiled]
+
+    def takes_dtypes(self, signature: Signature, attrs: Mapping[str, Any]) -> bool:
+        """`attrs` are as inference left them."""
+        return self.native is None or all(
+            attrs[name] in (None, *self.compiled_for(attr))
+            for name, attr in signature.attrs.items()
+            if attr.type == "dtype"
+        )
 
     def load(self) -> Kernel:
         if self.name == REFERENCE:

@@ -12,7 +12,7 @@ from ..errors import InvalidArgumentError, UnimplementedError
 from ..mixing import refuse_foreign_error
 from ..model.bounds import Bounds
 from ..model.inference import Inference
-from ..model.linking import Kernel, named_keywords, quiet
+from ..model.linking import Kernel, named_keywords, never_warns, quiet
 from ..model.signature import OPEN, flatten
 from ..shapes import describe
 from . import results
@@ -48,6 +48,7 @@ class CheckedCall:
                 backend: _fits(backend, types)
                 for backend in op.backends
                 if backend.array_kind in (NUMPY.name, adapter.name)
+                and backend.takes_dtypes(op.signature, types.attrs)
             }
         self.backends = [backend for backend in fits if fits[backend] is not False]
         """Those whose `when` holds, or may yet, in the spec's order."""
@@ -80,6 +81,7 @@ class CheckedCall:
         self._has_devices = any(b.device not in (None, self.device) for b in fits)
         self._chosen: dict[object, Backend | None] = {}
         self._bound: dict[str, Kernel] = {}
+        self._dispatched: dict[str | None, Kernel] = {}
 
     def choose(self) -> Backend | None:
         """The back end that serves the call now, which may be the reference."""
@@ -98,8 +100,11 @@ class CheckedCall:
         bound = self._bound.get(backend.name)
         if bound is None:
             converts = backend.array_kind != self.adapter.name
-            kernel = self.op.kernel if converts else backend.load()
-            bound = partial(kernel, **self._keywords_for(kernel))
+            kernel: Any = self.op.kernel if converts else backend.load()
+            if backend.native:
+                bound = kernel.for_call(self)
+            else:
+                bound = partial(kernel, **self._keywords_for(kernel))
             self._bound[backend.name] = bound
         return bound
 
@@ -112,8 +117,15 @@ class CheckedCall:
             raise UnimplementedError(refusal)
         return self.op.kernel
 
+    @never_warns
     def _dispatch(self, *arguments: Any) -> Any:
-        return self.bind(self.choose() or self.backends[0])(*arguments)
+        preferred = preferred_backend()
+        kernel = self._dispatched.get(preferred)
+        if kernel is None:
+            kernel = quiet(self.bind(self.choose() or self.backends[0]))
+            if preferred_backend() == preferred:  # another thread may have changed it
+                self._dispatched[preferred] = kernel
+        return kernel(*arguments)
 
     @cached_property
     def keywords(self) -> dict[str, Any]:

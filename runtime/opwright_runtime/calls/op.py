@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 from ..arrays.sizes import PLAIN_SIZES, Sizes
 from ..dialect import Dialect
 from ..errors import UnimplementedError
+from ..mixing import RUNTIME
 from ..model import inference
 from ..model.arg import DeclaredArg
 from ..model.attr import Attr
@@ -60,7 +61,7 @@ class Op(Generic[_Result]):
         self.arrays = arrays
         """The framework whose arrays the spec's `kernel` takes and returns."""
         self.reference = Backend(REFERENCE, kernel, arrays=arrays) if kernel else None
-        self.backends = tuple(backends)
+        self.backends = tuple(map(self._linked, backends))
         declared_names.update(backend.name for backend in backends)
         self.has_kernel = bool(kernel) or any(each.takes_numpy for each in backends)
         """Whether anything can compute the op on numpy arrays."""
@@ -83,6 +84,13 @@ class Op(Generic[_Result]):
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
+
+    def _linked(self, backend: Backend) -> Backend:
+        """Gives a native back end a link like any other's, to `native_kernel`."""
+        if backend.native is None:
+            return backend
+        module = self.dialect.module_of(self.name)
+        return backend._replace(kernel=f"{module}:_OP.native_kernel")
 
     def call_with_rng(
         self, rng: RngLike, inputs: Sequence[Any], attr_values: Sequence[Any] = ()
@@ -153,6 +161,10 @@ class Op(Generic[_Result]):
         if self.reference is None:
             raise UnimplementedError("the op has no kernel")
         return adapter_for(self.arrays).on_numpy(self, self.reference.load())
+
+    @cached_property
+    def native_kernel(self) -> Any:
+        return load_function(f"{RUNTIME}.native:NativeKernel")(self)
 
     @cached_property
     def shape_function(self) -> Kernel | None:

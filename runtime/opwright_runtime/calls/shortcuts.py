@@ -87,7 +87,9 @@ class ShortcutWriter:
     def _traced(self, inputs: list[Any]) -> CheckedCall:
         op = self._call.op
         is_opaque = not getattr(op.shape_function, "traceable", not op.shape_reference)
-        if is_opaque or op.signature.rules.dynamic:
+        # A native kernel is bound to the sizes of one call.
+        is_native = any(backend.native for backend in self._call.backends)
+        if is_opaque or is_native or op.signature.rules.dynamic:
             raise Untraceable
         return CheckedCall(op, inputs, self._call.attrs, self._trace)
 

@@ -122,7 +122,9 @@ def backends(op: OpView) -> list[tuple[str, str, str]]:
         calls = "calls" if backend.takes_numpy else f"{FRAMEWORKS[framework]} calls"
         where = f" on {code(backend.device)}" if backend.device else ""
         when = f" with {code(backend.when, True)}" if backend.when else ""
-        runs = code(backend.kernel or backend.torch_op or "")
+        if backend.dtypes:
+            when = f" in {_dtypes(backend.dtypes)}{when}"
+        runs = code(backend.kernel or backend.torch_op or backend.native or "")
         rows.append((code(backend.name), runs, f"all {calls}{where}{when}"))
     return rows
 

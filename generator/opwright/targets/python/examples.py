@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...config import TARGETS
+from ...config import FRAMEWORKS
 from ...resolve.identifiers import Scope
 from ...resolve.op_names import OpNames
 from ...resolve.view import AttrView, OpView
@@ -15,7 +15,7 @@ from .literals import LINE_LENGTH, docstring, imports_for, literal, wrap
 from .parameters import parameters_of
 from .view import CheckView, ExampleView, StatementView
 
-_MODULE_NAMES = ("ops", "np", "ml_dtypes", "testing", "object", "print", *TARGETS)
+_MODULE_NAMES = ("ops", "np", "ml_dtypes", "testing", "object", "print", *FRAMEWORKS)
 
 
 def resolve_example(

@@ -1,0 +1,1 @@
+"""C++ headers, and all that joins a C++ kernel to the library."""
