@@ -47,9 +47,9 @@ def test_the_wheel_adds_only_opwright_names(wheel):
         assert all(name.startswith("opwright") for name in archive.namelist())
 
 
-def test_the_tutorial(environment, tmp_path):
-    """Follows the page: a block titled with a path is saved there, any other is run."""
-    page = (REPOSITORY / "docs/tutorial.md").read_text()
+def follow(name, environment, tmp_path):
+    """A block titled with a path is saved there, any other is run. Gives the last folder."""
+    page = (REPOSITORY / "docs" / name).read_text()
     folder = tmp_path
     pattern = r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```'
     for language, path, body in re.findall(pattern, page, re.M | re.S):
@@ -62,9 +62,21 @@ def test_the_tutorial(environment, tmp_path):
             folder = (
                 tmp_path / shell(f"{body}pwd", folder, environment).splitlines()[-1]
             )
+    return folder
+
+
+def test_the_tutorial(environment, tmp_path):
+    folder = follow("tutorial.md", environment, tmp_path)
     assert any(
         "threshold" in page.read_text() for page in folder.glob("site/**/*.html")
     )
+
+
+def test_the_cpp_tutorial(environment, tmp_path):
+    (wheel,) = follow("native.md", environment, tmp_path).glob("dist/*-cp311-abi3-*")
+    with zipfile.ZipFile(wheel) as archive:
+        binaries = [name for name in archive.namelist() if name.endswith(".so")]
+    assert binaries == ["my_ops/__native.abi3.so"]
 
 
 def test_an_install_from_git_runs_the_main_job(environment, tmp_path):

@@ -61,7 +61,10 @@ class Implementation:
             types = self.op.check(call.inputs, call.attrs).types
             if self.is_reference:
                 return not self.op.kernel_refusal(types)
-            fits = self.backend is None or types.rules.admits(self.backend.when)
+            fits = self.backend is None or (
+                self.backend.takes_dtypes(self.op.signature, types.attrs)
+                and types.rules.admits(self.backend.when)
+            )
         except OpError:
             return False
         return bool(fits) and (self.runner is None or self.runner.takes(call))
