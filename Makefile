@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
+SITE := 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
 .PHONY: demo test lint generate site oracle bench
 
@@ -46,11 +47,19 @@ bench: .venv-peers/bench
 	.venv-torch/bin/pip install --quiet -e ".[dev]" torch==2.13.0 "triton; sys_platform == 'linux'"
 	touch $@
 
+# It borrows the packages of .venv-torch, since examples/llm_ops has kernels in PyTorch.
+.venv-jax/installed: .venv-torch/installed
+	$(PYTHON) -m venv .venv-jax
+	echo "import site; site.addsitedir('$$(.venv-torch/bin/python -c $(SITE))')" \
+		> "$$(.venv-jax/bin/python -c $(SITE))/borrowed.pth"
+	.venv-jax/bin/pip install --quiet jax==0.10.2
+	touch $@
+
 .venv-peers/oracle: pyproject.toml
 	$(PYTHON) -m venv .venv-peers
 	$(PEERS)/pip install --quiet -e . hypothesis "tensorflow-cpu==2.21.*"
 	touch $@
 
 .venv-peers/bench: .venv-peers/oracle
-	$(PEERS)/pip install --quiet torch==2.13.0 onnxruntime tf2onnx matplotlib watchfiles
+	$(PEERS)/pip install --quiet torch==2.13.0 jax==0.10.2 onnxruntime tf2onnx matplotlib watchfiles
 	touch $@

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from . import generating, graph_scaling, report, running
+from . import generating, graph_scaling, in_jax, report, running
 from .workloads import WORKLOADS
 
 TIMED = list(dict.fromkeys(workload.group for workload in WORKLOADS))
-GROUPS = [*TIMED, "start", "generator", "graphs"]
+GROUPS = [*TIMED, "start", "generator", "graphs", "jax"]
 
 
 def main() -> None:
@@ -41,6 +41,8 @@ def main() -> None:
         report.draw_chart(rows, Path("build", "performance.png"))
     if "graphs" in groups:
         graph_scaling.main()
+    if "jax" in groups:
+        in_jax.main()
 
 
 if __name__ == "__main__":

@@ -72,5 +72,9 @@ def test_layouts() -> None:
     DRAWS.check_layouts()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.Any, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.Any, test_example_1, draws=DRAWS)

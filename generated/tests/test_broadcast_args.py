@@ -66,5 +66,9 @@ def test_layouts() -> None:
     DRAWS.check_layouts()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.BroadcastArgs, test_example_1, test_example_2, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.BroadcastArgs, test_example_1, test_example_2, draws=DRAWS)

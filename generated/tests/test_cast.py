@@ -95,6 +95,12 @@ def test_backend_strings() -> None:
     testing.check_backend(ops.Cast, "strings", DRAWS)
 
 
+def test_jax() -> None:
+    testing.check_jax(
+        ops.Cast, test_example_1, test_example_2, test_example_3, draws=DRAWS
+    )
+
+
 def test_torch() -> None:
     testing.check_torch(
         ops.Cast, test_example_1, test_example_2, test_example_3, draws=DRAWS

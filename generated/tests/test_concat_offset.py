@@ -110,5 +110,9 @@ def test_layouts() -> None:
     DRAWS.check_layouts()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.ConcatOffset, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.ConcatOffset, test_example_1, draws=DRAWS)

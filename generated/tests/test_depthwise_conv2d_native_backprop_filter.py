@@ -216,6 +216,12 @@ def test_gradients() -> None:
     DRAWS.check_gradients()
 
 
+def test_jax() -> None:
+    testing.check_jax(
+        ops.DepthwiseConv2dNativeBackpropFilter, test_example_1, draws=DRAWS
+    )
+
+
 def test_torch() -> None:
     testing.check_torch(
         ops.DepthwiseConv2dNativeBackpropFilter, test_example_1, draws=DRAWS

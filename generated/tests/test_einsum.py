@@ -85,6 +85,12 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
+def test_jax() -> None:
+    testing.check_jax(
+        ops.Einsum, test_example_1, test_example_2, test_example_3, draws=DRAWS
+    )
+
+
 def test_torch() -> None:
     testing.check_torch(
         ops.Einsum, test_example_1, test_example_2, test_example_3, draws=DRAWS

@@ -82,5 +82,9 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.Equal, test_example_1, test_example_2, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.Equal, test_example_1, test_example_2, draws=DRAWS)

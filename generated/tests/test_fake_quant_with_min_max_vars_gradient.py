@@ -104,6 +104,10 @@ def test_independent() -> None:
     DRAWS.check_independent()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.FakeQuantWithMinMaxVarsGradient, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(
         ops.FakeQuantWithMinMaxVarsGradient, test_example_1, draws=DRAWS

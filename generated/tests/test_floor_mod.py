@@ -76,5 +76,9 @@ def test_gradients() -> None:
     DRAWS.check_gradients()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.FloorMod, test_example_1, test_example_2, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.FloorMod, test_example_1, test_example_2, draws=DRAWS)

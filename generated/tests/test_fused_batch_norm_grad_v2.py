@@ -173,6 +173,12 @@ def test_independent() -> None:
     DRAWS.check_independent()
 
 
+def test_jax() -> None:
+    testing.check_jax(
+        ops.FusedBatchNormGradV2, test_example_1, test_example_2, draws=DRAWS
+    )
+
+
 def test_torch() -> None:
     testing.check_torch(
         ops.FusedBatchNormGradV2, test_example_1, test_example_2, draws=DRAWS

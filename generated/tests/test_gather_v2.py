@@ -114,5 +114,9 @@ def test_gradients() -> None:
     DRAWS.check_gradients()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.GatherV2, test_example_1, test_example_2, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.GatherV2, test_example_1, test_example_2, draws=DRAWS)

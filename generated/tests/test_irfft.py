@@ -103,5 +103,9 @@ def test_independent() -> None:
     DRAWS.check_independent()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.IRFFT, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.IRFFT, test_example_1, draws=DRAWS)

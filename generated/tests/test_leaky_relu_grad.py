@@ -94,5 +94,9 @@ def test_gradients() -> None:
     DRAWS.check_gradients()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.LeakyReluGrad, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.LeakyReluGrad, test_example_1, draws=DRAWS)

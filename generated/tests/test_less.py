@@ -64,5 +64,9 @@ def test_independent() -> None:
     DRAWS.check_independent()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.Less, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.Less, test_example_1, draws=DRAWS)

@@ -32,5 +32,9 @@ def test_repeats() -> None:
     DRAWS.check_repeats()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.NoOp, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.NoOp, test_example_1, draws=DRAWS)

@@ -93,6 +93,12 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
+def test_jax() -> None:
+    testing.check_jax(
+        ops.ParallelDynamicStitch, test_example_1, test_example_2, draws=DRAWS
+    )
+
+
 def test_torch() -> None:
     testing.check_torch(
         ops.ParallelDynamicStitch, test_example_1, test_example_2, draws=DRAWS

@@ -117,5 +117,9 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.RaggedBincount, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.RaggedBincount, test_example_1, draws=DRAWS)

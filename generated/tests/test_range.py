@@ -73,5 +73,9 @@ def test_narrow_floats() -> None:
     DRAWS.check_narrow_floats()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.Range, test_example_1, test_example_2, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.Range, test_example_1, test_example_2, draws=DRAWS)

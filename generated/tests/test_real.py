@@ -83,5 +83,9 @@ def test_independent() -> None:
     DRAWS.check_independent()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.Real, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.Real, test_example_1, draws=DRAWS)

@@ -137,5 +137,9 @@ def test_gradients() -> None:
     DRAWS.check_gradients()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.ResizeBilinear, test_example_1, test_example_2, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.ResizeBilinear, test_example_1, test_example_2, draws=DRAWS)

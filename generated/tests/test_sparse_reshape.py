@@ -91,5 +91,9 @@ def test_layouts() -> None:
     DRAWS.check_layouts()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.SparseReshape, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.SparseReshape, test_example_1, draws=DRAWS)

@@ -82,5 +82,9 @@ def test_gradients() -> None:
     DRAWS.check_gradients()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.SplitV, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.SplitV, test_example_1, draws=DRAWS)

@@ -124,6 +124,12 @@ def test_gradients() -> None:
     DRAWS.check_gradients()
 
 
+def test_jax() -> None:
+    testing.check_jax(
+        ops.TensorScatterUpdate, test_example_1, test_example_2, draws=DRAWS
+    )
+
+
 def test_torch() -> None:
     testing.check_torch(
         ops.TensorScatterUpdate, test_example_1, test_example_2, draws=DRAWS

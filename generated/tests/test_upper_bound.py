@@ -93,5 +93,9 @@ def test_independent() -> None:
     DRAWS.check_independent()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.UpperBound, test_example_1, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.UpperBound, test_example_1, draws=DRAWS)

@@ -59,5 +59,9 @@ def test_independent() -> None:
     DRAWS.check_independent()
 
 
+def test_jax() -> None:
+    testing.check_jax(ops.ZerosLike, test_example_1, test_example_2, draws=DRAWS)
+
+
 def test_torch() -> None:
     testing.check_torch(ops.ZerosLike, test_example_1, test_example_2, draws=DRAWS)

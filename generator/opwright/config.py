@@ -13,7 +13,7 @@ from typing import Any
 from .diagnostics import Diagnostic, Position, UserError, suggest
 
 FORMATTERS = ("black", "ruff", "none")
-FRAMEWORKS = {"torch": "PyTorch"}
+FRAMEWORKS = {"torch": "PyTorch", "jax": "JAX"}
 """Their titles, by the name that is their target's, their module's and their package's."""
 TARGETS = (*FRAMEWORKS, "native")
 """Those that are written only on request."""

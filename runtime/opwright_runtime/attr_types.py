@@ -143,6 +143,8 @@ def _to_dtype(value: object, label: str) -> str:
         except TypeError:  # an abstract class, such as np.floating
             raise refusal(label, "a sized dtype", value) from None
         name = "string" if dtype.kind in "SUT" else dtypes.name_of(dtype)
+    elif isinstance(value, type) and isinstance(vars(value).get("dtype"), np.dtype):
+        name = dtypes.name_of(np.dtype(value))  # such as `jax.numpy.float32`
     elif value is bool:
         name = "bool"
     elif type(value).__module__ == "torch" and type(value).__name__ == "dtype":

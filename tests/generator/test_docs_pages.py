@@ -12,7 +12,7 @@ from tests.workspace import REPOSITORY
 EXAMPLES = {
     page.stem: page.read_text(encoding="utf-8")
     .partition("\n## Examples\n")[2]
-    .partition("\n## PyTorch\n")[0]
+    .partition("\n## JAX\n")[0]
     for page in sorted((REPOSITORY / "generated" / "docs").glob("*.md"))
 }
 

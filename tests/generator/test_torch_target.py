@@ -104,7 +104,7 @@ def test_without_pytorch_the_library_works_and_its_test_is_skipped(workspace):
     workspace.generate()
     run = workspace.spawn("pytest", "-q", "-rs", "--import-mode=importlib")
     assert run.status == 0 and "1 skipped" in run.lines[-1], run.output
-    assert "PyTorch is not installed" in run.output
+    assert "torch is not installed" in run.output
 
 
 @pytest.mark.parametrize("is_on", [True, False])

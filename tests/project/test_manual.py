@@ -18,15 +18,25 @@ def needs_torch(code):
     return "import torch" in code
 
 
+def needs_jax(code):
+    """tests/jax runs such code."""
+    return "import jax" in code
+
+
 EXAMPLES = [
     path
     for path in sorted((REPOSITORY / "examples").glob("*.py"))
-    if not needs_torch(path.read_text())
+    if not (needs_torch(path.read_text()) or needs_jax(path.read_text()))
 ]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def without_spacing(text):
+    """A zero's sign is no part of an example."""
+    return re.sub(r"\s|-(?=0\.(?!\d))", "", text)
 
 
 def name_of(path):
@@ -39,7 +49,7 @@ def name_of(path):
         page
         for page in PAGES
         if blocks(page, "python")
-        and page.stem not in ("tutorial", "importing", "pytorch")
+        and page.stem not in ("tutorial", "importing", "pytorch", "jax")
     ],
     ids=name_of,
 )
@@ -47,7 +57,7 @@ def test_a_pages_python_runs(workspace, page):
     namespace = {"__name__": "__main__"}
     with fresh_state():
         for block in blocks(page, "python"):
-            if not needs_torch(block):
+            if not (needs_torch(block) or needs_jax(block)):
                 exec(compile(block, page.name, "exec"), namespace)
 
 

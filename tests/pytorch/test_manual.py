@@ -9,7 +9,13 @@ import warnings
 import pytest
 
 from opwright_runtime import fresh_state
-from tests.project.test_manual import PAGES, blocks, name_of, needs_torch
+from tests.project.test_manual import (
+    PAGES,
+    blocks,
+    name_of,
+    needs_torch,
+    without_spacing,
+)
 from tests.workspace import REPOSITORY, Workspace
 
 pytest.importorskip("torch")
@@ -41,11 +47,6 @@ def test_the_bundled_pages_print_what_they_show(capsys):
         assert without_spacing(capsys.readouterr().out) == without_spacing(
             shown
         ), example
-
-
-def without_spacing(text):
-    """A zero's sign is no part of an example."""
-    return re.sub(r"\s|-(?=0\.(?!\d))", "", text)
 
 
 def test_the_tutorial(workspace):

@@ -43,12 +43,16 @@ def _is_covered(pair: Pair, old: Backend) -> bool:
     op = pair.new.op
     is_whole = all(attr.kernel_dtypes is None for attr in op.attrs.values())
     # Unlike a back end, the reference serves numpy callers whatever arrays it takes.
-    if op.kernel and is_whole and (op.arrays != "numpy" or _device(old) == "cpu"):
+    if (
+        op.kernel
+        and is_whole
+        and (op.arrays == old.array_kind or _device(old) == "cpu")
+    ):
         return True
     return any(
         (new.when is None or _when_follows(pair.forward, old.name, new.name))
         and _device(new) in (None, _device(old))
-        and (new.takes_numpy or not old.takes_numpy)
+        and (new.takes_numpy or new.array_kind == old.array_kind)
         and _takes_dtypes_of(new, old, pair)
         for new in op.all_backends
     )

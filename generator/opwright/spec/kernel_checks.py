@@ -49,13 +49,18 @@ def _faults(backend: BackendSpec) -> Iterator[tuple[list[str], str]]:
     if torch_op is not None and not re.fullmatch(r"\w+::\w+(\.\w+)?", torch_op):
         wanted = "namespace::name or namespace::name.overload"
         yield ["torch_op"], f"torch_op must be {wanted}, got {torch_op!r}"
+    if torch_op is not None and backend.arrays == "jax":
+        yield ["arrays"], "a torch_op takes PyTorch's tensors, and not JAX's arrays"
     if device is None:
         return
     if not re.fullmatch(r"[a-z][a-z0-9_]*", device):
         wanted = "a type of device in lower case, such as cuda"
         yield ["device"], f"device must be {wanted}, got {device!r}"
     elif device != "cpu" and backend.arrays == "numpy" and torch_op is None:
-        yield ["device"], f"numpy arrays can't be on {device}; add `arrays: torch`"
+        advice = "add `arrays: torch` or `arrays: jax`"
+        yield ["device"], f"numpy arrays can't be on {device}; {advice}"
+    elif device == "gpu" and backend.arrays == "jax":
+        yield ["device"], "JAX compiles for cuda or rocm, so name one of those"
 
 
 def check_tests(spec: Spec, expressions: Expressions) -> Iterator[Diagnostic]:

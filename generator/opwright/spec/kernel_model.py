@@ -26,10 +26,10 @@ class BackendSpec(Model):
     """The function, as module:function."""
     when: str | None = None
     """The condition that a call must meet for this back end to serve it."""
-    arrays: Arrays = "numpy"
-    """What the kernel takes and returns. With torch, it serves only NAME.torch."""
+    arrays: Literal["numpy", "torch", "jax"] = "numpy"
+    """What the kernel takes and returns. A framework's serve only NAME.torch or NAME.jax."""
     device: str | None = None
-    """The type of device that it serves in PyTorch, such as cuda. By default, all."""
+    """The type of device that it serves in its framework, such as cuda. By default, all."""
     torch_op: str | None = None
     """In place of a kernel: a registered PyTorch op, as namespace::name.overload."""
     native: str | None = None

@@ -6,6 +6,7 @@ from ..render.target import Target
 from ..resolve.view import LibraryView
 from .custom import CustomTarget
 from .docs.target import DocsTarget
+from .jax.target import JaxTarget
 from .native.target import NativeTarget
 from .python.target import PythonTarget
 from .sections import OptionalTarget
@@ -15,6 +16,7 @@ from .torch.target import TorchTarget
 
 _OPTIONAL: dict[str, Callable[[PythonTarget], OptionalTarget]] = {
     "torch": TorchTarget,
+    "jax": JaxTarget,
     "native": NativeTarget,
 }
 OPERATORS = {"torch": operator_parameters}

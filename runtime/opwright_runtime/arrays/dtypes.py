@@ -52,6 +52,8 @@ IN_TORCH = (
     *("float8_e5m2fnuz", "float8_e8m0fnu"),
 )
 """The dtypes that PyTorch has under the same name, and lays out in the same way."""
+IN_JAX = (*IN_TORCH, "float8_e4m3b11fnuz")
+"""Those of JAX that XLA lays out as numpy does. It packs the narrower ones."""
 IN_CPP = (
     *(*GROUPS["floats"], *GROUPS["ints"], *GROUPS["uints"], *GROUPS["complexes"]),
     "bool",

@@ -1,5 +1,6 @@
 """How sizes compare. A size is an int, None where unknown, or a framework's symbol."""
 
+from collections.abc import Callable
 from itertools import zip_longest
 from typing import Any
 
@@ -7,10 +8,14 @@ MAX_RANK = 64  # numpy's limit
 
 
 class Sizes:
-    """Serves ints and unknowns. A framework with symbolic sizes overrides the first six.
+    """Serves ints and unknowns. A framework with symbolic sizes overrides the first seven.
 
     A comparison of symbols is a symbol too, so rules never take its `bool()`.
     """
+
+    def order(self, ordering: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+        """A comparison such as `a < b`, for `decide` or `require`."""
+        return ordering(a, b)
 
     def decide(self, condition: Any) -> bool | None:
         """Whether a comparison is true; None if that can't be known yet."""

@@ -82,18 +82,26 @@ class CheckedCall:
         self._chosen: dict[object, Backend | None] = {}
         self._bound: dict[str, Kernel] = {}
         self._dispatched: dict[str | None, Kernel] = {}
+        self.prepared: dict[object, Any] = {}
+        """What a framework has built for the call, and keeps for as long as it."""
 
     def choose(self) -> Backend | None:
         """The back end that serves the call now, which may be the reference."""
-        preferred = preferred_backend()
+        return self.choose_with(preferred_backend())
+
+    def choose_with(self, preferred: str | None) -> Backend | None:
         key = (preferred, stand_in_device()) if self._has_devices else preferred
         if key not in self._chosen:
-            order = [*self.backends]
-            if self.op.reference and not self.op.kernel_refusal(self.types):
-                order.append(self.op.reference)
-            order.sort(key=lambda backend: backend.name != preferred)
+            order = self.in_order(preferred)
             self._chosen[key] = next((b for b in order if b.serves(self.device)), None)
         return self._chosen[key]
+
+    def in_order(self, preferred: str | None) -> list[Backend]:
+        """The back ends that fit, and then the reference, but the preferred one first."""
+        order = [*self.backends]
+        if self.op.reference and not self.op.kernel_refusal(self.types):
+            order.append(self.op.reference)
+        return sorted(order, key=lambda backend: backend.name != preferred)
 
     def bind(self, backend: Backend) -> Kernel:
         """A back end's kernel with the call's attrs, so that it takes only the inputs."""

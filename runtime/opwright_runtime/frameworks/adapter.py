@@ -177,7 +177,7 @@ class FrameworkAdapter(Adapter, ABC):
 
     def _native_attr(self, attr: Attr, value: Any) -> Any:
         if attr.item_type == "dtype":
-            return replaced(value, str, lambda n: self.native_dtypes.get(n, n))
+            return replaced(value, str, self.dtype)
         return replaced(value, np.ndarray, self.from_array)
 
     def as_result(self, value: object) -> Any:

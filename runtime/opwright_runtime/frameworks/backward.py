@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import dtypes
 from ..calls.op import Op
 from ..gradients import Arrays, backward, gradient_of
+from ..gradients.evaluation import Tensor
 from ..model.arg import Arg
 from ..model.signature import Signature
 from ..shapes import TensorInfo
@@ -67,6 +68,15 @@ class BackwardPlan:
         self.hidden = [at for at in self.refusing if results[at].saved]
         """Those among `refusing` that the caller gets as constants."""
 
+    def refusal(self, at: int) -> str:
+        """The message for a gradient that reaches one of `refusing`."""
+        arg = self.results[at]
+        what = "the new value of" if arg.mutable else "the saved output"
+        return (
+            f"a gradient reached {what} {arg.name}, "
+            f"but no formula in the spec names grad({arg.name})"
+        )
+
 
 class SavedCall:
     """What a backward pass needs, beside the tensors that the framework keeps for it."""
@@ -114,7 +124,7 @@ class SavedCall:
             plan.op,
             arrays,
             wanted,
-            replaced(infos, TensorType, lambda info: info.tensor),
+            replaced(infos, TensorType, lambda info: Tensor(info.tensor, info)),
             attrs,
             results[:count],
             put_tensors(self.results, plan.result_places, grads),

@@ -141,12 +141,14 @@ class FormulaEvaluator(Evaluator):
         if all(type(size) is int for shape in shapes for size in shape or ()):
             self.operations.broadcast(*shapes)  # for its error
         dtype = _common_dtype(symbol, terms)
+        # A number would be rounded to 16 bits, where a count of 70000 is infinite.
+        is_widened = dtype in ("float16", "bfloat16") and len(tensors) < len(terms)
+        working = "float32" if is_widened else dtype
         arguments = [
-            self.array_of(each, dtype) if isinstance(each, TensorInfo) else each
+            self.array_of(each, working) if isinstance(each, TensorInfo) else each
             for each in terms
         ]
         apply = operator.neg if len(terms) == 1 else ARITHMETIC[symbol]
-        # A number can widen the result: bfloat16 times a float is float32 in numpy.
         return self._wrap(self._arrays.cast(apply(*arguments), dtype))
 
     def array_of(self, tensor: TensorInfo, dtype: str | None) -> Any:

@@ -208,8 +208,7 @@ class Comparison(Expr):
         operations, (a, b) = scope.operations, scope.values_of(self.operands, {})
         if self.symbol == "==":
             return operations.may_equal(a, b)
-        is_unknown = a is None or b is None
-        return is_unknown or operations.sizes.require(ORDERINGS[self.symbol](a, b))
+        return operations.may_be_ordered(self.symbol, a, b)
 
 
 @record()

@@ -109,7 +109,7 @@ class Matcher:
             raise self._bad_size(expression, "a shape", value)
         for size in value:
             if isinstance(size, tuple | float) or not (
-                size is None or self.operations.sizes.require(size >= 0)
+                self.operations.may_be_ordered(">=", size, 0)
             ):
                 raise self._bad_size(expression, "sizes of 0 or more", value)
         return tuple(int(n) if isinstance(n, bool) else n for n in value)
@@ -177,7 +177,9 @@ class Matcher:
         if sizes.decide(slope == 0):  # any size would do, so the name stays unknown
             if not sizes.require(rest == 0):
                 raise self._unsolvable(equation)
-        elif sizes.require(rest % slope == 0) and sizes.require(rest // slope >= 0):
+        elif sizes.require(rest % slope == 0) and self.operations.may_be_ordered(
+            ">=", rest // slope, 0
+        ):
             self.bind(name, rest // slope, tensor.label)
         else:
             raise self._unsolvable(equation)

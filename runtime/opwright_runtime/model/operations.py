@@ -125,7 +125,13 @@ class Operations:
     def order(self, symbol: str, a: Any, b: Any) -> bool | None:
         if a is None or b is None:
             return None
-        return self.sizes.decide(ORDERINGS[symbol](a, b))
+        return self.sizes.decide(self.sizes.order(ORDERINGS[symbol], a, b))
+
+    def may_be_ordered(self, symbol: str, a: Any, b: Any) -> bool:
+        """False if the comparison is known to fail. From here on it is taken to hold."""
+        if a is None or b is None:
+            return True
+        return self.sizes.require(self.sizes.order(ORDERINGS[symbol], a, b))
 
     def contains(self, item: Any, items: Any) -> bool | None:
         if items is None:

@@ -5,7 +5,7 @@ from .comparing import assert_close
 from .crashes import report_crashes
 from .drawn import Draws, check_backend
 from .examples import check_raises, example, with_saved
-from .frameworks import check_torch
+from .frameworks import check_jax, check_torch
 from .implementations import running_on
 from .nodes import check_node
 
@@ -14,6 +14,7 @@ __all__ = [
     "assert_close",
     "check_backend",
     "check_defaults",
+    "check_jax",
     "check_node",
     "check_raises",
     "check_refused",

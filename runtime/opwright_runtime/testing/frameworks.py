@@ -57,6 +57,13 @@ def check_torch(
     _module("torch", "testing").check(node_class._op, examples, draws)
 
 
+def check_jax(
+    node_class: Any, *examples: Callable[[], None], draws: Any = None
+) -> None:
+    """The op's JAX function agrees with numpy under `jit`, `grad` and `vmap`."""
+    _module("jax", "testing").check(node_class._op, examples, draws)
+
+
 def _module(framework: str, name: str) -> Any:
     if find_spec(framework) is None:
         raise CannotRun(f"{framework} is not installed")

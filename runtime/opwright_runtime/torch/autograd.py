@@ -143,13 +143,7 @@ def _refusals(
             terms.append((at, refuse(given, name, message, unless_zero=False)))
     for index in plan.refusing:
         if grads[index] is not None:
-            arg = plan.results[index]
-            what = "the new value of" if arg.mutable else "the saved output"
-            message = (
-                f"a gradient reached {what} {arg.name}, "
-                f"but no formula in the spec names grad({arg.name})"
-            )
-            zero = refuse(grads[index], name, message, unless_zero=True)
+            zero = refuse(grads[index], name, plan.refusal(index), unless_zero=True)
             terms += [(at, zero) for at in wanted]
     return [(at, zero) for at, zero in terms if zero is not None]
 

@@ -15,7 +15,10 @@ from .literals import LINE_LENGTH, docstring, imports_for, literal, wrap
 from .parameters import parameters_of
 from .view import CheckView, ExampleView, StatementView
 
-_MODULE_NAMES = ("ops", "np", "ml_dtypes", "testing", "object", "print", *FRAMEWORKS)
+_MODULE_NAMES = (
+    *("ops", "np", "jnp", "ml_dtypes", "testing", "object", "print"),
+    *FRAMEWORKS,
+)
 
 
 def resolve_example(

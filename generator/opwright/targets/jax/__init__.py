@@ -1,0 +1,1 @@
+"""The `jax` target: the subpackage `NAME.jax`."""

@@ -1,0 +1,40 @@
+"""What the manual, the pages and the example say of JAX is true."""
+
+import re
+import runpy
+import warnings
+
+import pytest
+
+from tests.project.test_manual import blocks, needs_jax, without_spacing
+from tests.workspace import REPOSITORY
+
+pytest.importorskip("jax")
+
+
+def test_the_manuals_python_runs():
+    namespace = {}
+    for block in blocks(REPOSITORY / "docs/jax.md", "python"):
+        exec(block, namespace)
+
+
+def test_the_bundled_pages_print_what_they_show(capsys):
+    pages = sorted((REPOSITORY / "generated/docs").glob("*.md"))
+    examples = [b for page in pages for b in blocks(page, "python") if needs_jax(b)]
+    assert len(examples) > 100
+    for example in examples:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)
+            exec(example, {})
+        shown = " ".join(re.findall(r"(?:^|  )# (.*)", example, re.M))
+        printed = capsys.readouterr().out
+        assert without_spacing(printed) == without_spacing(shown), example
+
+
+def test_the_convolutional_net_learns(capsys):
+    example = REPOSITORY / "examples/train_convnet_jax.py"
+    runpy.run_path(str(example), run_name="__main__")
+    output = capsys.readouterr().out
+    first, *_, last = map(float, re.findall(r"loss ([\d.]+)", output))
+    assert last < first / 10
+    assert int(re.search(r"(\d+)% of", output)[1]) >= 95
