@@ -11,7 +11,7 @@ from tests.pytorch.libraries import with_torch
 
 @pytest.fixture(scope="session", autouse=True)
 def private_compile_cache(tmp_path_factory):
-    """PyTorch's cache knows an operator by its name alone."""
+    """So that no test depends on what an earlier run compiled."""
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(tmp_path_factory.mktemp("inductor"))
 
 

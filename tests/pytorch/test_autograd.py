@@ -164,3 +164,13 @@ def test_only_what_a_formula_reads_is_kept(ops):
 def test_forward_mode_is_refused_and_not_zero(ops):
     with pytest.raises(errors.UnimplementedError, match="not forward mode"):
         torch.func.jvp(ops.sine, (torch.ones(1),), (torch.ones(1),))
+
+
+def test_compiled_autograd(ops):
+    x = leaf(3)
+    with torch._dynamo.config.patch(compiled_autograd=True):
+        backward = torch.compile(lambda loss: loss.backward(), backend="aot_eager")
+        for factor in (2, 3):
+            x.grad = None
+            backward(ops.affine(ops.sine(x), factor).y.sum())
+            torch.testing.assert_close(x.grad, factor * x.detach().cos())

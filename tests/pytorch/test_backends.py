@@ -56,6 +56,27 @@ name: OwnGradient
 extends: Triple
 backends: {extension: {torch_op: "linked_extension::with_gradient"}}
 ---
+name: Keyless
+extends: Triple
+backends: {extension: {torch_op: "linked_extension::keyless"}}
+---
+name: KeylessWithoutFormula
+extends: Keyless
+gradient: null
+---
+name: Composite
+extends: KeylessWithoutFormula
+backends: {extension: {torch_op: "linked_extension::composite"}}
+---
+name: Interpreted
+extends: Scale
+backends: {gpu: {kernel: "linked_kernels:on_tensors"}, tensors: null}
+---
+name: Search
+inputs: {x: {dtype: int64, values: {sorted: true, unique: true, minimum: 0, also: -1}}}
+outputs: {y: {dtype: int64, shape: x.shape}}
+backends: {aten: {torch_op: "aten::neg"}}
+---
 name: Missing
 extends: Triple
 backends: {extension: {torch_op: "linked_extension::missing"}}
@@ -88,6 +109,11 @@ extension = torch.library.Library("linked_extension", "FRAGMENT")
 for name in ("bare", "with_gradient"):
     extension.define(f"{name}(Tensor input) -> Tensor")
     extension.impl(name, lambda x: torch.from_numpy(x.detach().numpy() * 3), "CPU")
+# As C++'s m.def("name", &function) registers one: with no dispatch key.
+extension.define("keyless(Tensor input) -> Tensor")
+extension.impl("keyless", lambda x: torch.from_numpy(x.detach().numpy() * 3), "")
+extension.define("composite(Tensor input) -> Tensor")
+extension.impl("composite", lambda x: x * 3, "")
 # Not the true gradient, so that a test can tell whose formula ran.
 torch.library.register_autograd(
     "linked_extension::with_gradient", lambda ctx, grad: grad * 100, lib=extension
@@ -175,7 +201,10 @@ def test_an_existing_operator_in_place_with_other_names(ops):
         ops.fill(x, number=-1)
 
 
-@pytest.mark.parametrize(("name", "slope"), [("triple", 3), ("own_gradient", 100)])
+@pytest.mark.parametrize(
+    ("name", "slope"),
+    [("triple", 3), ("own_gradient", 100), ("keyless", 3), ("composite", 3)],
+)
 def test_ours_are_added_only_where_it_has_none(ops, name, slope):
     x = torch.ones(2, dtype=torch.float64, requires_grad=True)
     for run in (compiled(getattr(ops, name)), getattr(ops, name)):
@@ -191,3 +220,34 @@ def test_ours_are_added_only_where_it_has_none(ops, name, slope):
 def test_a_wrong_link_says_what_is_wrong(ops, name, message):
     with pytest.raises(errors.UnimplementedError, match=message):
         getattr(ops, name)([1.0])
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, compiled], ids=["eager", "compiled"])
+def test_a_keyless_operator_that_autograd_cant_see_never_drops_its_term(ops, wrap):
+    x = torch.ones(2, dtype=torch.float64, requires_grad=True)
+    y = wrap(lambda x: x + ops.keyless_without_formula(x))(x)
+    assert y.tolist() == [4, 4]
+    with pytest.raises(errors.UnimplementedError, match="no gradient formula for x"):
+        y.sum().backward()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "complex128"])
+def test_a_number_beside_a_tensor_is_as_in_pytorch(ops, dtype):
+    x = torch.ones(2, dtype=getattr(torch, dtype))
+    torch.testing.assert_close(ops.add_tensor(x, 0.1), x + 0.1, rtol=0, atol=0)
+
+
+def test_the_test_device_stands_in_for_others(ops, seen, monkeypatch):
+    x = torch.ones(2)
+    assert ops.interpreted(x).tolist() == [2, 2] and seen[-1] is not x
+    monkeypatch.setenv("OPWRIGHT_TEST_DEVICE", "cpu")
+    assert ops.interpreted(x).tolist() == [2, 2] and seen[-1] is x
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, compiled], ids=["eager", "compiled"])
+def test_order_and_repeats_are_checked_on_tensors(ops, wrap):
+    search = wrap(ops.search)
+    assert search(torch.tensor([-1, -1, 2])).tolist() == [1, 1, -2]
+    for values in ([-2, 1, 2], [0, 2, 1], [0, 1, 1]):
+        with pytest.raises((errors.InvalidArgumentError, RuntimeError), match="x"):
+            search(torch.tensor(values))

@@ -81,6 +81,10 @@ name: HalveByTable
 extends: Halve
 shape_function: calls_kernels:halve_by_table
 ---
+name: HalveBroken
+extends: Halve
+shape_function: calls_kernels:halve_broken
+---
 name: Shapeless
 inputs: {x: {dtype: float32}}
 outputs: {y: {dtype: float32}}
@@ -123,6 +127,9 @@ def halve(x):
 
 def halve_shape(x):
     return x.shape[0], x.shape[1] and x.shape[1] // 2
+
+def halve_broken(x):
+    return x.shape[0] + 0, misspelt
 
 def halve_by_table(x):
     return x.shape[0], {8: 4, 12: 6}.get(x.shape[1])  # a symbol has no hash
@@ -293,6 +300,17 @@ def test_a_shape_function_is_used_where_it_can_be(ops, name, prefix):
     ((_, columns),) = output_shapes(program)
     assert str(columns).lstrip("(").startswith(prefix)
     assert program.module()(torch.ones(5, 12)).shape == (5, 6)
+
+
+def test_a_shape_function_that_fails_twice_shows_its_first_error(ops):
+    with pytest.raises(NameError, match="misspelt"):
+        exported(ops.halve_broken, [torch.ones(3, 8)], [{0: torch.export.Dim.DYNAMIC}])
+
+
+def test_code_after_a_graph_break_does_not_trace_the_kernel(ops, seen):
+    fast = torch.compile(lambda x: ops.same(ops.positive(x).values), backend="eager")
+    assert fast(torch.tensor([1.0, -1])).tolist() == [1]
+    assert type(seen[-1]) is np.ndarray
 
 
 def test_an_op_without_a_shape_runs_but_says_why_it_cant_be_traced(ops):

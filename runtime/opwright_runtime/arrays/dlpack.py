@@ -43,15 +43,17 @@ def from_dlpack(tensor: Any, label: str) -> Array:
             f"{label} needs a gradient, which a numpy function would lose; call the op "
             f"in the library's `torch` subpackage, or pass {label}.detach()"
         )
-    if hasattr(tensor, "__array__"):  # some libraries also copy from a device this way
-        with suppress(TypeError, RuntimeError):
-            return np.asarray(tensor)
     if getattr(tensor, "is_neg", bool)():  # PyTorch would export it without its sign
         tensor = tensor.resolve_neg()
     source = _WithIntegers(tensor)
     try:
         array = np.from_dlpack(source)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        # Some libraries copy from a device this way. It comes second, since it would
+        # leave a PyTorch tensor's storage unresizable.
+        if hasattr(tensor, "__array__"):
+            with suppress(TypeError, RuntimeError):
+                return np.asarray(tensor)
         raise InvalidArgumentError(
             f"{label} must be a dense tensor on the CPU that numpy can read: {error}"
         ) from error

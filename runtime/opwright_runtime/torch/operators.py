@@ -51,7 +51,7 @@ class _Registration:
             overload.functional = pure
             self.overloads.append(pure)
         if self.traits.is_ordered:
-            private.keep_in_order(pure.operator)
+            pure.keep_in_order()
         if self.traits.follows_autocast:
             overload.follow_autocast()
         return overload.operator

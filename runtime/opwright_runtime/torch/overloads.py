@@ -17,7 +17,7 @@ from .arrays import PLAIN_TENSORS
 from .autograd import Recorder
 from .batching import run_batched
 from .kernels import Kernels
-from .recomputing import guarding_state
+from .recomputing import define_repeatable, guarding_state
 
 
 class Implementation(NamedTuple):
@@ -48,7 +48,15 @@ class Overload:
         library.impl(name, self._autograd, "Autograd", with_keyset=True)
         torch.library.register_fake(self.operator, self._fake, lib=library)
         torch.library.register_vmap(self.operator, self._vmap, lib=library)
-        self._library, self._name = library, name
+        self._library, self._name, self._schema = library, name, schema
+        self._repeatable: Any = None
+
+    def keep_in_order(self) -> None:
+        """For a stateful op."""
+        private.keep_in_order(self.operator)
+        self._repeatable = define_repeatable(
+            self._library, self._schema, self._real, self._fake
+        )
 
     def follow_autocast(self) -> None:
         for device in autocast.DEVICES:
@@ -124,6 +132,8 @@ class Overload:
             run = partial(self._run_real, call)
         else:
             run = partial(private.below_autograd, self.operator, keys, args)
+            if self._repeatable is not None and _is_traced_in_checkpoint(args):
+                run = partial(self._repeatable, draw_seed(), *args)
             if sharding.waiting and any(map(sharding.is_sharded, leaves(args))):
                 sharding.register_waiting()
         if self._kernels.has_existing and not self._is_functional:
@@ -227,12 +237,18 @@ class _Mapped:
         self.dim = dim
 
 
+def _is_traced_in_checkpoint(args: tuple[Any, ...]) -> bool:
+    is_traced = any(isinstance(x, Tensor) and private.is_fake(x) for x in leaves(args))
+    return is_traced and private.is_in_checkpoint()
+
+
 def _seeds_for(info: Any) -> list[Tensor]:
     if info.randomness == "error":
         raise RuntimeError(
             "vmap: a random op was called in randomness error mode; "
             "pass randomness='same' or randomness='different'"
         )
-    if info.randomness == "same":
-        return [draw_seed()] * int(info.batch_size)
-    return [draw_seed() for _ in range(info.batch_size)]
+    with private.outside_transforms():
+        if info.randomness == "same":
+            return [draw_seed()] * int(info.batch_size)
+        return [draw_seed() for _ in range(info.batch_size)]

@@ -1,9 +1,10 @@
 """Every private name of PyTorch that the runtime uses, and what differs by version."""
 
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
-from sys import getrefcount
+from traceback import walk_stack
 from typing import Any, TypeVar
 
 import torch
@@ -145,8 +146,22 @@ def is_in_backward() -> bool:
     return _C._current_graph_task_id() != -1
 
 
-def starts_backward(frame: Any) -> bool:
-    return bool(frame.f_code.co_name == "_engine_run_backward")
+def is_in_checkpoint() -> bool:
+    """Whether a checkpoint runs this code, within the present backward pass or trace."""
+    for frame, _ in walk_stack(sys._getframe()):
+        module, name = frame.f_globals.get("__name__", ""), frame.f_code.co_qualname
+        if module == "torch.utils.checkpoint" or name.startswith("TagActivationCheck"):
+            return True
+        if name == "_engine_run_backward":
+            break
+        if module in ("torch._functorch.aot_autograd", "torch._dynamo.convert_frame"):
+            break
+    return False
+
+
+def outside_transforms() -> Any:
+    """A context in which `vmap` doesn't see the calls that are made."""
+    return _C._DisableFuncTorch()
 
 
 # Tensors
@@ -178,7 +193,7 @@ def _references_to_storage(tensor: Tensor) -> tuple[bool, int, int]:
     storage = tensor.untyped_storage()
     # A storage can't be resized if another library owns it, or numpy has seen it.
     count = _C._storage_Use_Count(storage._cdata)
-    return storage.resizable(), count, getrefcount(storage)
+    return storage.resizable(), count, sys.getrefcount(storage)
 
 
 @cache

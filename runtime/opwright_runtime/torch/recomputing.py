@@ -4,7 +4,6 @@ The state has moved on since the first pass, so the gradients would belong to ot
 values than those that made the loss.
 """
 
-import sys
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
@@ -21,24 +20,42 @@ in_formula = ContextVar("opwright_in_formula", default=False)
 
 
 def guarding_state() -> AbstractContextManager[None]:
-    if not _is_recomputing():
+    """Refuses state in the block, if this is a recomputation."""
+    if not private.is_in_backward() or in_formula.get():
         return nullcontext()
+    # Every library's checkpoint turns autograd on, which a hook runs without.
+    is_repeat = torch.is_grad_enabled() or private.is_in_checkpoint()
+    return _refusing_state() if is_repeat else nullcontext()
+
+
+def define_repeatable(
+    library: Any, schema: str, real: Callable[..., Any], fake: Callable[..., Any]
+) -> Any:
+    """An operator that stands for a stateful one in a compiled checkpoint.
+
+    PyTorch can't recompute an operator whose calls it keeps in order. This one has no
+    order and no state. Its first argument is a random number, so that no two calls merge.
+    """
+
+    @private.untraced
+    def without_state(_: Any, *args: Any) -> Any:
+        with _refusing_state():
+            return real(*args)
+
+    name, _, rest = schema.partition("(")
+    arguments = f"Tensor _nonce{'' if rest.startswith(')') else ', '}{rest}"
+    tags = [torch.Tag.nondeterministic_seeded, torch.Tag.cudagraph_unsafe]
+    name = library.define(f"_{name.lstrip('_')}_repeatable({arguments}", tags=tags)
+    operator = getattr(getattr(torch.ops, library.ns), name).default
+    library.impl(name, without_state, "CompositeExplicitAutograd")
+    torch.library.register_fake(operator, lambda _, *args: fake(*args), lib=library)
+    return torch.fx.node.has_side_effect(operator)  # so that an unused call stays
+
+
+def _refusing_state() -> AbstractContextManager[None]:
     scope = Scope()
     scope.states, scope.resources = _Refusing(), current_scope().resources
     return in_scope(scope)
-
-
-def _is_recomputing() -> bool:
-    if not private.is_in_backward() or in_formula.get():
-        return False
-    if torch.is_grad_enabled():  # as every library's checkpoint has it, unlike a hook
-        return True
-    frame: Any = sys._getframe()
-    while frame is not None and not private.starts_backward(frame):
-        if frame.f_globals.get("__name__") == "torch.utils.checkpoint":
-            return True
-        frame = frame.f_back
-    return False
 
 
 class _Refusing(Store):
@@ -47,7 +64,7 @@ class _Refusing(Store):
 
     def find(self, key: Hashable) -> NoReturn:
         raise FailedPreconditionError(
-            "the kernel uses its own state while a checkpoint recomputes it, so it "
+            "the kernel uses its own state under a checkpoint, whose recomputation "
             "would not repeat its first result. For random numbers, give the spec "
             "`random: true` and draw from `context.seed`, with no seed attr set; "
             "otherwise call the op outside the checkpoint"
