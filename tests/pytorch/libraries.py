@@ -29,7 +29,9 @@ def library(folder, package, specs, kernels):
 def compiled(function, backend="aot_eager"):
     import torch
 
-    return torch.compile(function, fullgraph=True, dynamic=True, backend=backend)
+    fast = torch.compile(function, fullgraph=True, dynamic=True, backend=backend)
+    # Later versions imply this from `fullgraph`.
+    return torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True)(fast)
 
 
 def exported(function, arguments, dynamic_shapes=None):

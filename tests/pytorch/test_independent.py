@@ -150,6 +150,15 @@ def test_vmap_trains_and_compiles(ops):
     torch.testing.assert_close(per_sample(x, weight), x.sum(1))
 
 
+def test_vmap_within_vmap_and_within_grad(ops):
+    x, y = torch.randn(4, 5, 3), torch.randn(5)
+    for add in (ops.add, lambda x, y: ops.reverse([x, y.expand(3)]).flip(0)):
+        nested = torch.vmap(torch.vmap(add), (0, None))
+        torch.testing.assert_close(nested(x, y), x + y[:, None])
+    slopes = torch.func.grad(lambda y: torch.vmap(ops.add)(x[0], y).sum())
+    assert slopes(y).tolist() == [3] * 5
+
+
 def test_vmap_reports_a_mistake_in_the_terms_of_one_call(ops):
     with pytest.raises(errors.InvalidArgumentError, match=r"Add: .*\[2\].*\[3\]"):
         torch.vmap(ops.add)(torch.ones(5, 2), torch.ones(5, 3))

@@ -62,10 +62,10 @@ def test_compiled_code_never_wraps_a_number():
 
 
 CHANGING = {
-    "float": lambda x, n: ops.mul(x, n + 0.1),
-    "int": lambda x, n: ops.mul(x, int(n)),
-    "list": lambda x, n: ops.mul(x, [n + 0.1, 2]),
-    "beside sizes": lambda x, n: x * ops.fill([2], n + 0.5),
+    "float": lambda x, n: ops.mul(x, n),
+    "int": lambda x, n: ops.mul(x, n),
+    "list": lambda x, n: ops.mul(x, [n, 2]),
+    "beside sizes": lambda x, n: x * ops.fill([2], n),
 }
 
 
@@ -74,8 +74,8 @@ def test_a_changing_number_compiles_at_most_twice(case):
     fast = torch.compile(CHANGING[case], fullgraph=True, backend="aot_eager")
     x = torch.ones(2, dtype=torch.float64, requires_grad=True)
     for n in range(2, 7):
-        n = n if case == "int" else float(n)
-        with torch.compiler.set_stance("fail_on_recompile" if n > 3 else "default"):
+        n = n if case == "int" else n + 0.1
+        with torch.compiler.set_stance("fail_on_recompile" if n >= 4 else "default"):
             assert torch.equal(fast(x, n), CHANGING[case](x, n))
 
 
@@ -108,7 +108,9 @@ def test_onnx_export_needs_one_entry_for_an_op():
 def test_aot_inductor(tmp_path):
     def model(x):
         padded = ops.pad(ops.mul(x, 2.0), [[0, 0], [1, 0]])
-        return ops.sum(padded, [1]), ops.range(0.5, 2.0, 1.0), ops.top_kv2(x, 1).values
+        stacked = ops.concat_v2([[[1.0, 2]], x], 0)
+        sums = ops.squeeze(ops.sum(padded, [1], keep_dims=True), axis=[])
+        return sums, stacked, ops.range(0.5, 2.0, 1.0), ops.top_kv2(x, 1).values
 
     x, path = torch.ones(2, 2), str(tmp_path / "model.pt2")
     program = torch.export.export(Model(model), (x,))

@@ -238,7 +238,10 @@ _NO_KEYWORDS: dict[str, Any] = {}
 
 def raise_from_kernel(error: Exception, op: str | None = None) -> NoReturn:
     refuse_foreign_error(error, op)
-    raise error
+    try:
+        raise error
+    finally:
+        del error  # or its traceback would keep the call's arrays in a cycle
 
 
 def _fits(backend: Backend, types: Inference) -> bool | None:

@@ -120,13 +120,15 @@ class FrameworkAdapter(Adapter, ABC):
         shapes = op.shape_function and self._with_fallback(op.shape_function)
         try:
             return inference.infer(op.signature, infos, attrs, shapes, sizes=sizes)
-        except InvalidArgumentError as error:
-            symbolic = error
-        # The same error, with the traced call's sizes in place of `s0` and `s1`.
-        numbers = {name: self.in_numbers(value) for name, value in attrs.items()}
-        examples = self._without_symbols(infos, self.example_of)
-        inference.infer(op.signature, examples, numbers, shapes, sizes=sizes)
-        raise symbolic
+        except InvalidArgumentError:
+            # The same error, with the traced call's sizes in place of `s0` and `s1`.
+            numbers = {name: self.in_numbers(value) for name, value in attrs.items()}
+            examples = self._without_symbols(infos, self.example_of)
+            try:
+                inference.infer(op.signature, examples, numbers, shapes, sizes=sizes)
+            except InvalidArgumentError as error:
+                raise error from None
+            raise
 
     def _with_fallback(self, function: Kernel) -> Kernel:
         """A shape function that fails on symbols is asked again, with them unknown."""
@@ -137,17 +139,14 @@ class FrameworkAdapter(Adapter, ABC):
                 return function(*inputs, **attrs)
             except OpError:
                 raise
-            except Exception as error:
-                first = error
-            try:
-                unknown = self._without_symbols(inputs, lambda _: None)
-                fixed = {
-                    k: replaced(v, self.symbol_types, int) for k, v in attrs.items()
-                }
-                return function(*unknown, **fixed)
-            except Exception as error:
-                first.add_note(f"With None for each symbolic size, it raised {error!r}")
-            raise first
+            except Exception as first:
+                try:
+                    unknown = self._without_symbols(inputs, lambda _: None)
+                    fixed = replaced([*attrs.values()], self.symbol_types, int)
+                    return function(*unknown, **dict(zip(attrs, fixed, strict=True)))
+                except Exception as second:
+                    first.add_note(f"With None for each symbol, it raised {second!r}")
+                raise
 
         return shapes
 

@@ -68,11 +68,13 @@ class Attr:
 
     def check(self, value: object) -> Any:
         """The stored form of `value`; InvalidArgumentError if the attr refuses it."""
+        if (
+            type(value) is tuple or type(value) is list
+        ):  # tracers fail on `is` with these
+            return self._convert(value)
         if value is REQUIRED:  # a node's default for an attr that goes by position
             raise InvalidArgumentError(f"attr {self.param!r} is required")
-        # torch.compile can't trace `is` between tuples.
-        is_default = type(value) is not tuple and value is self.default
-        return value if is_default else self._convert(value)
+        return value if value is self.default else self._convert(value)
 
     def as_optional(self) -> "Attr":
         """The same attr with None for its default."""

@@ -59,9 +59,11 @@ class Arguments:
         self._is_in_order = names == params
         self._defaults = (*(argument.default_value for argument in schema.arguments),)
         self._recoded = [
-            (at, attr)
+            (at, attr, _has_none_for_default(attr, schema))
             for at, attr in enumerate(self._attrs)
-            if attr.type == "dtype" or _has_none_for_default(attr, schema)
+            if attr.type == "dtype"
+            or attr.is_list
+            or _has_none_for_default(attr, schema)
         ]
 
     def pack(
@@ -105,7 +107,7 @@ class Arguments:
         if has_literals:
             layout, ints, floats = args[: literals.LEADING_COUNT]
             call = self.unpack(args[literals.LEADING_COUNT :], False)
-            inputs = literals.unpack(layout, ints, floats, call.inputs)
+            inputs = literals.unpack(layout, ints or (), floats or (), call.inputs)
             return Call(inputs, call.attr_values, call.seed, True)
         values = [*args, *self._defaults[len(args) :]]
         seed = values.pop() if self._is_random else None
@@ -113,8 +115,8 @@ class Arguments:
             values = [values[at] for at in self._from_schema]
         count = len(self._inputs)
         attr_values = values[count:]
-        for at, attr in self._recoded:
-            attr_values[at] = _decode(attr, attr_values[at])
+        for at, attr, may_be_none in self._recoded:
+            attr_values[at] = _decode(attr, attr_values[at], may_be_none)
         return Call(values[:count], attr_values, seed, False)
 
     def with_tensors(
@@ -148,6 +150,8 @@ def _encode(attr: Attr, value: Any) -> Any:
         return None
     if attr.item_type in ("int", "number", "shape") and _holds_sizes(attr, value):
         return value  # the kernel checks it, since a check here would fix a symbol
+    if attr.type == "number" and type(value) is float:
+        return value
     value = attr.check(value)
     if attr.type == "shape":
         return [-1 if size is None else size for size in value]
@@ -167,7 +171,7 @@ def _holds_sizes(attr: Attr, value: Any) -> bool:
     return isinstance(value, (list, tuple)) and all(literals.is_int(n) for n in value)
 
 
-def _decode(attr: Attr, value: Any) -> Any:
-    if value is None:
-        return attr.default
+def _decode(attr: Attr, value: Any, may_be_none: bool) -> Any:
+    if value is None:  # AOTInductor also passes an empty list as None
+        return attr.default if may_be_none else []
     return dtype_name(value) if attr.type == "dtype" else value

@@ -188,6 +188,8 @@ def _is_within(number: Any, limits: tuple[Any, Any], symbols_are: bool) -> bool:
     """`symbols_are` if any symbolic int is, since it has 64 bits."""
     if symbols_are and (is_dynamo_compiling() or isinstance(number, torch.SymInt)):
         return not statically_known_true(abs(number) > limits[1])
+    if isinstance(number, float):
+        return bool(limits[0] <= number and number <= limits[1])
     # An exported program can't take a guard that its dynamic sizes don't imply.
     holds = statically_known_true if is_exporting() else guard_or_false
     return bool(holds(limits[0] <= number) and holds(number <= limits[1]))

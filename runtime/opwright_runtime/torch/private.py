@@ -161,7 +161,9 @@ def is_in_checkpoint() -> bool:
 
 def outside_transforms() -> Any:
     """A context in which `vmap` doesn't see the calls that are made."""
-    return _C._DisableFuncTorch()
+    return _C._ExcludeDispatchKeyGuard(
+        _C.DispatchKeySet(_C.DispatchKey.FuncTorchVmapMode)
+    )
 
 
 # Tensors
