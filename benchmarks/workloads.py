@@ -92,6 +92,10 @@ def _queue(label: str, batch: int | None, length: int) -> Workload:
     return Workload("queues", f"Shuffle queue of {length:,}, {label}", "queue", options)
 
 
+_OPERATOR_CALLS = [
+    ("16 values", {"needs_gradient": False}),
+    ("recording a gradient", {"needs_gradient": True}),
+]
 WORKLOADS = [
     Workload("calls", "AddV2 on 16 values", "add", {}),
     Workload("calls", "Add on 16 values, with a C++ kernel", "native_add", {}),
@@ -135,9 +139,10 @@ WORKLOADS = [
         Workload(
             "pytorch", f"AddV2 as a PyTorch operator, {label}", "operator", options
         )
-        for label, options in [
-            ("16 values", {"needs_gradient": False}),
-            ("recording a gradient", {"needs_gradient": True}),
-        ]
+        for label, options in _OPERATOR_CALLS
+    ),
+    *(
+        Workload("pytorch", f"A tensor back end, {label}", "tensor_operator", options)
+        for label, options in _OPERATOR_CALLS
     ),
 ]

@@ -1,4 +1,10 @@
+import importlib
+import subprocess
+import sys
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -30,6 +36,37 @@ def operator(needs_gradient: bool) -> Callable[[], object]:
 
     x = torch.ones(16, requires_grad=needs_gradient)
     return lambda: add_v2(x, x)
+
+
+_TENSOR_SPEC = """
+name: Add
+inputs: {x: {dtype: T, shape: [...]}, y: {dtype: T, shape: [...]}}
+outputs: {z: {dtype: T, shape: [...]}}
+attrs: {T: {type: dtype, choices: [floats]}}
+kernel: numpy:add
+backends: {tensors: {kernel: "torch:add", arrays: torch}}
+gradient: {x: grad(z), y: grad(z)}
+"""
+
+
+@cache
+def _tensor_ops() -> Any:
+    """A library of one op, since no bundled op has a back end that takes tensors."""
+    with TemporaryDirectory() as folder:
+        Path(folder, "specs").mkdir()
+        Path(folder, "specs/Add.yaml").write_text(_TENSOR_SPEC)
+        options = ["--out", ".", "--package", "tensor_ops", "--target", "torch"]
+        command = [sys.executable, "-m", "opwright", "generate", "specs", *options]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        sys.path.append(folder)
+        return importlib.import_module("tensor_ops.torch")
+
+
+def tensor_operator(needs_gradient: bool) -> Callable[[], object]:
+    import torch
+
+    add, x = _tensor_ops().add, torch.ones(16, requires_grad=needs_gradient)
+    return lambda: add(x, x)
 
 
 def batch_norm(

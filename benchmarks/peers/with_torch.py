@@ -41,6 +41,19 @@ def operator(needs_gradient: bool) -> Callable[[], object]:
     return lambda: _custom_add(x, x)
 
 
+@torch.library.custom_op("benchmarks::add_tensors", mutates_args=())
+def _custom_add_tensors(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    return torch.add(x, y)
+
+
+_custom_add_tensors.register_autograd(lambda context, grad: (grad, grad))
+
+
+def tensor_operator(needs_gradient: bool) -> Callable[[], object]:
+    x = torch.ones(16, requires_grad=needs_gradient)
+    return lambda: _custom_add_tensors(x, x)
+
+
 def _inputs(shape: Any, layout: str, dtype: str) -> list[torch.Tensor]:
     x, *vectors = map(torch.from_numpy, workloads.batch_norm_inputs(shape, layout))
     x = x.permute(0, 3, 1, 2) if layout == "NHWC" else x

@@ -44,7 +44,7 @@ def build(
     files, format_keys = _format(rendered, config.formatter, config.out)
     if config.standalone:
         dependencies.refuse_imports(files, config)
-        files = with_runtime(files, config)
+        files = with_runtime(files, config, specs)
     for path, content in files.items():
         op_key = rendered[path].op if path in rendered else ""
         run.files[path] = OutputFile(digest(content), format_keys.get(path, ""), op_key)

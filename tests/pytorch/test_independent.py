@@ -47,6 +47,12 @@ inputs: {x: {dtype: float32, shape: [R, N], mutable: true}}
 independent: [N]
 kernel: slicing_kernels:bump
 ---
+name: Twice
+inputs: {x: {dtype: float32, shape: [B...]}}
+outputs: {y: {dtype: float32, shape: "x.shape[:1] + (2,) + x.shape[1:]"}}
+independent: [B]
+kernel: slicing_kernels:twice
+---
 name: Reverse
 inputs: {xs: {dtype: float32, count: K}}
 outputs: {y: {dtype: float32, shape: "xs[0].shape"}}
@@ -77,6 +83,10 @@ def column_sums(x):
 def bump(x):
     shapes.append(x.shape)
     x += np.arange(len(x))[:, None]
+
+def twice(x):
+    shapes.append(x.shape)
+    return np.stack([x, x + 1], 1)
 
 def reverse(xs):
     shapes.append(xs[0].shape)
@@ -113,6 +123,7 @@ MAPS = {
     "a number": (lambda ops, x: ops.add(x, 2), lambda x: x + 2, [(5, 3)], (0,), 1),
     "an empty batch": ("add", torch.add, [(0, 3), (3,)], (0, None), 1),
     "one size": ("column_sums", lambda x: x.sum(0), [(5, 2, 3)], (0,), 1),
+    "a fixed axis": ("twice", lambda x: torch.stack([x, x + 1], 1), [(5, 3)], (0,), 5),
     "in place": (bumped, lambda x: x + torch.arange(2)[:, None], [(5, 2, 3)], (0,), 1),
     "a list": (
         lambda ops, x, y: ops.reverse([x, y]),

@@ -5,7 +5,7 @@ import multiprocessing
 
 import pytest
 
-from opwright_runtime import errors, fresh_state
+from opwright_runtime import errors, fresh_state, use_backend
 from tests.pytorch.libraries import compiled, exported, library
 
 torch = pytest.importorskip("torch")
@@ -25,6 +25,11 @@ extends: Dropout
 kernel: chance_kernels:tensor_dropout
 arrays: torch
 gradient: {x: lib.tensor_dropout(grad(y))}
+---
+name: EitherDropout
+extends: Dropout
+backends: {tensors: {kernel: "chance_kernels:tensor_dropout", arrays: torch}}
+gradient: {x: lib.either_dropout(grad(y))}
 ---
 name: Counted
 inputs: {x: {dtype: float32}}
@@ -93,6 +98,19 @@ def test_the_gradient_belongs_to_the_forward_draw(noisy, wrapper):
     for _ in range(2):
         x = torch.ones(64, requires_grad=True)
         results.append(model(x))
+        results[-1].sum().backward()
+        assert torch.equal(x.grad, 2 * results[-1])
+    assert not torch.equal(*results)
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_a_backward_pass_draws_with_the_back_end_of_its_forward_pass(ops, wrapper):
+    model, results = WRAPPERS[wrapper](ops.either_dropout), []
+    for name in ("reference", None):
+        torch.manual_seed(0)
+        x = torch.ones(64, requires_grad=True)
+        with use_backend(name):
+            results.append(model(x))
         results[-1].sum().backward()
         assert torch.equal(x.grad, 2 * results[-1])
     assert not torch.equal(*results)

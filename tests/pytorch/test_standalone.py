@@ -32,3 +32,15 @@ def test_it_compiles_and_passes_its_tests(workspace):
     workspace.write("program.py", PROGRAM)
     run = workspace.spawn("program")
     assert run.status == 0 and run.lines[-1].startswith("1 passed"), run.output
+
+
+def test_a_torch_reference_runs_without_the_target(workspace):
+    tensors = "inputs: {x: {dtype: float32}}\noutputs: {y: {dtype: float32}}"
+    workspace.write(
+        "specs/Neg.yaml", f"name: Neg\n{tensors}\nkernel: torch:neg\narrays: torch"
+    )
+    workspace.generate("--package", "lone", "--standalone")
+    start = PROGRAM.partition("import my_ops")[0]
+    workspace.write("program.py", start + "import lone\nassert lone.neg(2) == -2")
+    run = workspace.spawn("program")
+    assert run.status == 0, run.output

@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -12,12 +12,15 @@ import opwright_runtime
 from ..config import FRAMEWORKS, Config
 from ..diagnostics import UserError
 from ..resolve.marker import MARKER
+from ..spec.source import Spec
 
 SOURCE = Path(opwright_runtime.__file__).parent
 HEADER = f"# {MARKER}: a copy of its runtime, under Apache-2.0. Do not edit.\n"
 
 
-def with_runtime(rendered: Mapping[str, bytes], config: Config) -> dict[str, bytes]:
+def with_runtime(
+    rendered: Mapping[str, bytes], config: Config, specs: Iterable[Spec]
+) -> dict[str, bytes]:
     """The rendered files and those of the copy, by path below the output folder."""
     folder = config.runtime.replace(".", "/")
     for taken in rendered:
@@ -25,9 +28,11 @@ def with_runtime(rendered: Mapping[str, bytes], config: Config) -> dict[str, byt
             message = f"a template writes {taken}, where the runtime's copy goes"
             raise UserError.at(config.templates, "template", message)
     files = dict(rendered)
+    # A reference that takes a framework's tensors needs its adapter, with or without target.
+    needed = {*config.targets, *(spec.op.arrays for spec in specs)}
     for path in sorted(SOURCE.rglob("*")):
         name = path.relative_to(SOURCE)
-        if name.parts[0] in FRAMEWORKS and name.parts[0] not in config.targets:
+        if name.parts[0] in FRAMEWORKS and name.parts[0] not in needed:
             continue
         if path.is_file() and not any(map(_is_local, name.parts)):
             header = HEADER if path.suffix in (".py", ".pyi") else ""

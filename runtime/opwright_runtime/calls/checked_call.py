@@ -75,7 +75,7 @@ class CheckedCall:
         is_simple = types.counts == (None,) and not types.rules.judges_results
         self._only_dtype = known[0] if known and is_simple else None
         self._only_shape = types.outputs[0].shape if types.counts == (None,) else None
-        self._array_type = adapter.array_type
+        self._array_type: Any = adapter.array_type
         self._accepted: list[Any] | None = None
         """The dtypes and shapes in the last result that the rules accepted."""
         self._has_devices = any(b.device not in (None, self.device) for b in fits)
@@ -216,7 +216,9 @@ class CheckedCall:
         ):
             return [result]
         arrays = result if type(result) is tuple else (result,)
-        found = [type(y) is self._array_type and (y.dtype, y.shape) for y in arrays]
+        found: list[Any] = [
+            type(y) is self._array_type and (y.dtype, y.shape) for y in arrays
+        ]
         found.append(arrays is result)
         if found == self._accepted:
             return [*arrays]

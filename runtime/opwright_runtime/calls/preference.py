@@ -3,6 +3,7 @@
 import sys
 import warnings
 from contextlib import suppress
+from contextvars import ContextVar
 from threading import Lock, get_ident
 from traceback import walk_stack
 from weakref import ref
@@ -15,6 +16,9 @@ REFERENCE = "reference"
 
 declared_names = {REFERENCE}
 """Of the back ends of all ops that have been loaded."""
+
+pinned: ContextVar[str | None] = ContextVar("opwright_backend", default=None)
+"""A name that comes before any `use_backend`, in one thread or task."""
 
 
 class use_backend:
@@ -90,7 +94,7 @@ def preferred_backend() -> str | None:
     if _unchecked:
         with suppress(IndexError):  # another thread came first
             _warn_if_undeclared(_unchecked.pop())
-    return _preferred
+    return pinned.get() or _preferred
 
 
 def _warn_if_undeclared(name: str) -> None:

@@ -36,6 +36,6 @@ def _declaration(op: Op[Any]) -> str:
 def _source(module: str) -> str | None:
     try:
         spec = find_spec(module)
-        return spec and sha256(Path(spec.origin or "").read_bytes()).hexdigest()
+        return sha256(Path(spec and spec.origin or "").read_bytes()).hexdigest()
     except (ImportError, OSError, ValueError):  # the op's own call reports this
         return None

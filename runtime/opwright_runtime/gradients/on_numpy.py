@@ -151,7 +151,8 @@ def _take_seed(
     op: Op[Any], keywords: Mapping[str, Any]
 ) -> tuple[Mapping[str, Any], int | None]:
     """The attrs among the keywords, and the seed. A spec's own `rng` keeps its name."""
-    taken = {entry.param for entry in (*op.signature.inputs, *op.signature.passed)}
+    signature = op.signature
+    taken = [a.param for a in signature.inputs] + [a.param for a in signature.passed]
     name, attrs = "rng", dict(keywords)
     while name in taken:
         name += "_"
@@ -161,7 +162,7 @@ def _take_seed(
 
 def _calls_random_op(op: Op[Any]) -> bool:
     parts = (p for formula in op.signature.formulas.values() for p in formula.walk())
-    called = {part.name for part in parts if isinstance(part, LibraryCall)}
+    called = {part.function for part in parts if isinstance(part, LibraryCall)}
     return any(op_of(op.dialect._function_called(name)).random for name in called)
 
 

@@ -14,7 +14,7 @@ from .arg import Arg
 from .expressions import Access, Name
 from .inference import Inference
 from .patterns import Pattern, WholeShape
-from .signature import Signature, flatten, group
+from .signature import Signature, flatten
 
 Axes = list[int | None]
 """An axis for each tensor, with lists counted item by item. None where it has none."""
@@ -86,6 +86,7 @@ def batching(
 ) -> Batching | None:
     """For one call's `TensorInfo` inputs. None if a mapped one or an output has no axis."""
     infos = flatten(inputs)
+    names_axes = any(attr.axis_of for attr in op.signature.attrs.values())
     for spans in _spans(op, inputs, attrs):
         if any(is_mapped and not s for is_mapped, s in zip(mapped, spans, strict=True)):
             continue
@@ -99,11 +100,31 @@ def batching(
             )
             shapes.append((*info.shape[:at], *added, *info.shape[at:]))
         sizes = {s[at] for s, at in zip(shapes, axes, strict=True) if at is not None}
-        if len(sizes) == 1:
-            outputs = _output_axes(op, inputs, attrs, shapes, axes, *sizes, whole=True)
-            if outputs is not None:
-                return Batching(axes, outputs, is_run, ones)
+        # An attr that names an axis would name another one after a new axis.
+        if len(sizes) != 1 or (is_run and names_axes):
+            continue
+        outputs = _output_axes(op, inputs, attrs, shapes, axes, sizes.pop(), True)
+        if outputs is None:
+            continue
+        if not is_run or _only_adds_axis(op, inputs, attrs, shapes, outputs):
+            return Batching(axes, outputs, is_run, ones)
     return None
+
+
+def _only_adds_axis(
+    op: Inferrer,
+    inputs: Sequence[Any],
+    attrs: Mapping[str, Any],
+    shapes: Sequence[Any],
+    outputs: Axes,
+) -> bool:
+    """Whether each output for these input shapes is one call's, but for its axis."""
+    single = op.infer(inputs, attrs).outputs
+    batched = op.infer(_reshaped(inputs, shapes), attrs).outputs
+    return all(
+        at is None or one.shape == _resized(many.shape, at, ())
+        for one, many, at in zip(single, batched, outputs, strict=True)
+    )
 
 
 def _spans(
@@ -159,17 +180,14 @@ def _output_axes(
 
     With `whole`, also None if an output that exists doesn't change.
     """
-    counts = [len(entry) if isinstance(entry, list) else None for entry in inputs]
     found = []
-    for factor in (1, 2):
-        longer = iter(map(_longer, flatten(inputs), shapes, axes, [factor] * len(axes)))
-        flat = [
-            None if entry is None else next(longer)
-            for each in inputs
-            for entry in (each if isinstance(each, list) else [each])
+    for length in (size, 2 * size):
+        longer = [
+            shape if at is None else _resized(shape, at, (length,))
+            for shape, at in zip(shapes, axes, strict=True)
         ]
         try:
-            found.append(op.infer(group(counts, flat), attrs))
+            found.append(op.infer(_reshaped(inputs, longer), attrs))
         except InvalidArgumentError:
             return None
     before, after = found
@@ -193,9 +211,19 @@ def _output_axes(
     return outputs
 
 
-def _longer(info: TensorInfo, shape: Any, axis: int | None, factor: int) -> TensorInfo:
-    if axis is None:
-        return info
-    return TensorInfo(
-        info.dtype, (*shape[:axis], shape[axis] * factor, *shape[axis + 1 :])
-    )
+def _resized(shape: Any, axis: int, sizes: tuple[int, ...]) -> tuple[Any, ...]:
+    return *shape[:axis], *sizes, *shape[axis + 1 :]
+
+
+def _reshaped(inputs: Sequence[Any], shapes: Sequence[Any]) -> list[Any]:
+    """The inputs with these shapes. One whose shape stays also keeps its value."""
+    pending = iter(shapes)
+
+    def reshaped(entry: Any) -> Any:
+        if isinstance(entry, list):
+            return [*map(reshaped, entry)]
+        if entry is None or (shape := tuple(next(pending))) == entry.shape:
+            return entry
+        return TensorInfo(entry.dtype, shape)
+
+    return [*map(reshaped, inputs)]

@@ -147,7 +147,7 @@ class _Traced(Exception):
     """A call holds a symbol, or a tensor of a subclass, and so has no cache key."""
 
 
-def _key(value: Any) -> Hashable:
+def _key(value: Any) -> Any:
     kind = type(value)
     if kind in PLAIN_TENSORS:
         return value.dtype, value.shape, value.device

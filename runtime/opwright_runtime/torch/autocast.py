@@ -69,7 +69,7 @@ def cast_inputs(
     for (name, _), members in groups.items():
         attr = signature.attrs.get(name)
         fixed = name if attr is None else passed.get(name)
-        choices = [fixed] if fixed else attr and attr.choices
+        choices = [fixed] if fixed else attr.choices if attr else None
         group = [tensors[at] for at in members]
         changed = [tensors[at] for at in members if args[at].mutable]
         dtype = common_dtype(signature.autocast, choices, group, changed)

@@ -13,6 +13,7 @@ from ..calls.backends import Backend
 from ..calls.checked_call import CheckedCall
 from ..calls.op import Op
 from ..calls.overrides import current_overrides
+from ..calls.preference import REFERENCE
 from ..calls.seeds import with_seed
 from ..errors import InvalidArgumentError, UnimplementedError
 from ..frameworks.adapter import TensorType
@@ -24,6 +25,7 @@ from . import arrays, private
 from .adapter import ADAPTER, CPU, check_changeable, device_of
 from .arguments import Call
 from .existing import ExistingOperator
+from .recomputing import same_backend_again
 
 
 class Kernels:
@@ -51,13 +53,18 @@ class Kernels:
 
     def real(self, call: Call) -> Any:
         if call.seed is not None:
-            return with_seed(int(call.seed), self.real, call._replace(seed=None))
+            return self._with_seed(int(call.seed), call._replace(seed=None))
         if not self._only_numpy and self._op not in current_overrides():
             checked = self.check(call)
             backend = checked.choose()
             if backend is not None and not backend.takes_numpy:
                 return self._on_tensors(backend, checked, call)
         return self._on_arrays(call)
+
+    def _with_seed(self, seed: int, call: Call) -> Any:
+        backend = self.check(call).choose() if self._op.backends else None
+        with same_backend_again(seed, backend.name if backend else REFERENCE):
+            return with_seed(seed, self.real, call)
 
     def fake(self, call: Call) -> Any:
         checked = self.check(call)

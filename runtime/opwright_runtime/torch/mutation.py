@@ -101,7 +101,7 @@ def _refuse_leaf(label: str, tensor: Tensor) -> None:
 
 def _take_history(tensor: Tensor, new_value: Tensor) -> None:
     if new_value.requires_grad:
-        _TakeHistory.apply(tensor, new_value)
+        _TakeHistory.apply(tensor, new_value)  # type: ignore[no-untyped-call]
 
 
 class _TakeHistory(torch.autograd.Function):

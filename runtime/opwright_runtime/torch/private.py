@@ -34,7 +34,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Operators
 
 parse_schema: Callable[[str], Any] = _C.parse_schema
-fill_defaults = utils.fill_defaults
+fill_defaults: Callable[..., Any] = utils.fill_defaults
 has_fake_kernel = utils.has_fake_kernel
 is_builtin = utils.is_builtin
 
@@ -205,7 +205,7 @@ def _references_to_new_storage() -> tuple[bool, int, int]:
 
 # Compiling
 
-check = torch._check
+check: Callable[[Any], None] = torch._check
 assert_async = torch._assert_async
 
 

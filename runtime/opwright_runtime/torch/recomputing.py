@@ -1,22 +1,45 @@
-"""Refuses a kernel's own state while a checkpoint computes its forward pass again.
+"""Makes sure that a backward pass which repeats a call gets the forward call's result.
 
-The state has moved on since the first pass, so the gradients would belong to other
-values than those that made the loss.
+A checkpoint repeats calls, and so does a formula that draws a random mask again. If the
+result differed, the gradients would belong to other values than those that made the loss.
 """
 
-from collections.abc import Callable, Hashable
-from contextlib import AbstractContextManager, nullcontext
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, NoReturn
 
 import torch
 
+from ..calls.preference import pinned
 from ..calls.state import Scope, Store, current_scope, in_scope
 from ..errors import FailedPreconditionError
 from . import private
 
 in_formula = ContextVar("opwright_in_formula", default=False)
 """A stateful op that a gradient formula calls runs once, and may use its state."""
+
+_MAX_SEEDS = 2**14
+_backends_by_seed: OrderedDict[int, str] = OrderedDict()
+
+
+@contextmanager
+def same_backend_again(seed: int, chosen: str) -> Iterator[None]:
+    """In a backward pass, prefers the back end that first drew from a seed.
+
+    Another one may draw other numbers from it, and `use_backend` may have ended since.
+    """
+    first = _backends_by_seed.get(seed) if private.is_in_backward() else None
+    if first is None:
+        _backends_by_seed[seed] = chosen
+        if len(_backends_by_seed) > _MAX_SEEDS:
+            _backends_by_seed.popitem(last=False)
+    token = pinned.set(first)
+    try:
+        yield
+    finally:
+        pinned.reset(token)
 
 
 def guarding_state() -> AbstractContextManager[None]:

@@ -22,7 +22,9 @@ def resolve_operator(
             default = literal(entry.default, imports.rt)
         return f"{entry.python_name}: {hint}" + f" = {default}" * parameter.has_default
 
-    outputs = op.returned if len(op.returned) > 1 else []
+    outputs = (
+        [arg for arg in op.outputs if not arg.saved] if len(op.returned) > 1 else []
+    )
     return OperatorView(
         rt=imports.rt,
         named_tuple=imports.use("NamedTuple") if outputs else "",
