@@ -54,6 +54,10 @@ _OP: rt.Op["SparseReshape.Outputs"] = rt.Op(
                 ("and", (">", "stated", 0), ("==", ("%", "size", "stated"), 0)),
                 ("==", "size", "stated"),
             ),
+            "all(n > 1 for n in input_shape.value)": (
+                "all",
+                ("for", "n", ("value", "input_shape"), (">", "n", 1)),
+            ),
         },
     ),
     kernel="opwright_kernels.sparse.tensors:reshape",

@@ -86,6 +86,15 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 ("==", ("rank", "sparse_values"), 0),
                 ("==", ("shape", "sparse_values"), ("tuple", "count")),
             ),
+            "all(n > 1 for n in output_shape.value)": (
+                "all",
+                ("for", "n", ("value", "output_shape"), (">", "n", 1)),
+            ),
+            "count <= 1 or not validate_indices": (
+                "or",
+                ("<=", "count", 1),
+                ("not", "validate_indices"),
+            ),
             "lib.select_v2(lib.equal(lib.range(0, count, 1), lib.gather_nd( lib.sparse_to_dense(sparse_indices, output_shape, lib.range(0, count, 1), 0, validate_indices=False), lib.reshape(sparse_indices, (count, R)))), lib.gather_nd(grad(dense), lib.reshape(sparse_indices, (count, R))), 0)": (
                 "lib",
                 ("text", "select_v2"),

@@ -19,29 +19,35 @@ def test_node() -> None:
 def test_broken_rules() -> None:
     call = partial(
         ops.sparse_reshape,
-        input_indices=np.ones((2, 2), "int64"),
-        input_shape=np.array([2, 3], "int64"),
-        new_shape=np.array([-1, 2], "int64"),
+        input_indices=np.ones((8, 8), "int64"),
+        input_shape=np.array([4, 14, 15, 18, 13, 11, 9, 6], "int64"),
+        new_shape=np.array([-1, 10], "int64"),
     )
     # the dtype of input_indices
     testing.check_raises(
-        "InvalidArgumentError", call, input_indices=np.ones((2, 2), "float32")
+        "InvalidArgumentError", call, input_indices=np.ones((8, 8), "float32")
     )
     # the shape of input_indices
     testing.check_raises(
-        "InvalidArgumentError", call, input_indices=np.ones((2, 2, 2), "int64")
+        "InvalidArgumentError", call, input_indices=np.ones((2, 8, 8), "int64")
     )
     # the dtype of input_shape
     testing.check_raises(
-        "InvalidArgumentError", call, input_shape=np.array([1.0, 1.0], "float32")
+        "InvalidArgumentError",
+        call,
+        input_shape=np.array([1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0], "float32"),
     )
     # the shape of input_shape
     testing.check_raises(
-        "InvalidArgumentError", call, input_shape=np.array([2, 3, 2], "int64")
+        "InvalidArgumentError",
+        call,
+        input_shape=np.array([4, 14, 15, 18, 13, 11, 9, 6, 4], "int64"),
     )
     # (stated > 0 and size % stated == 0) if -1 in new_shape.value else size == stated
     testing.check_raises(
-        "InvalidArgumentError", call, input_shape=np.array([-1, -1], "int64")
+        "InvalidArgumentError",
+        call,
+        input_shape=np.array([-1, -1, -1, -1, -1, -1, -1, -1], "int64"),
     )
     # the dtype of new_shape
     testing.check_raises(
@@ -49,11 +55,11 @@ def test_broken_rules() -> None:
     )
     # sum(1 if n == -1 else 0 for n in new_shape.value) <= 1
     testing.check_raises(
-        "InvalidArgumentError", call, new_shape=np.array([-1, 2, -1], "int64")
+        "InvalidArgumentError", call, new_shape=np.array([-1, 10, -1], "int64")
     )
     # the shape of new_shape
     testing.check_raises(
-        "InvalidArgumentError", call, new_shape=np.array([[-1, 2], [-1, 2]], "int64")
+        "InvalidArgumentError", call, new_shape=np.array([[-1, 10], [-1, 10]], "int64")
     )
 
 
@@ -68,7 +74,12 @@ def test_example_1() -> None:
 
 # Where the rules allow, these sizes take turns at 0, 1, 67, 129, 256, 1025, 4099: N, R,
 # S.
-DRAWS = testing.Draws(ops.sparse_reshape, [test_example_1])
+DRAWS = testing.Draws(
+    ops.sparse_reshape,
+    [test_example_1],
+    requires=["all(n > 1 for n in input_shape.value)"],
+    values={"input_indices": {"minimum": 0, "maximum": 1}},
+)
 
 
 def test_results() -> None:

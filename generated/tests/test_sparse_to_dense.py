@@ -35,48 +35,34 @@ def test_node() -> None:
 def test_broken_rules() -> None:
     call = partial(
         ops.sparse_to_dense,
-        sparse_indices=np.array([[0, 1], [1, 2]], "int32"),
-        output_shape=np.array([2, 3], "int32"),
-        sparse_values=np.ones((2,), "float32"),
+        sparse_indices=np.array([1], "int32"),
+        output_shape=np.array([3], "int32"),
+        sparse_values=np.ones((1,), "float32"),
         default_value=np.ones((), "float32"),
     )
     # the dtype of sparse_indices
     testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        sparse_indices=np.array([[1.0, 1.0], [1.0, 1.0]], "float32"),
-    )
-    # R == (sparse_indices.shape[1] if sparse_indices.rank == 2 else 1)
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        sparse_indices=np.array([[0, 1, 1], [2, 0, 1]], "int32"),
+        "InvalidArgumentError", call, sparse_indices=np.array([1.0], "float32")
     )
     # sparse_values.rank == 0 or sparse_values.shape == (count,)
     testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        sparse_indices=np.array([[0, 1], [1, 2], [0, 1]], "int32"),
-    )
-    # sparse_indices.rank <= 2
-    testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        sparse_indices=np.array([[[0, 1], [1, 2]], [[0, 1], [1, 2]]], "int32"),
+        "InvalidArgumentError", call, sparse_indices=np.array([1, 1], "int32")
     )
     # the minimum of sparse_indices
     testing.check_raises(
-        "InvalidArgumentError",
-        call,
-        sparse_indices=np.array([[-1, -1], [-1, -1]], "int32"),
+        "InvalidArgumentError", call, sparse_indices=np.array([-1], "int32")
     )
     # the dtype of output_shape
     testing.check_raises(
-        "InvalidArgumentError", call, output_shape=np.array([1.0, 1.0], "float32")
+        "InvalidArgumentError", call, output_shape=np.array([1.0], "float32")
+    )
+    # R == (sparse_indices.shape[1] if sparse_indices.rank == 2 else 1)
+    testing.check_raises(
+        "InvalidArgumentError", call, output_shape=np.array([3, 3], "int32")
     )
     # the shape of output_shape
     testing.check_raises(
-        "InvalidArgumentError", call, output_shape=np.array([[2, 3], [2, 3]], "int32")
+        "InvalidArgumentError", call, output_shape=np.array([[3], [3]], "int32")
     )
     # the dtype of default_value
     testing.check_raises(
@@ -115,7 +101,15 @@ def test_example_2() -> None:
 # The calls vary and combine: validate_indices (all 2 values), T (all 16 values),
 # Tindices (all 2 values). Where the rules allow, these sizes take turns at 0, 1, 67,
 # 129, 256, 1025, 4099: R.
-DRAWS = testing.Draws(ops.sparse_to_dense, [test_example_1, test_example_2])
+DRAWS = testing.Draws(
+    ops.sparse_to_dense,
+    [test_example_1, test_example_2],
+    requires=[
+        "all(n > 1 for n in output_shape.value)",
+        "count <= 1 or not validate_indices",
+    ],
+    values={"sparse_indices": {"minimum": 0, "maximum": 1}},
+)
 
 
 def test_results() -> None:

@@ -32,6 +32,10 @@ requires:
     else: only one size may be -1
   - that: (stated > 0 and size % stated == 0) if -1 in new_shape.value else size == stated
     else: the two shapes must have equally many elements
+# No rule can bound each coordinate by its own size.
+tests:
+  requires: ["all(n > 1 for n in input_shape.value)"]
+  values: {input_indices: {minimum: 0, maximum: 1}}
 kernel: opwright_kernels.sparse.tensors:reshape
 examples:
   - inputs: {input_indices: [[0, 2], [1, 1]], input_shape: [2, 3], new_shape: [-1, 2]}

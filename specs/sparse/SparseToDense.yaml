@@ -45,6 +45,10 @@ requires:
     else: an element needs one coordinate for each size in output_shape
   - that: sparse_values.rank == 0 or sparse_values.shape == (count,)
     else: sparse_values must be a scalar, or have one value for each element
+# No rule can bound each coordinate by its own size, or put rows in order.
+tests:
+  requires: ["all(n > 1 for n in output_shape.value)", count <= 1 or not validate_indices]
+  values: {sparse_indices: {minimum: 0, maximum: 1}}
 kernel: opwright_kernels.sparse.tensors:to_dense
 gradient:
   # Of elements with the same coordinates, only the one whose number survives counts.
