@@ -16,6 +16,8 @@ dynamic:
 positional: [boxes, scores, iou_threshold]
 autocast: float32
 kernel: llm_ops_kernels.detection:nms
+backends:
+  cpp: {native: kernels/nms.h}
 examples:
   - doc: The first box overlaps the second by 0.8.
     inputs:

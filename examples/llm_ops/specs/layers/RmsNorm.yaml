@@ -22,6 +22,7 @@ kernel: llm_ops_kernels.layers:rms_norm
 arrays: torch
 backends:
   triton: {kernel: "llm_ops_kernels.with_triton.rms_norm:rms_norm", arrays: torch, device: cuda}
+  cpp: {native: kernels/rms_norm.h}
   numba: {kernel: "llm_ops_kernels.with_numba:rms_norm", when: x.dtype == 'float32'}
 gradient:
   x, weight: lib.rms_norm_grad(grad(y), x, weight, rstd)

@@ -17,7 +17,7 @@ backends:
     arrays: torch
     device: cuda
     when: x.dtype != 'float64'
-  c: {kernel: "llm_ops_kernels.with_c:swiglu", when: x.dtype == 'float32'}
+  cpp: {native: kernels/swiglu.h}
 gradient:
   x: lib.swiglu_grad(grad(y), x)
 examples:
