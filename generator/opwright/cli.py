@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from .commands import build, check, diff, docs, generate, graph, import_, init, upgrade
+from .commands import (
+    bench,
+    build,
+    check,
+    diff,
+    docs,
+    generate,
+    graph,
+    import_,
+    init,
+    upgrade,
+)
 from .diagnostics import UserError
 
 app = typer.Typer(
@@ -16,6 +27,7 @@ app.command()(generate.generate)
 app.command()(check.check)
 app.command()(build.build)
 app.command()(diff.diff)
+app.command()(bench.bench)
 app.add_typer(import_.app, name="import")
 app.add_typer(docs.app, name="docs")
 app.command()(init.init)

@@ -1,7 +1,9 @@
-"""A progress bar for long runs, shown only in a terminal."""
+"""The progress of long runs, shown only in a terminal."""
 
+import shutil
 import sys
-from collections.abc import Iterable, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
 from typing import TypeVar
 
 _T = TypeVar("_T")
@@ -19,3 +21,21 @@ def track(items: Iterable[_T], action: str, total: int | None = None) -> Iterabl
 
     console = Console(stderr=True)
     return progress.track(items, action, total, console=console, transient=True)
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Gives a function that says what is being done now. Empty text clears the line.
+
+    Nothing redraws it in between, since that would disturb a measurement.
+    """
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty():
+            width = shutil.get_terminal_size().columns - 1
+            print(f"\r{text[:width]:{width}}\r", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        show("")

@@ -33,6 +33,8 @@ gradient:
   x: >-
     lib.transpose(grad(y), [i for a in range(x.rank) for i, b in enumerate(axes)
     if a == b])
+benchmarks:
+  - {x: {shape: [8, 56, 56, 64]}, perm: {value: [0, 3, 1, 2]}}
 examples:
   - inputs: {x: [[[1, 2, 3], [4, 5, 6]]], perm: [2, 0, 1]}
     outputs: {y: [[[1, 4]], [[2, 5]], [[3, 6]]]}

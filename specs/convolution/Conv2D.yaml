@@ -36,6 +36,8 @@ gradient:
     lib.conv2d_backprop_filter(input, filter.shape, grad(output), strides=strides,
     padding=padding, explicit_paddings=explicit_paddings, data_format=data_format,
     dilations=dilations)
+benchmarks:
+  - {input: {shape: [8, 56, 56, 64]}, filter: {shape: [3, 3, 64, 64]}, strides: [1, 1, 1, 1], padding: SAME}
 examples:
   - doc: Each pixel plus ten times its right neighbour, which is 0 past the edge.
     inputs:

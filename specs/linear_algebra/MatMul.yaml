@@ -54,6 +54,9 @@ gradient:
   b: >-
     lib.mat_mul(grad(product), conj(a), transpose_a=True, transpose_b=transpose_a)
     if transpose_b else lib.mat_mul(conj(a), grad(product), transpose_a=not transpose_a)
+benchmarks:
+  - {M: 1024, K: 1024, N: 1024}
+  - {M: 1, K: 4096, N: 4096, transpose_b: true}
 examples:
   - inputs: {a: [[1, 2], [3, 4]], b: [[5], [6]]}
     outputs: {product: [[17], [39]]}

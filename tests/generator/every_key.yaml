@@ -45,3 +45,5 @@ tests:
   values: {ids: {maximum: H}}
   tolerance: {layouts: 0.01}
   skip: [repeats]
+benchmarks:
+  - {B: [2, 4], H: 8, D: 16, S: 4, L: 2, mask: null}

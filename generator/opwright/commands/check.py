@@ -28,6 +28,7 @@ def check(specs: SpecsArgument = None, style: FormatOption = Format.TEXT) -> Non
 
 def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
     from ..resolve.op_names import name_ops
+    from ..spec.benchmarks import check_benchmark_calls
     from ..spec.draws import check_draws
     from ..spec.heirs import Findings
     from ..spec.links import check_links, check_native_files
@@ -56,7 +57,7 @@ def _find_problems(config: Config) -> tuple[int, list[Diagnostic]]:
                 inputs = [*names.input_params.values()]
                 own += check_links(spec, inputs, names.kernel_keywords)
             if not any(p.severity == "error" for p in (*problems, *own)):
-                own += check_draws(spec)
+                own += [*check_draws(spec), *check_benchmark_calls(spec)]
             findings.add(own, spec.op.name, spec.file)
     if config.standalone:
         findings.add(dependencies.in_kernels(specs, config))

@@ -99,6 +99,8 @@ def _behaviour(pair: Pair) -> Iterator[Diagnostic]:
         yield pair.change(["kernel"], "kernel-added", "the op now has a kernel")
     if old.tests != new.tests:
         yield pair.change(["tests"], "tests-changed", "the drawn tests changed")
+    if old.benchmarks != new.benchmarks:
+        yield pair.change(["benchmarks"], "tests-changed", "the benchmarks changed")
     if old.has_state != new.has_state:
         message = f"the op is {'now' if new.has_state else 'no longer'} stateful"
         yield pair.change(["stateful"], "state-changed", message)

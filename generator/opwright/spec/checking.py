@@ -8,6 +8,7 @@ from opwright_runtime.model.signature import Signature
 
 from ..diagnostics import Diagnostic, suggest
 from .attr_checks import AttrBuilder
+from .benchmarks import check_benchmarks
 from .model import ArgSpec, OpSpec
 from .native import check_native
 from .rule_checks import RuleCheck
@@ -45,6 +46,7 @@ def check_spec(spec: Spec) -> list[Diagnostic]:
     rules = RuleCheck(spec, problems)
     spec.lets = rules.lets
     spec.signature = Signature(rules.inputs, rules.outputs, attrs, rules.rules)
+    problems += check_benchmarks(spec)
     problems += check_native(spec)
     return problems
 

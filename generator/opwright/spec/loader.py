@@ -28,6 +28,7 @@ from .yaml_reader import parse_document, read_source
 _HARMLESS_RULES = (
     *("unknown-key", "missing-key", "wrong-value", "unknown-type", "bad-choice"),
     *("bad-default", "bad-name", "bad-role", "bad-positional", "bad-alias"),
+    "bad-benchmark",
 )
 
 

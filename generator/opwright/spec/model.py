@@ -259,6 +259,8 @@ class OpSpec(Model):
     """Calls with their results."""
     tests: DrawnTests = DrawnTests()
     """Narrows the calls that the generated tests draw, or loosens a comparison."""
+    benchmarks: Annotated[list[dict[Name, Any]], Field(max_length=MAX_ENTRIES)] = []
+    """Calls to time: sizes, runs and attrs by name, and an input's `shape` or `value`."""
     metadata: dict[str, Any] = {}
     """Anything else. opwright only hands it to templates."""
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
@@ -64,6 +65,8 @@ class Scale(NamedTuple):
     """Whether the sizes that aren't given stay tiny, to leave room for a long one."""
     uses_views: bool = False
     """Whether a larger input is allowed, as a view of one element, if no rule reads it."""
+    stretch: Callable[[Arg, Callable[[_Shape], Array], _Shape], Array] | None = None
+    """Makes each larger input, given a function that draws it in any shape."""
 
 
 SMALL = Scale(20_000)
@@ -182,6 +185,9 @@ class Attempt:
             is_read = arg.name in self._source.survey.read or arg.values is not None
             if math.prod(filter(None, shape)) <= self._scale.elements:
                 array = self._fill(arg, label, dtype, shape)
+            elif self._scale.stretch is not None:
+                draw = partial(self._fill, arg, label, dtype)
+                array = self._scale.stretch(arg, draw, shape)
             elif self._scale.uses_views and not is_read:
                 array = np.broadcast_to(self._fill(arg, label, dtype, ()), shape)
             else:

@@ -1,16 +1,15 @@
 """Calls that are too large for one block of a tiled kernel."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from types import MappingProxyType
-from typing import Any
 
 from ..model.expressions import Expr
+from ..model.patterns import Symbol
 from .attempt import Choices, Key, Scale
 from .calls import DrawnCall, Purpose
 from .combinations import has_elements, possible_options
-from .search import TRIES, Found, Search
+from .search import Found, Search
 from .small import in_dtype, spreads
 
 LONG_SIZES = (129, 256, 1025, 4099)
@@ -20,7 +19,6 @@ _LONG_SUM = 2051
 _SEVERAL_BLOCKS = (131, 67, 35, 17)
 _LONGEST_LIMIT = 2**17
 _MAX_TURNS = 4
-_NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
 def long_calls(
@@ -51,46 +49,27 @@ def large_call(
     bases = [each for each in valid if has_elements(each)]
     search.renew_budget()
     stretcher = _Stretcher(search, condition, bases)
-    keys = [key for key in stretcher.keys if stretcher.recipe_for(key, 128)]
+    # An input whose values a rule reads holds axes or sizes, and so stays short.
+    read = [arg for arg in search.signature.inputs if arg.name in search.survey.read]
+    dims = (dim for arg in read if arg.shape for dim in arg.shape.all_dims())
+    short = {*(dim.name for dim in dims if isinstance(dim, Symbol))}
+    short.update(arg.param for arg in read)
+    keys = [k for k in stretcher.keys if k[1].partition(":")[0] not in short]
+    keys = [key for key in keys if stretcher.recipe_for(key, 128)]
+    others: Choices = {}
+    if bases and not search.find(plain_choices(search), bases, condition):
+        options = bases[0].choices.items()  # the condition may ask for float16, say
+        others = {k: v for k, v in options if k[0] in ("attr", "present")}
+        others = {k: v for k, v in others.items() if k not in keys}
+    others |= {k: "whole" for b in bases for k in b.choices if k[0] == "broadcast"}
     for power in range(elements.bit_length() - 1, 2, -1) if keys else ():
-        if found := stretcher.all_near(2**power, keys, elements, spacing=0):
+        found = stretcher.all_near(2**power, keys, elements, 0, others)
+        if found and found.call.longest_axis >= 2**power:
             return found.call
     return None
 
 
-def call_with(
-    search: Search,
-    named: Mapping[str, Any],
-    shapes: Mapping[str, Sequence[int]] = _NOTHING,
-    values: Mapping[str, Any] = _NOTHING,
-) -> DrawnCall | None:
-    """A call of any size with these sizes, runs and attrs; None if none is valid.
-
-    `shapes` and `values` (arrays) are by input name. Other attrs have their default.
-    """
-    signature = search.signature
-    goal: Choices = {}
-    for name, value in named.items():
-        if attr := signature.attrs.get(name):
-            goal["attr", name] = attr.check(value)
-        elif isinstance(value, int) and name not in search.survey.runs:
-            goal["size", name] = value
-        else:
-            goal["axes", name] = (value,) if isinstance(value, int) else tuple(value)
-    for arg in signature.inputs:
-        if arg.name in shapes:
-            goal["shape", arg.param] = tuple(shapes[arg.name])
-        if arg.name in values:
-            goal["values", arg.param] = values[arg.name]
-    plain, scale = _plain(search), Scale(2**40)
-    search.renew_budget()
-    for choices in ({**goal, **plain, **goal}, goal):
-        if found := search.find(choices, search.examples, scale=scale, tries=4 * TRIES):
-            return found.call
-    return None
-
-
-def _plain(search: Search) -> Choices:
+def plain_choices(search: Search) -> Choices:
     """Defaults, float32, small values and all optional inputs, where those are open."""
     signature = search.signature
     choices: Choices = {
@@ -124,7 +103,7 @@ class _Stretcher:
         self.stretched: list[Key] = []
         """The keys for which a long call was found."""
         self._options = possible_options(search, bases)
-        self._plain = _plain(search)
+        self._plain = plain_choices(search)
         self._elements = 1_100_000 if survey.has_backends else 100_000
         self._turn = 0
 
@@ -167,12 +146,18 @@ class _Stretcher:
         return None
 
     def all_near(
-        self, size: int, keys: Sequence[Key], elements: int, spacing: int = 2
+        self,
+        size: int,
+        keys: Sequence[Key],
+        elements: int,
+        spacing: int = 2,
+        others: Choices | None = None,
     ) -> Found | None:
         goal: Choices = {}
         for at, key in enumerate(keys):
             goal |= self._sized(key, size + spacing * (at % 4))
         goal |= {k: v for k, v in self._plain.items() if k not in goal}
+        goal |= others or {}
         scale = Scale(elements, is_compact=True)
         return self._search.find(goal, self._bases, self._condition, scale, 6)
 

@@ -65,6 +65,8 @@ class Search:
         values = {name: bounds.map(read) for name, bounds in narrowing.values.items()}
         self.narrowing = narrowing = narrowing._replace(values=values)
         self._shape_function = shape_function
+        self.last_refusal = ""
+        """Why the latest call that broke a rule did."""
         whens = dict.fromkeys(backend.when for backend in backends if backend.when)
         self.conditions: list[Expr | None] = [None, *map(read, whens)]
         """None for any call, and then the `when` of each back end."""
@@ -175,13 +177,17 @@ class Search:
                 name: bounds.map(rules.evaluator.evaluate)
                 for name, bounds in narrowing.values.items()
             }
+            drawn = call
+            if scale.stretch is not None:  # the larger inputs may have no values yet
+                drawn = call.with_arrays(lambda _, x: x.size > scale.elements or x)
             for bounds in (rules.value_bounds(), narrowed):
-                check_values(signature, bounds, call.inputs)
+                check_values(signature, bounds, drawn.inputs)
             if not rules.admits(condition) or False in map(
                 rules.admits, narrowing.requires
             ):
                 return None
-        except Exception:  # a shape function may fail in any way on a call it never met
+        except Exception as error:  # a shape function may fail in any way
+            self.last_refusal = str(error)
             return None
         sizes = (math.prod(filter(None, out.shape or ())) for out in types.outputs)
         fits = scale.uses_views or max(sizes, default=0) <= 4 * scale.elements
@@ -199,7 +205,8 @@ class Search:
             LookupError,
             TypeError,
             ValueError,
-        ):
+        ) as error:
+            self.last_refusal = str(error)
             return None  # an expression met values that no valid call has
 
     def _borrow(self, bases: Sequence[Found], share: float) -> Choices:

@@ -60,12 +60,12 @@ def disagreement(
             ):
                 return f"{label} is {shapes[0]}, not {shapes[1]}"
             continue
-        wrong = _wrong(got, wanted, inputs, tolerance, [], is_long)
+        wrong = wrong_elements(got, wanted, inputs, tolerance, [], is_long)
         if wrong.any():
             near: list[Any] = [other.get(label) for other in neighbours()]
             if any(_shape(other) != _shape(wanted) for other in near):
                 continue
-            wrong = _wrong(got, wanted, inputs, tolerance, near, is_long)
+            wrong = wrong_elements(got, wanted, inputs, tolerance, near, is_long)
         if wrong.any():
             at = tuple(np.argwhere(wrong)[0].tolist())
             place = f"{label}{list(at) if at else ''}"
@@ -77,7 +77,7 @@ def _shape(array: Array | None) -> str:
     return "None" if array is None else f"of shape {format_shape(array.shape)}"
 
 
-def _wrong(
+def wrong_elements(
     got: Array,
     wanted: Array,
     inputs: Sequence[Array],

@@ -86,7 +86,7 @@ class Implementation:
             if is_refusal or (call.is_guess and not isinstance(error, InputChanged)):
                 raise Refused(repr(error)) from error
             raise
-        return dict(_labelled(self.op, entries))
+        return dict(labelled(self.op, entries))
 
     def forward(self, call: DrawnCall) -> list[Any]:
         """An entry for each output, and then the new value of each mutable input."""
@@ -234,7 +234,7 @@ def _copy(array: Any) -> Any:
     return None if array is None else array.copy()
 
 
-def _labelled(op: Op[Any], entries: Sequence[Any]) -> Iterator[tuple[str, Any]]:
+def labelled(op: Op[Any], entries: Sequence[Any]) -> Iterator[tuple[str, Any]]:
     signature = op.signature
     labels = [arg.param for arg in signature.outputs]
     labels += (f"the input {arg.param}" for arg in signature.inputs if arg.mutable)

@@ -82,7 +82,7 @@ class Operator(Generic[_Result]):
         namespace = op.dialect.name.replace(".", "_")
         name = f"{namespace}::{parsed.name}"
         self._registration = _register(name, op, _traits_of(op, schema))
-        kernels = Kernels(op, [argument.name for argument in parsed.arguments])
+        self.kernels = kernels = Kernels(op, [each.name for each in parsed.arguments])
         implementation = Implementation(op, self._arguments, kernels, Recorder(op))
         for overload in self._registration.overloads:
             overload.serve(implementation)

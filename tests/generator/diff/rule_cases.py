@@ -255,6 +255,7 @@ RULE_CASES = [
     (op(), op(more="tests: {sizes: {N: [99]}}"), "tests-changed", None),
     (op(), op(more="tests: {keep: [x]}"), "tests-changed", None),
     ("", "tests: {skip: [repeats]}", "tests-changed", None),
+    (op(), op(more="benchmarks: [{N: 2}]"), "tests-changed", None),
     # Gradients
     (gradient(""), gradient("x: grad(z)"), "gradient-added", "gradient-removed"),
     (gradient("x: grad(z)"), gradient("x: -grad(z)"), "gradient-changed", None),

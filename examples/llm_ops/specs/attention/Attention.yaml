@@ -40,6 +40,8 @@ autocast: lower
 kernel: llm_ops_kernels.attention:attention
 gradient:
   q, k, v: lib.attention_grad(q, k, v, mask, grad(y), grad(weights), scale=scale, causal=causal)
+benchmarks:
+  - {B: [1], H: 16, G: 4, S: 256, L: 256, D: 64, E: 64, causal: true, mask: null}
 examples:
   - doc: The keys are equal, so each query takes the mean of the values that it may see.
     inputs: {q: [[[1.0], [1.0]]], k: [[[1], [1]]], v: [[[2], [4]]]}

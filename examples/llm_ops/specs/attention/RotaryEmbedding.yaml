@@ -32,6 +32,8 @@ backends:
     when: x.dtype != 'float64'
 gradient:
   x: lib.rotary_embedding_grad(grad(x), cos, sin, positions, interleaved=interleaved)
+benchmarks:
+  - {B: [32], S: 512, D: 64, P: 4096}
 examples:
   - doc: A quarter turn.
     inputs: {x: [[1.0, 2.0]], cos: [[1], [0]], sin: [[0], [1]], positions: [1]}

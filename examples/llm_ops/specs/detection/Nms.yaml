@@ -18,6 +18,8 @@ autocast: float32
 kernel: llm_ops_kernels.detection:nms
 backends:
   cpp: {native: kernels/nms.h}
+benchmarks:
+  - {N: 1000, iou_threshold: 0.5}
 examples:
   - doc: The first box overlaps the second by 0.8.
     inputs:

@@ -41,6 +41,8 @@ gradient:
   images: >-
     lib.roi_align_grad(grad(regions), images, boxes, image_index, output_size,
     samples=samples, layout=layout)
+benchmarks:
+  - {N: 2, C: 64, H: 50, W: 50, R: 64, output_size: [7, 7]}
 examples:
   - doc: The left and the right half of one image.
     inputs:

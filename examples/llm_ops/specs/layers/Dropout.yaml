@@ -27,6 +27,8 @@ backends:
     when: x.dtype != 'float64'
 gradient:
   x: lib.dropout(grad(y), p)
+benchmarks:
+  - {x: {shape: [512, 2048]}, p: 0.1}
 examples:
   - inputs: {x: [1.0, 2.0]}
     attrs: {p: 0}

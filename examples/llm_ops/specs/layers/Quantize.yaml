@@ -22,6 +22,8 @@ attrs:
   out_dtype: {type: dtype, choices: [int8, uint8], default: int8, doc: The result's dtype.}
   axis: {type: int, default: -1, axis_of: x, doc: The axis along which the scale varies.}
 kernel: llm_ops_kernels.quantization:quantize
+benchmarks:
+  - {x: {shape: [1024, 4096]}, axis: 0}
 examples:
   - inputs: {x: [[1.25, 1.25], [-100, 100]], scale: [0.5, 0.25]}
     outputs: {y: [[2, 5], [-128, 127]]}

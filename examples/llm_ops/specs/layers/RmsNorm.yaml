@@ -27,6 +27,9 @@ backends:
 gradient:
   x, weight: lib.rms_norm_grad(grad(y), x, weight, rstd)
   bias: grad(y)
+benchmarks:
+  - {B: [2, 512], D: 4096, T: float32}
+  - {B: [2, 512], D: 4096, T: bfloat16, bias: null}
 examples:
   - doc: The mean square is 25, so each value is divided by 5.
     inputs: {x: [[1.0, 7.0]], weight: [10, 10], bias: [0, 1]}

@@ -15,6 +15,8 @@ kernel: llm_ops_kernels.layers:rms_norm_grad
 arrays: torch
 backends:
   triton: {kernel: "llm_ops_kernels.with_triton.rms_norm:rms_norm_grad", arrays: torch, device: cuda}
+benchmarks:
+  - {B: [2, 512], D: 4096}
 examples:
   - doc: The root is 4, so `dx` is `dy * weight / 4 - x / 64`.
     inputs: {dy: [1.0, 0.0], x: [2, -2], weight: [1, 3], rstd: 0.25}

@@ -20,6 +20,8 @@ backends:
   cpp: {native: kernels/swiglu.h}
 gradient:
   x: lib.swiglu_grad(grad(y), x)
+benchmarks:
+  - {B: [512], D: 5632, T: float32}
 examples:
   - inputs: {x: [[0.0, 1.0, 5.0, 2.0]]}
     outputs: {y: [[0, 1.4621172]]}

@@ -17,6 +17,8 @@ backends:
     arrays: torch
     device: cuda
     when: x.dtype != 'float64'
+benchmarks:
+  - {B: [512], D: 5632}
 examples:
   - doc: A gate of 0 lets nothing through, and has a slope of 0.5.
     inputs: {dy: [2.0], x: [0, 5]}

@@ -31,6 +31,8 @@ backends:
   triton: {kernel: "llm_ops_kernels.with_triton.loss:cross_entropy", arrays: torch, device: cuda}
 gradient:
   logits: lib.cross_entropy_grad(grad(loss), logits)
+benchmarks:
+  - {B: [128], V: 32000, label_smoothing: 0.1}
 examples:
   - doc: The first token has an even chance, so its loss is `log(2)`. The second is ignored.
     inputs: {logits: [[3.0, 3.0], [1.0, 2.0]], target: [1, -100]}

@@ -13,6 +13,8 @@ kernel: llm_ops_kernels.loss:cross_entropy_grad
 arrays: torch
 backends:
   triton: {kernel: "llm_ops_kernels.with_triton.loss:cross_entropy_grad", arrays: torch, device: cuda}
+benchmarks:
+  - {B: [128], V: 32000}
 examples:
   - inputs: {dloss: [4.0], slopes: [[0.5, -0.5]]}
     outputs: {dlogits: [[2, -2]]}
