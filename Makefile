@@ -52,7 +52,7 @@ bench: .venv-peers/bench
 	$(PYTHON) -m venv .venv-jax
 	echo "import site; site.addsitedir('$$(.venv-torch/bin/python -c $(SITE))')" \
 		> "$$(.venv-jax/bin/python -c $(SITE))/borrowed.pth"
-	.venv-jax/bin/pip install --quiet jax==0.10.2
+	.venv-jax/bin/pip install --quiet jax==0.10.2 flatbuffers  # to store an exported program
 	touch $@
 
 .venv-peers/oracle: pyproject.toml

@@ -63,7 +63,8 @@ def test_a_backward_pass_draws_on_the_forward_calls_back_end(own, backend):
     x, key = jnp.ones(50), jax.random.key(3)
     with use_backend(backend):
         y, pull_back = jax.vjp(lambda x: own.dropout(x, key=key), x)
-    assert np.array_equal(pull_back(x)[0], y)
+    with use_backend("traced" if backend == "reference" else "reference"):
+        assert np.array_equal(pull_back(x)[0], y)
     assert np.array_equal(y, jax.random.bernoulli(key, 0.5, [50])) == (
         backend == "traced"
     )

@@ -58,6 +58,15 @@ def test_a_size_must_not_be_traced():
         assert ops.top_kv2(jnp.ones(3), jnp.array(k)).values.shape == (k,)
 
 
+def test_sizes_that_data_decides_serve_only_eager_calls():
+    def function(x):
+        return ops.dynamic_partition(x, [1, 0, 1], num_partitions=2)
+
+    assert [part.tolist() for part in function(jnp.arange(3))] == [[1], [0, 2]]
+    with pytest.raises(errors.UnimplementedError, match="tracing must know each size"):
+        jax.jit(function)(jnp.arange(3))
+
+
 def test_values_are_checked_when_the_program_runs(own):
     message = "InvalidArgumentError: Take: each element of at must be .*, got 3"
     with pytest.raises(Exception, match=message):

@@ -169,6 +169,18 @@ def test_export_with_symbolic_sizes(own):
         )
 
 
+def test_gradients_that_count_or_split_a_symbolic_size():
+    def function(x):
+        rows = ops.gather_v2(ops.concat_v2([x, X[0]], 0), [0, 2, 0], 0)
+        return ops.top_kv2(x, 1).values.sum() + rows
+
+    def reference(x):
+        return x.max(1).sum() + jnp.concatenate([x, X[0]])[np.array([0, 2, 0])]
+
+    program = exported(partial(gradients, function), "b, 3")
+    assert_same(lambda f, x: f(x), program.call, partial(gradients, reference), X[1])
+
+
 def test_a_rule_that_symbols_leave_open_is_checked_when_it_runs(own):
     program = exported(own.scale, "d", "d")
     with pytest.raises(Exception, match="D <= 1000"):
@@ -176,7 +188,6 @@ def test_a_rule_that_symbols_leave_open_is_checked_when_it_runs(own):
 
 
 def test_a_stored_program_runs_in_a_new_process(workspace):
-    pytest.importorskip("flatbuffers")
     program = exported(lambda x: ops.top_kv2(x, 1), "b, 3")
     workspace.write("program.bin", bytes(program.serialize()))
     workspace.write(

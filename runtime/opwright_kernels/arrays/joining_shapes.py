@@ -76,7 +76,7 @@ def _unknown_pieces(value: TensorInfo, count: int) -> list[Shape]:
 
 
 def _piece_lengths(sizes: Sequence[int], total: int | None) -> Dims:
-    if sizes.count(-1) > 1 or min(sizes) < -1:
+    if sizes.count(-1) > 1 or any(size < -1 for size in sizes):
         raise InvalidArgumentError(
             "size_splits must hold sizes of 0 or more and at most one -1, "
             f"got {list(sizes)}"

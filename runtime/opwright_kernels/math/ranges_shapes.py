@@ -21,6 +21,9 @@ def range_(start: TensorInfo, limit: TensorInfo, delta: TensorInfo) -> Shape:
             )
     if start.value is None or limit.value is None or delta.value is None:
         return (None,)
+    is_symbol = limit.value.dtype == object  # a framework's symbolic size
+    if is_symbol and (start.value.item(), delta.value.item()) == (0, 1):
+        return (limit.value.item(),)
     return (range_length(start.value, limit.value, delta.value),)
 
 

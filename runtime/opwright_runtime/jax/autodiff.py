@@ -1,7 +1,6 @@
 """Gives a call the gradient formulas of its spec, as a `custom_vjp`."""
 
 from collections.abc import Sequence
-from contextvars import ContextVar
 from typing import Any
 
 import jax
@@ -9,6 +8,7 @@ import jax.numpy as jnp
 from jax.custom_derivatives import SymbolicZero
 
 from ..calls.op import Op
+from ..calls.preference import pinned
 from ..errors import UnimplementedError
 from ..frameworks.backward import BackwardPlan, FrameworkArrays, SavedCall
 from ..frameworks.nests import Places
@@ -16,8 +16,8 @@ from .adapter import ADAPTER, native_dtype
 from .arguments import mesh_axes, varying_along
 from .batching import Run
 
-forward_preference: ContextVar[str | None] = ContextVar("opwright_forward_backend")
-"""While formulas run: the back end that their forward call preferred."""
+_SPEC_ORDER = "*"
+"""As no back end has this name, pinning it overrules `use_backend` and prefers none."""
 
 
 class Differentiable:
@@ -76,11 +76,12 @@ class Differentiable:
                 raise UnimplementedError(plan.refusal(at), op=op.name)
         saved.plan, saved.seed = plan, key
         kept, names = [*map(jnp.asarray, kept)], {plan.names[at] for at in wanted}
-        token = forward_preference.set(self._preferred)
+        # Another back end may turn a random op's seed into other numbers.
+        token = pinned.set(self._preferred or _SPEC_ORDER)
         try:
             found = saved.gradients(_JaxArrays(ADAPTER, op), names, kept, grads)
         finally:
-            forward_preference.reset(token)
+            pinned.reset(token)
         axes = mesh_axes(grads)
         return [
             (

@@ -6,8 +6,11 @@ from typing import Any, Generic, TypeVar
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax.core import Tracer
 
+from ..arrays import dtypes
+from ..arrays.dtypes import Array
 from ..calls.backends import stand_in_device
 from ..calls.checked_call import CheckedCall
 from ..calls.input_checks import check_bounds
@@ -16,15 +19,19 @@ from ..calls.preference import preferred_backend
 from ..errors import OpError
 from ..frameworks.adapter import TensorType
 from ..frameworks.backward import SavedCall
-from ..frameworks.nests import as_result, put_tensors, take_tensors
-from ..model.signature import InputItem
+from ..frameworks.nests import as_result, leaves, put_tensors, replaced, take_tensors
+from ..frameworks.outputs import UntraceableError
+from ..model.signature import InputItem, group
+from ..shapes import TensorInfo
 from . import host
 from .adapter import ADAPTER, narrowed, native_dtype
 from .arguments import mesh_axes, read_inputs, read_key, varying_along
-from .autodiff import Differentiable, forward_preference, is_inexact
+from .autodiff import Differentiable, is_inexact
 from .kernels import Kernels
+from .symbols import has_symbols
 
 _Result = TypeVar("_Result")
+_UNKNOWN = object()
 
 
 class Operator(Generic[_Result]):
@@ -66,8 +73,15 @@ class Operator(Generic[_Result]):
         given = dict(zip(signature.passed_by_name, attr_values, strict=True))
         infos, attrs = ADAPTER.describe_call(signature, inputs, given)
         call = op.check(infos, attrs, ADAPTER)
-        preferred = forward_preference.get(preferred_backend())
-        kernels = _kernels_for(call, infos, preferred)
+        preferred = preferred_backend()
+        try:
+            kernels = _kernels_for(call, infos, preferred)
+        except UntraceableError:
+            arrays = replaced(infos, TensorInfo, _known_array)
+            is_known = not any(x is _UNKNOWN for x in leaves(arrays))
+            if not is_known or op.random or has_symbols([*attrs.values()]):
+                raise
+            return _run_at_once(op, arrays, attrs)
         items = [*signature.items(infos)]
         if kernels.has_backends:  # a host call checks all values itself
             _check_known_values(call, items)
@@ -103,6 +117,23 @@ def _kernels_for(call: CheckedCall, infos: list[Any], preferred: str | None) -> 
         call.prepared[key] = Kernels(call, infos, preferred)
     kernels: Kernels = call.prepared[key]
     return kernels
+
+
+def _known_array(info: TensorInfo) -> Any:
+    if (value := info.value) is None or value.dtype == object:
+        return _UNKNOWN
+    return value.astype(dtypes.to_numpy(str(info.dtype)), copy=False)
+
+
+def _run_at_once(op: Op[Any], arrays: list[Any], attrs: dict[str, Any]) -> list[Any]:
+    """Serves a call with no traced input, whose results only the kernel can describe."""
+
+    def from_numpy(array: Array) -> jax.Array:
+        dtype = native_dtype(dtypes.name_of(array.dtype))
+        return jnp.array(narrowed(array, dtype, "a result"))
+
+    types, outputs = op.check(arrays, attrs).run_and_infer(arrays)
+    return group(types.counts, replaced(outputs, np.ndarray, from_numpy))
 
 
 def _check_known_values(call: CheckedCall, items: Sequence[InputItem]) -> None:

@@ -84,7 +84,7 @@ class Runner:
     def entries(self, call: DrawnCall, given: Mapping[str, Any]) -> list[Any]:
         """All outputs. `given` takes the place of some inputs, and may be traced."""
         inputs = [*{**inputs_of(call), **given}.values()]
-        words = np.array(divmod(call.seed, 2**32), np.uint32)
+        words = jnp.asarray(np.array(divmod(call.seed, 2**32), np.uint32))
         key = jax.random.wrap_key_data(words) if self._op.random else None
         return self._operator.entries(inputs, call.attr_values, key)
 

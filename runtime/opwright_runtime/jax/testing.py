@@ -51,9 +51,15 @@ def check(
     for turn, call in enumerate(calls):
         with without_deprecations(), runner.set_up_for(call):
             try:
-                _check_call(kernel, runner, call, least, maps_all=turn != 1)
-            except UntraceableError as error:
-                raise SkipTest(str(error)) from None
+                check_with = partial(
+                    _check_call, kernel, runner, call, least, turn != 1
+                )
+                try:
+                    check_with(_traced_inputs(op, call))
+                except (
+                    UntraceableError
+                ):  # data decides a shape, so nothing can be traced
+                    check_with({})
             except Exception as error:
                 error.add_note(program(op, call, kernel.setup, {}))
                 raise
@@ -86,8 +92,9 @@ def _check_call(
     call: DrawnCall,
     least_tolerance: float,
     maps_all: bool,
+    traced: dict[str, Any],
 ) -> None:
-    op, traced = kernel.op, _traced_inputs(kernel.op, call)
+    op = kernel.op
     names = [arg.param for arg in op.signature.outputs]
     outputs = kernel.forward(call)
     expected = {"jit": dict(zip(names, outputs, strict=True))}
@@ -174,7 +181,7 @@ def _cotangent(output: Array | None) -> Array | None:
     if output is None or not is_inexact(output):
         return None
     waves = np.exp(1j * (1 + np.arange(output.size))).reshape(output.shape)
-    return (waves if output.dtype.kind == "c" else waves.real).astype(output.dtype)
+    return np.asarray(waves if output.dtype.kind == "c" else waves.real, output.dtype)
 
 
 def _labelled(entries: Mapping[str, Any]) -> dict[str, Array]:

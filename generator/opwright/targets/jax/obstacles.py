@@ -34,10 +34,10 @@ def _obstacles(op: OpView) -> Iterator[Obstacle]:
             f"data decides the size {name}, {needed}",
             f"a dynamic size, {needed}",
         )
-    for arg in () if op.spec.op.shape_function else op.spec.signature.outputs:
-        if arg.shape is None and arg.shapes is None:
+    for output in () if op.spec.op.shape_function else op.spec.signature.outputs:
+        if output.shape is None and output.shapes is None:
             yield Obstacle(
-                ["outputs", arg.name],
-                f"no rule gives the shape of {arg.name}, {needed}",
+                ["outputs", output.name],
+                f"no rule gives the shape of {output.name}, {needed}",
                 f"an output with no rule for its shape, {needed}",
             )
