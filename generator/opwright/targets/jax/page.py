@@ -11,7 +11,7 @@ from ..python.view import PythonOp
 
 # An example runs with x64 off, in which 64-bit floats would print other digits.
 _SHOWN_DTYPES = set(dtypes.IN_JAX) - {*dtypes.NARROW, "float64", "complex128"}
-_USUAL_DTYPES = ("bool", "int32", "float32", "complex64")
+_USUAL_DTYPES = ("bool", "int32", "float32")
 _NARROWER = {"int64": "int32", "uint64": "uint32"}
 
 
