@@ -258,3 +258,11 @@ def test_an_unknown_key_at_any_depth_is_told_the_keys_there():
 def test_a_misspelt_nested_key(workspace, part, meant):
     workspace.write("specs/A.yaml", f"name: A\n{part}\n")
     assert f"did you mean '{meant}'?" in workspace.run("check").output
+
+
+def test_check_expects_a_random_ops_kernel_to_take_a_context(workspace):
+    workspace.add_scale_shift()
+    spec = workspace.root / "specs/ScaleShift.yaml"
+    spec.write_text(spec.read_text() + "random: true\n")
+    workspace.write("my_kernels.py", "def scale_shift(context, x, scale, **_): ...")
+    assert workspace.run("check") == (0, "1 op: 0 errors, 0 warnings\n")

@@ -85,7 +85,8 @@ def import_paths(config: Config) -> Iterator[list[str]]:
                 (home / path).parent.mkdir(parents=True, exist_ok=True)
                 (home / path).write_bytes(content)
         others = (Path(), config.root, config.specs.resolve().parent, config.out)
-        yield [str(Path(folder).resolve()) for folder in (home, *sys.path, *others)]
+        folders = (home, *map(Path, sys.path), *others)
+        yield [str(folder.resolve()) for folder in folders]
 
 
 def _outdated_files(config: Config) -> tuple[dict[str, bytes], list[str]]:

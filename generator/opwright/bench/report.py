@@ -42,7 +42,7 @@ def as_lines(row: Row, names: Sequence[str]) -> list[str]:
 
 
 def summary(rows: Sequence[Row]) -> str:
-    statuses = [row.status for row in rows]
+    statuses: list[str] = [row.status for row in rows]
     shown = ["timed", "wrong", "skipped", *(["failed"] if "failed" in statuses else [])]
     counts = ", ".join(f"{statuses.count(status):,} {status}" for status in shown)
     return f"{counted(len({row.op for row in rows}), 'op')}: {counts}"

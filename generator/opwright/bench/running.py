@@ -36,7 +36,8 @@ class Row:
 
 def has_passed(rows: Sequence[Row], candidate: Candidate | None) -> bool:
     """A back end may be skipped, but a candidate that was never checked isn't right."""
-    if any(row.status in ("wrong", "failed") for row in rows):
+    statuses = {row.status for row in rows}
+    if "timed" not in statuses or statuses & {"wrong", "failed"}:
         return False
     return candidate is None or all(
         row.status == "timed" for row in rows if row.backend in (candidate.link, None)

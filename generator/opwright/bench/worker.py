@@ -71,6 +71,7 @@ def _serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     suites: dict[object, Any] = {}
+    answer: tuple[Any, str | None]
     while requests.peek(1):
         subject, method, arguments = pickle.load(requests)
         key = subject.name, subject.version

@@ -39,7 +39,8 @@ def check_links(
             message = f"importing {reference} raised {type(error).__name__}: {error}"
             yield spec.problem(at, f"missing-{kind}", message)
         else:
-            leading = ["context"] if op.has_state and kind == "kernel" else []
+            takes_context = kind == "kernel" and (op.has_state or op.random)
+            leading = ["context"] if takes_context else []
             positional = [*leading, *inputs]
             named, inferred = named_keywords(function, len(positional)), op.inferred
             attrs = [v for k, v in keywords.items() if k not in inferred or v in named]

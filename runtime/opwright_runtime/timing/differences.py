@@ -116,6 +116,6 @@ class _Comparison:
     def _scaled(self, values: Array) -> Array:
         if self._scale == 1:
             return values
-        return (
-            values.astype(complex if values.dtype.kind == "c" else float) / self._scale
-        )
+        wide = values.astype(complex if values.dtype.kind == "c" else float)
+        wide /= self._scale
+        return wide
