@@ -20,6 +20,8 @@ attrs:
     choices: [int32, int64]
     default: int32
 kernel: opwright_kernels.arrays.filling:broadcast_args
+tests:
+  values: {s0: {minimum: 1, maximum: 2}, s1: {minimum: 1, maximum: 2}}
 examples:
   - inputs: {s0: [2, 1, 4], s1: [3, 1]}
     outputs: {r0: [2, 3, 4]}

@@ -41,6 +41,8 @@ gradient:
   data: >-
     lib.gather(lib.pad(grad(output), [(1 if a == 0 else 0, 0)
     for a in range(output.rank)]), lib.maximum(lib.cast(segment_ids, DstT='int64') + 1, 0))
+tests:
+  values: {segment_ids: {minimum: -1, maximum: 2}, num_segments: {minimum: 3, maximum: 5}}
 examples:
   - inputs:
       data: [[1.0, 2], [3, 4], [5, 6], [7, 8]]

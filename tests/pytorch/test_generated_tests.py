@@ -36,6 +36,7 @@ OPS = {
     "Unmasked": ("stores_a_whole_block", REFERENCE),
     "Zeros": ("zeros", REFERENCE),
     "Elsewhere": ("zeros", f"    device: xla\n{REFERENCE}"),
+    "Compiled": ("compiled", REFERENCE),
     "Sloped": ("square", "gradient: {x: 2 * x * grad(y)}"),
     "Askew": ("square", "gradient: {x: x * grad(y)}"),
 }
@@ -46,6 +47,13 @@ KERNELS = """
 
     def zeros(x):
         return 0 * x
+
+    @torch.compile(backend="eager", fullgraph=True, dynamic=True)
+    def _compiled(x):
+        return torch.empty_like(x).copy_(x * x) + torch.zeros(x.shape, dtype=x.dtype)
+
+    def compiled(x):
+        return _compiled(x) if x.shape == (1, 2) else square(x)
 
     def skips_one_row(x):
         y = torch.empty_like(x)
@@ -116,11 +124,15 @@ def test_a_fault_is_named(workspace, name, test, cause):
         module_of(workspace, name)[test]()
 
 
+def test_a_compiled_kernel_is_left_alone(workspace):
+    assert module_of(workspace, "Compiled")["test_example_1"]() is None
+
+
 def test_a_back_end_for_another_device_is_skipped(workspace, monkeypatch):
     monkeypatch.delenv("OPWRIGHT_TEST_DEVICE", raising=False)
     test = module_of(workspace, "Elsewhere")["test_backend_fast"]
     with pytest.raises(SkipTest, match="'fast': this machine has no xla device"):
         test()
-    monkeypatch.setenv("OPWRIGHT_TEST_DEVICE", "xla")
+    monkeypatch.setenv("OPWRIGHT_TEST_DEVICE", "cpu")
     with pytest.raises(AssertionError, match="as from the kernel"):
         test()

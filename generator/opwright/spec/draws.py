@@ -13,6 +13,7 @@ from opwright_runtime.model.linking import Kernel, load_function
 from opwright_runtime.model.signature import flatten
 from opwright_runtime.model.tensor_expressions import AddAxes, Keyword, LibraryCall
 from opwright_runtime.sampling.calls import DrawnCall, Narrowing
+from opwright_runtime.sampling.large import can_have
 from opwright_runtime.sampling.search import Search, can_draw
 
 from ..diagnostics import Diagnostic
@@ -31,7 +32,7 @@ def is_drawn(spec: Spec) -> bool:
 def draws_through(callee: Spec, function: str, caller: Spec) -> bool:
     """Whether the callee's tests also take their calls from the caller's formulas.
 
-    They do for a backward op: one that is private, or takes the forward op's results
+    They do for a backward op: one that is private or random, or takes the forward op's results
     and is no general op such as `Mul`. `function` is the callee's name in formulas.
     """
     op = caller.op
@@ -45,7 +46,7 @@ def draws_through(callee: Spec, function: str, caller: Spec) -> bool:
         for part in formula.walk():
             if isinstance(part, LibraryCall) and part.function == function:
                 given = {n for each in part.operands for n in _passed_as_is(each)}
-                if callee.op.private or given & telling:
+                if callee.op.private or callee.op.random or given & telling:
                     return callee is not caller and is_drawn(caller)
     return False
 
@@ -81,6 +82,13 @@ def check_draws(spec: Spec) -> Iterator[Diagnostic]:
                 "kernel; give the spec an example that meets all its conditions"
             )
             yield spec.problem(["name"], "no-draw", message, severity="warning")
+            return
+        for name, sizes in spec.op.tests.sizes.items():
+            for at, size in enumerate(sizes):
+                if not can_have(search, name, size):
+                    message = f"no valid call with {name} = {size} can be drawn"
+                    place = ("tests", "sizes", name, at)
+                    yield spec.problem(place, "no-draw", message, severity="warning")
 
 
 def example_calls(spec: Spec) -> Iterator[DrawnCall]:

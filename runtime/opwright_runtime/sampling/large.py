@@ -10,7 +10,7 @@ from .attempt import Choices, Key, Scale
 from .calls import DrawnCall, Purpose
 from .combinations import has_elements, possible_options
 from .search import Found, Search
-from .small import in_dtype, spreads
+from .small import in_dtype, small_calls, spreads
 
 LONG_SIZES = (129, 256, 1025, 4099)
 """Each is just past a usual block size, but for one that fills its last block."""
@@ -18,6 +18,8 @@ _LONG_SUM = 2051
 """A float16 sum of this many positive terms is off by some percent."""
 _SEVERAL_BLOCKS = (131, 67, 35, 17)
 _LONGEST_LIMIT = 2**17
+_MAX_STATED = 2**25
+"""The elements of an input with a size from `tests.sizes`."""
 _MAX_TURNS = 4
 
 
@@ -69,6 +71,15 @@ def large_call(
     return None
 
 
+def can_have(search: Search, name: str, size: int) -> bool:
+    """Whether the tests will find a call for an entry of `tests.sizes`."""
+    bases = [each for each in small_calls(search, None) if has_elements(each)]
+    stretcher = _Stretcher(search, None, bases)
+    keys = [] if search.keeps_shapes else [k for k in stretcher.keys if k[1] == name]
+    search.renew_budget()
+    return any(stretcher.stated(key, size) for key in keys)
+
+
 def plain_choices(search: Search) -> Choices:
     """Defaults, float32, small values and all optional inputs, where those are open."""
     signature = search.signature
@@ -110,7 +121,7 @@ class _Stretcher:
     def stretch(self, key: Key) -> Iterator[DrawnCall]:
         search, name = self._search, key[1]
         for size in search.narrowing.sizes.get(name, ()):
-            if found := self._with_any_options([key], size, self._plain):
+            if found := self.stated(key, size):
                 yield found.call._replace(purpose=Purpose.LONG)
         if (recipe := self.recipe_for(key, LONG_SIZES[0])) is None:
             return
@@ -133,6 +144,14 @@ class _Stretcher:
             goal = self._plain | half | spreads(search, "positive")
             if found := self._find(keys, _round_up(_LONG_SUM, multiple), goal):
                 yield found.call._replace(purpose=Purpose.LONG_SUM)
+
+    def stated(self, key: Key, size: int) -> Found | None:
+        """A call with exactly this size, which another size may have to share."""
+        for keys in ([key], *([key, other] for other in self.keys[:6] if other != key)):
+            for others in (self._plain, {}):
+                if found := self._find(keys, size, others, elements=_MAX_STATED):
+                    return found
+        return None
 
     def recipe_for(self, key: Key, size: int) -> tuple[list[Key], int] | None:
         """The sizes that must grow together, and what they must be a multiple of."""
@@ -186,7 +205,12 @@ class _Stretcher:
         return self._find(keys, size, preferred) or self._find(keys, size, fallback)
 
     def _find(
-        self, keys: Sequence[Key], size: int, others: Choices, tries: int = 12
+        self,
+        keys: Sequence[Key],
+        size: int,
+        others: Choices,
+        tries: int = 12,
+        elements: int = 0,
     ) -> Found | None:
         search = self._search
         goal: Choices = {}
@@ -195,9 +219,9 @@ class _Stretcher:
                 return None
             goal |= self._sized((kind, name), size)
         goal |= {key: value for key, value in others.items() if key not in goal}
-        scale = Scale(max(self._elements, 16 * size), is_compact=True)
+        scale = Scale(max(self._elements, 16 * size, elements), is_compact=True)
         found = search.find(goal, self._bases, self._condition, scale, tries)
-        return found if found and has_elements(found) else None
+        return found if found and (has_elements(found) or not size) else None
 
     def _allows(self, name: str, size: int) -> bool:
         attr = self._search.signature.attrs[name]

@@ -17,8 +17,9 @@ from ..errors import InvalidArgumentError, UnimplementedError
 from ..model.inference import Inference
 from ..model.linking import Kernel
 from ..model.signature import flatten, group
-from ..sampling.calls import each_array
+from ..sampling.calls import DrawnCall, each_array
 from ..shapes import TensorInfo
+from . import crashes
 
 
 class InputChanged(AssertionError):
@@ -45,7 +46,8 @@ def run_checked(
 ) -> tuple[Call, Any]:
     """Run the kernel. It must keep its inputs, and give the spec's dtypes and shapes."""
     call = op.check(inputs, attrs)
-    with keeping_inputs(op, inputs):
+    noted = crashes.noting(op, DrawnCall(op.signature, inputs, attrs), "", {})
+    with noted, keeping_inputs(op, inputs):
         types, outputs = call.run_and_infer(inputs, context, override)
     result = _as_result(types, outputs)
     decided = results.decided_attrs(op.signature, call.types, result)

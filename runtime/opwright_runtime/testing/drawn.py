@@ -11,8 +11,10 @@ from types import MappingProxyType
 from typing import Any
 from unittest import SkipTest
 
+from ..calls.op import Op
 from ..calls.overrides import op_of
 from ..model.bounds import Bounds
+from ..model.tensor_expressions import functions_in
 from ..sampling.attempt import Scale
 from ..sampling.calls import DrawnCall, Narrowing, Purpose, smallest_first
 from ..sampling.search import Search
@@ -155,6 +157,9 @@ class Draws:
 
     def check_layouts(self) -> None:
         """How the inputs lie in memory makes no difference."""
+        # A gradient that draws the forward call's numbers again has another layout.
+        shares_numbers = self._called_by or _calls_random_op(self.op)
+        may_redraw = self.op.random and not shares_numbers
         for each in self._implementations():
             novelty, calls = Novelty(option_traits), self._short_calls()
             if each.is_reference:
@@ -172,7 +177,7 @@ class Draws:
                     if is_new:
                         novelty.take(call)
                     for layout in layouts:
-                        run.lay_out(layout)
+                        run.lay_out(layout, may_redraw)
 
     def check_narrow_floats(self) -> None:
         """Each float dtype gives what the widest gives for the same values."""
@@ -254,6 +259,11 @@ class Draws:
                 yield run
 
 
+def beside(file: str, *names: str) -> list[Path]:
+    """The paths of other test files in the same folder."""
+    return [Path(file).with_name(name) for name in names]
+
+
 def check_backend(node_class: Any, name: str, draws: Draws | None = None) -> None:
     """Holds a back end to the reference, or skips with the reason why it can't run."""
     if draws is None:  # so only the examples run it
@@ -301,6 +311,11 @@ def _thinned(
         return calls
     served = [call for call in calls if implementation.serves(call)]
     return served[:: -(len(served) // count + 1)][::-1]
+
+
+def _calls_random_op(op: Op[Any]) -> bool:
+    names = (n for each in op.signature.formulas.values() for n in functions_in(each))
+    return any(op_of(op.dialect._function_called(name)).random for name in names)
 
 
 def _shapes(call: DrawnCall) -> tuple[object, ...]:

@@ -4,8 +4,8 @@ Some statistics of their results must agree over many seeds. A few runs look for
 suspect, and only a much larger sample can fail it, so that chance doesn't.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -35,7 +35,8 @@ def other_distribution(actual: _Runs, expected: _Runs, tolerance: float) -> str 
     """How the two differ, if they do. Each gives the results for the seed of a number."""
     actual, expected = cache(actual), cache(expected)
     few, more = _FIRST_RUNS
-    got, wanted = _sample(actual, range(few)), _sample(expected, range(few, few + more))
+    sample = partial(_sample, _usual_signs([*map(expected, range(-4, 0))]))
+    got, wanted = sample(actual, range(few)), sample(expected, range(few, few + more))
     suspects = [
         name
         for name in got.keys() & wanted.keys()
@@ -44,8 +45,8 @@ def other_distribution(actual: _Runs, expected: _Runs, tolerance: float) -> str 
     ]
     if suspects:
         start, middle = few + more, few + more + _LATER_RUNS
-        got = _sample(actual, range(start, middle))
-        wanted = _sample(expected, range(middle, middle + _LATER_RUNS))
+        got = sample(actual, range(start, middle))
+        wanted = sample(expected, range(middle, middle + _LATER_RUNS))
     for name in sorted({*suspects} & got.keys() & wanted.keys()):
         a, b = got[name], wanted[name]
         error = np.sqrt((np.var(a) + np.var(b)) / _LATER_RUNS)
@@ -62,17 +63,35 @@ def _gap(a: Sequence[float], b: Sequence[float], tolerance: float) -> float:
     return float(abs(np.mean(a) - np.mean(b)) - tolerance * (1 + 2 * np.abs(b).mean()))
 
 
-def _sample(run: _Runs, turns: range) -> dict[str, list[float]]:
+def _usual_signs(runs: Sequence[Results]) -> dict[str, Array]:
+    """Weights for a mean that changes if elements are moved, unlike the other statistics."""
+    first, *others = map(_numbers, runs)
+    return {
+        label: np.sign(sum((each[label] for each in others), values))
+        for label, values in first.items()
+        if all(np.shape(each.get(label)) == values.shape != () for each in others)
+    }
+
+
+def _sample(
+    signs: Mapping[str, Array], run: _Runs, turns: range
+) -> dict[str, list[float]]:
     """The statistics that have a finite value for every seed."""
     found: dict[str, list[float]] = {}
     for turn in turns:
-        for name, value in _statistics(run(turn)):
+        for name, value in _statistics(run(turn), signs):
             found.setdefault(name, []).append(value)
     return {k: v for k, v in found.items() if np.isfinite(v).sum() == len(turns)}
 
 
-def _statistics(results: Results) -> Iterator[tuple[str, float]]:
+def _statistics(
+    results: Results, signs: Mapping[str, Array]
+) -> Iterator[tuple[str, float]]:
     for label, values in _numbers(results).items():
+        if label in signs and signs[label].shape == values.shape:
+            yield f"the mean of {label} times its usual sign", (
+                values * signs[label]
+            ).mean()
         parts = {label: values}
         if values.ndim:  # a partial block is where tiled kernels go wrong
             axis = int(np.argmax(values.shape))

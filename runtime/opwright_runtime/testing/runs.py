@@ -104,7 +104,8 @@ class Run:
         other = self._run(own, randomness.reseeded(call, 1))
         return disagreement(other, self.results, [], 0) is not None
 
-    def lay_out(self, layouts: Layouts) -> None:
+    def lay_out(self, layouts: Layouts, may_redraw: bool) -> None:
+        """With `may_redraw`, a `random` op may draw its numbers in memory order."""
         own, call = self._own, self.call
         given = f"for {[*layouts.values()][0].name} {' and '.join(layouts)}"
         try:
@@ -112,6 +113,12 @@ class Run:
         except Refused as refusal:
             raise self.failure(f"{given}, it raised {refusal}", layouts) from None
         fault = self._compare(["layouts"], results, own, call, self.results)
+        if fault and may_redraw:
+            fault = randomness.other_distribution(
+                self._by_seed(own, call, layouts),
+                self._by_seed(own, call),
+                self._tolerance_for(["layouts"], results),
+            )
         if fault and not (own.op.stateful and self._is_chance(layouts)):
             raise self.failure(f"{given}, {fault} as for contiguous inputs", layouts)
 
@@ -152,9 +159,14 @@ class Run:
         )
 
     def _by_seed(
-        self, implementation: Implementation, call: DrawnCall
+        self,
+        implementation: Implementation,
+        call: DrawnCall,
+        layouts: Layouts | None = None,
     ) -> Callable[[int], Results]:
-        return lambda turn: self._run(implementation, randomness.reseeded(call, turn))
+        return lambda turn: self._run(
+            implementation, randomness.reseeded(call, turn), layouts
+        )
 
     def _reference(self, call: DrawnCall) -> Implementation:
         for implementation in self._references:

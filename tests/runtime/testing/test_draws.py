@@ -147,6 +147,8 @@ def test_a_swapped_kernel_is_held_to_the_reference(project, monkeypatch, capsys)
         ("tests: {requires: [M > 0]}", "unknown name 'M'"),
         ("tests: {values: {xx: {minimum: 0}}}", "did you mean 'x'?"),
         ("tests: {keep: [y]}", "no input is named 'y'"),
+        ("tests: {sizes: {NN: [5]}}", "did you mean 'N'?"),
+        ("requires: [N < 9]\ntests: {sizes: {N: [8, 9]}}", "no valid call with N = 9"),
         ("tests: {skip: [layout]}", "'layouts'"),
         ("tests: {tolerance: {backend: 1}}", "'backends'"),
     ],

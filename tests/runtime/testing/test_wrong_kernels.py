@@ -87,6 +87,9 @@ SPECS = {
     + "gradient: {x: 'lib.plain_dropout(grad(y), p=p)'}",
     "PlainDropout": RANDOM,
     "Seedless": RANDOM,
+    "ByAddress": RANDOM,
+    "Redrawn": RANDOM + "gradient: {x: 'lib.redrawn(grad(y), p=p)'}",
+    "Scrambled": RANDOM,
     "Unseeded": RANDOM,
     "Softmax": ROWS + "independent: [N]",
     "Total": SUMS + "independent: [N, D]",
@@ -151,6 +154,11 @@ dropout_by_other_numbers = lambda c, x, *, p: dropout_by(c.seed + 1, x, p)
 dropout_by = lambda seed, x, p: dropped(x, p, uniform(seed, x.shape))
 forgets_to_rescale = lambda c, x, *, p: x * (uniform(c.seed + 1, x.shape) >= p)
 repeats_its_mask = lambda c, x, *, p: dropped(x, p, np.resize(uniform(c.seed, 1024), x.shape))
+def byaddress(c, x, *, p):
+    numbers = uniform(c.seed, x.size).reshape(x.shape, order="CF"[np.isfortran(x)])
+    return dropped(x, p, numbers)
+redrawn = byaddress
+scrambled = lambda c, x, *, p: dropout_by(c.seed, x.ravel("K").reshape(x.shape), p)
 seedless = lambda c, x, *, p: dropout_by(0, x, p)
 unseeded = lambda c, x, *, p: dropout_by(None, x, p)
 
@@ -202,7 +210,17 @@ def test_a_wrong_back_end_fails_its_own_test(project, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["Dropout", "Softmax", "Total", "Norm", "NormGrad", "Doubled", "Ordered"]
+    "name",
+    [
+        "Dropout",
+        "ByAddress",
+        "Softmax",
+        "Total",
+        "Norm",
+        "NormGrad",
+        "Doubled",
+        "Ordered",
+    ],
 )
 def test_a_right_op_passes(project, name):
     assert failures(project, name) == {}
@@ -214,6 +232,8 @@ def test_a_right_op_passes(project, name):
         ("Mismatch", "test_gradients", "back end 'fast': the gradient formula for x"),
         ("Seedless", "test_seeds", "no call gave another result for another seed"),
         ("Unseeded", "test_seeds", "the same seed gave another result"),
+        ("Redrawn", "test_layouts", "for transposed x"),
+        ("Scrambled", "test_layouts", "for transposed x"),
         ("Columns", "test_independent", "two parts along axis 1 of x"),
         ("Mean", "test_independent", "two parts along axis 0 of x"),
         ("Cut", "test_gradients", "the gradient formula for x is wrong"),

@@ -30,14 +30,13 @@ def resolve_drawn(op: PythonOp, called_by: Sequence[str]) -> DrawnView | None:
     arguments = [f"ops.{op.function_name}"]
     if examples := [f"test_example_{n}" for n, _ in enumerate(op.examples, 1)]:
         arguments.append(f"[{', '.join(examples)}]")
-    if files := [f'Path(__file__).with_name("{name}")' for name in called_by]:
-        arguments.append(f"called_by=[{', '.join(files)}]")
+    if files := ", ".join(literal(name, "np") for name in called_by):
+        arguments.append(f"called_by=testing.beside(__file__, {files})")
     options = spec.op.tests.model_dump(exclude_defaults=True)
     arguments += (f"{key}={literal(value, 'np')}" for key, value in options.items())
     writer = _CallWriter(op)
     return DrawnView(
         arguments=arguments,
-        is_called_by_formulas=bool(called_by),
         summary=textwrap.wrap(" ".join(_summary(op)), 86, break_on_hyphens=False),
         checks=_checks(spec),
         valid=writer.valid,

@@ -29,7 +29,6 @@ class BreachView:
 @dataclass(frozen=True)
 class DrawnView:
     arguments: Sequence[str]
-    is_called_by_formulas: bool
     summary: Sequence[str]
     """The lines of a comment that says what is drawn."""
     checks: Sequence[str]
