@@ -23,7 +23,7 @@ def test_a_new_project_works_at_once(workspace):
     workspace.run("init", ".")
     assert workspace.run("generate", "--check").status == 0
     assert workspace.run("check") == (0, "1 op: 0 errors, 0 warnings\n")
-    assert "10 passed" in workspace.spawn("pytest", "-q").lines[-1]
+    assert "11 passed" in workspace.spawn("pytest", "-q").lines[-1]
 
 
 def test_init_keeps_a_readme(workspace):

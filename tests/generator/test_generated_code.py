@@ -317,7 +317,7 @@ def test_generated_tests_can_check_another_back_end(workspace, monkeypatch):
         """,
     )
     workspace.generate("--package", "my_ops")
-    for kernels, summary in [("GOOD", "10 passed"), ("BAD", "2 failed, 8 passed")]:
+    for kernels, summary in [("GOOD", "11 passed"), ("BAD", "2 failed, 9 passed")]:
         monkeypatch.setenv("OPWRIGHT_TEST_KERNELS", f"backend:{kernels}")
         assert summary in workspace.spawn("pytest", "-q", "generated/tests").lines[-1]
 
