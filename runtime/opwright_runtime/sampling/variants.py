@@ -1,6 +1,6 @@
 """Variants of a drawn call, which must give the same result or nearly the same."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
@@ -95,6 +95,18 @@ def _moved(arg: Arg, array: Array, steps: Any) -> Array:
     if arg.values is not None:
         moved = np.clip(moved, wide.min(), wide.max())
     return np.asarray(moved).astype(array.dtype)
+
+
+def masked(call: DrawnCall, spared: Container[str]) -> Iterator[DrawnCall]:
+    """For each matrix of floats, the call with its last element at minus infinity."""
+    for arg, position, chosen in call.signature.items(call.inputs):
+        is_free = arg.values is None and arg.name not in spared and position is None
+        is_matrix = chosen.ndim > 1 and min(chosen.shape) > 1
+        if is_matrix and chosen.dtype.kind == "f" and is_free:
+            changed = chosen.copy()
+            changed.flat[-1] = -np.inf
+            inputs = [changed if x is chosen else x for x in call.inputs]
+            yield call._replace(inputs=inputs)
 
 
 def with_other_values(call: DrawnCall) -> DrawnCall:

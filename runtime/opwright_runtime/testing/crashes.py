@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from ..calls.op import Op
@@ -56,8 +56,10 @@ def noting(
         return
     file = _watchers[0][0]
     fields = (op.node_class, call.inputs, {**call.attrs}, call.seed)
-    file.seek(0)
-    file.write(_RUNNING + pickle.dumps((*fields, setup, layouts, part)))
+    with suppress(Exception):  # a handle, such as a queue's, can't be written down
+        note = pickle.dumps((*fields, setup, layouts, part))
+        file.seek(0)
+        file.write(_RUNNING + note)
     try:
         yield
     finally:

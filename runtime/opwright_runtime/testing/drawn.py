@@ -39,6 +39,7 @@ _NOTHING: Mapping[str, Any] = MappingProxyType({})
 _TWO_BLOCKS = 140
 """Tests that run a call several times leave out longer axes, to spare slow kernels."""
 _MAX_COMBINED_SPLITS = 48
+_MAX_MASKS = 24
 
 
 class Draws:
@@ -212,15 +213,17 @@ class Draws:
     def _check_results(
         self, tried: Sequence[Implementation], every: Sequence[Implementation]
     ) -> None:
-        count = 0
+        count, narrowed = 0, {*self._narrowing.values, *self._narrowing.keep}
         for each in tried:
-            calls = self.calls
+            calls, masks = self.calls, 0
             if each is every[0]:  # there is nothing to compare its sums with
                 calls = [c for c in calls if c.purpose is not Purpose.LONG_SUM]
             for run in self._runs(calls, [each], every):
                 count += 1
                 with suppress(Refused):
                     run.match_reference()
+                    if masks < _MAX_MASKS and not (self._called_by or run.call.is_long):
+                        masks += run.match_with_mask(narrowed)
         if not count:
             titles = " or ".join(each.title for each in tried)
             raise SkipTest(f"no drawn call of {self.op.name} was taken by {titles}")

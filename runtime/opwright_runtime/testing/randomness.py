@@ -6,6 +6,7 @@ suspect, and only a much larger sample can fail it, so that chance doesn't.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import count, islice
 
 import numpy as np
 
@@ -15,11 +16,9 @@ from ..calls.seeds import SEED_LIMIT
 from ..sampling.calls import DrawnCall
 from .agreement import Results
 
-_FIRST_RUNS = (2, 12)
-"""Of the kernel under test, which may be slow, and of the reference."""
-_SUSPECT_DEVIATIONS = 3
-_LATER_RUNS = 40
-_FAILING_DEVIATIONS = 8
+_STAGES = ((2, 12, 3), (6, 24, 2.5), (40, 40, 8))
+"""Runs of the kernel under test, which may be slow, runs of the reference, and how many
+standard errors apart a statistic must be to stay suspect."""
 _LEAST_DRAWS = 400
 """Fewer numbers than this may repeat by chance."""
 
@@ -34,28 +33,31 @@ def reseeded(call: DrawnCall, turn: int) -> DrawnCall:
 def other_distribution(actual: _Runs, expected: _Runs, tolerance: float) -> str | None:
     """How the two differ, if they do. Each gives the results for the seed of a number."""
     actual, expected = cache(actual), cache(expected)
-    few, more = _FIRST_RUNS
     sample = partial(_sample, _usual_signs([*map(expected, range(-4, 0))]))
-    got, wanted = sample(actual, range(few)), sample(expected, range(few, few + more))
-    suspects = [
-        name
-        for name in got.keys() & wanted.keys()
-        if _gap(got[name], wanted[name], tolerance)
-        > _SUSPECT_DEVIATIONS * np.std(wanted[name]) / np.sqrt(few)
-    ]
-    if suspects:
-        start, middle = few + more, few + more + _LATER_RUNS
-        got = sample(actual, range(start, middle))
-        wanted = sample(expected, range(middle, middle + _LATER_RUNS))
-    for name in sorted({*suspects} & got.keys() & wanted.keys()):
-        a, b = got[name], wanted[name]
-        error = np.sqrt((np.var(a) + np.var(b)) / _LATER_RUNS)
-        if _gap(a, b, tolerance) > _FAILING_DEVIATIONS * error:
-            return (
-                f"over {_LATER_RUNS} seeds, {name} is {np.mean(a):.4g}, "
-                f"not {np.mean(b):.4g}"
-            )
-    return _repetition([actual(0), actual(1)], [expected(few), expected(few + 1)])
+    turns, suspects = count(), None
+    for own_runs, reference_runs, errors in _STAGES:
+        got = sample(actual, [*islice(turns, own_runs)])
+        wanted = sample(expected, [*islice(turns, reference_runs)])
+        suspects = [
+            name
+            for name in sorted(got.keys() & wanted.keys())
+            if (suspects is None or name in suspects)
+            and _gap(got[name], wanted[name], tolerance)
+            > errors * _standard_error(got[name], wanted[name])
+        ]
+        if not suspects:
+            return _repetition([actual(0), actual(1)], [expected(2), expected(3)])
+    assert suspects
+    a, b = got[suspects[0]], wanted[suspects[0]]
+    return (
+        f"over {len(a)} seeds, {suspects[0]} is {np.mean(a):.4g}, not {np.mean(b):.4g}"
+    )
+
+
+def _standard_error(a: Sequence[float], b: Sequence[float]) -> float:
+    """A few runs say little of their variance, so the reference's stands for it."""
+    variance = np.var(b if len(a) < len(b) else a)
+    return float(np.sqrt(variance / len(a) + np.var(b) / len(b)))
 
 
 def _gap(a: Sequence[float], b: Sequence[float], tolerance: float) -> float:
@@ -74,7 +76,7 @@ def _usual_signs(runs: Sequence[Results]) -> dict[str, Array]:
 
 
 def _sample(
-    signs: Mapping[str, Array], run: _Runs, turns: range
+    signs: Mapping[str, Array], run: _Runs, turns: Sequence[int]
 ) -> dict[str, list[float]]:
     """The statistics that have a finite value for every seed."""
     found: dict[str, list[float]] = {}
@@ -130,7 +132,7 @@ def _autocorrelations(first: Results, second: Results) -> dict[str, Array]:
     for label, values in _numbers(first).items():
         if label in others and others[label].shape == values.shape:
             signs = np.nan_to_num(np.sign(abs(values) - abs(others[label]))).ravel()
-            if (count := np.count_nonzero(signs)) >= _LEAST_DRAWS:
+            if (drawn := np.count_nonzero(signs)) >= _LEAST_DRAWS:
                 power = abs(np.fft.rfft(signs, 2 * signs.size)) ** 2
-                found[label] = np.fft.irfft(power)[1 : signs.size] / count
+                found[label] = np.fft.irfft(power)[1 : signs.size] / drawn
     return found

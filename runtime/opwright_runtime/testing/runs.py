@@ -1,6 +1,6 @@
 """One kernel's result for one drawn call, and the comparisons that it must pass."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from math import inf
@@ -60,6 +60,22 @@ class Run:
                     return
         if fault:
             raise self.failure(f"{fault} as from {reference.title}")
+
+    def match_with_mask(self, spared: Container[str]) -> bool:
+        """Tries minus infinity where the reference takes it as a mask, as softmax does.
+
+        Anywhere else, a right kernel may make NaN of it. True if there was such a place.
+        """
+        reference, is_tested = self._reference(self.call), False
+        if reference is self._own or reference.op.takes_context:
+            return False
+        for call in variants.masked(self.call, spared):
+            with suppress(Refused):
+                after = self._run(reference, call._replace(is_guess=True))
+                if _acts_as_mask(self._run(reference, self.call), after, call):
+                    Run(self._own, call, [reference], self._tolerance).match_reference()
+                    is_tested = True
+        return is_tested
 
     def match_widest(self) -> None:
         wide = variants.widened(self.call)
@@ -234,6 +250,21 @@ def _failure(
     op, title = implementation.op, implementation.title
     text = program(op, call, implementation.setup, layouts or {})
     return AssertionError(f"{op.name}, with {title}: {cause}\n\n{text}\n\n{_ADVICE}")
+
+
+def _acts_as_mask(before: Results, after: Results, call: DrawnCall) -> bool:
+    """Whether all results stay finite, and the one element changes others or a total."""
+    floats = [y for y in after.values() if y is not None and is_inexact(y)]
+    if not all(np.isfinite(y).all() for y in floats):
+        return False
+    shapes = {array.shape for array in call.arrays if array.ndim > 1}
+    for label, new in after.items():
+        old = before.get(label)
+        if new is not None and old is not None and new.shape == old.shape:
+            changes = np.count_nonzero(new != old)
+            if is_inexact(new) and changes > (new.shape in shapes):
+                return True
+    return False
 
 
 def _soil_memory(results: Results, byte: int) -> None:

@@ -41,6 +41,7 @@ attrs:
 BACKENDS = {
     "Tail": (ROWS, "softmax", "zeros_past_4096"),
     "Padding": (ROWS, "softmax", "maximum_with_zero"),
+    "Masked": (ROWS, "softmax", "multiplies_a_mask_by_zero"),
     "FullBlock": (ROWS, "softmax", "skips_a_full_last_block"),
     "Remainder": (SUMS, "total", "drops_rows_past_a_block"),
     "HalfSum": (SUMS, "total", "sums_in_its_dtype"),
@@ -91,6 +92,7 @@ SPECS = {
     "Redrawn": RANDOM + "gradient: {x: 'lib.redrawn(grad(y), p=p)'}",
     "Scrambled": RANDOM,
     "Unseeded": RANDOM,
+    "Relu": backed(ROWS, "relu_by_product"),
     "Softmax": ROWS + "independent: [N]",
     "Total": SUMS + "independent: [N, D]",
     "Columns": ROWS + "independent: [D]",
@@ -121,6 +123,9 @@ def softmax(x, least=-np.inf):
     e = np.exp(x - x.astype("f4").max(-1, keepdims=True, initial=least))
     return (e / e.sum(-1, keepdims=True)).astype(x.dtype)
 maximum_with_zero = lambda x: softmax(x, 0)
+multiplies_a_mask_by_zero = lambda x: softmax(x) + 0 * x
+relu = lambda x: np.maximum(x, 0)
+relu_by_product = lambda x: x * (x > 0)
 def zeros_past_4096(x):
     return softmax(x) * (np.arange(x.shape[1]) < 4096)
 def skips_a_full_last_block(x):
@@ -214,6 +219,7 @@ def test_a_wrong_back_end_fails_its_own_test(project, name):
     [
         "Dropout",
         "ByAddress",
+        "Relu",
         "Softmax",
         "Total",
         "Norm",
