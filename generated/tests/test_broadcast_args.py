@@ -18,16 +18,16 @@ def test_node() -> None:
 
 def test_broken_rules() -> None:
     call = partial(
-        ops.broadcast_args, s0=np.ones((3,), "int32"), s1=np.ones((2,), "int32")
+        ops.broadcast_args, s0=np.ones((4,), "int32"), s1=np.ones((5,), "int32")
     )
     # the dtype of s0
-    testing.check_raises("InvalidArgumentError", call, s0=np.ones((3,), "float32"))
+    testing.check_raises("InvalidArgumentError", call, s0=np.ones((4,), "float32"))
     # the shape of s0
-    testing.check_raises("InvalidArgumentError", call, s0=np.ones((2, 3), "int32"))
+    testing.check_raises("InvalidArgumentError", call, s0=np.ones((2, 4), "int32"))
     # the dtype of s1
-    testing.check_raises("InvalidArgumentError", call, s1=np.ones((2,), "float32"))
+    testing.check_raises("InvalidArgumentError", call, s1=np.ones((5,), "float32"))
     # the shape of s1
-    testing.check_raises("InvalidArgumentError", call, s1=np.ones((2, 2), "int32"))
+    testing.check_raises("InvalidArgumentError", call, s1=np.ones((2, 5), "int32"))
 
 
 @testing.example(ops.BroadcastArgs)
@@ -43,7 +43,11 @@ def test_example_2() -> None:
 
 # The calls vary and combine: T (all 2 values). Where the rules allow, these sizes take
 # turns at 0, 1, 67, 129, 256, 1025, 4099: M, N.
-DRAWS = testing.Draws(ops.broadcast_args, [test_example_1, test_example_2])
+DRAWS = testing.Draws(
+    ops.broadcast_args,
+    [test_example_1, test_example_2],
+    values={"s0": {"minimum": 1, "maximum": 2}, "s1": {"minimum": 1, "maximum": 2}},
+)
 
 
 def test_results() -> None:

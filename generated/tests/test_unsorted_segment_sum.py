@@ -54,7 +54,14 @@ def test_example_1() -> None:
 # The calls vary and combine: T (all 19 values), Tindices (all 3 values), Tnumsegments
 # (all 2 values). Where the rules allow, these sizes take turns at 0, 1, 67, 129, 256,
 # 1025, 4099: I.
-DRAWS = testing.Draws(ops.unsorted_segment_sum, [test_example_1])
+DRAWS = testing.Draws(
+    ops.unsorted_segment_sum,
+    [test_example_1],
+    values={
+        "segment_ids": {"minimum": -1, "maximum": 2},
+        "num_segments": {"minimum": 3, "maximum": 5},
+    },
+)
 
 
 def test_results() -> None:

@@ -37,8 +37,6 @@ tests:
   requires: ["all(n > 1 for n in input_shape.value)"]
   values: {input_indices: {minimum: 0, maximum: 1}}
 kernel: opwright_kernels.sparse.tensors:reshape
-tests:
-  values: {input_indices: {minimum: 0, maximum: 1}, input_shape: {minimum: 2, maximum: 4}, new_shape: {maximum: 2}}
 examples:
   - inputs: {input_indices: [[0, 2], [1, 1]], input_shape: [2, 3], new_shape: [-1, 2]}
     outputs: {output_indices: [[1, 0], [2, 0]], output_shape: [3, 2]}

@@ -60,8 +60,6 @@ gradient:
   default_value: >-
     lib.select_v2(lib.sparse_to_dense(sparse_indices, output_shape, True, False,
     validate_indices=False), 0, grad(dense))
-tests:
-  values: {sparse_indices: {maximum: 1}, output_shape: {minimum: 2, maximum: 4}}
 examples:
   - inputs:
       sparse_indices: [[0, 1], [1, 2]]
