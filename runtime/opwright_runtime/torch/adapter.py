@@ -45,8 +45,8 @@ class TorchAdapter(FrameworkAdapter):
 
     def cache_key(self, inputs: Sequence[Any], attrs: Mapping[str, Any]) -> Hashable:
         try:
-            return "torch", *map(_key, inputs), *map(_key, attrs.values())
-        except _Traced:
+            return "torch", *map(key_of, inputs), *map(key_of, attrs.values())
+        except Unkeyed:
             return None
 
     def device_of(self, inputs: Sequence[Any]) -> str:
@@ -143,20 +143,21 @@ def _assert_when_run(label: str, tensor: Tensor, bounds: Bounds) -> None:
         private.assert_async(differs.all(), f"the elements of {label} must differ")
 
 
-class _Traced(Exception):
+class Unkeyed(Exception):
     """A call holds a symbol, or a tensor of a subclass, and so has no cache key."""
 
 
-def _key(value: Any) -> Any:
+def key_of(value: Any) -> Any:
+    """What the checks see of an argument. Raises `Unkeyed`."""
     kind = type(value)
     if kind in PLAIN_TENSORS:
         return value.dtype, value.shape, value.device
     if kind is list or kind is tuple:
-        return (*map(_key, value),)
+        return (*map(key_of, value),)
     if kind is float:
         return float, value.hex()
     if value is None or kind in (bool, int, str):
         return kind, value
     if kind is complex:
         return value_key(value)
-    raise _Traced
+    raise Unkeyed

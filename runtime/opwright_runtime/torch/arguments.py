@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -15,7 +15,7 @@ from ..errors import InvalidArgumentError
 from ..frameworks.nests import replaced
 from ..model.attr import Attr
 from . import literals
-from .arrays import TORCH_DTYPES, dtype_name
+from .arrays import PLAIN_TENSORS, TORCH_DTYPES, dtype_name
 from .numbers import NumberConverter
 
 TensorLike: TypeAlias = Tensor | complex | Sequence[Any]
@@ -23,14 +23,23 @@ TensorLike: TypeAlias = Tensor | complex | Sequence[Any]
 _PLAIN_TYPES = {"float": float, "bool": bool, "string": str}
 
 
-class Call(NamedTuple):
+class Call:
     """An operator's arguments, with the inputs and attrs in spec order."""
 
-    inputs: list[Any]
-    attr_values: list[Any]
-    seed: Tensor | None
-    has_literals: bool
-    """Whether some inputs are Python numbers, or lists of them."""
+    __slots__ = ("attr_values", "has_literals", "inputs", "seed")
+
+    def __init__(
+        self,
+        inputs: Sequence[Any],
+        attr_values: Sequence[Any],
+        seed: Tensor | None,
+        has_literals: bool,
+    ) -> None:
+        """`has_literals` if some inputs are Python numbers, or lists of them."""
+        self.inputs = inputs
+        self.attr_values = attr_values
+        self.seed = seed
+        self.has_literals = has_literals
 
 
 def draw_seed() -> Tensor:
@@ -57,6 +66,10 @@ class Arguments:
         self._to_schema = [*map(params.index, names)]
         self._from_schema = [*map(names.index, params)]
         self._is_in_order = names == params
+        self.starts_with_inputs = (
+            names[: len(self._inputs)] == params[: len(self._inputs)]
+        )
+        self._needs_packing = op.random or any(self._are_lists) or names != params
         self._defaults = (*(argument.default_value for argument in schema.arguments),)
         self._recoded = [
             (at, attr, _has_none_for_default(attr, schema))
@@ -66,6 +79,15 @@ class Arguments:
             or _has_none_for_default(attr, schema)
         ]
 
+    def are_ready(self, inputs: Sequence[Any], attr_values: Sequence[Any]) -> bool:
+        """Whether they are the schema's arguments as they stand, as most calls' are."""
+        if self._needs_packing:
+            return False
+        for entry in inputs:
+            if type(entry) not in PLAIN_TENSORS:
+                return False
+        return not attr_values or [type(value) for value in attr_values] == self._types
+
     def pack(
         self, inputs: Sequence[Any], attr_values: Sequence[Any]
     ) -> tuple[bool, list[Any]]:
@@ -73,7 +95,7 @@ class Arguments:
         values = [*inputs]
         leading: list[Any] = []
         for at, entry in enumerate(inputs):
-            is_tensor = type(entry) is Tensor and not self._are_lists[at]
+            is_tensor = type(entry) in PLAIN_TENSORS and not self._are_lists[at]
             if not is_tensor and not self._is_ready(at, entry):
                 values = self._numbers.convert(inputs, attr_values)
                 if not all(self._is_ready(n, x) for n, x in enumerate(values)):

@@ -1,6 +1,9 @@
 """Turns tensors into arrays and back, and makes results the caller's own."""
 
+import ctypes
+import sys
 from collections.abc import Sequence
+from sys import getrefcount
 from typing import Any
 
 import numpy as np
@@ -9,18 +12,16 @@ from torch import Tensor
 
 from ..arrays import dtypes
 from ..arrays.dtypes import Array
+from ..calls.ownership import ONLY_AN_ITEM
 from . import private
 
 TORCH_DTYPES: dict[str, torch.dtype] = {
     name: getattr(torch, name) for name in dtypes.IN_TORCH
 }
 _NAMES = {dtype: name for name, dtype in TORCH_DTYPES.items()}
-# Neither library knows the other's narrow dtypes, so these cross as integers.
-_NARROW = {TORCH_DTYPES[n]: n for n in dtypes.IN_TORCH if n in dtypes.NARROW}
-_TYPE_CODES = {
-    dtype: np.dtype(f"i{dtype.itemsize}" if dtype in _NARROW else name).str
-    for name, dtype in TORCH_DTYPES.items()
-}
+_NUMPY_DTYPES: dict[torch.dtype, np.dtype[Any]] = (
+    {}
+)  # filled as met, as ml_dtypes is slow
 _ALIGNMENT = 16  # compiled code asserts this of every result
 PLAIN_TENSORS = (Tensor, torch.nn.Parameter)
 
@@ -29,12 +30,11 @@ def dtype_name(dtype: torch.dtype) -> str:
     return _NAMES.get(dtype) or str(dtype).removeprefix("torch.")
 
 
-class _Memory:
-    """Shows numpy a tensor's memory, and keeps the tensor alive."""
+class _Memory(ctypes.Array[ctypes.c_char]):
+    """A buffer from an address on. numpy reads only as far as an array's strides reach."""
 
-    __slots__ = ("__array_interface__", "tensor")
-    __array_interface__: dict[str, Any]
-    tensor: Tensor
+    __slots__ = ("tensor",)
+    _type_, _length_ = ctypes.c_char, sys.maxsize
 
 
 def to_array(tensor: Tensor) -> Array:
@@ -42,29 +42,23 @@ def to_array(tensor: Tensor) -> Array:
 
     `Tensor.numpy()` would make the storage unresizable, and FSDP frees it by resizing.
     """
-    dtype = tensor.dtype
-    code = _TYPE_CODES.get(dtype)
-    if code is None or not tensor.is_cpu or tensor.layout is not torch.strided:
-        raise TypeError(f"numpy can't read a {tensor.type()}")
-    address = tensor.data_ptr()
+    dtype = _NUMPY_DTYPES.get(tensor.dtype)
+    if dtype is None and tensor.dtype in _NAMES:
+        dtype = _NUMPY_DTYPES[tensor.dtype] = dtypes.to_numpy(_NAMES[tensor.dtype])
+    try:
+        address = tensor.data_ptr()
+    except RuntimeError as error:  # as for a sparse tensor
+        raise TypeError(str(error)) from None
+    if dtype is None or not tensor.is_cpu or not (address or tensor.numel() == 0):
+        raise TypeError(f"numpy can't read this {tensor.type()}")
     if not address:
-        if tensor.numel():
-            raise TypeError("the tensor has no memory of its own")
-        return np.empty(tensor.shape, dtypes.to_numpy(_NAMES[dtype]))
-    strides = None
-    if not tensor.is_contiguous():
-        strides = tuple(step * dtype.itemsize for step in tensor.stride())
-    memory = _Memory()
-    memory.tensor = tensor
-    memory.__array_interface__ = {
-        "data": (address, False),
-        "shape": tensor.shape,
-        "strides": strides,
-        "typestr": code,
-        "version": 3,
-    }
-    array = np.asarray(memory)
-    return array.view(dtypes.to_numpy(_NARROW[dtype])) if dtype in _NARROW else array
+        return np.empty(tensor.shape, dtype)
+    memory: Any = _Memory.from_address(address)
+    memory.tensor = tensor  # the array keeps its buffer alive, and so the tensor
+    if tensor.is_contiguous():
+        return np.ndarray(tensor.shape, dtype, memory)
+    strides = [step * dtype.itemsize for step in tensor.stride()]
+    return np.ndarray(tensor.shape, dtype, memory, 0, strides)
 
 
 def to_arrays(entries: Sequence[Any]) -> list[Any]:
@@ -83,6 +77,8 @@ def to_tensor(array: Array, like: Tensor | None = None) -> Tensor:
     is_laid_out = like is not None or array.flags.c_contiguous
     if not is_laid_out or (array.base is not None and _is_odd(array)):
         array = array.copy()
+    if like is None and array.dtype.isbuiltin == 1:
+        return torch.from_numpy(array)
     tensor = on_same_memory(array)
     return tensor if like is None else _laid_out(tensor, like, True)
 
@@ -93,6 +89,7 @@ def on_same_memory(array: Array) -> Tensor:
     name = dtypes.name_of(array.dtype)
     if name not in dtypes.NARROW:
         return torch.from_numpy(array)
+    # Neither library knows the other's narrow dtypes, so these cross as integers.
     return torch.from_numpy(array.view(f"i{array.itemsize}")).view(TORCH_DTYPES[name])
 
 
@@ -108,20 +105,21 @@ def owned(tensors: list[Any], likes: Sequence[Tensor | None] | None) -> list[Any
     becomes contiguous, unless `likes` has a tensor for it to be laid out as.
     """
     for at in range(len(tensors)):
-        if tensors[at] is None or tensors[at].layout is not torch.strided:
+        is_unshared = getrefcount(tensors[at]) == ONLY_AN_ITEM
+        tensor = tensors[at]
+        if tensor is None or tensor.layout is not torch.strided:
             continue
-        # If the kernel kept its tensor, or that tensor's base, the storage now shows it.
-        tensors[at] = tensor = tensors[at].detach()
-        is_own = (
-            private.is_sole_owner(tensor)
-            and not tensor.storage_offset()
-            and not (tensor.is_conj() or tensor.is_neg())
-        )
+        is_own = is_unshared and private.is_sole_owner(tensor)
+        if not is_own or tensor.requires_grad:
+            # This drops a view's base. What is still kept then shows in the storage.
+            tensors[at] = tensor = tensor.detach()
+            is_own = private.is_sole_owner(tensor)
+        if tensor.storage_offset() or tensor.is_conj() or tensor.is_neg():
+            is_own = False
         if likes is not None and (like := likes[at]) is not None:
             tensors[at] = _laid_out(tensor, like, is_own)
         elif not (is_own and tensor.is_contiguous()):
             tensors[at] = tensor.clone(memory_format=torch.contiguous_format)
-        del tensor
     return tensors
 
 

@@ -5,7 +5,7 @@ each `BackwardPlan`, or left to the backward pass.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any
 
@@ -16,7 +16,14 @@ from torch import Tensor
 from ..calls.op import Op
 from ..errors import UnimplementedError
 from ..frameworks.backward import BackwardPlan, FrameworkArrays, SavedCall, results_of
-from ..frameworks.nests import Places, as_entries, as_result, put_tensors, take_tensors
+from ..frameworks.nests import (
+    Places,
+    as_entries,
+    as_result,
+    leaves,
+    put_tensors,
+    take_tensors,
+)
 from ..gradients import gradient_of
 from . import private, sharding
 from .adapter import ADAPTER
@@ -51,45 +58,94 @@ class Recorder:
         self, run: Callable[[], Any], call: Call, check: Check | None = None
     ) -> Any:
         """Runs a call as a node of the graph. Its backward pass starts with `check`."""
-        saved = SavedCall()
-        tensors, saved.inputs, places = take_tensors(call.inputs, Tensor)
-        saved.attr_values, saved.seed = call.attr_values, call.seed
-        if private.is_transformed():
-            results = private.apply_in_transform(
-                lambda run: self._apply((self, saved, places, run, check), *tensors),
-                run,
-            )
-        else:
-            results = self._apply((self, saved, places, run, check), *tensors)
+        tensors, inputs, places = take_tensors(call.inputs, Tensor)
+        job = Job(self, run, call, inputs, places, check)
+        if not private.is_transformed():
+            return self.apply(job, tensors)
+        job.run = partial(private.for_outer_levels, run)
+        with private.single_level_functions():
+            return self.apply(job, tensors)
+
+    def apply(self, job: "Job", tensors: Sequence[Tensor]) -> Any:
+        results = self._apply(job, *tensors)
         if type(results) is not tuple:
             return results
-        plan, results = saved.plan, [*results]
-        for at in plan.hidden:
+        *results, saved = results
+        for at in saved.plan.hidden:
             results[at] = results[at].detach()
-        return as_result(put_tensors(saved.results, plan.result_places, results))
+        return as_result(put_tensors(saved.results, saved.plan.result_places, results))
+
+
+class Job:
+    """What `_Function` needs of a call, beside its tensors. Equal calls may share one."""
+
+    __slots__ = (
+        "_attr_values",
+        "_inputs",
+        "_places",
+        "_recorder",
+        "_seed",
+        "check",
+        "is_shared",
+        "memory",
+        "run",
+    )
+
+    def __init__(
+        self,
+        recorder: Recorder,
+        run: Callable[..., Any],
+        call: Call,
+        inputs: list[Any],
+        places: Places,
+        check: Check | None = None,
+    ) -> None:
+        """`inputs` and `places` are what `take_tensors` leaves of the call's inputs."""
+        self._recorder, self.run, self.check = recorder, run, check
+        self._attr_values, self._seed = call.attr_values, call.seed
+        self._inputs, self._places = inputs, places
+        self.is_shared = False
+        """If so, `run` takes each call's tensors."""
+        self.memory: dict[Any, SavedCall] | None = None
+        """By the inputs that need gradients, if its results' types never differ."""
+
+    def save(self, tensors: Sequence[Any], result: Any, needs: Any) -> SavedCall:
+        saved = SavedCall()
+        saved.inputs, saved.attr_values = self._inputs, self._attr_values
+        saved.seed = self._seed
+        if isinstance(result, Tensor):
+            results, saved.results, result_places = [result], [None], _ONE_TENSOR
+        else:
+            entries = as_entries(result, self._recorder.count)
+            results, saved.results, result_places = take_tensors(entries, Tensor)
+        saved.plan = self._recorder.plan_for(self._places, result_places, needs)
+        saved.types = [*map(_TYPE_OF, (*tensors, *results))]
+        if self.memory is not None:
+            self.memory[needs] = saved
+        return saved
 
 
 class _Function(private.SingleLevelFunction):
     @staticmethod
-    def forward(ctx: Any, job: Any, *tensors: Any) -> Any:
-        """A result that is one tensor goes back as it is, and any other as a flat tuple."""
-        recorder, saved, places, run, ctx.check = job
-        result = run()
-        if is_single := isinstance(result, Tensor):
-            results, saved.results, result_places = [result], [None], _ONE_TENSOR
-        else:
-            entries = as_entries(result, recorder.count)
-            results, saved.results, result_places = take_tensors(entries, Tensor)
+    def forward(ctx: Any, job: Job, *tensors: Any) -> Any:
+        """One tensor goes back as it is. Several go flat, with the `SavedCall` last."""
+        result = job.run(tensors) if job.is_shared else job.run()
+        needs = ctx.needs_input_grad
+        saved = (job.memory and job.memory.get(needs)) or job.save(
+            tensors, result, needs
+        )
+        ctx.saved_call, ctx.check = saved, job.check
+        plan, results = saved.plan, (result,)
+        is_single = isinstance(result, Tensor) and not plan.hidden
+        if not is_single:
+            results = (*(y for y in leaves(result) if y is not None),)
             ctx.set_materialize_grads(False)
-        plan = recorder.plan_for(places, result_places, ctx.needs_input_grad)
-        every = (*tensors, *results)
-        saved.plan, saved.types = plan, [*map(_TYPE_OF, every)]
-        ctx.saved_call = saved
         if plan.kept:
+            every = tensors + results
             ctx.save_for_backward(*[every[at] for at in plan.kept])
         if plan.constant:
             ctx.mark_non_differentiable(*[results[at] for at in plan.constant])
-        return result if is_single and not plan.hidden else tuple(results)
+        return result if is_single else (*results, saved)
 
     @staticmethod
     @private.untraced  # compiled autograd would try to trace the formulas' evaluator

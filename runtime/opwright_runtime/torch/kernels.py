@@ -24,8 +24,10 @@ from ..shapes import TensorInfo
 from . import arrays, private
 from .adapter import ADAPTER, CPU, check_changeable, device_of
 from .arguments import Call
+from .autograd import Recorder
 from .existing import ExistingOperator
 from .recomputing import same_backend_again
+from .shortcuts import Shortcut
 
 
 class Kernels:
@@ -40,7 +42,7 @@ class Kernels:
         self._count = len(signature.outputs)
         self._existing: dict[Backend, ExistingOperator] = {}
         every = [*op.backends, *filter(None, [op.reference])]
-        self._only_numpy = all(backend.takes_numpy for backend in every)
+        self.only_numpy = all(backend.takes_numpy for backend in every)
         names = [arg.name for arg in signature.inputs]
         layouts = [arg.layout for arg in signature.outputs]
         self._layouts = [name and names.index(name) for name in layouts]
@@ -53,15 +55,24 @@ class Kernels:
 
     def real(self, call: Call) -> Any:
         if call.seed is not None:
-            return self._with_seed(int(call.seed), call._replace(seed=None))
-        if not self._only_numpy and self._op not in current_overrides():
+            return self._with_seed(int(call.seed), call)
+        if not self.only_numpy and self._op not in current_overrides():
             checked = self.check(call)
             backend = checked.choose()
             if backend is not None and not backend.takes_numpy:
                 return self._on_tensors(backend, checked, call)
-        return self._on_arrays(call)
+        return self.on_arrays(call)
+
+    def shortcut_for(self, call: Call, recorder: Recorder) -> Shortcut | None:
+        """If a tensor back end serves the call, and its check read no values."""
+        checked = self.check(call)
+        backend = checked.choose()
+        if backend is None or backend.takes_numpy or checked.values_read:
+            return None
+        return Shortcut(checked, backend, call, recorder)
 
     def _with_seed(self, seed: int, call: Call) -> Any:
+        call = Call(call.inputs, call.attr_values, None, call.has_literals)
         backend = self.check(call).choose() if self._op.backends else None
         with same_backend_again(seed, backend.name if backend else REFERENCE):
             return with_seed(seed, self.real, call)
@@ -142,7 +153,7 @@ class Kernels:
         counts = [len(y) if isinstance(y, list | tuple) else None for y in tensors]
         return [*leaves(tensors)], counts
 
-    def _on_arrays(self, call: Call) -> Any:
+    def on_arrays(self, call: Call) -> Any:
         try:
             given = arrays.to_arrays(call.inputs)
         except TypeError as error:

@@ -46,7 +46,7 @@ def on_copies(signature: Signature, kernel: Callable[[Call], Any], call: Call) -
     """The kernel of the functional operator."""
     pairs = zip(signature.inputs, call.inputs, strict=True)
     inputs = [replaced(x, Tensor, torch.clone) if a.mutable else x for a, x in pairs]
-    call = call._replace(inputs=inputs)
+    call = Call(inputs, call.attr_values, call.seed, call.has_literals)
     outputs = as_entries(kernel(call), len(signature.outputs))
     return as_result([*outputs, *changed_by(signature, call.inputs)])
 

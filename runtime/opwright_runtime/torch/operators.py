@@ -94,8 +94,11 @@ class Operator(Generic[_Result]):
         """Runs the op on its function's inputs and attrs, both in spec order."""
         if self._op.deprecated is not None and not torch.compiler.is_dynamo_compiling():
             self._op.warn_if_deprecated(stacklevel=4)
-        operator, args = self.prepare(inputs, attr_values)
-        result: Any = operator(*args)
+        if self._arguments.are_ready(inputs, attr_values):
+            result: Any = self._registration.own(*inputs, *attr_values)
+        else:
+            operator, args = self.prepare(inputs, attr_values)
+            result = operator(*args)
         if self._returned is not None:
             result = [result[at] for at in self._returned]
             if len(result) < 2:

@@ -1,13 +1,15 @@
 """One schema, and its kernels for PyTorch's dispatcher."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from ..calls.cache import remember
 from ..calls.op import Op
+from ..calls.overrides import current_overrides
 from ..errors import OpError
 from ..frameworks.nests import leaves, replaced
 from ..gradients import gradient_of
@@ -18,6 +20,7 @@ from .autograd import Recorder
 from .batching import run_batched
 from .kernels import Kernels
 from .recomputing import define_repeatable, guarding_state
+from .shortcuts import Shortcut, shortcut_key
 
 
 class Implementation(NamedTuple):
@@ -69,7 +72,20 @@ class Overload:
         self._run_real = self._adapted(self._kernels.real)
         self._run_fake = self._adapted(self._kernels.fake)
         is_in_place = signature.mutates and not self._is_functional
-        self._is_usual = not (op.takes_context or is_in_place)
+        is_pure = not (op.takes_context or signature.mutates)
+        self._is_simple = is_pure and self._kernels.only_numpy
+        self._input_count = len(signature.inputs)
+        self._shortcuts: dict[Hashable, Shortcut] = {}
+        self._has_shortcuts = (
+            self._arguments.starts_with_inputs
+            and is_pure
+            and not (
+                self._has_literals
+                or self._kernels.only_numpy
+                or self._kernels.has_existing
+                or any(arg.is_list for arg in (*signature.inputs, *signature.outputs))
+            )
+        )
         has_lists = any(a.is_list for a in signature.outputs) or any(
             arg.is_list and arg.mutable for arg in signature.inputs
         )
@@ -111,10 +127,24 @@ class Overload:
     @private.untraced
     def _autograd(self, keys: Any, *args: Any) -> Any:
         try:
-            if self._is_usual:
-                return self._record(keys, args)
-            args = self._seeded(args) if self._op.random else args
-            if not self._op.stateful:
+            plain = private.plain_keys(keys)
+            if plain and self._is_simple:
+                call = self._arguments.unpack(args, self._has_literals)
+                if private.is_recording(args):
+                    return self._recorder.record(
+                        partial(self._kernels.on_arrays, call), call
+                    )
+                return self._kernels.on_arrays(call)
+            if plain and self._has_shortcuts and not current_overrides():
+                key = shortcut_key(plain, args, self._input_count)
+                found = self._shortcuts.get(key)
+                if found is None or found.checked.choose() is not found.backend:
+                    found = self._add_shortcut(key, args)
+                if found is not None:
+                    return found.call(args)
+            op = self._op
+            args = self._seeded(args) if op.random else args
+            if not op.stateful:
                 return self._record(keys, args)
             with guarding_state():
                 return self._record(keys, args)
@@ -122,11 +152,17 @@ class Overload:
             self._sign(error)
             raise
 
+    def _add_shortcut(self, key: Hashable, args: tuple[Any, ...]) -> Shortcut | None:
+        shortcut = self._kernels.shortcut_for(self._unpack(args), self._recorder)
+        if key is not None and shortcut is not None:
+            remember(self._shortcuts, key, shortcut)
+        return shortcut
+
     def _record(self, keys: Any, args: tuple[Any, ...]) -> Any:
         call = self._arguments.unpack(args, self._has_literals)
         records = private.is_recording(args)
         # For plain tensors, a second dispatch would only lead to the real kernel.
-        if is_plain := private.is_plain(keys):
+        if is_plain := bool(private.plain_keys(keys)):
             if not records and not self._kernels.has_existing:
                 return self._run_real(call)
             run = partial(self._run_real, call)

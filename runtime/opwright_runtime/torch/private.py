@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
-from functools import cache
+from sys import getrefcount
 from traceback import walk_stack
 from typing import Any, TypeVar
 
@@ -83,16 +83,16 @@ autocast_disabled: Callable[[], Any] = _C._DisableAutocast
 _DEVICE_KEYS = [
     getattr(torch.DispatchKey, key) for key in ("CPU", "CUDA", "XPU", "MPS")
 ]
-_leads_to_device: dict[int, bool] = {}
+_plain: dict[int, int] = {}
 
 
-def is_plain(keys: Any) -> bool:
-    """Whether nothing, such as a tracer or a subclass, lies below autograd."""
-    number = keys.raw_repr()
-    if number not in _leads_to_device:
+def plain_keys(keys: Any) -> int:
+    """The keys as a number; 0 if a tracer, a subclass or the like lies below autograd."""
+    number: int = keys.raw_repr()
+    if number not in _plain:
         highest = (keys & _C._after_autograd_keyset).highestPriorityTypeId()
-        _leads_to_device[number] = highest in _DEVICE_KEYS
-    return _leads_to_device[number]
+        _plain[number] = number if highest in _DEVICE_KEYS else 0
+    return _plain[number]
 
 
 def below_autograd(overload: Any, keys: Any, args: tuple[Any, ...]) -> Any:
@@ -121,17 +121,13 @@ def is_recording(args: tuple[Any, ...]) -> bool:
     return forward_ad._current_level >= 0
 
 
-def apply_in_transform(
-    apply: Callable[[Callable[[], Any]], Any], run: Callable[[], Any]
-) -> Any:
+single_level_functions = enable_single_level_autograd_function
+
+
+def for_outer_levels(run: Callable[[], Any]) -> Any:
     """`apply` turns autograd off, but each `torch.func.grad` around it must record."""
-
-    def for_outer_levels() -> Any:
-        with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True):
-            return run()
-
-    with enable_single_level_autograd_function():
-        return apply(for_outer_levels)
+    with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True):
+        return run()
 
 
 def is_asked_for(node: Any) -> bool:
@@ -188,19 +184,21 @@ def is_batched(tensor: Tensor) -> bool:
 
 def is_sole_owner(tensor: Tensor) -> bool:
     """Whether no other tensor, storage object or library can reach its memory."""
-    return _references_to_storage(tensor) == _references_to_new_storage()
-
-
-def _references_to_storage(tensor: Tensor) -> tuple[bool, int, int]:
     storage = tensor.untyped_storage()
+    counts = tensor._use_count(), _use_count(storage._cdata), getrefcount(storage)
     # A storage can't be resized if another library owns it, or numpy has seen it.
-    count = _C._storage_Use_Count(storage._cdata)
-    return storage.resizable(), count, sys.getrefcount(storage)
+    return counts == _COUNTS_OF_NEW_STORAGE and storage.resizable()
 
 
-@cache
-def _references_to_new_storage() -> tuple[bool, int, int]:
-    return _references_to_storage(torch.empty(1, device="cpu"))
+def _counts_of_new_storage() -> tuple[int, int, int]:
+    """They differ between versions of PyTorch, and of Python."""
+    tensor = torch.empty(1, device="cpu")
+    storage = tensor.untyped_storage()
+    return tensor._use_count(), _use_count(storage._cdata), getrefcount(storage)
+
+
+_use_count = _C._storage_Use_Count
+_COUNTS_OF_NEW_STORAGE = _counts_of_new_storage()
 
 
 # Compiling
