@@ -44,7 +44,7 @@ bench: .venv-peers/bench
 
 .venv-torch/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-torch
-	.venv-torch/bin/pip install --quiet -e ".[dev]" torch==2.13.0 "triton; sys_platform == 'linux'"
+	.venv-torch/bin/pip install --quiet -e ".[dev]" torch==2.13.0 onnxscript "triton; sys_platform == 'linux'"
 	touch $@
 
 # It borrows the packages of .venv-torch, since examples/llm_ops has kernels in PyTorch.

@@ -191,6 +191,10 @@ close = torch.testing.assert_close
 def spread(tensor, placement):
     return distribute_tensor(tensor, mesh, [placement])
 
+with torch.inference_mode():
+    rows = spread(x[0], Shard(0))
+    close(ops.add(rows, rows).full_tensor(), 2 * x[0])
+
 for axis, local in [(0, (2, 6, 8)), (1, (4, 3, 8)), (2, None)]:
     dx, dweight = spread(x, Shard(axis)).requires_grad_(), spread(weight, Replicate())
     shapes.clear()
@@ -209,8 +213,6 @@ close(ops.column_sums(rows).full_tensor(), x[0].sum(0))
 close(ops.reverse([rows, rows]).full_tensor(), 2 * x[0].flip(0, 1))
 assert ops.add(rows, 1.5).placements == (Shard(0),)
 close(ops.add(rows, spread(x[:, :1], Replicate())).full_tensor(), x[0] + x[:, :1])
-with torch.inference_mode():
-    close(ops.add(rows, rows).full_tensor(), 2 * x[0])
 for axis in (0, 1):
     changed = spread(x[0].clone(), Shard(axis))
     ops.bump(changed)

@@ -86,7 +86,7 @@ class Arguments:
         for entry in inputs:
             if type(entry) not in PLAIN_TENSORS:
                 return False
-        return not attr_values or [type(value) for value in attr_values] == self._types
+        return len(attr_values) == 0 or [type(v) for v in attr_values] == self._types
 
     def pack(
         self, inputs: Sequence[Any], attr_values: Sequence[Any]

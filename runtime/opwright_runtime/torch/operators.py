@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 import torch
+from torch.compiler import is_dynamo_compiling
 
 from ..calls.op import Op
 from ..errors import FailedPreconditionError, OpError
@@ -92,7 +93,7 @@ class Operator(Generic[_Result]):
 
     def call(self, inputs: Sequence[Any], attr_values: Sequence[Any] = ()) -> _Result:
         """Runs the op on its function's inputs and attrs, both in spec order."""
-        if self._op.deprecated is not None and not torch.compiler.is_dynamo_compiling():
+        if self._op.deprecated is not None and not is_dynamo_compiling():
             self._op.warn_if_deprecated(stacklevel=4)
         if self._arguments.are_ready(inputs, attr_values):
             result: Any = self._registration.own(*inputs, *attr_values)
@@ -115,6 +116,8 @@ class Operator(Generic[_Result]):
         except OpError as error:
             error.op = self._op.name
             raise
+        if not is_dynamo_compiling() and torch.is_inference_mode_enabled():
+            sharding.register_for(args)  # as no autograd kernel will
         registration = self._registration
         return registration.for_literals if has_literals else registration.own, args
 

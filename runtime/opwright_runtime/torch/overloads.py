@@ -170,8 +170,7 @@ class Overload:
             run = partial(private.below_autograd, self.operator, keys, args)
             if self._repeatable is not None and _is_traced_in_checkpoint(args):
                 run = partial(self._repeatable, draw_seed(), *args)
-            if sharding.waiting and any(map(sharding.is_sharded, leaves(args))):
-                sharding.register_waiting()
+            sharding.register_for(args)
         if self._kernels.has_existing and not self._is_functional:
             result = self._delegate(call, records, is_plain)
             if result is not NotImplemented:

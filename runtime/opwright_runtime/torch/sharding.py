@@ -8,6 +8,7 @@ from typing import Any
 from torch import Tensor
 
 from ..calls.op import Op
+from ..frameworks.nests import leaves
 from ..model.independence import splits
 from ..shapes import TensorInfo
 from . import private
@@ -25,7 +26,10 @@ def is_sharded(value: object) -> bool:
     return kind is not None and isinstance(value, kind)
 
 
-def register_waiting() -> None:
+def register_for(args: Sequence[Any]) -> None:
+    """Registers the strategies that wait, if a call has a DTensor."""
+    if not waiting or not any(map(is_sharded, leaves(args))):
+        return
     from torch.distributed.tensor.experimental import register_sharding
 
     while waiting:
