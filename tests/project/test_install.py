@@ -73,10 +73,19 @@ def test_the_tutorial(environment, tmp_path):
 
 
 def test_the_cpp_tutorial(environment, tmp_path):
-    (wheel,) = follow("native.md", environment, tmp_path).glob("dist/*-cp311-abi3-*")
+    folder = follow("native.md", environment, tmp_path)
+    (wheel,) = folder.glob("dist/*-cp311-abi3-*")
     with zipfile.ZipFile(wheel) as archive:
         binaries = [name for name in archive.namelist() if name.endswith(".so")]
     assert binaries == ["my_ops/__native.abi3.so"]
+
+    # An editable install has a binary of its own, which must not hide a later build.
+    script = """
+        python -m venv .venv && .venv/bin/pip install --quiet -e .
+        sed -i 's/+ shift/- shift/' kernels/scale_shift.h && opwright build
+        .venv/bin/python -c 'import my_ops; print(my_ops.scale_shift([[5]], [1], shift=2))'
+    """
+    assert shell(script, folder, environment).endswith("[[3.]]\n")
 
 
 def test_an_install_from_git_runs_the_main_job(environment, tmp_path):

@@ -48,7 +48,8 @@ def file_digest(file: Path) -> str:
 @cache
 def _load(package: ModuleType) -> ModuleType:
     name = f"{package.__name__}.{MODULE}"
-    record = Path(package.__path__[0]).parent / RECORD
+    # Not `__path__`, which in an editable install starts with the installed binary's folder.
+    record = Path(package.__file__ or "").parent.parent / RECORD
     try:
         if record.is_file():
             return _load_recorded(name, record)

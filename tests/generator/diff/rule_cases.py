@@ -44,6 +44,10 @@ def cases(first, second="[N, C, _]", z="[N, C]"):
 KERNEL = "kernel: a:reference"
 
 
+def compiled(dtypes):
+    return backend(f"native: a.h, dtypes: [{dtypes}]", "attrs: {T: {type: dtype}}")
+
+
 def backend(keys, kernel=KERNEL):
     return f"backends: {{fast: {{{keys}}}}}\n{kernel}"
 
@@ -247,6 +251,8 @@ RULE_CASES = [
     (backend("kernel: 'a:b'"), backend("kernel: 'a:b', when: 2 < 1"), "backend-changed", None),
     (backend("kernel: 'a:b'", ""), backend("kernel: 'a:b', when: 2 < 1", ""), "backend-lost", "backend-changed"),
     (backend("kernel: 'a:b'"), backend("kernel: 'a:b', arrays: torch"), "backend-changed", "backend-lost"),
+    (backend("native: a.h", ""), backend("native: b.h", ""), "backend-changed", None),
+    (compiled("floats"), compiled("float32"), "backend-lost", "backend-changed"),
     (backend("torch_op: 'a::b'"), backend("torch_op: 'a::c'"), "backend-changed", None),
     (backend("torch_op: 'a::b'"), backend("torch_op: 'a::b', device: cuda"), "backend-lost", "backend-changed"),
     (op(), op(more="tests: {requires: [N > 0]}"), "tests-changed", None),

@@ -75,17 +75,3 @@ def test_an_op_or_a_folder_of_templates_may_be_called_native(workspace):
     workspace.write("mine/native/op.txt.jinja", "{{ op.function_name }}")
     workspace.generate("--templates", "mine")
     assert workspace.snapshot("generated/native") == {"Native.txt": b"native"}
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "verdict"),
-    [
-        ("[float32]", "[floats]", "backend-changed"),
-        ("[floats]", "[float32]", "backend-lost"),
-    ],
-)
-def test_diff_knows_which_dtypes_had_a_kernel(workspace, old, new, verdict):
-    for folder, dtypes in (("old", old), ("new", new)):
-        spec = SPEC.replace("op.h", f"op.h, dtypes: {dtypes}")
-        workspace.write(f"{folder}/Op.yaml", spec)
-    assert verdict in workspace.run("diff", "old", "new").output
