@@ -25,7 +25,7 @@ def first_failure(root, op):
         sys.path[:0] = [str(root), str(root / "generated")]
         tests = runpy.run_path(str(root / f"generated/tests/test_{op}.py"))
         for name, test in tests.items():
-            if name.startswith("test_") and "torch" not in name:
+            if name.startswith("test_") and name not in ("test_torch", "test_jax"):
                 try:
                     test()
                 except Exception as error:
