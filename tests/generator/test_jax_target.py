@@ -15,6 +15,14 @@ def test_it_is_written_only_on_request(workspace):
     assert b"ops.scale_shift(\n" in files["docs/ScaleShift.md"].split(b"## JAX")[1]
 
 
+def test_init_turns_it_on(workspace):
+    run = workspace.run("init", "mine", "--target", "jax")
+    assert run.status == 0, run.output
+    files = workspace.snapshot("mine")
+    assert b'"jax>=' in files["pyproject.toml"]
+    assert "generated/mine/jax/_scale_shift.py" in files
+
+
 def test_its_test_is_skipped_without_jax(workspace):
     workspace.add_scale_shift()
     workspace.generate("--target", "jax")
