@@ -11,6 +11,7 @@ from .timing import median_seconds
 
 def main() -> None:
     import jax
+
     from opwright_tf.jax import add_v2
 
     x = jax.numpy.ones(16)

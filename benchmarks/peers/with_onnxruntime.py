@@ -1,6 +1,10 @@
 """The same frozen graphs, converted by tf2onnx."""
 
+import os
 from collections.abc import Callable
+
+# Unless this is set at its import, onnxruntime reports its use to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 

@@ -13,7 +13,7 @@ def record(*, eq: bool = True, frozen: bool = True) -> Callable[[type[_T]], type
 
     def decorate(cls: Any) -> Any:
         names = [*cls.__annotations__, "_"]
-        cls.__match_args__ = tuple(names[: names.index("_")])
+        setattr(cls, "__match_args__", (*names[: names.index("_")],))  # noqa: B010
         own = {name: getattr(cls, name, _NO_DEFAULT) for name in names if name != "_"}
         cls._defaults = {**getattr(cls, "_defaults", {}), **own}
         cls.__init__, cls.__repr__ = _init, _repr
