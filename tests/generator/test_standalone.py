@@ -24,7 +24,7 @@ def project(workspace):
 def test_the_copy_is_the_runtime_under_a_header(project):
     assert project.run("generate").status == 0
     assert not (project.root / "generated/solo/runtime/torch").exists()
-    assert project.run("generate", "--target", "torch").status == 0
+    assert project.run("generate", "--target", "torch", "--target", "jax").status == 0
     copy = project.snapshot("generated/solo/runtime")
     source = Workspace(SOURCE).snapshot(".")
     assert copy.keys() == source.keys()
@@ -42,7 +42,7 @@ def test_the_runtime_never_names_itself():
 def test_the_runtime_imports_nothing_but_numpy_when_it_loads():
     allowed = {"numpy", *sys.stdlib_module_names}
     for path in SOURCE.rglob("*.py"):
-        extra = {"torch"} & set(path.relative_to(SOURCE).parts)
+        extra = {"jax", "torch"} & set(path.relative_to(SOURCE).parts)
         for node in ast.parse(path.read_text()).body:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 top = ast.unparse(node).split()[1].partition(".")[0]
