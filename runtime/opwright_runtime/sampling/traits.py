@@ -31,6 +31,14 @@ def option_traits(call: DrawnCall) -> Iterator[object]:
         yield item.label, item.tensor.ndim
 
 
+def memory_traits(call: DrawnCall) -> Iterator[object]:
+    """The options, and which axes are empty, of size 1, or at least a vector long."""
+    yield from option_traits(call)
+    for item in call.signature.items(call.inputs):
+        for axis, size in enumerate(item.tensor.shape[::-1]):
+            yield item.label, axis, 2 if 1 < size < 16 else size
+
+
 def formula_traits(call: DrawnCall) -> Iterator[object]:
     """What could matter to a gradient formula, such as the axes that broadcast."""
     yield from _attr_traits(call)

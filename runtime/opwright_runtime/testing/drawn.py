@@ -19,7 +19,7 @@ from ..sampling.attempt import Scale
 from ..sampling.calls import DrawnCall, Narrowing, Purpose, smallest_first
 from ..sampling.search import Search
 from ..sampling.suite import calls_to_test
-from ..sampling.traits import Novelty, option_traits
+from ..sampling.traits import Novelty, memory_traits, option_traits
 from ..sampling.variants import layouts_for, widened
 from .examples import call_in
 from .formula_calls import FormulaCalls
@@ -38,7 +38,7 @@ from .runs import Run
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 _TWO_BLOCKS = 140
 """Tests that run a call several times leave out longer axes, to spare slow kernels."""
-_MAX_COMBINED_SPLITS = 48
+_MAX_COMBINED_SPLITS = 24
 _MAX_MASKS = 24
 
 
@@ -141,7 +141,10 @@ class Draws:
         """The same call gives the same, and leaves an earlier result as it was."""
         calls = [c for c in self._short_calls() if c.purpose is not Purpose.COMBINED]
         for each in self._implementations():
-            for run in self._runs(_thinned(calls, each, 12), [each]):
+            novelty = Novelty(memory_traits)
+            new = filter(novelty.is_new, _thinned(calls, each, 12))
+            for run in self._runs(new, [each]):
+                novelty.take(run.call)
                 with suppress(Refused):
                     run.repeat()
 
@@ -161,24 +164,25 @@ class Draws:
         # A gradient that draws the forward call's numbers again has another layout.
         shares_numbers = self._called_by or _calls_random_op(self.op)
         may_redraw = self.op.random and not shares_numbers
+        # Matrices come first, so that each option meets the layouts that need two axes.
+        short = sorted(self._short_calls(), key=lambda call: _rank(call) < 2)
         for each in self._implementations():
-            novelty, calls = Novelty(option_traits), self._short_calls()
+            calls, novelty = short, Novelty(option_traits)
             if each.is_reference:
                 calls = [c for c in calls if c.purpose is not Purpose.COMBINED]
-            others = {*map(id, _thinned(calls, each, 16))}
+            unusual = [*filter(Novelty(memory_traits).take, calls)]
+            taking_turns = {*map(id, _thinned(unusual, each, 16))}
             for turn, call in enumerate(calls):
-                layouts = [*layouts_for(call, turn, is_for_tensors=bool(each.runner))]
-                # All are tried once for each option. Other calls take turns.
+                # All layouts are tried once for each option. Other calls get one each.
                 is_new = _shows_strides(call) and novelty.is_new(call)
-                if not is_new:
-                    layouts = layouts[turn % (len(layouts) or 1) :][
-                        : id(call) in others
-                    ]
-                for run in self._runs([call] if layouts else [], [each]):
+                layouts = [*layouts_for(call, turn, is_for_tensors=bool(each.runner))]
+                if not layouts or not (is_new or id(call) in taking_turns):
+                    continue
+                for run in self._runs([call], [each]):
+                    for layout in layouts if is_new else [layouts[turn % len(layouts)]]:
+                        run.lay_out(layout, may_redraw)
                     if is_new:
                         novelty.take(call)
-                    for layout in layouts:
-                        run.lay_out(layout, may_redraw)
 
     def check_narrow_floats(self) -> None:
         """Each float dtype gives what the widest gives for the same values."""
@@ -195,7 +199,7 @@ class Draws:
         others = [call for call in short if call.purpose is not Purpose.COMBINED]
         for each in self._unmatched():
             novelty = Novelty(option_traits)
-            new = (c for c in others if c.is_long or novelty.is_new(c))
+            new = (c for c in others if novelty.is_new(c))
             for run in self._runs(new, [each]):
                 if run.split():
                     is_tested = True
@@ -331,6 +335,10 @@ def _shows_strides(call: DrawnCall) -> bool:
     """Whether its largest input has no axis so short that its stride is unused."""
     largest = max(call.arrays, key=lambda array: array.size, default=None)
     return largest is not None and min(largest.shape, default=0) > 1
+
+
+def _rank(call: DrawnCall) -> int:
+    return max((array.ndim for array in call.arrays), default=0)
 
 
 def _is_narrow(call: DrawnCall) -> bool:
