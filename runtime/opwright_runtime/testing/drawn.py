@@ -130,6 +130,8 @@ class Draws:
             return
         shown = {_shapes(each.call) for each in search.examples}
         calls = [c for c in self.calls if not c.is_long and _shapes(c) not in shown]
+        if not shown and all(call.is_guess for call in calls):
+            return  # as for an op that was just imported; `test_results` says what ran
         # No rule can say which text a parser takes.
         calls = [c for c in calls if not any(a.dtype.hasobject for a in c.arrays)]
         for each in self._implementations():

@@ -71,7 +71,8 @@ def _usual_signs(runs: Sequence[Results]) -> dict[str, Array]:
     return {
         label: np.sign(sum((each[label] for each in others), values))
         for label, values in first.items()
-        if all(np.shape(each.get(label)) == values.shape != () for each in others)
+        if values.ndim
+        and all(label in e and e[label].shape == values.shape for e in others)
     }
 
 
