@@ -34,7 +34,7 @@ MISTAKES = [
     ("{shift: 1}", "{T: float64}", "29:13: bad-example T is inferred; write an input as {dtype: ..., value: ...}"),
     (", scale: [3, 4]", "", "28:5: bad-example the example lacks inputs scale"),
     ("[3, 4]", "[3]", "28:34: bad-example scale must have shape [C] with C = 2 (from x), got [1]"),
-    ("[3, 4]", "{from: y}", "28:27: bad-example scale: no earlier call has an output 'y'"),
+    ("[3, 4]", "{from: y}", "28:27: bad-example scale: no earlier call returns 'y'"),
     ("[3, 4]", "{dtype: int8, value: 3, shape: ''}", "28:27: bad-example scale: shape must be a list, got ''"),
     ("[[4, 9]]", "null", "30:18: bad-example y is not optional, so it can't be null"),
     ("[[4, 9]]", "[4, 9]", "30:18: bad-example y must have shape [1, 2], got [2]"),
