@@ -77,6 +77,12 @@ inputs: {x: {dtype: int64, values: {sorted: true, unique: true, minimum: 0, also
 outputs: {y: {dtype: int64, shape: x.shape}}
 backends: {aten: {torch_op: "aten::neg"}}
 ---
+name: Ones
+inputs: {sizes: {dtype: int64, shape: [R]}}
+outputs: {y: {dtype: float32, shape: sizes.value}}
+kernel: linked_kernels:ones
+arrays: torch
+---
 name: Missing
 extends: Triple
 backends: {extension: {torch_op: "linked_extension::missing"}}
@@ -98,6 +104,9 @@ def on_tensors(x, *, factor, T):
     assert T is x.dtype
     seen.append(x)
     return x if factor == 1 else x * factor
+
+def ones(sizes):
+    return torch.ones(sizes.tolist())
 
 def never(x, *, factor):
     raise AssertionError
@@ -251,3 +260,12 @@ def test_order_and_repeats_are_checked_on_tensors(ops, wrap):
     for values in ([-2, 1, 2], [0, 2, 1], [0, 1, 1]):
         with pytest.raises((errors.InvalidArgumentError, RuntimeError), match="x"):
             search(torch.tensor(values))
+
+
+def test_a_check_that_read_values_is_not_used_for_others(ops):
+    for sizes in ([2, 3], [4, 1], [2, 3]):
+        assert (
+            [*ops.ones(torch.tensor(sizes)).shape] == [*ops.ones(sizes).shape] == sizes
+        )
+    with pytest.raises(RuntimeError, match="data-dependent"):
+        ops.ones(torch.tensor([2, 3], device="meta"))

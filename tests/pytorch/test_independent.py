@@ -210,7 +210,8 @@ for axis, local in [(0, (2, 6, 8)), (1, (4, 3, 8)), (2, None)]:
 rows = spread(x[0], Shard(0))
 assert ops.column_sums(rows).placements == (Partial(),)
 close(ops.column_sums(rows).full_tensor(), x[0].sum(0))
-close(ops.reverse([rows, rows]).full_tensor(), 2 * x[0].flip(0, 1))
+if torch.__version__ >= "2.9":  # before, register_sharding passes over lists
+    close(ops.reverse([rows, rows]).full_tensor(), 2 * x[0].flip(0, 1))
 assert ops.add(rows, 1.5).placements == (Shard(0),)
 close(ops.add(rows, spread(x[:, :1], Replicate())).full_tensor(), x[0] + x[:, :1])
 for axis in (0, 1):

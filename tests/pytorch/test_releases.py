@@ -19,6 +19,9 @@ torch = pytest.importorskip("torch")
 
 pytestmark = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda p: p.name)
 EACH_STATE = pytest.mark.parametrize("state", [AS_RELEASED, GENERATED_AGAIN])
+NEEDS_NEW_ARCHIVES = pytest.mark.skipif(
+    torch.__version__ < "2.13", reason="PyTorch 2.13 saved them, in its own format"
+)
 
 # A process can register an operator only once, so each copy runs in its own.
 RUN_OWN_PROGRAM = """
@@ -42,6 +45,7 @@ def test_the_public_names_import(release):
     import_public_names(release, with_torch=True)
 
 
+@NEEDS_NEW_ARCHIVES
 @EACH_STATE
 def test_a_program_of_the_librarys_own_ops_runs(release, state, tmp_path):
     with upgraded(release, state, tmp_path) as project:
@@ -50,6 +54,7 @@ def test_a_program_of_the_librarys_own_ops_runs(release, state, tmp_path):
     assert run.returncode == 0, run.stderr
 
 
+@NEEDS_NEW_ARCHIVES
 def test_a_program_of_bundled_ops_runs(release):
     pytest.importorskip("opwright_tf.torch")
     program = torch.export.load(release / "stored/bundled.pt2").module()

@@ -73,7 +73,8 @@ class FrameworkAdapter(Adapter, ABC):
         read = [at for at in positions if isinstance(items[at], self.array_type)]
         for at in read:
             items[at] = self.value_of(items[at])
-        return values_at(read, items)
+        is_known = all(items[at] is not None for at in read)
+        return values_at(read, items) if is_known else None
 
     def describe_call(
         self, signature: Signature, inputs: Sequence[Any], attrs: Mapping[str, Any]
