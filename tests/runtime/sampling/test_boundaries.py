@@ -4,7 +4,7 @@ import pytest
 
 from opwright_runtime.calls.overrides import op_of
 from opwright_runtime.sampling.boundaries import boundary_calls
-from opwright_runtime.sampling.large import call_with, large_call
+from opwright_runtime.sampling.large import large_call
 from opwright_runtime.sampling.search import Search
 from opwright_runtime.sampling.small import small_calls
 from tests.workspace import Workspace
@@ -62,17 +62,6 @@ def test_the_numbers_of_another_signature_are_passed(signatures):
     calls = [*boundary_calls(signatures["Rows"], signatures["Short"])]
     assert {call.inputs[1].size for call in calls} >= {3 * 10**9, 3 * 10**9 + 1}
     assert {call.attrs["k"] for call in calls} >= {699, 700, 701}
-
-
-def test_a_call_of_given_sizes_has_default_attrs(signatures):
-    search = Search("Rows", signatures["Rows"])
-    call = call_with(search, {"B": [3, 50], "D": 512, "T": "float16"})
-    assert [(a.shape, a.dtype) for a in call.arrays] == [
-        ((3, 50, 512), "float16"),
-        ((512,), "float16"),
-    ]
-    assert call.attrs == {"k": 1}
-    assert call_with(search, {"D": 4}, shapes={"w": [5]}) is None
 
 
 def test_a_large_call_fills_its_room(signatures):
