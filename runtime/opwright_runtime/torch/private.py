@@ -185,7 +185,7 @@ def is_batched(tensor: Tensor) -> bool:
 def is_sole_owner(tensor: Tensor) -> bool:
     """Whether no other tensor, storage object or library can reach its memory."""
     storage = tensor.untyped_storage()
-    counts = tensor._use_count(), _use_count(storage._cdata), getrefcount(storage)
+    counts = _tensor_count(tensor), _storage_count(storage._cdata), getrefcount(storage)
     # A storage can't be resized if another library owns it, or numpy has seen it.
     return counts == _COUNTS_OF_NEW_STORAGE and storage.resizable()
 
@@ -194,10 +194,11 @@ def _counts_of_new_storage() -> tuple[int, int, int]:
     """They differ between versions of PyTorch, and of Python."""
     tensor = torch.empty(1, device="cpu")
     storage = tensor.untyped_storage()
-    return tensor._use_count(), _use_count(storage._cdata), getrefcount(storage)
+    return _tensor_count(tensor), _storage_count(storage._cdata), getrefcount(storage)
 
 
-_use_count = _C._storage_Use_Count
+_tensor_count = _C.TensorBase._use_count  # type: ignore[attr-defined]
+_storage_count = _C._storage_Use_Count
 _COUNTS_OF_NEW_STORAGE = _counts_of_new_storage()
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
@@ -29,7 +29,9 @@ from .guards import watched_memory
 class Runner:
     """See the protocol in `testing/frameworks.py`."""
 
-    watched_memory = staticmethod(watched_memory)
+    @staticmethod
+    def watched_memory() -> AbstractContextManager[None]:
+        return watched_memory()
 
     def __init__(self, op: Op[Any], backend: Backend | None) -> None:
         self._op = op
@@ -103,7 +105,9 @@ class Runner:
         if len(signature.returned) < len(signature.outputs):
             operator, args = with_seed(seed, self.operator.prepare, call.inputs, values)
             return operator(*args)
-        names = (entry.param for entry in (*signature.inputs, *signature.passed))
+        names = [a.param for a in signature.inputs] + [
+            a.param for a in signature.passed
+        ]
         named = dict(zip(names, [*call.inputs, *values], strict=True))
         return with_seed(seed, self._function, **named)
 
