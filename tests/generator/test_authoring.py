@@ -74,12 +74,12 @@ def test_watch_survives_a_broken_spec_and_a_replaced_folder(workspace, out):
             wait_for("3 removed")
             workspace.write("v1.0/d.yaml", "name: D")
             (workspace.root / "v1.0").rename(workspace.root / "specs/v1.0")
-            wait_for("19 files")
+            wait_for("18 files")
             workspace.write("other/e.yaml", "name: [")
             workspace.write("pyproject.toml", '[tool.opwright]\nspecs = "other"')
             wait_for("other/e.yaml")
             workspace.write("other/e.yaml", "name: E")
-            wait_for("15 files")
+            wait_for("14 files")
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 0
         finally:
