@@ -32,15 +32,20 @@ _OP: rt.Op[rt.Array] = rt.Op(
         rt.Attr("separator", "string", default=""),
     ],
     rules=rt.Rules(
-        let={"axes": "normalize_axis(reduction_indices.flat, inputs.rank)"},
+        let={
+            "axes": "normalize_axis(reduction_indices.flat, inputs.rank)",
+            "exists": "[-inputs.rank <= a < inputs.rank for a in reduction_indices.flat]",
+            "leading": "[a % inputs.rank for i, a in enumerate(reduction_indices.flat) if all(exists[:i + 1])]",
+        },
         requires=[
             rt.Require(
-                "all(-inputs.rank <= a < inputs.rank for a in reduction_indices.flat)",
-                raises="OutOfRangeError",
+                "all(a not in leading[:i] for i, a in enumerate(leading))",
+                "reduction_indices must not repeat an axis",
             ),
             rt.Require(
-                "all(a not in axes[:i] for i, a in enumerate(axes))",
-                "reduction_indices must not repeat an axis",
+                "all(exists)",
+                "each of reduction_indices must be an axis of inputs",
+                raises="OutOfRangeError",
             ),
         ],
         trees={
@@ -49,6 +54,23 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 ("flat", "reduction_indices"),
                 ("rank", "inputs"),
             ),
+            "[-inputs.rank <= a < inputs.rank for a in reduction_indices.flat]": (
+                "for",
+                "a",
+                ("flat", "reduction_indices"),
+                (
+                    "and",
+                    ("<=", ("neg", ("rank", "inputs")), "a"),
+                    ("<", "a", ("rank", "inputs")),
+                ),
+            ),
+            "[a % inputs.rank for i, a in enumerate(reduction_indices.flat) if all(exists[:i + 1])]": (
+                "for",
+                ("i", "a"),
+                ("enumerate", ("flat", "reduction_indices")),
+                ("%", "a", ("rank", "inputs")),
+                ("all", ("slice", "exists", None, ("+", "i", 1), None)),
+            ),
             "remove(inputs.shape, axes)": ("remove", ("shape", "inputs"), "axes"),
             "[1 if i in axes else n for i, n in enumerate(inputs.shape)]": (
                 "for",
@@ -56,28 +78,16 @@ _OP: rt.Op[rt.Array] = rt.Op(
                 ("enumerate", ("shape", "inputs")),
                 ("if", ("in", "i", "axes"), 1, "n"),
             ),
-            "all(-inputs.rank <= a < inputs.rank for a in reduction_indices.flat)": (
-                "all",
-                (
-                    "for",
-                    "a",
-                    ("flat", "reduction_indices"),
-                    (
-                        "and",
-                        ("<=", ("neg", ("rank", "inputs")), "a"),
-                        ("<", "a", ("rank", "inputs")),
-                    ),
-                ),
-            ),
-            "all(a not in axes[:i] for i, a in enumerate(axes))": (
+            "all(a not in leading[:i] for i, a in enumerate(leading))": (
                 "all",
                 (
                     "for",
                     ("i", "a"),
-                    ("enumerate", "axes"),
-                    ("not", ("in", "a", ("slice", "axes", None, "i", None))),
+                    ("enumerate", "leading"),
+                    ("not", ("in", "a", ("slice", "leading", None, "i", None))),
                 ),
             ),
+            "all(exists)": ("all", "exists"),
         },
     ),
     kernel="opwright_kernels.text.strings:reduce_join",
@@ -173,10 +183,13 @@ def reduce_join(
             i, n in enumerate(inputs.shape)]` if `keep_dims`.
 
     Rules:
-        `all(-inputs.rank <= a < inputs.rank for a in reduction_indices.flat)` (or
+        `all(a not in leading[:i] for i, a in enumerate(leading))`: reduction_indices
+            must not repeat an axis
+        `all(exists)`: each of reduction_indices must be an axis of inputs (or
             `OutOfRangeError`)
-        `all(a not in axes[:i] for i, a in enumerate(axes))`: reduction_indices must not
-            repeat an axis
         `axes` is `normalize_axis(reduction_indices.flat, inputs.rank)`
+        `exists` is `[-inputs.rank <= a < inputs.rank for a in reduction_indices.flat]`
+        `leading` is `[a % inputs.rank for i, a in enumerate(reduction_indices.flat) if
+            all(exists[:i + 1])]`
     """
     return _OP.call((inputs, reduction_indices), (keep_dims, separator))

@@ -46,13 +46,13 @@ def test_broken_rules() -> None:
     testing.check_raises(
         "InvalidArgumentError", call, inputs=np.ones((2, 2), "float32")
     )
-    # all(-inputs.rank <= a < inputs.rank for a in reduction_indices.flat)
+    # all(exists)
     testing.check_raises("OutOfRangeError", call, inputs=np.array(b"to", object))
     # the dtype of reduction_indices
     testing.check_raises(
         "InvalidArgumentError", call, reduction_indices=np.array(1.0, "float32")
     )
-    # all(a not in axes[:i] for i, a in enumerate(axes))
+    # all(a not in leading[:i] for i, a in enumerate(leading))
     testing.check_raises(
         "InvalidArgumentError", call, reduction_indices=np.array([-1, -1], "int32")
     )

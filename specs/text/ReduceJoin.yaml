@@ -29,11 +29,15 @@ attrs:
     doc: What to put between two texts.
 let:
   axes: normalize_axis(reduction_indices.flat, inputs.rank)
+  exists: "[-inputs.rank <= a < inputs.rank for a in reduction_indices.flat]"
+  # The first faulty axis decides the error, so only those before a missing one can repeat.
+  leading: "[a % inputs.rank for i, a in enumerate(reduction_indices.flat) if all(exists[:i + 1])]"
 requires:
-  - that: all(-inputs.rank <= a < inputs.rank for a in reduction_indices.flat)
-    raises: OutOfRangeError
-  - that: all(a not in axes[:i] for i, a in enumerate(axes))
+  - that: all(a not in leading[:i] for i, a in enumerate(leading))
     else: reduction_indices must not repeat an axis
+  - that: all(exists)
+    else: each of reduction_indices must be an axis of inputs
+    raises: OutOfRangeError
 kernel: opwright_kernels.text.strings:reduce_join
 examples:
   - inputs: {inputs: [[to, be], [or, not]], reduction_indices: -1}
