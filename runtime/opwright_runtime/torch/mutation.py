@@ -28,7 +28,7 @@ def functional_schema(schema: str, signature: Signature) -> str:
         if arg.mutable:
             kinds.append("Tensor[]" if arg.is_list else "Tensor" + "?" * arg.optional)
     returns = kinds[0] if len(kinds) == 1 else f"({', '.join(kinds)})"
-    return f"_{name.lstrip('_')}_functional({arguments} -> {returns}"
+    return f"_functional_{name}({arguments} -> {returns}"
 
 
 def compilers_can_functionalize(signature: Signature) -> bool:

@@ -68,7 +68,7 @@ def define_repeatable(
     name, _, rest = schema.partition("(")
     arguments = f"Tensor _nonce{'' if rest.startswith(')') else ', '}{rest}"
     tags = [torch.Tag.nondeterministic_seeded, torch.Tag.cudagraph_unsafe]
-    name = library.define(f"_{name.lstrip('_')}_repeatable({arguments}", tags=tags)
+    name = library.define(f"_repeatable_{name}({arguments}", tags=tags)
     operator = getattr(getattr(torch.ops, library.ns), name).default
     library.impl(name, without_state, "CompositeExplicitAutograd")
     torch.library.register_fake(operator, lambda _, *args: fake(*args), lib=library)
