@@ -4,13 +4,14 @@ import sys
 import types
 
 import pytest
-import torch
 
 from opwright.bench.project import subject_of
 from opwright.config import Config
 from opwright.spec.loader import load_specs
 from opwright_runtime.timing import Suite, kernels, trials
 from tests.pytorch.libraries import library
+
+torch = pytest.importorskip("torch")
 
 SPEC = """
 name: Neg
