@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+pytest.importorskip("torch")
 pytestmark = pytest.mark.slow
 
 
