@@ -12,6 +12,10 @@ torch = pytest.importorskip("torch")
 @pytest.mark.parametrize("dtype", dtypes.IN_TORCH)
 def test_a_tensor_is_read_without_a_copy(dtype):
     x = torch.tensor([[1, 2], [4, 8]]).to(getattr(torch, dtype)).T
+    if dtype.startswith("float8") and torch.__version__ < "2.9":
+        with pytest.raises(errors.InvalidArgumentError, match="float8 types are not"):
+            tensors.read(x, "x")
+        return
     array = tensors.read(x, "x")
     assert array.dtype.name == dtype and array.ctypes.data == x.data_ptr()
     assert array.tolist() == x.tolist()

@@ -84,8 +84,11 @@ def test_these_calls_cover_every_op(llm_ops):
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_it_compiles_once_for_every_batch_size(llm_ops, name):
+def test_it_compiles_once_for_every_batch_size(llm_ops, name, monkeypatch):
     call, tensors = CALLS[name]
+    if torch.__version__ < "2.9":  # later ones trace such sizes unasked
+        config = torch._dynamo.config
+        monkeypatch.setattr(config, "capture_dynamic_output_shape_ops", True)
 
     def model(*tensors):
         return call(llm_ops, *tensors)

@@ -75,6 +75,8 @@ def test_a_program_of_bundled_ops_runs(release):
 @EACH_STATE
 @pytest.mark.parametrize("name", ["project", "standalone"])
 def test_the_generated_tests_of_the_operators_pass(release, state, name, tmp_path):
+    if (name, state) == ("standalone", AS_RELEASED) and torch.__version__ < "2.13":
+        pytest.skip("it holds the runtime of 0.2, which needs PyTorch 2.13")
     with upgraded(release, state, tmp_path, name) as project:
         run = project.spawn("pytest", "-q", "-p", "no:cacheprovider", "-k", "torch")
     assert run.status == 0, run.output

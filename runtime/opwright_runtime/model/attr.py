@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..attr_types import CONVERTERS, refusal, to_sequence
 from ..errors import InvalidArgumentError
-from .bounds import RANGE_KEYS, Bounds
+from .bounds import RANGE_KEYS, Bounds, first_broken
 from .records import record
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Attr:
                 setattr(self, key, tuple(items))
         self._allowed = frozenset(self.choices or ())
         self.bounds = Bounds(*(getattr(self, key) for key in RANGE_KEYS))
-        self._is_bounded = any(self.bounds.given())
+        self._ends = tuple(self.bounds.given())
         self.is_list = self.type.startswith("list(")
         self.item_type = self.type[5:-1] if self.is_list else self.type
         self._convert_item = CONVERTERS[self.item_type]
@@ -85,7 +85,7 @@ class Attr:
     def _convert(self, value: object) -> Any:
         if not self.is_list:
             item = self._check_item(value, self.param)
-            if self._is_bounded and self.bounds.broken_by(item):
+            if first_broken(self._ends, item):
                 raise refusal(self.param, self.bounds.describe(), value)
             return item
         items = tuple(
@@ -100,7 +100,7 @@ class Attr:
         """What a list's length must be, if it isn't. An int attr may count a list too."""
         if self.length not in (None, length):
             return str(self.length)
-        key = self.bounds.broken_by(length) if self._is_bounded else None
+        key = first_broken(self._ends, length)
         if key == "minimum":
             return f"{self.minimum} or more"
         return key and self.bounds.describe()

@@ -1,7 +1,7 @@
 """The range that an attr must lie in, and what the elements of an input must meet."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 _TESTS = {
@@ -41,10 +41,7 @@ class Bounds(NamedTuple):
 
     def broken_by(self, number: Any) -> str | None:
         """The key of a bound that the number breaks. NaN breaks them all."""
-        for key, bound in self.given():
-            if isinstance(number, complex) or not _TESTS[key][1](number, bound):
-                return key
-        return None
+        return first_broken(self.given(), number)
 
     def is_empty(self, whole: bool = False) -> bool:
         """Whether no number, or no whole one, lies within."""
@@ -63,3 +60,11 @@ class Bounds(NamedTuple):
         """As in "at least 0 and less than 1"; empty if there is no bound."""
         ends = " and ".join(f"{_TESTS[key][0]} {bound}" for key, bound in self.given())
         return f"{ends}, or {self.also}" if ends and self.also is not None else ends
+
+
+def first_broken(ends: Iterable[tuple[str, Any]], number: Any) -> str | None:
+    """`Bounds.broken_by`, for compilers that can't trace a named tuple's methods."""
+    for key, bound in ends:
+        if isinstance(number, complex) or not _TESTS[key][1](number, bound):
+            return key
+    return None
