@@ -84,11 +84,8 @@ def test_these_calls_cover_every_op(llm_ops):
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_it_compiles_once_for_every_batch_size(llm_ops, name, monkeypatch):
+def test_it_compiles_once_for_every_batch_size(llm_ops, name):
     call, tensors = CALLS[name]
-    if torch.__version__ < "2.9":  # later ones trace such sizes unasked
-        config = torch._dynamo.config
-        monkeypatch.setattr(config, "capture_dynamic_output_shape_ops", True)
 
     def model(*tensors):
         return call(llm_ops, *tensors)
@@ -96,6 +93,8 @@ def test_it_compiles_once_for_every_batch_size(llm_ops, name, monkeypatch):
     # Inductor would otherwise draw dropout's seed with a generator of its own.
     options = {"fallback_random": True}
     fast = torch.compile(model, fullgraph=True, dynamic=True, options=options)
+    if torch.__version__ < "2.9":  # later ones trace such sizes unasked
+        fast = torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True)(fast)
     assert_same(model, fast, tensors(3))
     with torch.compiler.set_stance("fail_on_recompile"):
         assert_same(model, fast, tensors(5))
