@@ -5,7 +5,6 @@ import warnings
 from contextlib import suppress
 from contextvars import ContextVar
 from threading import Lock, get_ident
-from traceback import walk_stack
 from weakref import ref
 
 from ..dialect import Dialect
@@ -117,6 +116,8 @@ def _imported_ops() -> list[tuple[Dialect, str]]:
 
 def _callers_level() -> int:
     """The `stacklevel` of the code that called the op's function."""
+    from traceback import walk_stack  # slow to import, and only a warning needs it
+
     frames = [frame.f_globals for frame, _ in walk_stack(sys._getframe(1))]
     start = next((at for at, names in enumerate(frames) if "_OP" in names), 0)
     for at in range(start + 1, len(frames)):
