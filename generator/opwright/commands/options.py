@@ -25,10 +25,10 @@ def valid_package(name: str | None) -> str | None:
     return name
 
 
-def _valid_targets(names: list[str] | None) -> list[str] | None:
+def _valid_targets(names: list[str] | None) -> list[str]:
     if names and (problem := targets_problem(names)):
         raise typer.BadParameter(problem)
-    return names
+    return names or []  # typer 0.16 fails on None, and makes None of this
 
 
 TargetsOption: TypeAlias = Annotated[
