@@ -85,8 +85,11 @@ class Literal:
         return self._cast(dtype)
 
     def _cast(self, dtype: str) -> Array:
+        values = self.values
+        if values.dtype.hasobject and dtypes.kind_of(dtype) == "float":
+            values = values.astype(float)  # ml_dtypes 0.5 takes no int beyond 64 bits
         with np.errstate(all="ignore"):
-            return self.values.astype(dtypes.to_numpy(dtype))
+            return values.astype(dtypes.to_numpy(dtype))
 
 
 def read(value: object, label: str) -> Array | Literal:
