@@ -115,7 +115,9 @@ class Run:
         """Fails unless the same seed repeats the result."""
         own, call = self._own, self.call
         again = self._run(own, call)
-        if fault := self._compare(["repeats"], again, own, call, self.results):
+        # Not `_compare`, whose nearby calls would vary too, and so excuse any difference.
+        tolerance = self._tolerance_for(["repeats"], again)
+        if fault := disagreement(again, self.results, call.arrays, tolerance):
             raise self.failure(f"the same seed gave another result: {fault}")
         other = self._run(own, randomness.reseeded(call, 1))
         return disagreement(other, self.results, [], 0) is not None
