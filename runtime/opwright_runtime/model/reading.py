@@ -42,7 +42,7 @@ class Reader:
         return cls(lambda t: from_tree(trees.get(t, t)), rules.let, tuple_attrs)
 
     def expression(self, declared: str | float) -> Expr:
-        """One that the spec holds anywhere, be it in a back end's `when`."""
+        """The typed form of a number, or of the text of any expression in the spec."""
         if not isinstance(declared, str):
             return Constant(declared)
         if declared not in self._read:
